@@ -1,0 +1,31 @@
+"""Three compiled data structures: a tree with range edits, a union-find with a past, and a treap."""
+
+from herring import _core  # noqa: F401 (says what to run if the checkout was never built)
+
+__version__ = "0.1.0"
+__all__ = ["Handle", "ImplicitTreap", "IntTreap", "KeyedDSU", "PersistentDSU", "SqrtParentArray"]
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from herring.dsu import KeyedDSU, PersistentDSU
+    from herring.parent_array import SqrtParentArray
+    from herring.treap import Handle, ImplicitTreap, IntTreap
+else:
+    # Names load on first use, so that a solver command imports only what it runs.
+    _HOMES = {
+        "Handle": "treap",
+        "ImplicitTreap": "treap",
+        "IntTreap": "treap",
+        "KeyedDSU": "dsu",
+        "PersistentDSU": "dsu",
+        "SqrtParentArray": "parent_array",
+    }
+
+    def __getattr__(name: str) -> type:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'herring' has no attribute {name!r}")
+        value = globals()[name] = getattr(__import__(f"herring.{_HOMES[name]}", fromlist=[name]), name)
+        return value
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

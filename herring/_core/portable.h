@@ -1,0 +1,73 @@
+/* What differs between compilers and Python versions. HERRING_PORTABLE forces the plain C paths. */
+#ifndef HERRING_PORTABLE_H
+#define HERRING_PORTABLE_H
+
+#include <Python.h>
+#include <stdint.h>
+#include <string.h>
+
+#if defined(__GNUC__) && !defined(HERRING_PORTABLE)
+#define HERRING_BUILTINS 1
+#else
+#define HERRING_BUILTINS 0
+#endif
+
+static inline int herring_count_ones(uint64_t word) {
+    word -= (word >> 1) & UINT64_C(0x5555555555555555);
+    word = (word & UINT64_C(0x3333333333333333)) + ((word >> 2) & UINT64_C(0x3333333333333333));
+    word = (word + (word >> 4)) & UINT64_C(0x0f0f0f0f0f0f0f0f);
+    return (int)((word * UINT64_C(0x0101010101010101)) >> 56);
+}
+
+/* The next two need a word that is not zero. */
+static inline int herring_lowest_bit(uint64_t word) {
+#if HERRING_BUILTINS
+    return __builtin_ctzll(word);
+#else
+    return herring_count_ones(~word & (word - 1));
+#endif
+}
+
+static inline int herring_highest_bit(uint64_t word) {
+#if HERRING_BUILTINS
+    return 63 - __builtin_clzll(word);
+#else
+    int width;
+    for (width = 1; width < 64; width *= 2) word |= word >> width;
+    return herring_count_ones(word) - 1;
+#endif
+}
+
+static inline void herring_prefetch(const void *address) {
+#if HERRING_BUILTINS
+    __builtin_prefetch(address);
+#else
+    (void)address;
+#endif
+}
+
+static inline uint64_t herring_load_little_endian(const unsigned char *bytes) {
+    uint64_t word = 0;
+#if PY_LITTLE_ENDIAN
+    memcpy(&word, bytes, 8);
+#else
+    int index;
+    for (index = 0; index < 8; index++) word |= (uint64_t)bytes[index] << (8 * index);
+#endif
+    return word;
+}
+
+/* Reads an int of at most one digit, as nearly every index is, without a call. */
+static inline int herring_read_small_int(PyObject *object, int64_t *value) {
+    if (!PyLong_CheckExact(object)) return 0;
+#if PY_VERSION_HEX >= 0x030C0000
+    if (!PyUnstable_Long_IsCompact((PyLongObject *)object)) return 0;
+    *value = PyUnstable_Long_CompactValue((PyLongObject *)object);
+#else
+    if (Py_SIZE(object) < -1 || Py_SIZE(object) > 1) return 0;
+    *value = Py_SIZE(object) * (int64_t)((PyLongObject *)object)->ob_digit[0];
+#endif
+    return 1;
+}
+
+#endif

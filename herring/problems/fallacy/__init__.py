@@ -1,0 +1,1 @@
+"""The Red Herring Fallacy, solved on `SqrtParentArray`."""

@@ -1,0 +1,1 @@
+"""Osama-utiful Components, solved on `PersistentDSU`."""

@@ -1,0 +1,1 @@
+"""Ziftawi's Tree, solved on `IntTreap`."""
