@@ -1,0 +1,1 @@
+"""herring against its rivals: `python -m benchmarks`."""

@@ -1,0 +1,75 @@
+"""How everything is timed: rivals take turns, answers are compared first, and the best round counts."""
+
+import gc
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+ROUNDS = 7
+SECONDS_PER_COMPARISON = 4
+
+
+@dataclass(frozen=True)
+class Entrant:
+    """One way to do some work. Only `run(state, calls)` is timed, on a state fresh from `prepare`."""
+
+    name: str
+    prepare: Callable[[], Any]
+    run: Callable[[Any, int], Any]
+    calls: int
+    # Turns the state and the result of `run` into something that a rival's can be compared with.
+    answer: Callable[[Any, Any], object] = lambda state, result: result
+
+    def outcome(self, calls: int) -> object:
+        state = self.prepare()
+        return self.answer(state, self.run(state, calls))
+
+    def seconds_per_call(self) -> float:
+        state = self.prepare()
+        gc.disable()
+        try:
+            began = time.perf_counter()
+            self.run(state, self.calls)
+            return (time.perf_counter() - began) / self.calls
+        finally:
+            gc.enable()
+
+
+@dataclass(frozen=True)
+class Comparison:
+    work: str
+    ours: Entrant
+    rival: Entrant
+    # The least speed-up aimed for, as the rival's time over ours: 1 / 3 is "within 3 times".
+    target: float | None = None
+
+    def race(self) -> tuple[float, float]:
+        """Our best seconds per call, and the rival's."""
+        calls = min(self.ours.calls, self.rival.calls)
+        if self.ours.outcome(calls) != self.rival.outcome(calls):
+            raise SystemExit(f"{self.work}: herring and {self.rival.name} give different answers")
+        rounds: list[tuple[float, float]] = []
+        deadline = time.perf_counter() + SECONDS_PER_COMPARISON
+        while len(rounds) < 2 or (len(rounds) < ROUNDS and time.perf_counter() < deadline):
+            rounds.append((self.ours.seconds_per_call(), self.rival.seconds_per_call()))
+        ours, theirs = zip(*rounds, strict=True)
+        return min(ours), min(theirs)
+
+
+@dataclass(frozen=True)
+class Footprint:
+    state: str
+    bytes_per_element: float
+    target: float | None = None
+
+
+@dataclass(frozen=True)
+class Scaling:
+    """A call to time at each size, beside the cost that the manual gives it."""
+
+    work: str
+    cost: str
+    entrant: Entrant
+    # Works out the entrant's answer for a few calls by plain means, to check it before it is timed.
+    expected: Callable[[int], object]

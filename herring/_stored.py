@@ -1,0 +1,61 @@
+"""Pickling and copying, the same for every structure."""
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Self
+
+# Raise this when a payload changes, and keep reading every earlier one: tests/pickles holds samples.
+FORMAT_VERSION = 1
+
+
+class Stored:
+    """Pickles as (format version, the core's payload, the attributes that a subclass added)."""
+
+    __slots__ = ()
+
+    if TYPE_CHECKING:
+
+        def copy(self) -> Self: ...
+        def _payload(self) -> Any: ...
+        def _restore(self, payload: Any, /) -> None: ...
+
+    def __reduce__(self) -> "tuple[Any, ...]":
+        import copyreg
+
+        # The object exists before its state is read, so a structure may contain itself.
+        return copyreg.__newobj__, (type(self),), self.__getstate__()  # type: ignore[attr-defined]
+
+    def __getstate__(self) -> "tuple[int, Any, Any]":
+        return FORMAT_VERSION, self._payload(), object.__getstate__(self)
+
+    def __setstate__(self, state: "tuple[int, Any, Any]") -> None:
+        name = type(self).__name__
+        if type(state) is not tuple or not state or type(state[0]) is not int:
+            raise ValueError(f"this pickle of {name} is damaged: it has no format version")
+        if state[0] > FORMAT_VERSION:
+            raise ValueError(
+                f"this pickle of {name} has format version {state[0]}, but this herring reads "
+                f"up to {FORMAT_VERSION}; upgrade herring"
+            )
+        try:
+            version, payload, attributes = state
+            if version < 1:
+                raise ValueError(f"there is no format version {version}")
+            _set_attributes(self, attributes)
+            self._restore(payload)
+        except (AttributeError, LookupError, OverflowError, TypeError, ValueError) as error:
+            raise ValueError(f"this pickle of {name} is damaged: {error}") from error
+
+    def __copy__(self) -> "Self":
+        twin = self.copy()
+        _set_attributes(twin, object.__getstate__(self))
+        return twin
+
+
+def _set_attributes(target: object, attributes: "Any") -> None:
+    """Undoes `object.__getstate__`."""
+    in_dict, in_slots = attributes if isinstance(attributes, tuple) else (attributes, None)
+    if in_dict:
+        vars(target).update(in_dict)
+    for name, value in (in_slots or {}).items():
+        setattr(target, name, value)

@@ -1,0 +1,7 @@
+from hypothesis import HealthCheck, settings
+
+# The same examples on every run. `pytest --hypothesis-profile=long` searches further, and at random.
+COMMON = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
+settings.register_profile("quick", derandomize=True, max_examples=100, stateful_step_count=40, **COMMON)
+settings.register_profile("long", max_examples=3000, stateful_step_count=80, **COMMON)
+settings.load_profile("quick")
