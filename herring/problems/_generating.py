@@ -1,0 +1,78 @@
+"""What the problems' generators share: stable random numbers, and a table of named shapes."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from importlib import import_module
+from random import Random
+
+Row = Sequence[int]
+
+
+class Dice:
+    """Draws from the generator's raw bits, because `randint` and `sample` may change between Pythons."""
+
+    def __init__(self, seed: int) -> None:
+        self._bits = Random(seed).getrandbits
+
+    def between(self, low: int, high: int) -> int:
+        count = high - low + 1
+        if count < 1:
+            raise ValueError(f"no integer lies between {low} and {high}")
+        width = count.bit_length()
+        while (drawn := self._bits(width)) >= count:
+            pass
+        return low + drawn
+
+    def one_in(self, count: int) -> bool:
+        return self.between(1, count) == 1
+
+    def span(self, low: int, high: int, longest: int | None = None) -> tuple[int, int]:
+        """The two ends of a range within `low..high`."""
+        first = self.between(low, high)
+        if longest is not None:
+            return first, min(high, first + self.between(0, longest - 1))
+        second = self.between(low, high)
+        return min(first, second), max(first, second)
+
+    def sample(self, low: int, high: int, count: int) -> list[int]:
+        """`count` different integers from `low..high`, in random order."""
+        pool, drawn = list(range(low, high + 1)), []
+        for _ in range(count):
+            index = self.between(0, len(pool) - 1)
+            drawn.append(pool[index])
+            pool[index] = pool[-1]
+            pool.pop()
+        return drawn
+
+
+Generator = Callable[[Dice, int], Iterator[Row]]
+
+
+@dataclass(frozen=True)
+class Shape:
+    description: str
+    rows: Generator
+
+    def generate(self, size: int, seed: int) -> bytes:
+        return render(self.rows(Dice(seed), size))
+
+
+class Shapes(dict[str, Shape]):
+    """A problem's shapes by name, in the order of their definitions: from random to hostile."""
+
+    def add(self, description: str) -> Callable[[Generator], Generator]:
+        def register(rows: Generator) -> Generator:
+            self[rows.__name__.replace("_", "-")] = Shape(description, rows)
+            return rows
+
+        return register
+
+
+def render(rows: Iterable[Row]) -> bytes:
+    return "".join(" ".join(map(str, row)) + "\n" for row in rows).encode()
+
+
+def generate(problem: str, shape: str, size: int = 100_000, seed: int = 1) -> bytes:
+    """An input. Unlike `herring gen`, this takes sizes past the statement's largest."""
+    shapes: Shapes = import_module(f"herring.problems.{problem}._generators").SHAPES
+    return shapes[shape].generate(size, seed)
