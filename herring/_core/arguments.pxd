@@ -34,6 +34,7 @@ cdef int64_t clamp_large(object given) except? -1
 cdef int64_t convert_large(object given, str name) except? -1
 cdef str shown(int64_t value, object given)
 cdef int refuse_id(str name, int64_t value, object given, int64_t size) except -1
+cdef int refuse_bound(str name, int64_t value, object given, int64_t low, int64_t high) except -1
 cdef int refuse_size(object size) except -1
 cdef int check_source_size(object source) except -1
 cdef int check_same_length(str name, int64_t length, str other_name, int64_t other_length) except -1
@@ -59,6 +60,18 @@ cdef inline int check_id(str name, int64_t value, object given, int64_t size) ex
 cdef inline int check_batch_id(str name, Integers batch, int64_t index, int64_t size) except -1:
     if <uint64_t>batch.items[index] >= <uint64_t>size:
         refuse_id(f"{name}[{index}] =", batch.items[index], None, size)
+    return 0
+
+
+cdef inline int check_range(
+    int64_t start, object given_start, int64_t stop, object given_stop, int64_t low, int64_t high
+) except -1:
+    if not low <= start <= high:
+        refuse_bound("start", start, given_start, low, high)
+    if not low <= stop <= high:
+        refuse_bound("stop", stop, given_stop, low, high)
+    if start > stop:
+        raise ValueError(f"start {start} is past stop {stop}")
     return 0
 
 

@@ -188,7 +188,11 @@ cdef str shown(int64_t value, object given):
 
 
 cdef int refuse_id(str name, int64_t value, object given, int64_t size) except -1:
-    bounds = f"it must be between 0 and {size - 1}" if size else "there are none"
+    return refuse_bound(name, value, given, 0, size - 1)
+
+
+cdef int refuse_bound(str name, int64_t value, object given, int64_t low, int64_t high) except -1:
+    bounds = f"it must be between {low} and {high}" if low <= high else "there are none"
     raise IndexError(f"{name} {shown(value, given)} is out of range: {bounds}")
 
 

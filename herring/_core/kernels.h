@@ -1,0 +1,50 @@
+/* Loops that compilers vectorise. On x86-64 Linux each is built twice, and chosen at run time. */
+#ifndef HERRING_KERNELS_H
+#define HERRING_KERNELS_H
+
+#include "portable.h"
+
+#if HERRING_BUILTINS && defined(__x86_64__) && defined(__linux__)
+#define HERRING_KERNEL(name, parameters, arguments)                                                  \
+    __attribute__((target("avx2"), unused)) static void name##_avx2 parameters { name##_loop arguments; } \
+    static inline void name parameters {                                                             \
+        if (__builtin_cpu_supports("avx2")) name##_avx2 arguments;                                   \
+        else name##_loop arguments;                                                                  \
+    }
+#else
+#define HERRING_KERNEL(name, parameters, arguments) \
+    static inline void name parameters { name##_loop arguments; }
+#endif
+
+static inline void herring_subtract_clamped_loop(int32_t *items, Py_ssize_t count, int32_t amount) {
+    Py_ssize_t index;
+    for (index = 0; index < count; index++) {
+        int32_t lowered = items[index] - amount;
+        items[index] = lowered > 0 ? lowered : 0;
+    }
+}
+HERRING_KERNEL(herring_subtract_clamped, (int32_t *items, Py_ssize_t count, int32_t amount),
+               (items, count, amount))
+
+typedef struct {
+    int32_t low, high, stride;
+} herring_bounds;
+
+/* Widens the bounds to hold parents[start:stop], and each of those nodes' distance to its parent. */
+static inline void herring_widen_loop(herring_bounds *bounds, const int32_t *parents, int32_t start,
+                                      int32_t stop) {
+    int32_t low = bounds->low, high = bounds->high, stride = bounds->stride, node = start;
+    const int32_t *parent;
+    for (parent = parents + start; parent < parents + stop; parent++, node++) {
+        low = *parent < low ? *parent : low;
+        high = *parent > high ? *parent : high;
+        stride = node - *parent > stride ? node - *parent : stride;
+    }
+    bounds->low = low;
+    bounds->high = high;
+    bounds->stride = stride;
+}
+HERRING_KERNEL(herring_widen, (herring_bounds *bounds, const int32_t *parents, int32_t start, int32_t stop),
+               (bounds, parents, start, stop))
+
+#endif

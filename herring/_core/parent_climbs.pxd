@@ -1,0 +1,103 @@
+# Queries on a tree that is being edited: a climb leaves each block in one hop.
+
+from libc.stdint cimport int32_t, int64_t
+
+from herring._core.parent_blocks cimport FRESH, Block, Tree, first_of, settle, shifted_parent, stop_of
+from herring._core.parent_debts cimport owed_parent, parent_of
+
+
+cdef inline void rebuild_exits(Tree* tree, int32_t number) noexcept:
+    cdef int32_t node, parent, first = first_of(tree, number)
+    settle(tree, number)
+    for node in range(first, stop_of(tree, number)):
+        parent = tree.stored[node]
+        if parent < first:
+            tree.exits[node], tree.steps[node] = parent, 1
+        else:
+            tree.exits[node], tree.steps[node] = tree.exits[parent], tree.steps[parent] + 1
+    tree.blocks[number].rent = FRESH
+
+
+cdef inline int32_t walk_out(Tree* tree, int32_t node, int32_t* steps) noexcept:
+    """Walks, until walks since the block's last edit have cost as much as new exits do."""
+    cdef int32_t number = node >> tree.bits, first = first_of(tree, number), taken = 0
+    cdef Block* block = &tree.blocks[number]
+    while node >= first:
+        node = tree.stored[node] - block.shift
+        taken += 1
+    steps[0] = taken
+    block.rent += taken
+    if block.rent >> tree.bits:
+        rebuild_exits(tree, number)
+    return max(0, node)
+
+
+cdef inline int32_t hop(Tree* tree, int32_t node, int32_t* steps) noexcept:
+    """The first ancestor before the block of `node`, which is not the root."""
+    cdef Block* block = &tree.blocks[node >> tree.bits]
+    if block.rent == FRESH:
+        steps[0] = tree.steps[node]
+        return tree.exits[node]
+    steps[0] = 1
+    if block.owed:
+        return owed_parent(tree, node)
+    cdef int32_t parent = max(0, tree.stored[node] - block.shift)
+    if parent >> tree.bits != node >> tree.bits:
+        return parent
+    return walk_out(tree, node, steps)
+
+
+cdef inline int32_t meet_in_block(Tree* tree, int32_t u, int32_t v, int32_t exit_node) noexcept:
+    """For two nodes of one block that have the same exit."""
+    if tree.blocks[u >> tree.bits].owed:
+        return exit_node
+    while u != v:
+        if u > v:
+            u = shifted_parent(tree, u)
+        else:
+            v = shifted_parent(tree, v)
+        tree.work += 1
+    return u
+
+
+cdef inline int32_t climb_to_lca(Tree* tree, int32_t u, int32_t v) noexcept:
+    cdef int32_t above_u, above_v, steps
+    cdef int64_t hops = 0
+    while u != v and u and v:
+        hops += 1
+        if u >> tree.bits > v >> tree.bits:
+            u = hop(tree, u, &steps)
+        elif u >> tree.bits < v >> tree.bits:
+            v = hop(tree, v, &steps)
+        else:
+            above_u, above_v = hop(tree, u, &steps), hop(tree, v, &steps)
+            if above_u == above_v:
+                above_u = above_v = meet_in_block(tree, u, v, above_u)
+            u, v = above_u, above_v
+    tree.work += hops
+    return min(u, v)
+
+
+cdef inline int32_t climb_to_root(Tree* tree, int32_t node) noexcept:
+    """The depth."""
+    cdef int32_t steps, depth = 0
+    while node:
+        node = hop(tree, node, &steps)
+        depth += steps
+        tree.work += 1
+    return depth
+
+
+cdef inline int32_t climb(Tree* tree, int32_t node, int64_t distance) noexcept:
+    """The ancestor at that distance, or -1."""
+    cdef int32_t above, steps
+    while node and distance > 1:
+        above = hop(tree, node, &steps)
+        tree.work += 1
+        if steps > distance:
+            break
+        node, distance = above, distance - steps
+    while node and distance:
+        node, distance = parent_of(tree, node), distance - 1
+        tree.work += 1
+    return -1 if distance else node
