@@ -78,7 +78,7 @@ cdef int64_t convert_item(object item, str name, int64_t index, object too_large
 cdef Integers read_integer_buffer(object source, str name, object too_large):
     """Copies a buffer of integers. None for anything else, which is then read item by item."""
     cdef Py_buffer view
-    cdef Layout layout
+    cdef Layout layout = Layout(1, False, False)
     if not PyObject_CheckBuffer(source):
         return None
     try:

@@ -32,6 +32,10 @@ cdef struct Block:
     int32_t owed
     # FRESH if the exits are right; otherwise the work that reads have spent for want of them.
     int32_t rent
+    # The last hop, since climbs tend to share a trunk: its node (0 for none), its end and its length.
+    int32_t entry
+    int32_t entry_exit
+    int32_t entry_steps
     # The block's own number, or a later one if every block before that hangs off the root.
     int32_t next_live
     # Of the stored parents. While the block owes, low..high holds every node that they will pass.
@@ -78,6 +82,10 @@ cdef inline int32_t shifted_parent(Tree* tree, int32_t node) noexcept:
     return max(0, tree.stored[node] - tree.blocks[node >> tree.bits].shift)
 
 
+cdef inline void forget_exits(Block* block) noexcept:
+    block.rent = block.entry = 0
+
+
 cdef inline int32_t live_block(Tree* tree, int32_t number) noexcept:
     """The first block from `number` on that may have a parent other than the root."""
     cdef Block* blocks = tree.blocks
@@ -102,7 +110,7 @@ cdef inline void measure(Tree* tree, int32_t number) noexcept:
     cdef Block* block = &tree.blocks[number]
     block.bounds = Bounds(INT32_MAX, 0, 0)
     widen(&block.bounds, tree.stored, first_of(tree, number), stop_of(tree, number))
-    block.rent = 0
+    forget_exits(block)
     if block.bounds.high <= block.shift:
         block.next_live = number + 1
 
@@ -129,7 +137,7 @@ cdef inline void shift_part(Tree* tree, int32_t start, int32_t stop, int32_t amo
     if start < stop and block.next_live == start >> tree.bits:
         subtract_clamped(tree.stored + start, stop - start, amount)
         widen(&block.bounds, tree.stored, start, stop)
-        block.rent = 0
+        forget_exits(block)
 
 
 cdef inline void shift_blocks(Tree* tree, int32_t start, int32_t stop, int32_t amount) noexcept:
@@ -149,7 +157,7 @@ cdef inline void shift_blocks(Tree* tree, int32_t start, int32_t stop, int32_t a
             number = live_block(tree, number)
             continue
         number += 1
-        block.rent = 0
+        forget_exits(block)
         if amount < block.bounds.high - block.shift:
             block.shift += amount
         else:
@@ -163,7 +171,7 @@ cdef inline void store_parent(Tree* tree, int32_t node, int32_t parent) noexcept
     settle(tree, number)
     tree.stored[node] = parent
     widen(&tree.blocks[number].bounds, tree.stored, node, node + 1)
-    tree.blocks[number].rent = 0
+    forget_exits(&tree.blocks[number])
     revive(tree, number)
 
 
@@ -182,7 +190,7 @@ cdef inline int allocate(Tree* tree, int32_t capacity, int bits) except -1:
     tree.blocks = <Block*>resize(NULL, block_count(tree, capacity) + 1, sizeof(Block))
     tree.agenda = <int32_t*>resize(NULL, block_count(tree, capacity) + 1, sizeof(int32_t))
     for number in range(block_count(tree, capacity) + 1):
-        tree.blocks[number] = Block(0, 0, 0, number, Bounds(INT32_MAX, 0, 0))
+        tree.blocks[number] = Block(0, 0, 0, 0, 0, 0, number, Bounds(INT32_MAX, 0, 0))
     return 0
 
 

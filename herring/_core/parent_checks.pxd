@@ -27,6 +27,11 @@ cdef inline int check_block(Tree* tree, int32_t number) except -1:
     if block.owed:
         assert block.shift == 0 and block.rent != FRESH and block.bounds.high < first
         assert tree.debt_low <= block.bounds.low and block.bounds.high <= tree.debt_high
+    if block.entry:
+        node, parent = block.entry, block.entry
+        for _ in range(block.entry_steps):
+            node, parent = parent, shifted_parent(tree, parent)
+        assert not block.owed and node >= first > parent == block.entry_exit
     if block.rent == FRESH:
         for node in range(first, stop_of(tree, number)):
             parent = shifted_parent(tree, node)

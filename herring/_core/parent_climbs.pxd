@@ -18,33 +18,37 @@ cdef inline void rebuild_exits(Tree* tree, int32_t number) noexcept:
     tree.blocks[number].rent = FRESH
 
 
-cdef inline int32_t walk_out(Tree* tree, int32_t node, int32_t* steps) noexcept:
-    """Walks, until walks since the block's last edit have cost as much as new exits do."""
-    cdef int32_t number = node >> tree.bits, first = first_of(tree, number), taken = 0
+cdef inline void find_exit(Tree* tree, int32_t node) noexcept:
+    """Makes the node its block's entry. Walks, until walks have cost as much as new exits do."""
+    cdef int32_t number = node >> tree.bits, first = first_of(tree, number), steps = 0
     cdef Block* block = &tree.blocks[number]
+    block.entry = node
+    if block.rent >= 1 << tree.bits:
+        rebuild_exits(tree, number)
+    if block.rent == FRESH:
+        block.entry_exit, block.entry_steps = tree.exits[node], tree.steps[node]
+        return
     while node >= first:
         node = tree.stored[node] - block.shift
-        taken += 1
-    steps[0] = taken
-    block.rent += taken
-    if block.rent >> tree.bits:
-        rebuild_exits(tree, number)
-    return max(0, node)
+        steps += 1
+    block.entry_exit, block.entry_steps = max(0, node), steps
+    block.rent += steps
 
 
 cdef inline int32_t hop(Tree* tree, int32_t node, int32_t* steps) noexcept:
     """The first ancestor before the block of `node`, which is not the root."""
     cdef Block* block = &tree.blocks[node >> tree.bits]
-    if block.rent == FRESH:
-        steps[0] = tree.steps[node]
-        return tree.exits[node]
-    steps[0] = 1
-    if block.owed:
-        return owed_parent(tree, node)
-    cdef int32_t parent = max(0, tree.stored[node] - block.shift)
-    if parent >> tree.bits != node >> tree.bits:
-        return parent
-    return walk_out(tree, node, steps)
+    cdef int32_t parent
+    if block.entry != node:
+        steps[0] = 1
+        if block.owed:
+            return owed_parent(tree, node)
+        parent = max(0, tree.stored[node] - block.shift)
+        if parent >> tree.bits != node >> tree.bits:
+            return parent
+        find_exit(tree, node)
+    steps[0] = block.entry_steps
+    return block.entry_exit
 
 
 cdef inline int32_t meet_in_block(Tree* tree, int32_t u, int32_t v, int32_t exit_node) noexcept:
@@ -61,14 +65,16 @@ cdef inline int32_t meet_in_block(Tree* tree, int32_t u, int32_t v, int32_t exit
 
 
 cdef inline int32_t climb_to_lca(Tree* tree, int32_t u, int32_t v) noexcept:
-    cdef int32_t above_u, above_v, steps
+    cdef int32_t above_u, above_v, steps, last
     cdef int64_t hops = 0
     while u != v and u and v:
         hops += 1
-        if u >> tree.bits > v >> tree.bits:
-            u = hop(tree, u, &steps)
-        elif u >> tree.bits < v >> tree.bits:
-            v = hop(tree, v, &steps)
+        u, v = max(u, v), min(u, v)
+        last = v | ((1 << tree.bits) - 1)
+        if u > last:
+            while u > last:
+                u = hop(tree, u, &steps)
+                hops += 1
         else:
             above_u, above_v = hop(tree, u, &steps), hop(tree, v, &steps)
             if above_u == above_v:

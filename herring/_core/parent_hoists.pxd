@@ -6,6 +6,7 @@ from herring._core.parent_blocks cimport (
     Block,
     Tree,
     first_of,
+    forget_exits,
     live_block,
     measure,
     settle,
@@ -78,7 +79,7 @@ cdef inline void hoist_now(Tree* tree, Hoist* hoist, int32_t number, bint is_pla
         measure(tree, number)
     elif not block.owed:
         widen(&block.bounds, tree.stored, start, stop)
-        block.rent = 0
+        forget_exits(block)
 
 
 cdef inline bint make_plain(Tree* tree, Window window) noexcept:
@@ -124,7 +125,7 @@ cdef inline void defer(Tree* tree, Hoist* hoist, Window window, const int32_t* n
         else:
             if not block.owed:
                 settle(tree, numbers[index])
-                block.rent = 0
+                forget_exits(block)
                 tree.debtors += 1
             block.owed += 1
             most = max(most, block.owed)
