@@ -32,6 +32,7 @@ cdef object integer_array(Integers integers)
 
 cdef int64_t clamp_large(object given) except? -1
 cdef int64_t convert_large(object given, str name) except? -1
+cdef str spelled(object number)
 cdef str shown(int64_t value, object given)
 cdef int refuse_id(str name, int64_t value, object given, int64_t size) except -1
 cdef int refuse_bound(str name, int64_t value, object given, int64_t low, int64_t high) except -1
