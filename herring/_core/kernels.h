@@ -47,4 +47,27 @@ static inline void herring_widen_loop(herring_bounds *bounds, const int32_t *par
 HERRING_KERNEL(herring_widen, (herring_bounds *bounds, const int32_t *parents, int32_t start, int32_t stop),
                (bounds, parents, start, stop))
 
+/* The sum is high * 2^32 + low, which is exact for 2^31 items and needs no 128-bit type. */
+typedef struct {
+    int64_t high, low, least, most;
+} herring_summary;
+
+static inline void herring_summarise_loop(herring_summary *summary, const int64_t *items, Py_ssize_t count) {
+    uint64_t biased_high = 0, low = 0;
+    int64_t least = INT64_MAX, most = INT64_MIN;
+    Py_ssize_t index;
+    for (index = 0; index < count; index++) {
+        biased_high += ((uint64_t)items[index] ^ (UINT64_C(1) << 63)) >> 32; /* AVX2 has no signed shift */
+        low += (uint64_t)items[index] & UINT32_MAX;
+        least = items[index] < least ? items[index] : least;
+        most = items[index] > most ? items[index] : most;
+    }
+    summary->high = (int64_t)(biased_high + (low >> 32)) - ((int64_t)count << 31);
+    summary->low = (int64_t)(low & UINT32_MAX);
+    summary->least = least;
+    summary->most = most;
+}
+HERRING_KERNEL(herring_summarise, (herring_summary *summary, const int64_t *items, Py_ssize_t count),
+               (summary, items, count))
+
 #endif

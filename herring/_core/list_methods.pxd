@@ -1,0 +1,5 @@
+from herring._core.sequence cimport SequenceCore
+
+
+cdef class ListCore(SequenceCore):
+    pass

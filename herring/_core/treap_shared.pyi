@@ -1,0 +1,9 @@
+from typing import NoReturn, final
+
+@final
+class Handle:
+    @property
+    def alive(self) -> bool: ...
+    def __reduce__(self) -> NoReturn: ...
+
+def _use_blocks_of(limit: int) -> int: ...

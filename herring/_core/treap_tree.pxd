@@ -1,0 +1,183 @@
+# The tree of blocks: search, split and join. Its depth is O(log n) whatever the edits, so it may recurse.
+
+from libc.stdint cimport int32_t, uint32_t
+
+from herring._core.treap_blocks cimport free_node, new_node, pass_over
+from herring._core.treap_integers cimport apply_block_tag, push_tag
+from herring._core.treap_node cimport BACKWARD, FLIPPED, STALE, TAGGED, Node, flip, size_of
+from herring._core.treap_shared cimport settings
+
+
+cdef inline void push(Node* node) noexcept:
+    if node.flags & (FLIPPED | TAGGED):
+        if node.flags & FLIPPED:
+            flip(node.children[0])
+            flip(node.children[1])
+            node.flags ^= FLIPPED
+        if node.flags & TAGGED:
+            push_tag(node)
+
+
+cdef inline Node* locate(Node* node, int32_t index, int32_t* offset) noexcept:
+    """The node that holds an element. Nothing is owed to it or to its items afterwards."""
+    cdef int32_t goes_right
+    push(node)
+    while <uint32_t>(index - node.before) >= node.count:
+        goes_right = index > node.before  # arithmetic, since a branch here is mispredicted half the time
+        index -= (node.before + node.count) & -goes_right
+        node = node.children[goes_right]
+        push(node)
+    apply_block_tag(node)
+    offset[0] = index - node.before
+    return node
+
+
+cdef inline Node* outermost(Node* node, int side) noexcept:
+    push(node)
+    while node.children[side] != NULL:
+        node = node.children[side]
+        push(node)
+    apply_block_tag(node)
+    return node
+
+
+cdef inline Node* climb_from(Node* node, int32_t offset, int32_t* index) noexcept:
+    """The root, and the index under it of the node's element at `offset`."""
+    cdef int32_t position = node.before + offset
+    while node.parent != NULL:
+        if node.parent.flags & FLIPPED:
+            position = node.size - 1 - position
+        position += (node.parent.before + node.parent.count) & -<int32_t>(node.parent.children[1] == node)
+        node = node.parent
+    index[0] = position
+    return node
+
+
+cdef inline void spread_growth(Node* node, int32_t growth) noexcept:
+    """Follows any change to the block of a node that was located."""
+    cdef Node* below = NULL
+    node.size += growth
+    node.flags |= STALE
+    while node.parent != NULL:
+        below, node = node, node.parent
+        node.before += growth & -<int32_t>(node.children[0] == below)
+        node.size += growth
+        node.flags |= STALE
+
+
+cdef inline void attach(Node* node, int side, Node* child) noexcept:
+    node.children[side] = child
+    node.flags |= STALE
+    if child != NULL:
+        child.parent = node
+    if side:
+        node.size = node.before + node.count + size_of(child)
+    else:
+        node.size += size_of(child) - node.before
+        node.before = size_of(child)
+
+
+cdef inline Node* as_root(Node* node) noexcept:
+    if node != NULL:
+        node.parent = NULL
+    return node
+
+
+cdef inline Node* join(Node* left, Node* right) noexcept:
+    """Leaves the blocks as they are, and the result's `parent` unset."""
+    if left == NULL or right == NULL:
+        return right if left == NULL else left
+    if left.priority > right.priority:
+        push(left)
+        attach(left, 1, join(left.children[1], right))
+        return left
+    push(right)
+    attach(right, 0, join(left, right.children[0]))
+    return right
+
+
+cdef inline void split_beside(Node* node, int side, Node** parts) noexcept:
+    """Splits a tree just before (0) or after (1) a node that was located."""
+    cdef Node* above = node.parent
+    parts[side], parts[1 - side] = node.children[side], node
+    attach(node, side, NULL)
+    while above != NULL:
+        side = above.children[1] == node
+        node, above = above, above.parent
+        attach(node, side, parts[1 - side])
+        parts[1 - side] = node
+    as_root(parts[0])
+    as_root(parts[1])
+
+
+cdef inline bint separate(Node* root, int32_t index, Node** parts) noexcept:
+    """Splits into parts[0] and parts[1], or fails and changes nothing. It cannot fail between blocks."""
+    cdef int32_t offset = 0
+    if index == 0 or index == size_of(root):
+        parts[index == 0], parts[index != 0] = root, NULL
+        return True
+    cdef Node* node = locate(root, index, &offset)
+    if offset == 0:
+        split_beside(node, 0, parts)
+        return True
+    # The smaller side of the block moves out, so that fewer items and handles are touched.
+    cdef int side = 2 * offset > node.count
+    cdef int32_t count = node.count - offset if side else offset
+    cdef Node* piece = new_node(node.kind, count)
+    if piece == NULL:
+        return False
+    piece.flags |= node.flags & BACKWARD
+    if not pass_over(node, piece, side, count):
+        free_node(piece)
+        return False
+    piece.size = count
+    node.size -= count
+    split_beside(node, side, parts)
+    parts[side] = as_root(join(piece, parts[1]) if side else join(parts[0], piece))
+    return True
+
+
+cdef inline Node* without_empty(Node* root, Node* node) noexcept:
+    """Frees a node that was located and has been emptied, and returns the root."""
+    cdef Node* parent = node.parent
+    cdef Node* rest = join(node.children[0], node.children[1])
+    if parent == NULL:
+        root = as_root(rest)
+    else:
+        attach(parent, parent.children[1] == node, rest)
+    free_node(node)
+    return root
+
+
+cdef inline bint is_small(Node* node) noexcept:
+    return 3 * node.count < settings.block_limit
+
+
+cdef inline bint mend_seam(Node** parts) noexcept:
+    """Merges or evens out the two blocks that will meet. True if the merged block is still small."""
+    cdef Node* ends[2]
+    ends[0], ends[1] = outermost(parts[0], 1), outermost(parts[1], 0)
+    cdef int small = ends[1].count < ends[0].count, giver = small
+    cdef int32_t count = ends[small].count, total = ends[0].count + ends[1].count
+    if total > settings.block_limit:
+        # A block at either end of the whole sequence may stay small, so that appends fill their blocks.
+        if not is_small(ends[small]) or parts[small].size == count:
+            return False
+        giver, count = 1 - small, total // 2 - count
+    if not pass_over(ends[giver], ends[1 - giver], 1 - giver, count):
+        return False
+    spread_growth(ends[giver], -count)
+    spread_growth(ends[1 - giver], count)
+    if ends[giver].count == 0:
+        parts[giver] = without_empty(parts[giver], ends[giver])
+        return is_small(ends[1 - giver])
+    return False
+
+
+cdef inline Node* concatenate(Node* left, Node* right) noexcept:
+    """Joins two trees, and keeps every inner block a third full. Without memory it only joins."""
+    cdef Node* parts[2]
+    parts[0], parts[1] = left, right
+    while parts[0] != NULL and parts[1] != NULL and mend_seam(parts):
+        pass
+    return as_root(join(parts[0], parts[1]))

@@ -1,0 +1,126 @@
+"""Ziftawi's Tree's query loop.
+
+It reads every query first. A node's place in the final preorder then gives its position at any time:
+the number of nodes so far that have an earlier place.
+"""
+
+from libc.stdint cimport INT64_MAX, INT64_MIN, int32_t, int64_t, uint64_t
+from libc.string cimport memset
+
+from herring._core.arguments cimport Integers, allow_interrupt, new_integers
+from herring._core.portable cimport count_ones
+from herring._core.treap cimport IntTreapCore
+from herring._core.treap_edits cimport item_at
+from herring._core.treap_node cimport Item
+from herring.problems._reader cimport COUNT_LIMIT, Answers, Reader, read
+
+cdef enum:
+    ADD = 1
+    REVERSE = 2
+    ASK = 3
+
+
+cdef struct Query:
+    int32_t kind
+    int32_t first
+    int64_t second
+
+
+def solve(bytes data not None):
+    """The answers to a whole input, one a line."""
+    cdef Reader reader = Reader(data)
+    cdef Item value
+    value.integer = read(reader, "x", INT64_MIN, INT64_MAX)
+    cdef Integers parents = new_integers(0)
+    cdef Integers queries = read_queries(reader, parents)
+    reader.finish()
+
+    cdef Integers places = preorder_places(parents)
+    cdef Integers taken = no_places(places.count)
+    cdef IntTreapCore values = IntTreapCore.__new__(IntTreapCore)
+    cdef Answers answers = Answers()
+    cdef int64_t index, nodes = 1
+    cdef Query query
+    values.insert_item(take_place(taken, 0), value)
+    for index in range(queries.count // 2):
+        query = (<Query*>queries.items)[index]
+        if query.kind == ADD:
+            value.integer = query.second
+            values.insert_item(take_place(taken, places.items[nodes]), value)
+            nodes += 1
+        elif query.kind == REVERSE:
+            values.flip_range(query.first - 1, <int32_t>query.second)
+        else:
+            answers.write(item_at(&values.sequence, taken_before(taken, places.items[query.first - 1])).integer)
+        allow_interrupt(index)
+    return answers.finish()
+
+
+cdef Integers read_queries(Reader reader, Integers parents):
+    """Each Query takes the room of two integers. `parents` gets each node's, counted from 0."""
+    cdef int64_t number, q = read(reader, "q", 0, COUNT_LIMIT)
+    cdef Integers queries = new_integers(0)
+    cdef Query query
+    parents.append(0)
+    for number in range(1, q + 1):
+        reader.query = number
+        query.kind = <int32_t>read(reader, "the query type", ADD, ASK)
+        query.first = <int32_t>read(reader, "l" if query.kind == REVERSE else "u", 1, parents.count)
+        if query.kind == ADD:
+            query.second = read(reader, "y", INT64_MIN, INT64_MAX)
+            parents.append(query.first - 1)
+        elif query.kind == REVERSE:
+            query.second = read(reader, "r", query.first, parents.count)
+        if queries.count == queries.capacity:
+            queries.reserve(min(2 * q, 4 * queries.count + 4096))
+        (<Query*>queries.items)[number - 1] = query
+        queries.count += 2
+        allow_interrupt(number)
+    return queries
+
+
+cdef Integers preorder_places(Integers parents):
+    """Uses `parents` up."""
+    cdef Integers places = new_integers(parents.count)
+    cdef int64_t node, parent, size
+    cdef int64_t* sizes = places.items
+    cdef int64_t* next_free = parents.items
+    for node in range(parents.count):
+        sizes[node] = 1
+    for node in range(parents.count - 1, 0, -1):
+        sizes[parents.items[node]] += sizes[node]
+    places.items[0], next_free[0] = 0, 1
+    for node in range(1, parents.count):
+        parent, size = parents.items[node], sizes[node]
+        places.items[node] = next_free[parent]
+        next_free[parent] += size
+        next_free[node] = places.items[node] + 1
+    return places
+
+
+cdef Integers no_places(int64_t count):
+    """A set of places: words of 64 bits, and after them a Fenwick tree of the words' counts."""
+    cdef Integers taken = new_integers(2 * (count // 64 + 1))
+    memset(taken.items, 0, taken.count * sizeof(int64_t))
+    return taken
+
+
+cdef inline int32_t taken_before(Integers taken, int64_t place) noexcept:
+    cdef int64_t* counts = taken.items + taken.count // 2
+    cdef int64_t word = place >> 6
+    cdef int64_t total = count_ones(<uint64_t>taken.items[word] & ((<uint64_t>1 << (place & 63)) - 1))
+    while word:
+        total += counts[word]
+        word &= word - 1
+    return <int32_t>total
+
+
+cdef inline int32_t take_place(Integers taken, int64_t place) noexcept:
+    """Returns the new node's position."""
+    cdef int64_t* counts = taken.items + taken.count // 2
+    cdef int64_t word = (place >> 6) + 1
+    taken.items[place >> 6] |= <int64_t>(<uint64_t>1 << (place & 63))
+    while word < taken.count // 2:
+        counts[word] += 1
+        word += word & -word
+    return taken_before(taken, place)
