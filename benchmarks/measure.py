@@ -2,12 +2,14 @@
 
 import gc
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import islice
+from random import Random
 from typing import Any
 
 ROUNDS = 7
-SECONDS_PER_COMPARISON = 4
+SECONDS_PER_COMPARISON = 5
 
 
 @dataclass(frozen=True)
@@ -20,10 +22,12 @@ class Entrant:
     calls: int
     # Turns the state and the result of `run` into something that a rival's can be compared with.
     answer: Callable[[Any, Any], object] = lambda state, result: result
+    # The same calls as `run` makes, for checking, where keeping their results would distort the time.
+    collect: Callable[[Any, int], Any] | None = None
 
     def outcome(self, calls: int) -> object:
         state = self.prepare()
-        return self.answer(state, self.run(state, calls))
+        return self.answer(state, (self.collect or self.run)(state, calls))
 
     def seconds_per_call(self) -> float:
         state = self.prepare()
@@ -73,3 +77,32 @@ class Scaling:
     entrant: Entrant
     # Works out the entrant's answer for a few calls by plain means, to check it before it is timed.
     expected: Callable[[int], object]
+
+
+def draws(count: int, below: int, seed: int) -> list[int]:
+    rng = Random(seed)
+    return [rng.randrange(below) for _ in range(count)]
+
+
+def spans(count: int, size: int, seed: int) -> list[tuple[int, int]]:
+    """Random ranges that are not empty."""
+    ends = zip(draws(count, size, seed), draws(count, size, seed + 1), strict=True)
+    return [(min(pair), max(pair) + 1) for pair in ends]
+
+
+def calling(name: str, prepare: Callable[[], Callable[..., Any]], *columns: Sequence[Any]) -> Entrant:
+    """Calls what `prepare` returns from a Python loop, with one argument from each of 2 or 3 columns."""
+
+    def run(call: Callable[..., Any], calls: int) -> None:
+        rows = islice(zip(*columns, strict=True), calls)
+        if len(columns) == 2:
+            for first, second in rows:
+                call(first, second)
+        else:
+            for first, second, third in rows:
+                call(first, second, third)
+
+    def collect(call: Callable[..., Any], calls: int) -> list[Any]:
+        return list(islice(map(call, *columns), calls))
+
+    return Entrant(name, prepare, run, len(columns[0]), collect=collect)

@@ -24,6 +24,7 @@ from herring._core.arguments cimport (
 from herring._core.forest cimport (
     NO_STEP,
     Forest,
+    are_connected,
     forest_bytes,
     joining_step,
     list_labels,
@@ -235,11 +236,7 @@ cdef class DSUCore:
         with cython.critical_section(self):
             check_id("element", first, u, forest.size)
             check_id("element", second, v, forest.size)
-            prefetch(&forest.up[second])
-            if at is not None:
-                prefetch(&forest.links[first])
-                prefetch(&forest.links[second])
-            return root_at(forest, <int32_t>first, moment) == root_at(forest, <int32_t>second, moment)
+            return are_connected(forest, <int32_t>first, <int32_t>second, moment)
 
     def connected_many(self, us, vs, at=None):
         """`connected` of each pair, as a `memoryview` of format '?'. `at` is one time, or one for each."""

@@ -7,6 +7,7 @@ from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t
 
 from herring._core.memory cimport resize
 from herring._core.moments cimport Moment, is_after
+from herring._core.portable cimport prefetch
 
 cdef enum:
     NO_STEP = -1
@@ -85,6 +86,25 @@ cdef inline int32_t root_at(Forest* forest, int32_t element, Moment at) noexcept
     while forest.up[element] >= 0 and not is_after(link_time(forest, element), at):
         element = forest.up[element]
     return element
+
+
+cdef inline void find_roots(Forest* forest, int32_t* u, int32_t* v) noexcept:
+    """Climbs from both at once and without branches, so that their cache misses overlap."""
+    cdef int32_t above_u = forest.up[u[0]], above_v = forest.up[v[0]]
+    while above_u & above_v >= 0:
+        u[0] ^= (u[0] ^ above_u) & ~(above_u >> 31)
+        v[0] ^= (v[0] ^ above_v) & ~(above_v >> 31)
+        above_u, above_v = forest.up[u[0]], forest.up[v[0]]
+
+
+cdef inline bint are_connected(Forest* forest, int32_t u, int32_t v, Moment at) noexcept:
+    if forest.steps == 0 or not is_after(forest.latest, at):
+        find_roots(forest, &u, &v)
+        return u == v
+    prefetch(&forest.up[v])
+    prefetch(&forest.links[u])
+    prefetch(&forest.links[v])
+    return root_at(forest, u, at) == root_at(forest, v, at)
 
 
 cdef inline int32_t last_step(Forest* forest, int32_t element) noexcept:

@@ -7,11 +7,11 @@ from libc.string cimport memset
 from herring._core.arguments cimport check_size
 from herring._core.forest cimport (
     Forest,
+    find_roots,
     link_roots,
     release_forest,
     reserve_elements,
     root_at,
-    root_now,
     step_at,
     undo_step,
 )
@@ -59,7 +59,7 @@ cdef inline int add_elements(History* history, int64_t count, const int64_t* val
 cdef inline bint unite(History* history, int32_t u, int32_t v, Moment time) noexcept:
     """`time` must not be before the clock."""
     history.clock = time
-    u, v = root_now(&history.forest, u), root_now(&history.forest, v)
+    find_roots(&history.forest, &u, &v)
     if u == v:
         return False
     cdef int32_t step = link_roots(&history.forest, u, v, time)

@@ -1,22 +1,31 @@
-"""KeyedDSU: a dictionary on top of the one core."""
+"""KeyedDSU: a table of keys on top of the one core."""
 
 from _collections_abc import GenericAlias, Mapping
 from _thread import RLock
 
 cimport cython
-from libc.stdint cimport int64_t
+from cpython.mem cimport PyMem_Free
+from libc.stdint cimport int32_t, int64_t, uint32_t
 
 from herring._core.arguments cimport (
     Integers,
     allow_interrupt,
     as_int64,
     check_same_length,
+    check_size,
     check_source_size,
     new_integers,
     read_integers,
 )
 from herring._core.dsu cimport DSUCore, new_dsu
-from herring._core.moments cimport FOR_UNION, Moment, Moments, as_moment, read_moments
+from herring._core.forest cimport are_connected
+from herring._core.key_table cimport KeyTable, Slot, expect, make_room, place, search, tag_of
+from herring._core.moments cimport FOR_READ, FOR_UNION, Moment, Moments, as_moment, read_moments
+
+
+cdef struct Pair:
+    int64_t first
+    int64_t second
 
 
 @cython.final
@@ -25,11 +34,11 @@ from herring._core.moments cimport FOR_UNION, Moment, Moments, as_moment, read_m
 cdef class Registry:
     """Keys and their elements.
 
-    A key's __hash__ or __eq__ can raise or run anything. So new keys are first *staged* in `numbers`
+    A key's __hash__ or __eq__ can raise or run anything. So new keys are first *staged* in `table`
     and `keys`, and count as admitted only once the core has grown to hold them, which it does at once.
     """
 
-    cdef dict numbers
+    cdef KeyTable table
     cdef list keys
     cdef DSUCore core
     # Held from the first key staged until the core has grown.
@@ -37,15 +46,29 @@ cdef class Registry:
     cdef bint is_staging
 
     def __cinit__(self):
-        self.numbers, self.keys, self.core, self.lock = {}, [], new_dsu(0, None), RLock()
+        self.keys, self.core, self.lock = [], new_dsu(0, None), RLock()
+        make_room(&self.table, 0)
+
+    def __dealloc__(self):
+        PyMem_Free(self.table.slots)
 
     cdef inline int64_t size(self) noexcept:
         return self.core.history.forest.size
 
     cdef inline int64_t look_up(self, object key) except -2:
         """-1 for a key that is not admitted."""
-        cdef int64_t number = self.numbers.get(key, -1)
-        return number if number < self.size() else -1
+        cdef uint32_t tag = tag_of(key)
+        with cython.critical_section(self):
+            return search(&self.table, self.keys, key, tag, self.size())
+
+    cdef inline Pair look_up_pair(self, object u, object v) except *:
+        cdef uint32_t first_tag = tag_of(u), second_tag = tag_of(v)
+        cdef Pair pair
+        with cython.critical_section(self):
+            expect(&self.table, second_tag)
+            pair.first = search(&self.table, self.keys, u, first_tag, self.size())
+            pair.second = search(&self.table, self.keys, v, second_tag, self.size())
+        return pair
 
     cdef inline int64_t number_of(self, object key) except -1:
         cdef int64_t number = self.look_up(key)
@@ -68,19 +91,24 @@ cdef class Registry:
             raise RuntimeError("keys cannot be added while another key is being added")
         self.is_staging = True
         try:
-            while len(self.numbers) > self.size():  # left by a call that raised
-                self.numbers.popitem()
-            del self.keys[self.size():]
+            del self.keys[self.size():]  # left by a call that raised
         except MemoryError:
             self.is_staging = False
             raise
         return 0
 
     cdef int64_t stage(self, object key) except -1:
-        cdef int64_t number = self.numbers.setdefault(key, len(self.keys))
-        if number == len(self.keys):
-            self.keys.append(key)
-        return number
+        cdef uint32_t tag = tag_of(key)
+        cdef int64_t number, count = len(self.keys)
+        with cython.critical_section(self):
+            number = search(&self.table, self.keys, key, tag, count)
+            if number >= 0:
+                return number
+            check_size(count + 1)
+            make_room(&self.table, count)
+            place(&self.table, Slot(tag, <int32_t>count))
+        self.keys.append(key)
+        return count
 
     cdef Integers stage_pairs(self, list us, list vs, Integers seconds):
         cdef Integers firsts = new_integers(0)
@@ -142,9 +170,10 @@ cdef class Registry:
 cdef Registry registry_over(list keys, DSUCore core):
     """For a core that nothing else can reach."""
     cdef Registry registry = Registry()
-    registry.core, registry.keys = core, keys
-    registry.numbers = {key: number for number, key in enumerate(keys)}
-    if not len(registry.numbers) == len(keys) == registry.size():
+    registry.core = core
+    for key in keys:
+        registry.stage(key)
+    if not len(registry.keys) == len(keys) == registry.size():
         raise ValueError("its keys do not match its elements")
     return registry
 
@@ -198,9 +227,8 @@ cdef class KeyedCore:
 
     def __sizeof__(self):
         registry = self.current()
-        parts = registry.numbers, registry.keys, registry.core
-        numbers = sum([number.__sizeof__() for number in list(registry.numbers.values())])
-        return type(self).__basicsize__ + sum([part.__sizeof__() for part in parts]) + numbers
+        parts = registry.keys.__sizeof__() + registry.core.__sizeof__()
+        return type(self).__basicsize__ + parts + registry.table.capacity * <int64_t>sizeof(Slot)
 
     @property
     def time(self):
@@ -228,11 +256,11 @@ cdef class KeyedCore:
         if time is not None:
             as_moment(time, &moment, FOR_UNION, "time")
         registry = self.current()
-        cdef int64_t first = registry.look_up(u), second = registry.look_up(v)
-        if first >= 0 and second >= 0:
-            return registry.core.grow_and_unite(0, first, second, given)
+        pair = registry.look_up_pair(u, v)
+        if pair.first >= 0 and pair.second >= 0:
+            return registry.core.grow_and_unite(0, pair.first, pair.second, given)
         if registry.core.history.has_values:
-            raise KeyError(u if first < 0 else v)
+            raise KeyError(u if pair.first < 0 else v)
         return registry.admit_and_unite(u, v, given)
 
     def union_many(self, us, vs, times=None):
@@ -264,8 +292,15 @@ cdef class KeyedCore:
 
     def connected(self, u, v, at=None):
         """Whether two keys are in one component. O(log n)."""
+        cdef Moment moment
+        as_moment(at, &moment, FOR_READ, "at")
         registry = self.current()
-        return registry.core.connected(registry.number_of(u), registry.number_of(v), at)
+        pair = registry.look_up_pair(u, v)
+        if pair.first < 0 or pair.second < 0:
+            raise KeyError(u if pair.first < 0 else v)
+        core = registry.core
+        with cython.critical_section(core):
+            return are_connected(&core.history.forest, <int32_t>pair.first, <int32_t>pair.second, moment)
 
     def connected_many(self, us, vs, at=None):
         """`connected` of each pair, as a `memoryview` of format '?'. `at` is one time, or one for each."""

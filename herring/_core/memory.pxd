@@ -4,11 +4,16 @@ from cpython.mem cimport PyMem_Realloc
 from cpython.pyport cimport PY_SSIZE_T_MAX
 from libc.stdint cimport int64_t, uint64_t
 
+from herring._core.portable cimport ask_for_huge_pages
+
 
 cdef inline void* try_resize(void* array, int64_t count, size_t item_bytes) noexcept:
     if <uint64_t>count * item_bytes > <uint64_t>PY_SSIZE_T_MAX:
         return NULL
-    return PyMem_Realloc(array, <size_t>count * item_bytes)
+    array = PyMem_Realloc(array, <size_t>count * item_bytes)
+    if array != NULL:
+        ask_for_huge_pages(array, <size_t>count * item_bytes)
+    return array
 
 
 cdef inline void* resize(void* array, int64_t count, size_t item_bytes) except NULL:

@@ -184,3 +184,16 @@ def broom_rattled(dice: Dice, n: int) -> Iterator[Row]:
         return SHIFT, *dice.span(2, max(2, n // 2), 600 if dice.one_in(500) else 3), 1
 
     return _one_case(_broom(dice, n), query)
+
+
+@SHAPES.add("bristles all along a path that is edited between any two hoists, so that none can wait")
+def broom_scattered(dice: Dice, n: int) -> Iterator[Row]:
+    half = max(1, n // 2)
+    parents = _deep_tree(dice, half, 1) + [dice.between(1, half) for _ in range(n - half)]
+
+    def query(i: int) -> Row:
+        if i % 50 == 49:
+            return _ask(dice, n)
+        return (SHIFT, *dice.span(2, max(2, half), 1), 1) if i % 2 else (HOIST, *_most_of(dice, half + 1, n))
+
+    return _one_case(parents, query)

@@ -1,0 +1,129 @@
+"""Checks and times herring against its rivals, and prints Markdown tables."""
+
+import argparse
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from types import ModuleType
+
+from tqdm import tqdm
+
+from benchmarks import charts, commands, dsu, editing, parent_array, treap
+from benchmarks.measure import Comparison
+
+Row = Sequence[str]
+STRUCTURES = {"parent_array": parent_array, "dsu": dsu, "treap": treap}
+GROWTH_SIZES = [10**4, 10**5, 10**6, 10**7]
+
+
+def print_table(title: str, header: Row, rows: Iterable[Row]) -> None:
+    tqdm.write(f"\n### {title}\n\n| {' | '.join(header)} |\n|{' --- |' * len(header)}")
+    for row in tqdm(rows, title, unit=" rows", leave=False, disable=None):
+        tqdm.write(f"| {' | '.join(row)} |")
+
+
+def duration(seconds: float) -> str:
+    unit, scale = ("ns", 1e9) if seconds < 1e-6 else ("µs", 1e6) if seconds < 1e-3 else ("ms", 1e3)
+    return f"{seconds * scale:,.{1 if seconds * scale < 10 else 0}f} {unit}"
+
+
+def verdict(target: float | None, is_met: Callable[[float], bool]) -> str:
+    return "" if target is None else f"{target:.2g}" + ("" if is_met(target) else ", **missed**")
+
+
+def comparison_row(comparison: Comparison) -> Row:
+    ours, theirs = comparison.race()
+    ratio = theirs / ours
+    times = duration(ours), comparison.rival.name, duration(theirs), f"{ratio:.{2 if ratio < 10 else 0}f}"
+    return comparison.work, *times, verdict(comparison.target, lambda target: ratio >= target)
+
+
+def report_structure(module: ModuleType, options: argparse.Namespace) -> None:
+    header = "Work", "herring", "Rival", "Its time", "Speed-up", "Target"
+    name = module.__name__.removeprefix("benchmarks.")
+    for size in options.sizes:
+        print_table(f"{name}, n = {size:,}", header, map(comparison_row, module.comparisons(size)))
+    if module is treap:
+        print_table("treap, handles", header, map(comparison_row, [editing.comparison(options.trace), treap.two_opt()]))
+    rows = (
+        (each.state, f"{each.bytes_per_element:.1f}", verdict(each.target, each.bytes_per_element.__le__))
+        for each in module.footprints(options.sizes[-1])
+    )
+    print_table(f"{name}, memory", ("State", "Bytes an element", "Target"), rows)
+
+
+def race_row(name: str, race: commands.Race, target: float | None) -> Row:
+    ratios = f"{race.ours / race.baseline:.2f}", f"{race.ratio:.2f}", verdict(target, race.ratio.__le__)
+    memory = f"{race.our_memory / 2**20:.0f}", f"{race.baseline_memory / 2**20:.0f}"
+    return name, duration(race.ours), duration(race.baseline), *ratios, *memory
+
+
+RACE_HEADER = "Workload", "herring", "C++", "Whole", "Ratio", "Target", "herring MB", "C++ MB"
+
+
+def report_commands(track: commands.Track, options: argparse.Namespace) -> None:
+    ratios = {}
+
+    def races() -> Iterator[Row]:
+        for workload, target in commands.TARGETS.items():
+            race = track.race(workload)
+            ratios[workload] = race.ratio
+            yield race_row(workload, race, target)
+
+    def start_ups() -> Iterator[Row]:
+        cost = track.import_cost()
+        yield "`from herring import *`", f"{cost * 1e3:.1f}", verdict(6, (cost * 1e3).__le__)
+        for problem in "fallacy", "osama", "ziftawi":
+            cost = track.command_cost(problem)
+            yield f"`herring-{problem}`", f"{cost * 1e3:.1f}", verdict(3, (cost * 1e3).__le__)
+
+    print_table("commands", RACE_HEADER, races())
+    print_table("start-up", ("What", "Milliseconds added", "Target"), start_ups())
+    if options.charts:
+        charts.draw_ratios(ratios, options.charts / "commands.svg")
+
+
+def report_growth(track: commands.Track, options: argparse.Namespace) -> None:
+    seconds: dict[str, dict[int, float]] = {}
+    costs = {}
+    for module, size in tqdm([(m, s) for m in STRUCTURES.values() for s in GROWTH_SIZES], disable=None, leave=False):
+        for scaling in module.scalings(size):
+            if scaling.entrant.outcome(2) != scaling.expected(2):
+                raise SystemExit(f"{scaling.work}: wrong answer at {size:,} elements")
+            seconds.setdefault(scaling.work, {})[size] = min(scaling.entrant.seconds_per_call() for _ in range(2))
+            costs[scaling.work] = scaling.cost
+    sizes = [f"{size:,}" for size in GROWTH_SIZES]
+    rows = ((work, costs[work], *map(duration, by_size.values())) for work, by_size in seconds.items())
+    print_table("growth in time", ("Work", "Cost", *sizes), rows)
+    memory = (
+        (name, *(f"{next(module.footprints(size)).bytes_per_element:.1f}" for size in GROWTH_SIZES))
+        for name, module in STRUCTURES.items()
+    )
+    print_table("growth in memory", ("Bytes an element", *sizes), memory)
+    scaled = (race_row(name, track.race(name, 10 * commands.STATEMENT_SIZE), None) for name in commands.SCALED)
+    print_table("commands at ten times their limits", RACE_HEADER, scaled)
+    if options.charts:
+        charts.draw_growth(seconds, options.charts / "growth.svg")
+
+
+def main() -> None:
+    with TemporaryDirectory() as folder:
+        track = commands.Track(Path(folder))
+        sections: dict[str, Callable[[argparse.Namespace], None]] = {
+            "commands": partial(report_commands, track),
+            **{name: partial(report_structure, module) for name, module in STRUCTURES.items()},
+            "growth": partial(report_growth, track),
+        }
+        parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
+        parser.add_argument("--only", nargs="+", choices=sections, default=list(sections))
+        parser.add_argument("--sizes", nargs="+", type=int, default=[10**5, 10**6], metavar="N")
+        parser.add_argument("--trace", type=Path, metavar="FILE", help="a real editing trace, as .json.gz")
+        parser.add_argument("--charts", type=Path, metavar="DIR", help="where to draw the charts")
+        options = parser.parse_args()
+        for name in options.only:
+            sections[name](options)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,115 @@
+"""The three commands as whole processes, against contest solutions in C++. Needs g++ and a POSIX system."""
+
+import os
+import subprocess
+import sys
+import sysconfig
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from herring.problems._generating import generate
+
+ROUNDS, SECONDS_PER_WORKLOAD = 15, 6
+STATEMENT_SIZE = 100_000
+
+# The most that herring's time, less the interpreter's start-up, may be of the baseline's.
+TARGETS = {
+    "fallacy-random": 1.0,
+    "fallacy-deep-lca": 0.4,
+    "fallacy-strided": 0.25,
+    "fallacy-wide-shifts": 0.8,
+    "fallacy-narrow-edits": 0.9,
+    "fallacy-broom": 0.1,
+    "fallacy-broom-shaken": 0.4,
+    "fallacy-broom-ragged": 0.5,
+    "fallacy-broom-layered": 0.5,
+    "fallacy-broom-bushy": 0.5,
+    "fallacy-broom-interleaved": 0.5,
+    "fallacy-broom-shifted": 0.5,
+    "fallacy-broom-rattled": 0.5,
+    "fallacy-broom-scattered": 0.5,
+    "osama-random": 0.4,
+    "osama-few-values": 0.4,
+    "osama-balanced": 0.4,
+    "ziftawi-random": 0.7,
+    "ziftawi-path": 0.7,
+    "ziftawi-reversals": 0.7,
+}
+SCALED = ["fallacy-wide-shifts", "fallacy-broom", "osama-random", "ziftawi-reversals"]
+
+Command = Sequence[str | Path]
+
+
+@dataclass(frozen=True)
+class Race:
+    """Best seconds, and peak bytes."""
+
+    ours: float
+    baseline: float
+    start_up: float
+    our_memory: int
+    baseline_memory: int
+
+    @property
+    def ratio(self) -> float:
+        return (self.ours - self.start_up) / self.baseline
+
+
+class Track:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.case = folder / "case.in"
+        self.case.touch()
+        # Without cached bytecode, every run would compile herring's Python files again.
+        self.environment = {key: value for key, value in os.environ.items() if key != "PYTHONDONTWRITEBYTECODE"}
+
+    def compiled(self, name: str) -> Path:
+        program, source = self.folder / name, Path(__file__).with_name("baselines") / f"{name}.cpp"
+        if not program.exists():
+            subprocess.run(["g++", "-std=c++17", "-O3", "-march=native", "-o", program, source], check=True)
+        return program
+
+    def run(self, command: Command) -> tuple[float, subprocess.CompletedProcess[bytes]]:
+        with self.case.open("rb") as case:
+            began = time.perf_counter()
+            done = subprocess.run(
+                command, stdin=case, capture_output=True, check=True, cwd=self.folder, env=self.environment
+            )
+            return time.perf_counter() - began, done
+
+    def best_times(self, commands: Sequence[Command]) -> list[float]:
+        rounds: list[list[float]] = []
+        while len(rounds) < 2 or (len(rounds) < ROUNDS and sum(map(sum, rounds)) < SECONDS_PER_WORKLOAD):
+            rounds.append([self.run(command)[0] for command in commands])
+        return [min(times) for times in zip(*rounds, strict=True)]
+
+    def race(self, workload: str, size: int = STATEMENT_SIZE) -> Race:
+        problem, shape = workload.split("-", 1)
+        self.case.write_bytes(generate(problem, shape, size))
+        rivals = [[launcher(problem)], [self.compiled(problem)]]
+        ours, theirs = (self.run([self.compiled("peak"), *command])[1] for command in rivals)
+        if ours.stdout != theirs.stdout:
+            raise SystemExit(f"{workload}: herring and the baseline give different answers")
+        herring, baseline, idle = self.best_times([*rivals, bare_interpreter(problem)])
+        return Race(herring, baseline, idle, int(ours.stderr), int(theirs.stderr))
+
+    def import_cost(self) -> float:
+        python = [sys.executable, "-c"]
+        ours, idle = self.best_times([[*python, "from herring import *"], [*python, "pass"]])
+        return ours - idle
+
+    def command_cost(self, problem: str) -> float:
+        self.case.write_bytes(generate(problem, "random", 5))
+        ours, idle = self.best_times([[launcher(problem)], bare_interpreter(problem)])
+        return ours - idle
+
+
+def launcher(problem: str) -> Path:
+    return Path(sysconfig.get_path("scripts"), f"herring-{problem}")
+
+
+def bare_interpreter(problem: str) -> Command:
+    """The launchers that an older pip writes import `re`, which is not herring's doing."""
+    return [sys.executable, "-c", "import re" if "import re\n" in launcher(problem).read_text() else "pass"]

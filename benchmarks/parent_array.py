@@ -1,0 +1,117 @@
+"""SqrtParentArray against PyRival's LCA, and against walking a list of parents."""
+
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from random import Random
+from typing import Any
+
+from pyrival.graphs.lca import LCA
+
+from benchmarks.measure import Comparison, Entrant, Footprint, Scaling, calling, draws, spans
+from herring import SqrtParentArray
+
+
+class ParentList(list[int]):
+    def lca(self, u: int, v: int) -> int:
+        while u != v:
+            if u > v:
+                u = self[u]
+            else:
+                v = self[v]
+        return u
+
+    def depth(self, v: int) -> int:
+        depth = 0
+        while v:
+            v, depth = self[v], depth + 1
+        return depth
+
+    def ancestor(self, v: int, k: int) -> int | None:
+        while k and v:
+            v, k = self[v], k - 1
+        return None if k else v
+
+    def shift(self, start: int, stop: int, amount: int) -> None:
+        self[start:stop] = [max(0, parent - amount) for parent in self[start:stop]]
+
+    def hoist(self, start: int, stop: int) -> None:
+        for node in range(start, stop):
+            self[node] = max(0, self[self[node]])
+
+
+def shallow(size: int) -> list[int]:
+    rng = Random(1)
+    return [-1, *(rng.randrange(node) for node in range(1, size))]
+
+
+def deep(size: int) -> list[int]:
+    rng = Random(1)
+    return [-1, *(max(0, node - rng.randint(1, 3)) for node in range(1, size))]
+
+
+def static_comparisons(shape: str, parents: list[int], with_build: bool) -> Iterator[Comparison]:
+    size = len(parents)
+    children: list[list[int]] = [[] for _ in parents]
+    for node in range(1, size):
+        children[parents[node]].append(node)
+    rival, us, vs = LCA(0, children), draws(size, size, 2), draws(size, size, 3)
+    yield Comparison(
+        f"`lca`, static {shape} tree",
+        calling("herring", lambda: SqrtParentArray(parents).lca, us, vs),  # its index is built on the clock
+        calling("PyRival", lambda: rival, us, vs),
+        5,
+    )
+    if with_build:
+        ours = Entrant("herring", list, lambda *_: SqrtParentArray(parents).lca, 1)
+        ours = replace(ours, answer=lambda _, lca: list(map(lca, us[:1000], vs)))
+        yield Comparison("build", ours, replace(ours, name="PyRival", run=lambda *_: LCA(0, children)), 20)
+
+
+def between_edits(method: str, *columns: list[int]) -> Callable[[Any, int], list[Any]]:
+    """One leaf or subtree is moved before every query."""
+
+    def run(tree: Any, calls: int) -> list[Any]:
+        query, answers = getattr(tree, method), []
+        for arguments in zip(*columns, strict=True):
+            tree[arguments[0]] = arguments[0] // 2
+            answers.append(query(*arguments))
+        return answers
+
+    return run
+
+
+def comparisons(size: int) -> Iterator[Comparison]:
+    parents = shallow(size)
+    yield from static_comparisons("deep", deep(size), False)
+    yield from static_comparisons("random", parents, True)
+    us, vs = [1 + node for node in draws(50_000, size - 1, 4)], draws(50_000, size, 5)
+    for method, columns in ("lca", [us, vs]), ("depth", [us]), ("ancestor", [us, draws(len(us), 12, 6)]):
+        ours = Entrant("herring", partial(SqrtParentArray, parents), between_edits(method, *columns), len(us))
+        rival = replace(ours, name="a list", prepare=partial(ParentList, parents))
+        yield Comparison(f"`{method}` between edits, random tree", ours, rival, 1)
+
+
+def footprints(size: int) -> Iterator[Footprint]:
+    tree = SqrtParentArray(deep(size))
+    yield Footprint("as built", sys.getsizeof(tree) / size, 16)
+    tree.lca_many(draws(size, size, 1), draws(size, size, 2))
+    yield Footprint("with the static index", sys.getsizeof(tree) / size, 48)
+
+
+def scalings(size: int) -> Iterator[Scaling]:
+    path = list(range(-1, size - 1))
+    broom = [*path[: size // 2], *(size // 2 - 1 - back for back in draws(size // 2, size // 40, 1))]
+    us, vs, ranges = draws(2000, size, 2), draws(2000, size, 3), spans(2000, size - 1, 4)
+
+    def shifts(tree: Any, calls: int) -> list[int]:
+        rounds = zip(ranges[:calls], us, vs, strict=False)
+        return [tree.shift(start + 1, stop + 1, 1) or tree.lca(u, v) for (start, stop), u, v in rounds]
+
+    def hoists(tree: Any, calls: int) -> list[int]:
+        return [tree.hoist(size // 2, size) or tree.lca(u, v) for u, v in zip(us[:calls], vs, strict=False)]
+
+    for work, parents, run in ("`shift` + `lca`, a path", path, shifts), ("`hoist` + `lca`, a broom", broom, hoists):
+        entrant = Entrant("herring", partial(SqrtParentArray, parents), run, len(us))
+        yield Scaling(work, "√n", entrant, partial(run, ParentList(parents)))

@@ -1,0 +1,163 @@
+"""The treaps against list, NumPy and ropey-py."""
+
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from ropey_py import Rope
+
+from benchmarks.measure import Comparison, Entrant, Footprint, Scaling, calling, draws, spans
+from herring import ImplicitTreap, IntTreap
+
+CALLS, SLOW_CALLS = 200_000, 300
+
+
+def listed(sequence: Any, _: object) -> list[Any]:
+    return list(sequence)
+
+
+def edit(places: list[tuple[int, int]], element: object, sequence: Any, calls: int) -> None:
+    """An insertion and a deletion are two calls."""
+    for added, removed in places[: calls // 2]:
+        sequence.insert(added, element)
+        del sequence[removed]
+
+
+def edit_rope(places: list[tuple[int, int]], rope: Rope, calls: int) -> None:
+    for added, removed in places[: calls // 2]:
+        rope.insert(added, "x")
+        rope.remove(removed, removed + 1)
+
+
+def read(indices: list[int], sequence: Any, calls: int) -> list[Any]:
+    return [sequence[index] for index in indices[:calls]]
+
+
+def append(sequence: Any, calls: int) -> None:
+    for number in range(calls):
+        sequence.append(number)
+
+
+def iterate(sequence: Any, _: int) -> Any:
+    for element in sequence:  # noqa: B007
+        pass
+    return element
+
+
+def reverse(ranges: list[tuple[int, int]], sequence: Any, calls: int) -> None:
+    for start, stop in ranges[:calls]:
+        sequence.reverse(start, stop)
+
+
+def reverse_slices(ranges: list[tuple[int, int]], array: Any, calls: int) -> None:
+    for start, stop in ranges[:calls]:
+        array[start:stop] = array[start:stop][::-1]
+
+
+def random_places(size: int) -> list[tuple[int, int]]:
+    return list(zip(draws(CALLS // 2, size, 1), draws(CALLS // 2, size, 2), strict=True))
+
+
+def list_comparisons(size: int) -> Iterator[Comparison]:
+    text, places = "".join(chr(97 + code) for code in draws(size, 26, 3)), random_places(size)
+    ours = Entrant("herring", partial(ImplicitTreap, text), partial(edit, places, "x"), CALLS, listed)
+    rope = Entrant("ropey-py", partial(Rope, text), partial(edit_rope, places), CALLS)
+    yield Comparison("insert or delete", ours, replace(rope, answer=lambda got, _: list(got.as_str())), 1)
+    yield Comparison("insert or delete", ours, replace(ours, name="list", prepare=partial(list, text), calls=600))
+
+    numbers = list(range(size))
+    for work, run, calls in ("`seq[i]`", partial(read, draws(CALLS, size, 4)), CALLS), ("iteration", iterate, size):
+        ours = Entrant("herring", partial(ImplicitTreap, numbers), run, calls)
+        yield Comparison(work, ours, replace(ours, name="list", prepare=numbers.copy), 1 / 3)
+    ours = Entrant("herring", ImplicitTreap, append, size, listed)
+    yield Comparison("`append`", ours, replace(ours, name="list", prepare=list), 1 / 3)
+
+
+def aggregating(array: Any, method: str) -> Callable[[int, int], Any]:
+    reduce = getattr(np.ndarray, method)
+    return lambda start, stop: reduce(array[start:stop])
+
+
+def range_comparisons(size: int) -> Iterator[Comparison]:
+    array, ranges = np.array(draws(size, 10**9, 5)), spans(50_000, size, 6)
+    yield Comparison(
+        "`reverse` of a range",
+        Entrant("herring", partial(ImplicitTreap, array.tolist()), partial(reverse, ranges), len(ranges), listed),
+        Entrant("NumPy", array.copy, partial(reverse_slices, ranges), SLOW_CALLS, listed),
+        60,
+    )
+    for method, target in ("sum", 50), ("min", 30), ("max", 30):
+        columns = list(zip(*ranges, strict=True))
+        ours = calling("herring", lambda name=method: getattr(IntTreap(array), name), *columns)
+        rival = replace(calling("NumPy", partial(aggregating, array, method), *columns), calls=SLOW_CALLS)
+        yield Comparison(f"`IntTreap.{method}` of a range", ours, rival, target)
+
+
+def two_opt() -> Comparison:
+    """Reverses the stretch of a tour between two cities that are given by name."""
+    cities = 100_000
+    moves = list(zip(draws(50_000, cities, 7), draws(50_000, cities, 8), strict=True))
+
+    def with_handles() -> tuple[Any, ...]:
+        tour = ImplicitTreap(range(cities))
+        return tour, [tour.handle(city) for city in range(cities)]
+
+    def on_treap(state: tuple[Any, ...], calls: int) -> None:
+        tour, handles = state
+        for first, second in moves[:calls]:
+            start, end = tour.position(handles[first]), tour.position(handles[second])
+            if start > end:
+                start, end = end, start
+            tour.reverse(start, end + 1)
+
+    def on_arrays(state: tuple[Any, ...], calls: int) -> None:
+        tour, positions, counting = state
+        for first, second in moves[:calls]:
+            start, end = positions[first], positions[second]
+            if start > end:
+                start, end = end, start
+            tour[start : end + 1] = tour[start : end + 1][::-1]
+            positions[tour[start : end + 1]] = counting[start : end + 1]
+
+    ours = Entrant("herring", with_handles, on_treap, len(moves), lambda state, _: list(state[0]))
+    rival = Entrant("NumPy", lambda: [np.arange(cities) for _ in range(3)], on_arrays, 2000, ours.answer)
+    return Comparison("a 2-opt move on 100,000 cities", ours, rival, 10)
+
+
+def comparisons(size: int) -> Iterator[Comparison]:
+    yield from list_comparisons(size)
+    yield from range_comparisons(size)
+
+
+def footprints(size: int) -> Iterator[Footprint]:
+    for kind in ImplicitTreap, IntTreap:
+        sequence = kind(range(size))
+        yield Footprint(f"`{kind.__name__}` as built", sys.getsizeof(sequence) / size, 11)
+        for start, stop in spans(333_334, size, 9):
+            sequence.insert(start, 0)
+            del sequence[size - stop]
+            sequence.reverse(start, stop)
+        yield Footprint(f"`{kind.__name__}` after a million edits", sys.getsizeof(sequence) / size, 18)
+
+
+def scalings(size: int) -> Iterator[Scaling]:
+    places, ranges = random_places(size), spans(50_000, size, 6)
+    array = np.arange(size)
+
+    def by_plain_means(run: Callable[[Any, int], None], calls: int) -> list[int]:
+        run(elements := array.tolist(), calls)
+        return list(elements)
+
+    for work, calls, ours, plain in (
+        ("insert or delete", CALLS, partial(edit, places, 0), partial(edit, places, 0)),
+        ("`reverse` of a range", len(ranges), partial(reverse, ranges), partial(reverse_slices, ranges)),
+    ):
+        entrant = Entrant("herring", partial(IntTreap, array), ours, calls, listed)
+        yield Scaling(work, "log n", entrant, partial(by_plain_means, plain))
+    sums = calling("herring", lambda: IntTreap(array).sum, *zip(*ranges, strict=True))
+    yield Scaling(
+        "`IntTreap.sum` of a range", "log n", sums, lambda calls: [sum(range(*span)) for span in ranges[:calls]]
+    )
