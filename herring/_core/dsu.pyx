@@ -21,18 +21,14 @@ from herring._core.arguments cimport (
     refuse_size,
     shown,
 )
-from herring._core.forest cimport (
-    NO_STEP,
-    Forest,
+from herring._core.forest cimport LOOKAHEAD, NO_STEP, Forest, forest_bytes, size_after, step_time
+from herring._core.forest_reads cimport (
     are_connected,
-    forest_bytes,
     joining_step,
     list_labels,
     list_members,
     root_at,
-    size_after,
     step_at,
-    step_time,
     steps_until,
 )
 from herring._core.history cimport (
@@ -71,10 +67,6 @@ from herring._core.moments cimport (
 from herring._core.portable cimport prefetch
 from herring._core.value_sets cimport Tally, value_bytes
 
-cdef enum:
-    # How many items ahead a batch asks for the memory that it will need.
-    LOOKAHEAD = 8
-
 
 cdef DSUCore new_dsu(int64_t size, Integers values):
     cdef DSUCore core = DSUCore.__new__(DSUCore)
@@ -106,10 +98,14 @@ cdef inline void look_ahead(Forest* forest, Integers batch, int64_t index) noexc
         prefetch(&forest.up[batch.items[index + LOOKAHEAD]])
 
 
-cdef int64_t batch_root(Forest* forest, str name, Integers batch, int64_t index, Moments at) except -1:
+cdef inline int32_t batch_element(Forest* forest, str name, Integers batch, int64_t index) except -1:
     check_batch_id(name, batch, index, forest.size)
     look_ahead(forest, batch, index)
-    return root_at(forest, <int32_t>batch.items[index], at.items[index if at.count > 1 else 0])
+    return <int32_t>batch.items[index]
+
+
+cdef inline Moment batch_time(Moments at, int64_t index) noexcept:
+    return at.items[index if at.count > 1 else 0]
 
 
 cdef Tally checked_tally(DSUCore core, object u, object at) except *:
@@ -224,7 +220,8 @@ cdef class DSUCore:
         with cython.critical_section(self):
             for index in range(elements.count):
                 allow_interrupt(index)
-                elements.items[index] = batch_root(&self.history.forest, "us", elements, index, moments)
+                element = batch_element(&self.history.forest, "us", elements, index)
+                elements.items[index] = root_at(&self.history.forest, element, batch_time(moments, index))
         return integer_array(elements)
 
     def connected(self, u, v, at=None):
@@ -244,14 +241,15 @@ cdef class DSUCore:
         cdef Integers seconds = read_integers(vs, "vs", IndexError)
         check_same_length("us", firsts.count, "vs", seconds.count)
         cdef Moments moments = read_query_moments(at, firsts.count)
-        cdef int64_t index, root
+        cdef Forest* forest = &self.history.forest
+        cdef int64_t index
         mask = bytearray(firsts.count)
         cdef char* answers = PyByteArray_AS_STRING(mask)
         with cython.critical_section(self):
             for index in range(firsts.count):
                 allow_interrupt(index)
-                root = batch_root(&self.history.forest, "us", firsts, index, moments)
-                answers[index] = root == batch_root(&self.history.forest, "vs", seconds, index, moments)
+                u, v = batch_element(forest, "us", firsts, index), batch_element(forest, "vs", seconds, index)
+                answers[index] = are_connected(forest, u, v, batch_time(moments, index))
         return memoryview(mask).cast("?")
 
     def size(self, u, at=None):

@@ -5,16 +5,8 @@ from libc.stdint cimport INT32_MAX, int32_t, int64_t
 from libc.string cimport memset
 
 from herring._core.arguments cimport check_size
-from herring._core.forest cimport (
-    Forest,
-    find_roots,
-    link_roots,
-    release_forest,
-    reserve_elements,
-    root_at,
-    step_at,
-    undo_step,
-)
+from herring._core.forest cimport Forest, find_roots, link_roots, release_forest, reserve_elements, undo_step
+from herring._core.forest_reads cimport is_past, root_at, step_at
 from herring._core.moments cimport Moment, float_moment, is_after
 from herring._core.value_history cimport merge_values, part_values, tally_after
 from herring._core.value_sets cimport Tally, ValueSets, add_singleton, bits_for, release_values, reserve_values
@@ -59,17 +51,17 @@ cdef inline int add_elements(History* history, int64_t count, const int64_t* val
 cdef inline bint unite(History* history, int32_t u, int32_t v, Moment time) noexcept:
     """`time` must not be before the clock."""
     history.clock = time
-    find_roots(&history.forest, &u, &v)
+    find_roots(&history.forest, &u, &v, False)
     if u == v:
         return False
-    cdef int32_t step = link_roots(&history.forest, u, v, time)
+    link_roots(&history.forest, u, v, time)
     if history.has_values:
-        merge_values(&history.sets, &history.forest, step)
+        merge_values(&history.sets, &history.forest)
     return True
 
 
 cdef inline void roll_back(History* history, Moment time) noexcept:
-    while history.forest.steps and is_after(history.forest.latest, time):
+    while is_past(&history.forest, time):
         if history.has_values:
             part_values(&history.sets, &history.forest)
         undo_step(&history.forest)

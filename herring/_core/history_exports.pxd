@@ -5,16 +5,8 @@ from libc.stdint cimport int32_t, int64_t
 from libc.string cimport memcpy
 
 from herring._core.arguments cimport Integers, allow_interrupt, new_integers, pack_integers, unpack_integers
-from herring._core.forest cimport (
-    NO_STEP,
-    Forest,
-    Merge,
-    last_step,
-    list_labels,
-    root_now,
-    size_after,
-    step_time,
-)
+from herring._core.forest cimport NO_STEP, Forest, Merge, catch_up, merge_of, root_now, size_after, step_time
+from herring._core.forest_reads cimport is_past, last_step, list_labels
 from herring._core.history cimport History, add_elements, unite
 from herring._core.moments cimport (
     FOR_ROLLBACK,
@@ -39,13 +31,14 @@ cdef inline tuple history_payload(History* history):
     cdef Integers kinds = new_integers(forest.steps)
     cdef int32_t index
     cdef Moment time
+    catch_up(forest)
     for index in range(forest.size):
         parents.items[index] = max(-1, forest.up[index])
     for index in range(values.count):
         values.items[index] = history.sets.values[index]
     for index in range(forest.steps):
         time = step_time(forest, index)
-        children.items[index], kinds.items[index] = forest.merges[index].child, time.is_integer
+        children.items[index], kinds.items[index] = merge_of(forest, index).child, time.is_integer
         if time.is_integer:
             times.items[index] = integer_of(time)
         else:
@@ -114,8 +107,9 @@ cdef inline int64_t cluster_of(Forest* forest, int32_t root, int32_t step) noexc
 cdef inline void list_rows(Forest* forest, Row* rows) noexcept:
     cdef int32_t step
     cdef Merge* merge
+    catch_up(forest)
     for step in range(forest.steps):
-        merge = &forest.merges[step]
+        merge = merge_of(forest, step)
         rows[step].first = cluster_of(forest, forest.up[merge.child], merge.previous)
         rows[step].second = cluster_of(forest, merge.child, merge.inner)
         rows[step].size, rows[step].time = merge.size, step_time(forest, step).nearest
@@ -124,10 +118,9 @@ cdef inline void list_rows(Forest* forest, Row* rows) noexcept:
 cdef inline int check_fill(Forest* forest, Moment* fill) except -1:
     if fill == NULL:
         raise ValueError(f"{forest.size - forest.steps} components are apart: give fill=, a time to join them")
-    if forest.steps and is_after(forest.latest, fill[0]):
-        raise ValueError(
-            f"fill is {moment_object(fill[0])}, which is before the last merge, {moment_object(forest.latest)}"
-        )
+    if is_past(forest, fill[0]):
+        last = moment_object(forest.latest)
+        raise ValueError(f"fill is {moment_object(fill[0])}, which is before the last merge at {last}")
     return 0
 
 

@@ -1,7 +1,7 @@
 # A hash table from keys to their places in a list.
 #
 # A dict of ints takes four cache misses in a row for each key. This takes two, and a call can overlap
-# those of its two keys. A slot only says which key to compare with, so an outdated one does no harm.
+# those of its two keys.
 
 from cpython.mem cimport PyMem_Free
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
@@ -22,6 +22,8 @@ cdef struct KeyTable:
     Slot* slots
     int64_t capacity
     int64_t used
+    # Grows whenever slots move.
+    uint64_t version
 
 
 cdef inline uint32_t tag_of(object key) except? 0:
@@ -36,28 +38,43 @@ cdef inline void expect(KeyTable* table, uint32_t tag) noexcept:
     prefetch(table.slots + home_of(table, tag))
 
 
+cdef inline int64_t after(KeyTable* table, int64_t position) noexcept:
+    return (position + 1) & (table.capacity - 1)
+
+
 cdef inline void place(KeyTable* table, Slot slot) noexcept:
     cdef int64_t position = home_of(table, slot.tag)
     while table.slots[position].number >= 0:
-        position = (position + 1) & (table.capacity - 1)
+        position = after(table, position)
     table.slots[position] = slot
     table.used += 1
 
 
-cdef inline int make_room(KeyTable* table, int64_t keys) except -1:
-    """For one more slot. Those that point past the `keys` in the list are dropped on the way."""
+cdef inline void remove(KeyTable* table, Slot slot) noexcept:
+    """The slots that follow without a gap are placed again, since they may have passed this one."""
+    cdef int64_t position = home_of(table, slot.tag)
+    cdef int32_t removed = slot.number
+    while table.slots[position].number != removed:
+        position = after(table, position)
+    while table.slots[position].number >= 0:
+        slot = table.slots[position]
+        table.slots[position].number = -1
+        table.used -= 1
+        if slot.number != removed:
+            place(table, slot)
+        position = after(table, position)
+    table.version += 1
+
+
+cdef inline int make_room(KeyTable* table) except -1:
     if 2 * table.used < table.capacity:
         return 0
-    cdef KeyTable moved = KeyTable(NULL, 8, 0)
-    cdef int64_t position, kept = 0
-    for position in range(table.capacity):
-        kept += 0 <= table.slots[position].number < keys
-    while moved.capacity < min(3 * kept, <int64_t>1 << 32):
-        moved.capacity *= 2
+    cdef KeyTable moved = KeyTable(NULL, max(8, 2 * table.capacity), 0, table.version + 1)
+    cdef int64_t position
     moved.slots = <Slot*>resize(NULL, moved.capacity, sizeof(Slot))
     memset(moved.slots, 0xFF, moved.capacity * sizeof(Slot))
     for position in range(table.capacity):
-        if 0 <= table.slots[position].number < keys:
+        if table.slots[position].number >= 0:
             place(&moved, table.slots[position])
     PyMem_Free(table.slots)
     table[0] = moved
@@ -65,17 +82,15 @@ cdef inline int make_room(KeyTable* table, int64_t keys) except -1:
 
 
 cdef inline int64_t search(KeyTable* table, list keys, object key, uint32_t tag, int64_t limit) except -2:
-    """The key's number if it is below `limit`, or -1. A comparison can run code that adds keys."""
-    cdef int64_t capacity = table.capacity, position = home_of(table, tag)
-    cdef Slot* slots = table.slots
+    """The key's number if it is below `limit`, or -1. A comparison can run code that edits the table."""
+    cdef int64_t position = home_of(table, tag)
+    cdef uint64_t version = table.version
     cdef Slot slot
-    while slots[position].number >= 0:
-        slot = slots[position]
+    while table.slots[position].number >= 0:
+        slot = table.slots[position]
         if slot.tag == tag and slot.number < limit:
             if keys[slot.number] is key or keys[slot.number] == key:
                 return slot.number
-            if table.slots != slots or table.capacity != capacity:
-                slots, capacity, position = table.slots, table.capacity, home_of(table, tag)
-                continue
-        position = (position + 1) & (capacity - 1)
+        position = after(table, position) if version == table.version else home_of(table, tag)
+        version = table.version
     return -1

@@ -18,8 +18,8 @@ from herring._core.arguments cimport (
     read_integers,
 )
 from herring._core.dsu cimport DSUCore, new_dsu
-from herring._core.forest cimport are_connected
-from herring._core.key_table cimport KeyTable, Slot, expect, make_room, place, search, tag_of
+from herring._core.forest_reads cimport are_connected
+from herring._core.key_table cimport KeyTable, Slot, expect, make_room, place, remove, search, tag_of
 from herring._core.moments cimport FOR_READ, FOR_UNION, Moment, Moments, as_moment, read_moments
 
 
@@ -43,11 +43,12 @@ cdef class Registry:
     cdef DSUCore core
     # Held from the first key staged until the core has grown.
     cdef object lock
-    cdef bint is_staging
+    # None except during staging.
+    cdef Integers staged_tags
 
     def __cinit__(self):
         self.keys, self.core, self.lock = [], new_dsu(0, None), RLock()
-        make_room(&self.table, 0)
+        make_room(&self.table)
 
     def __dealloc__(self):
         PyMem_Free(self.table.slots)
@@ -87,27 +88,36 @@ cdef class Registry:
         return [self.keys[number] for number in numbers]
 
     cdef int begin_staging(self) except -1:
-        if self.is_staging:
+        if self.staged_tags is not None:
             raise RuntimeError("keys cannot be added while another key is being added")
-        self.is_staging = True
-        try:
-            del self.keys[self.size():]  # left by a call that raised
-        except MemoryError:
-            self.is_staging = False
-            raise
+        self.staged_tags = new_integers(0)
+        return 0
+
+    cdef int end_staging(self) except -1:
+        """Drops the staged keys, if the core did not grow."""
+        cdef int64_t number
+        for number in range(self.size(), self.table.used):
+            with cython.critical_section(self):
+                remove(&self.table, Slot(<uint32_t>self.staged_tags.items[number - self.size()], <int32_t>number))
+            self.keys[number] = None  # shortening the list could fail
+        self.staged_tags = None
         return 0
 
     cdef int64_t stage(self, object key) except -1:
         cdef uint32_t tag = tag_of(key)
-        cdef int64_t number, count = len(self.keys)
+        cdef int64_t number, count = self.table.used
         with cython.critical_section(self):
             number = search(&self.table, self.keys, key, tag, count)
             if number >= 0:
                 return number
             check_size(count + 1)
-            make_room(&self.table, count)
+            make_room(&self.table)
+        self.staged_tags.append(tag)
+        if count == len(self.keys):
+            self.keys.append(None)
+        self.keys[count] = key
+        with cython.critical_section(self):
             place(&self.table, Slot(tag, <int32_t>count))
-        self.keys.append(key)
         return count
 
     cdef Integers stage_pairs(self, list us, list vs, Integers seconds):
@@ -119,7 +129,7 @@ cdef class Registry:
         return firsts
 
     cdef inline int64_t staged(self) noexcept:
-        return len(self.keys) - self.size()
+        return self.table.used - self.size()
 
     cdef int admit(self, list keys, Integers values) except -1:
         """A key that is already there is left as it is, if its value is the same."""
@@ -143,7 +153,7 @@ cdef class Registry:
                         raise ValueError(f"{keys[index]!r} has the value {held}, not {values.items[index]}")
                 return self.core.grow(self.staged(), added)
             finally:
-                self.is_staging = False
+                self.end_staging()
 
     cdef bint admit_and_unite(self, object u, object v, Moment* time) except -1:
         cdef int64_t first, second
@@ -154,7 +164,7 @@ cdef class Registry:
                 second = self.stage(v)
                 return self.core.grow_and_unite(self.staged(), first, second, time)
             finally:
-                self.is_staging = False
+                self.end_staging()
 
     cdef int admit_and_unite_many(self, list us, list vs, Moments times) except -1:
         cdef Integers firsts, seconds = new_integers(0)
@@ -164,17 +174,16 @@ cdef class Registry:
                 firsts = self.stage_pairs(us, vs, seconds)
                 return self.core.grow_and_unite_many(self.staged(), firsts, seconds, times)
             finally:
-                self.is_staging = False
+                self.end_staging()
 
 
 cdef Registry registry_over(list keys, DSUCore core):
     """For a core that nothing else can reach."""
     cdef Registry registry = Registry()
-    registry.core = core
-    for key in keys:
-        registry.stage(key)
-    if not len(registry.keys) == len(keys) == registry.size():
+    registry.admit(keys, None)
+    if not registry.size() == len(keys) == core.history.forest.size:
         raise ValueError("its keys do not match its elements")
+    registry.core = core
     return registry
 
 

@@ -2,7 +2,7 @@
 
 from libc.stdint cimport int32_t, uint32_t
 
-from herring._core.forest cimport NO_STEP, Forest, Merge
+from herring._core.forest cimport NO_STEP, Forest, Merge, catch_up, merge_of
 from herring._core.value_sets cimport EMPTY, Tally, TrieNode, ValueSets, edited, merge_tries, with_bits
 
 
@@ -10,8 +10,11 @@ cdef inline Tally tally_after(ValueSets* sets, int32_t step) noexcept:
     return Tally(1, 1, 0) if step == NO_STEP else sets.tallies[step]
 
 
-cdef inline void merge_values(ValueSets* sets, Forest* forest, int32_t step) noexcept:
-    cdef Merge* merge = &forest.merges[step]
+cdef inline void merge_values(ValueSets* sets, Forest* forest) noexcept:
+    """Follows each step."""
+    catch_up(forest)
+    cdef int32_t step = forest.steps - 1
+    cdef Merge* merge = merge_of(forest, step)
     cdef int32_t root = forest.up[merge.child]
     cdef Tally outer = tally_after(sets, merge.previous), inner = tally_after(sets, merge.inner)
     cdef Tally* tally = &sets.tallies[step]
@@ -25,7 +28,7 @@ cdef inline uint32_t edited_with_component(
     cdef Merge* merge
     trie = edited(sets, trie, sets.values[root], is_added)
     while step != NO_STEP:
-        merge = &forest.merges[step]
+        merge = merge_of(forest, step)
         trie = edited_with_component(sets, forest, trie, merge.child, merge.inner, is_added)
         step = merge.previous
     return trie
@@ -33,7 +36,7 @@ cdef inline uint32_t edited_with_component(
 
 cdef inline void part_values(ValueSets* sets, Forest* forest) noexcept:
     """Comes before the last step is undone. Costs one trie edit for each element of its smaller side."""
-    cdef Merge* merge = &forest.merges[forest.steps - 1]
+    cdef Merge* merge = merge_of(forest, forest.steps - 1)
     cdef int32_t root = forest.up[merge.child]
     cdef uint32_t trie = edited_with_component(sets, forest, sets.tries[root], merge.child, merge.inner, False)
     cdef TrieNode* shared
