@@ -45,7 +45,11 @@ def report_structure(module: ModuleType, options: argparse.Namespace) -> None:
     for size in options.sizes:
         print_table(f"{name}, n = {size:,}", header, map(comparison_row, module.comparisons(size)))
     if module is treap:
-        print_table("treap, handles", header, map(comparison_row, [editing.comparison(options.trace), treap.two_opt()]))
+        print_table(
+            "treap, handles",
+            header,
+            map(comparison_row, [editing.comparison(options.trace), treap.two_opt()]),
+        )
     rows = (
         (each.state, f"{each.bytes_per_element:.1f}", verdict(each.target, each.bytes_per_element.__le__))
         for each in module.footprints(options.sizes[-1])
@@ -87,11 +91,15 @@ def report_commands(track: commands.Track, options: argparse.Namespace) -> None:
 def report_growth(track: commands.Track, options: argparse.Namespace) -> None:
     seconds: dict[str, dict[int, float]] = {}
     costs = {}
-    for module, size in tqdm([(m, s) for m in STRUCTURES.values() for s in GROWTH_SIZES], disable=None, leave=False):
+    for module, size in tqdm(
+        [(m, s) for m in STRUCTURES.values() for s in GROWTH_SIZES], disable=None, leave=False
+    ):
         for scaling in module.scalings(size):
             if scaling.entrant.outcome(2) != scaling.expected(2):
                 raise SystemExit(f"{scaling.work}: wrong answer at {size:,} elements")
-            seconds.setdefault(scaling.work, {})[size] = min(scaling.entrant.seconds_per_call() for _ in range(2))
+            seconds.setdefault(scaling.work, {})[size] = min(
+                scaling.entrant.seconds_per_call() for _ in range(2)
+            )
             costs[scaling.work] = scaling.cost
     sizes = [f"{size:,}" for size in GROWTH_SIZES]
     rows = ((work, costs[work], *map(duration, by_size.values())) for work, by_size in seconds.items())
@@ -101,7 +109,9 @@ def report_growth(track: commands.Track, options: argparse.Namespace) -> None:
         for name, module in STRUCTURES.items()
     )
     print_table("growth in memory", ("Bytes an element", *sizes), memory)
-    scaled = (race_row(name, track.race(name, 10 * commands.STATEMENT_SIZE), None) for name in commands.SCALED)
+    scaled = (
+        race_row(name, track.race(name, 10 * commands.STATEMENT_SIZE), None) for name in commands.SCALED
+    )
     print_table("commands at ten times their limits", RACE_HEADER, scaled)
     if options.charts:
         charts.draw_growth(seconds, options.charts / "growth.svg")

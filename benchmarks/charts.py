@@ -23,7 +23,9 @@ def draw_growth(seconds: dict[str, dict[int, float]], path: Path) -> None:
     figure = Figure(figsize=(7, 3.6), layout="constrained")
     axes = figure.subplots()
     for work, by_size in seconds.items():
-        axes.loglog(list(by_size), [1e6 * each for each in by_size.values()], "o-", label=work.replace("`", ""))
+        axes.loglog(
+            list(by_size), [1e6 * each for each in by_size.values()], "o-", label=work.replace("`", "")
+        )
     axes.set(xlabel="elements", ylabel="microseconds a call")
     figure.legend(loc="outside right center")
     figure.savefig(path, metadata=METADATA)

@@ -63,7 +63,9 @@ class Track:
         self.case = folder / "case.in"
         self.case.touch()
         # Without cached bytecode, every run would compile herring's Python files again.
-        self.environment = {key: value for key, value in os.environ.items() if key != "PYTHONDONTWRITEBYTECODE"}
+        self.environment = {
+            key: value for key, value in os.environ.items() if key != "PYTHONDONTWRITEBYTECODE"
+        }
 
     def compiled(self, name: str) -> Path:
         program, source = self.folder / name, Path(__file__).with_name("baselines") / f"{name}.cpp"

@@ -38,7 +38,9 @@ def checked_against(entrant: Entrant, expected: Callable[[int], list[bool]]) -> 
     return replace(entrant, answer=answer)
 
 
-def connected_at(size: int, edges: Sequence[list[int]], queries: Sequence[list[int]], calls: int) -> list[bool]:
+def connected_at(
+    size: int, edges: Sequence[list[int]], queries: Sequence[list[int]], calls: int
+) -> list[bool]:
     (us, vs), answers = edges, []
     for u, v, at in zip(*(column[:calls] for column in queries), strict=True):
         labels = labels_by_scipy(size, us[:at], vs[:at])
@@ -87,7 +89,10 @@ def keyed_comparisons(size: int, *columns: list[int]) -> Iterator[Comparison]:
         calling("SciPy", lambda: DisjointSet(keys).merge, us, vs),
         4,
     )
-    ours, plain = after_unions(KeyedDSU(keys), "union", us, vs), after_unions(DisjointSet(keys), "merge", us, vs)
+    ours, plain = (
+        after_unions(KeyedDSU(keys), "union", us, vs),
+        after_unions(DisjointSet(keys), "merge", us, vs),
+    )
     yield Comparison(
         "`KeyedDSU.connected`, string keys",
         calling("herring", lambda: ours.connected, firsts, seconds),

@@ -29,7 +29,9 @@ def invent_trace() -> tuple[str, list[Patch]]:
             cursor = rng.randint(0, length)
         action, block = rng.random(), int(2 ** rng.uniform(1, 9))
         deleted = min(cursor, 0 if action < 0.84 else 1 if action < 0.98 else block)
-        inserted = "".join(rng.choices("abcdefgh \n", k=1 if action < 0.82 else block if action < 0.84 else 0))
+        inserted = "".join(
+            rng.choices("abcdefgh \n", k=1 if action < 0.82 else block if action < 0.84 else 0)
+        )
         patches.append((cursor - deleted, deleted, inserted))
         cursor, length = cursor - deleted + len(inserted), length - deleted + len(inserted)
     return "", patches

@@ -112,6 +112,9 @@ def scalings(size: int) -> Iterator[Scaling]:
     def hoists(tree: Any, calls: int) -> list[int]:
         return [tree.hoist(size // 2, size) or tree.lca(u, v) for u, v in zip(us[:calls], vs, strict=False)]
 
-    for work, parents, run in ("`shift` + `lca`, a path", path, shifts), ("`hoist` + `lca`, a broom", broom, hoists):
+    for work, parents, run in (
+        ("`shift` + `lca`, a path", path, shifts),
+        ("`hoist` + `lca`, a broom", broom, hoists),
+    ):
         entrant = Entrant("herring", partial(SqrtParentArray, parents), run, len(us))
         yield Scaling(work, "√n", entrant, partial(run, ParentList(parents)))

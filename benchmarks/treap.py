@@ -66,10 +66,15 @@ def list_comparisons(size: int) -> Iterator[Comparison]:
     ours = Entrant("herring", partial(ImplicitTreap, text), partial(edit, places, "x"), CALLS, listed)
     rope = Entrant("ropey-py", partial(Rope, text), partial(edit_rope, places), CALLS)
     yield Comparison("insert or delete", ours, replace(rope, answer=lambda got, _: list(got.as_str())), 1)
-    yield Comparison("insert or delete", ours, replace(ours, name="list", prepare=partial(list, text), calls=600))
+    yield Comparison(
+        "insert or delete", ours, replace(ours, name="list", prepare=partial(list, text), calls=600)
+    )
 
     numbers = list(range(size))
-    for work, run, calls in ("`seq[i]`", partial(read, draws(CALLS, size, 4)), CALLS), ("iteration", iterate, size):
+    for work, run, calls in (
+        ("`seq[i]`", partial(read, draws(CALLS, size, 4)), CALLS),
+        ("iteration", iterate, size),
+    ):
         ours = Entrant("herring", partial(ImplicitTreap, numbers), run, calls)
         yield Comparison(work, ours, replace(ours, name="list", prepare=numbers.copy), 1 / 3)
     ours = Entrant("herring", ImplicitTreap, append, size, listed)
@@ -85,7 +90,9 @@ def range_comparisons(size: int) -> Iterator[Comparison]:
     array, ranges = np.array(draws(size, 10**9, 5)), spans(50_000, size, 6)
     yield Comparison(
         "`reverse` of a range",
-        Entrant("herring", partial(ImplicitTreap, array.tolist()), partial(reverse, ranges), len(ranges), listed),
+        Entrant(
+            "herring", partial(ImplicitTreap, array.tolist()), partial(reverse, ranges), len(ranges), listed
+        ),
         Entrant("NumPy", array.copy, partial(reverse_slices, ranges), SLOW_CALLS, listed),
         60,
     )
@@ -159,5 +166,8 @@ def scalings(size: int) -> Iterator[Scaling]:
         yield Scaling(work, "log n", entrant, partial(by_plain_means, plain))
     sums = calling("herring", lambda: IntTreap(array).sum, *zip(*ranges, strict=True))
     yield Scaling(
-        "`IntTreap.sum` of a range", "log n", sums, lambda calls: [sum(range(*span)) for span in ranges[:calls]]
+        "`IntTreap.sum` of a range",
+        "log n",
+        sums,
+        lambda calls: [sum(range(*span)) for span in ranges[:calls]],
     )

@@ -13,11 +13,15 @@ class Stored:
 
     __slots__ = ()
 
-    if TYPE_CHECKING:
+    # The compiled class, which comes first among the bases, supplies these three.
+    def copy(self) -> "Self":
+        raise NotImplementedError
 
-        def copy(self) -> Self: ...
-        def _payload(self) -> Any: ...
-        def _restore(self, payload: Any, /) -> None: ...
+    def _payload(self) -> "Any":
+        raise NotImplementedError
+
+    def _restore(self, payload: "Any", /) -> None:
+        raise NotImplementedError
 
     def __reduce__(self) -> "tuple[Any, ...]":
         import copyreg

@@ -241,7 +241,9 @@ def test_lazy_updates_pile_up_between_reads(seed, tiny_blocks):
         elif action == 4:
             seq[start] = model[start] = value
         elif action == 5:
-            assert seq.bisect_sum(sum(model[:stop])) == bisect_right(list(accumulate(model)), sum(model[:stop]))
+            assert seq.bisect_sum(sum(model[:stop])) == bisect_right(
+                list(accumulate(model)), sum(model[:stop])
+            )
         else:
             assert (seq.sum(start, stop), seq.min(start, stop)) == (sum(part), min(part))
     assert seq == model

@@ -4,6 +4,8 @@ from typing import Any, Self, SupportsIndex, TypeAlias
 
 from typing_extensions import disjoint_base
 
+__pyx_capi__: dict[str, object]
+
 _Time: TypeAlias = float | SupportsIndex
 _Times: TypeAlias = _Time | Iterable[_Time | None] | None
 _Ids: TypeAlias = Iterable[SupportsIndex]

@@ -9,7 +9,14 @@ from herring._core.forest cimport Forest, find_roots, link_roots, release_forest
 from herring._core.forest_reads cimport is_past, root_at, step_at
 from herring._core.moments cimport Moment, float_moment, is_after
 from herring._core.value_history cimport merge_values, part_values, tally_after
-from herring._core.value_sets cimport Tally, ValueSets, add_singleton, bits_for, release_values, reserve_values
+from herring._core.value_sets cimport (
+    Tally,
+    ValueSets,
+    add_singleton,
+    bits_for,
+    release_values,
+    reserve_values,
+)
 
 
 cdef struct History:

@@ -117,7 +117,8 @@ cdef inline void list_rows(Forest* forest, Row* rows) noexcept:
 
 cdef inline int check_fill(Forest* forest, Moment* fill) except -1:
     if fill == NULL:
-        raise ValueError(f"{forest.size - forest.steps} components are apart: give fill=, a time to join them")
+        count = forest.size - forest.steps
+        raise ValueError(f"{count} components are still apart: give fill=, the time at which to join them")
     if is_past(forest, fill[0]):
         last = moment_object(forest.latest)
         raise ValueError(f"fill is {moment_object(fill[0])}, which is before the last merge at {last}")
@@ -145,4 +146,5 @@ cdef inline int fill_rows(Forest* forest, Row* rows, double time) except -1:
 
 
 cdef inline list row_object(Row row):
-    return [<double>min(row.first, row.second), <double>max(row.first, row.second), row.time, <double>row.size]
+    cdef double first = row.first, second = row.second
+    return [min(first, second), max(first, second), row.time, <double>row.size]

@@ -97,8 +97,9 @@ cdef class Registry:
         """Drops the staged keys, if the core did not grow."""
         cdef int64_t number
         for number in range(self.size(), self.table.used):
+            tag = <uint32_t>self.staged_tags.items[number - self.size()]
             with cython.critical_section(self):
-                remove(&self.table, Slot(<uint32_t>self.staged_tags.items[number - self.size()], <int32_t>number))
+                remove(&self.table, Slot(tag, <int32_t>number))
             self.keys[number] = None  # shortening the list could fail
         self.staged_tags = None
         return 0

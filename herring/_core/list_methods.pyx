@@ -52,7 +52,9 @@ cdef int64_t search(SequenceCore treap, object value, int64_t start, int64_t sto
 
 
 cdef int64_t length_of(object elements) except -1:
-    return (<SequenceCore>elements).sequence.size if isinstance(elements, SequenceCore) else len(<list>elements)
+    if isinstance(elements, SequenceCore):
+        return (<SequenceCore>elements).sequence.size
+    return list.__len__(elements)
 
 
 cdef object compare(SequenceCore treap, object other, int operator):
@@ -168,7 +170,8 @@ cdef class ListCore(SequenceCore):
     def index(self, value, start=0, stop=PY_SSIZE_T_MAX, /):
         """The first position of `value` within a slice. O(n)."""
         cdef int64_t first = as_index(start), end = as_index(stop), size = self.sequence.size
-        first = search(self, value, max(0, first + size) if first < 0 else first, end + size if end < 0 else end)
+        first, end = max(0, first + size) if first < 0 else first, end + size if end < 0 else end
+        first = search(self, value, first, end)
         if first < 0:
             raise ValueError(f"{value!r} is not in the treap")
         return first

@@ -9,7 +9,13 @@ from libc.math cimport INFINITY, isinf, isnan
 from libc.stdint cimport INT64_MAX, int64_t
 from libc.string cimport memcpy, strcmp
 
-from herring._core.arguments cimport Integers, allow_interrupt, check_same_length, read_integer_buffer, spelled
+from herring._core.arguments cimport (
+    Integers,
+    allow_interrupt,
+    check_same_length,
+    read_integer_buffer,
+    spelled,
+)
 from herring._core.memory cimport resize
 
 

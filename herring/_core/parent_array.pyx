@@ -56,8 +56,9 @@ cdef int check_parents(Integers parents) except -1:
     if parents.items[0] != -1:
         raise ValueError(f"parents[0] is {parents.items[0]}, but must be -1: node 0 is the root")
     for node in range(1, parents.count):
-        if not 0 <= parents.items[node] < node:
-            raise ValueError(f"parents[{node}] is {parents.items[node]}, but must be between 0 and {node - 1}")
+        parent = parents.items[node]
+        if not 0 <= parent < node:
+            raise ValueError(f"parents[{node}] is {parent}, but must be between 0 and {node - 1}")
     return 0
 
 

@@ -23,7 +23,8 @@ cdef inline int check_block(Tree* tree, int32_t number) except -1:
     cdef int32_t node, parent, first = first_of(tree, number)
     assert block.next_live >= number and 0 <= block.owed < 1 << tree.bits
     for node in range(number, block.next_live):
-        assert tree.blocks[node].next_live != node and tree.blocks[node].bounds.high <= tree.blocks[node].shift
+        assert tree.blocks[node].next_live != node
+        assert tree.blocks[node].bounds.high <= tree.blocks[node].shift
     if block.owed:
         assert block.shift == 0 and block.rent != FRESH and block.bounds.high < first
         assert tree.debt_low <= block.bounds.low and block.bounds.high <= tree.debt_high

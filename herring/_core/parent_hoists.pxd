@@ -137,9 +137,8 @@ cdef inline void defer(Tree* tree, Hoist* hoist, Window window, const int32_t* n
 cdef inline void hoist_blocks(Tree* tree, int32_t start, int32_t stop, bint simultaneous) noexcept:
     """Hoists a range that is not empty."""
     cdef int32_t first = start >> tree.bits, last = (stop - 1) >> tree.bits
-    cdef Hoist hoist = Hoist(
-        start, stop, simultaneous, first + (start > first_of(tree, first)), last - (stop < stop_of(tree, last))
-    )
+    cdef bint cuts_first = start > first_of(tree, first), cuts_last = stop < stop_of(tree, last)
+    cdef Hoist hoist = Hoist(start, stop, simultaneous, first + cuts_first, last - cuts_last)
     pay_dependants(tree, start, stop - 1)
 
     # Eager blocks fill the agenda from its front, and waiting ones from its back.

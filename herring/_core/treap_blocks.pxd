@@ -156,7 +156,7 @@ cdef inline int32_t offset_of_handle(Node* node, Handle handle) noexcept:
 
 cdef inline bint pass_over(Node* source, Node* target, int side, int32_t count) noexcept:
     """Moves elements from one end of `source` to its neighbour on that side (0 is before, 1 after)."""
-    cdef int32_t index, slot = slot_of(source, source.count - count if side else 0, count)
+    cdef int32_t index, place, slot = slot_of(source, source.count - count if side else 0, count)
     cdef bint with_handles = has_handles(source, slot, count)
     cdef bint is_reversed = (source.flags ^ target.flags) & BACKWARD
     if not make_room(target, target.count + count) or (with_handles and not make_room_for_handles(target)):
@@ -167,9 +167,8 @@ cdef inline bint pass_over(Node* source, Node* target, int side, int32_t count) 
         for index in range(count):
             if source.handles[slot + index] != NULL:
                 source.held -= 1
-                hold_handle(
-                    target, blank + (count - 1 - index if is_reversed else index), source.handles[slot + index]
-                )
+                place = blank + (count - 1 - index if is_reversed else index)
+                hold_handle(target, place, source.handles[slot + index])
     reshape(source, slot, count, 0)
     trim(source)
     return True

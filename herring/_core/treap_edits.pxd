@@ -70,10 +70,10 @@ cdef inline bint replace_in_block(
     cdef int32_t is_at_end = start == sequence.size
     cdef int32_t offset = point_at(sequence, start - is_at_end) + is_at_end
     cdef Node* node = sequence.finger
-    cdef int64_t growth = count - length
+    cdef int64_t growth = count - length, grown = node.count + growth
     if offset + length > node.count:
         return False
-    if growth > 0 and (node.count + growth > settings.block_limit or not make_room(node, node.count + growth)):
+    if growth > 0 and (grown > settings.block_limit or not make_room(node, <int32_t>grown)):
         return False
     cdef int32_t slot = slot_of(node, offset, length)
     copy_items(removed, node.items + slot, length, False)

@@ -1,7 +1,10 @@
-from typing import NoReturn, final
+from typing import Never, NoReturn, final
+
+__pyx_capi__: dict[str, object]
 
 @final
 class Handle:
+    def __init__(self, *args: Never, **kwargs: Never) -> None: ...
     @property
     def alive(self) -> bool: ...
     def __reduce__(self) -> NoReturn: ...

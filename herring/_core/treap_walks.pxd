@@ -49,7 +49,9 @@ cdef inline void kill_all_handles(Node* node) noexcept:
 
 
 cdef inline int64_t count_handles(Node* node) noexcept:
-    return 0 if node == NULL else node.held + count_handles(node.children[0]) + count_handles(node.children[1])
+    if node == NULL:
+        return 0
+    return node.held + count_handles(node.children[0]) + count_handles(node.children[1])
 
 
 cdef inline int64_t count_bytes(Node* node) noexcept:

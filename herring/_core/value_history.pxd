@@ -38,8 +38,9 @@ cdef inline void part_values(ValueSets* sets, Forest* forest) noexcept:
     """Comes before the last step is undone. Costs one trie edit for each element of its smaller side."""
     cdef Merge* merge = merge_of(forest, forest.steps - 1)
     cdef int32_t root = forest.up[merge.child]
-    cdef uint32_t trie = edited_with_component(sets, forest, sets.tries[root], merge.child, merge.inner, False)
+    cdef uint32_t trie = sets.tries[root]
     cdef TrieNode* shared
+    trie = edited_with_component(sets, forest, trie, merge.child, merge.inner, False)
     while sets.overlap_count > sets.tallies[forest.steps - 1].overlaps_before:
         sets.overlap_count -= 1
         shared = &sets.overlaps[sets.overlap_count]

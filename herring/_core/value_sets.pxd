@@ -143,7 +143,8 @@ cdef inline uint32_t merge_tries(ValueSets* sets, uint32_t first, uint32_t secon
             nodes[first].content.bits |= nodes[second].content.bits
         else:
             for side in range(2):
-                children[side] = merge_tries(sets, children[side], nodes[second].content.children[side], tally)
+                branch = nodes[second].content.children[side]
+                children[side] = merge_tries(sets, children[side], branch, tally)
         free_node(sets, second)
     elif (label ^ other) >> 1 < reach_of(label):
         children[other > label] = merge_tries(sets, children[other > label], second, tally)

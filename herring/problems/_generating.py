@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from random import Random
+from typing import TypeVar
 
 Row = Sequence[int]
 
@@ -46,6 +47,7 @@ class Dice:
 
 
 Generator = Callable[[Dice, int], Iterator[Row]]
+AnyGenerator = TypeVar("AnyGenerator", bound=Generator)
 
 
 @dataclass(frozen=True)
@@ -60,8 +62,8 @@ class Shape:
 class Shapes(dict[str, Shape]):
     """A problem's shapes by name, in the order of their definitions: from random to hostile."""
 
-    def add(self, description: str) -> Callable[[Generator], Generator]:
-        def register(rows: Generator) -> Generator:
+    def add(self, description: str) -> Callable[[AnyGenerator], AnyGenerator]:
+        def register(rows: AnyGenerator) -> AnyGenerator:
             self[rows.__name__.replace("_", "-")] = Shape(description, rows)
             return rows
 

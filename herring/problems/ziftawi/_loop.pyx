@@ -51,7 +51,8 @@ def solve(bytes data not None):
         elif query.kind == REVERSE:
             values.flip_range(query.first - 1, <int32_t>query.second)
         else:
-            answers.write(item_at(&values.sequence, taken_before(taken, places.items[query.first - 1])).integer)
+            position = taken_before(taken, places.items[query.first - 1])
+            answers.write(item_at(&values.sequence, position).integer)
         allow_interrupt(index)
     return answers.finish()
 
@@ -60,7 +61,7 @@ cdef Integers read_queries(Reader reader, Integers parents):
     """Each Query takes the room of two integers. `parents` gets each node's, counted from 0."""
     cdef int64_t number, q = read(reader, "q", 0, COUNT_LIMIT)
     cdef Integers queries = new_integers(0)
-    cdef Query query
+    cdef Query query = Query(0, 0, 0)
     parents.append(0)
     for number in range(1, q + 1):
         reader.query = number

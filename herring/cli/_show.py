@@ -1,0 +1,77 @@
+"""Traces a small input: each query in words, the state after it, and its answer."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from herring._dot import quoted
+from herring.cli._options import Parser
+from herring.problems._entry import Refusal, locate, read_input, write_output
+from herring.problems._problem import Case, Problem, Scene
+from herring.problems._reader import InputError, Reader
+
+MOST_INTEGERS = 500
+Step = tuple[str, Scene, int | None]  # a title, the state and the answer
+
+
+def is_readable(data: bytes) -> bool:
+    return next(islice(re.finditer(rb"[0-9]+", data), MOST_INTEGERS, None), None) is None
+
+
+def run(arguments: list[str]) -> int:
+    parser = Parser("show", __doc__)
+    parser.add_file()
+    parser.add_argument(
+        "--dot", action="store_true", help="print Graphviz source, with a panel for each step"
+    )
+    problem, flags, options = parser.read(arguments)
+    data = read_input(options.file)
+    try:
+        reader = Reader(data)
+        if not is_readable(data):
+            raise Refusal(f"the input is too large to trace: the limit is {MOST_INTEGERS} integers")
+        problem.solver.solve(data)
+    except InputError as error:
+        raise Refusal(locate(error, options.file)) from None
+    traced = steps(problem, problem.parse(reader), flags)
+    write_output("".join(f"{line}\n" for line in (as_dot if options.dot else as_text)(traced)).encode())
+    return 0
+
+
+def query_name(cases: list[Case], case: int, query: int) -> str:
+    """Both count from 1, and query 0 is the start."""
+    return (f"case {case}, " if len(cases) > 1 else "") + (f"query {query}" if query else "start")
+
+
+def steps(problem: Problem, cases: list[Case], flags: dict[str, bool]) -> Iterator[Step]:
+    for number, case in enumerate(cases, 1):
+        for query, (scene, answer) in enumerate(problem.trace(case, **flags)):
+            words = f": {problem.words(case.queries[query - 1])}" if query else ""
+            yield query_name(cases, number, query) + words, scene, answer
+
+
+def as_text(traced: Iterator[Step]) -> Iterator[str]:
+    for title, scene, answer in traced:
+        yield from (title, f"    {scene.text}")
+        if answer is not None:
+            yield f"    answer: {answer}"
+
+
+def as_dot(traced: Iterator[Step]) -> Iterator[str]:
+    from textwrap import fill
+
+    yield from (
+        "graph {",
+        '  pack=12; packmode="array_ut4"; fontname="Helvetica"; fontsize=11; ordering=out;',
+    )
+    yield '  node [fontname="Helvetica", fontsize=11, style=filled, fillcolor=white, height=0.3, width=0.3];'
+    for step, (title, scene, answer) in enumerate(traced):
+        caption = fill(title, 28) + ("" if answer is None else f"\nanswer: {answer}")
+        yield f"  subgraph cluster_{step} {{"
+        yield f"    label={quoted(caption)}; color=gray;"
+        for node, label in scene.labels.items():
+            colour = ", fillcolor=lightsalmon" if node in scene.touched else ""
+            yield f"    s{step}_{node} [label={quoted(label)}, sortv={step}{colour}];"
+        yield from (f"    s{step}_{first} -- s{step}_{second};" for first, second in scene.edges)
+        yield "  }"
+    yield "}"

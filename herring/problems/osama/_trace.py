@@ -1,0 +1,38 @@
+"""Osama-utiful Components, step by step."""
+
+from collections.abc import Iterator
+
+from herring.problems._generating import Row
+from herring.problems._problem import Case, Scene, spaced
+from herring.problems.osama._generators import EDGE
+from herring.problems.osama._naive import Graph
+
+
+def words(query: Row) -> str:
+    kind, *_, u, other = query
+    if kind == EDGE:
+        return f"add the edge between {u} and {other}"
+    return f"the runs in the component of {u} after query {other}"
+
+
+def trace(case: Case) -> Iterator[tuple[Scene, int | None]]:
+    graph = Graph(case.start)
+    labels = {vertex: f"{vertex}: {value}" for vertex, value in enumerate(case.start, 1)}
+    edges: list[tuple[int, int]] = []
+    yield Scene(f"values {spaced(case.start)}; {_components(graph)}", labels, [], set()), None
+    for kind, first, second, x, u, other in case.queries:
+        answer = graph.apply(kind, first, second, x)
+        text, touched = _components(graph), [u, other]
+        if kind == EDGE:
+            edges = [*edges, (u, other)]
+        else:
+            touched = graph.component(u, other)
+            values = sorted({case.start[vertex - 1] for vertex in touched})
+            text += f"; it was {{{spaced(touched)}}}, with the values {spaced(values)}"
+        yield Scene(text, labels, edges, set(touched)), answer
+
+
+def _components(graph: Graph) -> str:
+    now = len(graph.keys) - 1
+    listed = (f"{{{spaced(graph.component(vertex, now))}}}" for vertex in range(1, len(graph.values) + 1))
+    return "components " + " ".join(dict.fromkeys(listed))
