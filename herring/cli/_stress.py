@@ -7,6 +7,7 @@ import signal
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
+from itertools import chain, cycle
 from pathlib import Path
 
 from tqdm import tqdm
@@ -21,7 +22,9 @@ from herring.problems._reader import Reader
 
 # The default allows for a machine that is slower than a judge's.
 TIME_ALLOWANCE = 3
-TINY_SIZE, MIDDLE_SIZE = 14, 3000
+TINY_SIZE, MIDDLE_SIZE = 40, 3000
+# A problem's first few shapes mix all kinds of query, so they find the most logic bugs.
+VARIED_SHAPES = 3
 
 
 def run(arguments: list[str]) -> int:
@@ -87,12 +90,13 @@ def schedule(problem: Problem, runs: int, largest: int) -> Iterator[tuple[str, i
     full = min(len(shapes), (runs + 2) // 4)
     middle = (runs - full) // 4
     tiny = runs - full - middle
+    turns = chain.from_iterable(zip(cycle(shapes[:VARIED_SHAPES]), cycle(shapes[VARIED_SHAPES:])))
     for number in range(tiny):
         size = problem.smallest_size + (TINY_SIZE - problem.smallest_size) * (number + 1) // tiny
-        yield shapes[number % len(shapes)], min(size, largest)
+        yield next(turns), min(size, largest)
     for number in range(middle):
         size = round(TINY_SIZE * (MIDDLE_SIZE / TINY_SIZE) ** ((number + 1) / middle))
-        yield shapes[number % len(shapes)], min(size, largest)
+        yield next(turns), min(size, largest)
     for shape in shapes[len(shapes) - full :]:
         yield shape, largest
 
