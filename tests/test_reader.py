@@ -22,9 +22,14 @@ def test_any_spacing_gives_the_same_integers(spaced, mark, ending):
     assert read_all(text.encode(), len(spaced)) == [number for _, number in spaced]
 
 
-@given(st.lists(st.sampled_from(b"0123456789  \n-+.e_\x00\x1f:/\xff"), max_size=60).map(bytes))
-def test_any_bytes_are_read_as_python_reads_them_or_refused(data):
-    tokens = data.split()
+def plain(data):
+    for space in "\xa0", "\u202f", "\u2007":
+        data = data.replace(space.encode(), b" ")
+    return data.removeprefix(b"\xef\xbb\xbf")
+
+
+def check_against_python(data):
+    tokens = plain(data).split()
     is_valid = all(
         (token[1:] if token[:1] in b"+-" else token).isdigit() and LOW <= int(token) <= HIGH
         for token in tokens
@@ -34,3 +39,8 @@ def test_any_bytes_are_read_as_python_reads_them_or_refused(data):
     else:
         with pytest.raises(InputError):
             read_all(data, len(tokens))
+
+
+@given(st.lists(st.sampled_from(b"0123456789  \n-+.e_\x00\x1f:/\xff"), max_size=60).map(bytes))
+def test_any_bytes_are_read_as_python_reads_them_or_refused(data):
+    check_against_python(data)

@@ -14,17 +14,18 @@ from herring.problems._problem import load
 from herring.problems._reader import Reader
 
 MAIN = "\nimport sys\nsys.stdout.buffer.write(solve(sys.stdin.buffer.read()))\n"
+# Each replaces the first text with the second in the problem's naive solver.
 LOGIC_BUGS = {
-    "a shift stops one short": ("fallacy", "second + 1):\n                a[i] = max(1, a[i] -", "second):\n                a[i] = max(1, a[i] -"),
-    "a hoist descends": ("fallacy", "(first, second + 1):\n                a[i] = max(1, s", "(second, first - 1, -1):\n                a[i] = max(1, s"),
+    "a shift is one short": ("fallacy", "a[i] - x)", "a[i] - x * (i < second))"),
+    "a hoist is simultaneous": ("fallacy", "a.copy() if self.simultaneous else a", "a.copy()"),
     "only the first case is read": ("fallacy", "for _ in range(read()):", "for _ in range(min(1, read())):"),
     "the time is one early": ("osama", "self.component(u, other)", "self.component(u, other - 1)"),
     "the key is ignored": ("osama", "self.keys[x]", "1"),
     "distinct values are counted": ("osama", "value - 1 not in present", "1"),
-    "children are in reverse order": ("ziftawi", "reversed(self.children[order[-1]])", "self.children[order[-1]]"),
+    "children are in reverse order": ("ziftawi", "reversed(self.children", "iter(self.children"),
     "a reversal starts one late": ("ziftawi", "[first - 1 : second]", "[first:second]"),
-    "the order is breadth-first": ("ziftawi", "stack.extend(reversed(self.children[order[-1]]))", "stack[:0] = reversed(self.children[order[-1]])"),
-}  # fmt: skip
+    "the order is breadth-first": ("ziftawi", "stack.extend(", "stack[:0] = ("),
+}
 
 
 def naive_source(problem):
@@ -59,7 +60,7 @@ def test_a_logic_bug_is_caught_and_shrunk(bug, tmp_path):
     assert (
         run("python", tmp_path / "my program.py", data=data)[1] != load(problem).solver.solve(data).decode()
     )
-    assert ("try again with --simultaneous" in output) == (bug == "a hoist descends")
+    assert ("try again with --simultaneous" in output) == (bug == "a hoist is simultaneous")
 
 
 def test_the_usual_reading_is_recognised_too(tmp_path):

@@ -29,6 +29,7 @@ cdef Integers read_integer_buffer(object source, str name, object too_large)
 cdef bytes pack_integers(Integers integers, int width)
 cdef Integers unpack_integers(object packed, int width)
 cdef object integer_array(Integers integers)
+cdef list integer_list(Integers integers)
 
 cdef int64_t clamp_large(object given) except? -1
 cdef int64_t convert_large(object given, str name) except? -1

@@ -160,6 +160,14 @@ cdef object integer_array(Integers integers):
     return array("q", PyBytes_FromStringAndSize(<char*>integers.items, integers.count * sizeof(int64_t)))
 
 
+cdef list integer_list(Integers integers):
+    cdef list numbers = []
+    cdef int64_t index
+    for index in range(integers.count):
+        numbers.append(integers.items[index])
+    return numbers
+
+
 cdef int64_t clamp_large(object given) except? -1:
     cdef int overflow = 0
     cdef int64_t value = PyLong_AsLongLongAndOverflow(PyNumber_Index(given), &overflow)

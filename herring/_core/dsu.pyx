@@ -16,6 +16,7 @@ from herring._core.arguments cimport (
     check_same_length,
     check_source_size,
     integer_array,
+    integer_list,
     new_integers,
     read_integers,
     refuse_size,
@@ -264,7 +265,7 @@ cdef class DSUCore:
 
     def members(self, u, at=None):
         """The k elements in the component of `u`, ascending. O(log n + k log k)."""
-        cdef int64_t element = as_index(u), index
+        cdef int64_t element = as_index(u)
         cdef Forest* forest = &self.history.forest
         cdef Moment moment
         cdef Integers found
@@ -275,7 +276,7 @@ cdef class DSUCore:
             step = step_at(forest, root, moment)
             found = new_integers(size_after(forest, step))
             list_members(forest, root, step, found.items)
-        return sorted([found.items[index] for index in range(found.count)])
+        return sorted(integer_list(found))
 
     def count(self, at=None):
         """The number of components. O(log n)."""
@@ -337,7 +338,10 @@ cdef class DSUCore:
                 if forest.steps < count:
                     check_fill(forest, NULL if fill is None else &moment)
                     fill_rows(forest, rows, moment.nearest)
-            return [row_object(rows[index]) for index in range(count)]
+            matrix = []
+            for index in range(count):
+                matrix.append(row_object(rows[index]))
+            return matrix
         finally:
             PyMem_Free(rows)
 

@@ -14,6 +14,7 @@ from herring._core.arguments cimport (
     check_same_length,
     check_size,
     check_source_size,
+    integer_list,
     new_integers,
     read_integers,
 )
@@ -47,8 +48,12 @@ cdef class Registry:
     cdef Integers staged_tags
 
     def __cinit__(self):
-        self.keys, self.core, self.lock = [], new_dsu(0, None), RLock()
+        self.keys, self.core = [], new_dsu(0, None)
         make_room(&self.table)
+        try:
+            self.lock = RLock()
+        except RuntimeError:
+            raise MemoryError() from None
 
     def __dealloc__(self):
         PyMem_Free(self.table.slots)
@@ -85,7 +90,7 @@ cdef class Registry:
         return numbers
 
     cdef list keys_of(self, object numbers):
-        return [self.keys[number] for number in numbers]
+        return list(map(self.keys.__getitem__, numbers))
 
     cdef int begin_staging(self) except -1:
         if self.staged_tags is not None:
@@ -202,7 +207,7 @@ cdef class KeyedCore:
         cdef list listed = list(keys)
         if values is not None:
             if isinstance(values, Mapping):
-                values = [values[key] for key in listed]
+                values = map(values.__getitem__, listed)
             numbers = read_integers(values, "values", OverflowError)
             check_same_length("keys", len(listed), "values", numbers.count)
             registry.core.history.has_values = True
@@ -298,7 +303,7 @@ cdef class KeyedCore:
     def find_many(self, us, at=None):
         """`find` of each key, as a list. `at` is one time, or one for each."""
         registry = self.current()
-        return registry.keys_of(registry.core.find_many([registry.number_of(u) for u in us], at))
+        return registry.keys_of(registry.core.find_many(integer_list(registry.numbers_of(us)), at))
 
     def connected(self, u, v, at=None):
         """Whether two keys are in one component. O(log n)."""
@@ -315,7 +320,7 @@ cdef class KeyedCore:
     def connected_many(self, us, vs, at=None):
         """`connected` of each pair, as a `memoryview` of format '?'. `at` is one time, or one for each."""
         registry = self.current()
-        firsts, seconds = [registry.number_of(u) for u in us], [registry.number_of(v) for v in vs]
+        firsts, seconds = integer_list(registry.numbers_of(us)), integer_list(registry.numbers_of(vs))
         return registry.core.connected_many(firsts, seconds, at)
 
     def size(self, u, at=None):
@@ -340,7 +345,10 @@ cdef class KeyedCore:
     def groups(self, at=None):
         """Every component as a list, all in order of admission. O(n)."""
         registry = self.current()
-        return [registry.keys_of(group) for group in registry.core.groups(at)]
+        groups = []
+        for numbers in registry.core.groups(at):
+            groups.append(registry.keys_of(numbers))
+        return groups
 
     def joined_at(self, u, v):
         """When two keys first shared a component: None if never, -inf if they are one. O(log n)."""

@@ -96,6 +96,14 @@ cdef int append_copies(SequenceCore target, SequenceCore source, object times, i
         close_batch(&batch)
 
 
+cdef list sort_keys(list elements, object key):
+    """Not `map`, which would take a StopIteration from `key` for the end."""
+    cdef list keys = []
+    for element in elements:
+        keys.append(key(element))
+    return keys
+
+
 cdef int adopt_order(SequenceCore treap, uint64_t version, list elements, Integers origins) except -1:
     """`origins` gives each element's old index, or is None if the treap had no handles."""
     cdef SequenceCore ordered = treap.blank()
@@ -115,8 +123,12 @@ cdef int adopt_order(SequenceCore treap, uint64_t version, list elements, Intege
 
 cdef str describe(SequenceCore treap):
     cdef int64_t index, size = treap.sequence.size
-    elements = [element_or_missing(treap, index) for index in range(min(size, SHOWN))]
-    listed = ", ".join([repr(element) for element in elements if element is not MISSING])
+    cdef list shown = []
+    for index in range(min(size, SHOWN)):
+        element = element_or_missing(treap, index)
+        if element is not MISSING:
+            shown.append(repr(element))
+    listed = ", ".join(shown)
     if size > SHOWN:
         return f"<{type(treap).__name__} of {size} elements: [{listed}, ...]>"
     return f"{type(treap).__name__}([{listed}])"
@@ -199,9 +211,9 @@ cdef class ListCore(SequenceCore):
             has_handles = count_handles(self.sequence.root) > 0
         cdef list elements = self.as_list()
         if has_handles:
-            keys = elements if key is None else [key(element) for element in elements]
+            keys = elements if key is None else sort_keys(elements, key)
             order = sorted(range(len(elements)), key=keys.__getitem__, reverse=reverse)
-            elements = [elements[origin] for origin in order]
+            elements = list(map(elements.__getitem__, order))
             origins = read_integers(order, "order", OverflowError)
         else:
             elements.sort(key=key, reverse=reverse)

@@ -15,6 +15,7 @@ from herring._core.arguments cimport (
     check_size,
     check_source_size,
     integer_array,
+    integer_list,
     new_integers,
     pack_integers,
     read_integers,
@@ -139,7 +140,7 @@ cdef class ParentArrayCore:
             check_size(<int64_t>node + 1)
             number = <object>node
             if node == self.tree.capacity:
-                capacity = min(<int64_t>INT32_MAX, <int64_t>node + node // 2 + 8)
+                capacity = min(<int64_t>INT32_MAX, <int64_t>node + node // 4 + 8)
                 self.move_to(<int32_t>capacity, suitable_bits(capacity))
             pay_within(&self.tree, node - 1, node - 1)
             self.tree.stored[node] = 0
@@ -249,7 +250,7 @@ cdef class ParentArrayCore:
             for index in range(route.up + route.down, route.up, -1):
                 nodes.items[index] = second
                 second = parent_of(&self.tree, <int32_t>second)
-        return [nodes.items[index] for index in range(nodes.count)]
+        return integer_list(nodes)
 
     def copy(self):
         """An independent tree with the same parents. O(n)."""

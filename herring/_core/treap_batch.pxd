@@ -117,4 +117,7 @@ cdef inline int read_batch(Batch* batch, object source) except -1:
 
 cdef inline list batch_objects(Batch* batch):
     cdef int64_t index
-    return [item_object(batch.kind, batch.items[index]) for index in range(batch.count)]
+    cdef list elements = []
+    for index in range(batch.count):
+        elements.append(item_object(batch.kind, batch.items[index]))
+    return elements

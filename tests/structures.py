@@ -1,0 +1,61 @@
+"""One small example of each structure, and what can be seen of it."""
+
+import math
+import pickle
+
+from herring import ImplicitTreap, IntTreap, KeyedDSU, PersistentDSU, SqrtParentArray
+
+TIMES = [-1.5, 7, 2**53 + 1, 2**53 + 1]
+
+
+def parent_array():
+    tree = SqrtParentArray([-1, *range(39), *[39] * 60])
+    tree.shift(10, 35, 1)
+    tree.hoist(40, 100)
+    return tree
+
+
+def dsu():
+    built = PersistentDSU(6, values=[1, 2, 4, -(2**63), 2, 2**63 - 1])
+    built.union_many([0, 2, 0, 4], [1, 3, 2, 4], TIMES)
+    return built
+
+
+def keyed():
+    built = KeyedDSU(["alone"])
+    built.union_many(["a", (1, 2), "a", None], ["b", 3, 3, None], TIMES)
+    return built
+
+
+def objects():
+    seq = ImplicitTreap([None, "text", 2.5, (1, 2), *range(20)])
+    seq.reverse(2, 15)
+    return seq
+
+
+def integers():
+    seq = IntTreap([-(2**63), 2**63 - 1, *range(20)])
+    seq.add(5, 20, 100)
+    return seq
+
+
+EXAMPLES = {
+    SqrtParentArray: parent_array,
+    PersistentDSU: dsu,
+    KeyedDSU: keyed,
+    ImplicitTreap: objects,
+    IntTreap: integers,
+}
+
+
+def observe(structure):
+    """Also checks the invariants, where a structure can."""
+    if isinstance(structure, PersistentDSU | KeyedDSU):
+        past = [structure.groups(at) for at in [-math.inf, *TIMES, None]]
+        return past, repr(structure.time), structure._payload()
+    structure._check()
+    return list(structure)
+
+
+def round_trip(structure):
+    return pickle.loads(pickle.dumps(structure))

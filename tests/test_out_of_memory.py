@@ -1,0 +1,114 @@
+import pytest
+from allocation import check_every_failure
+from structures import dsu, integers, keyed, objects, observe, parent_array
+
+from herring import PersistentDSU
+
+TREAP_CALLS = [
+    "s.__init__(range(30))",
+    "s.append(7)",
+    "s.insert(9, 7)",
+    "s.extend(iter(range(40)))",
+    "s[3:18] = [1, 2, 3, 4, 5, 6]",
+    "s[4:6] = [1]",
+    "s[1:6:2] = [1, 2, 3]",
+    "s.pop(9)",
+    "del s[2:21]",
+    "del s[::-1]",
+    "s[1:]",
+    "s *= 2",
+    "s + s",
+    "s.reverse(2, 17)",
+    "s.rotate(5)",
+    "s.move(2, 9, 11)",
+    "s.cut(2, 17)",
+    "s.split(6)",
+    "s.splice(6, s[:7])",
+    "s.handle(20)",
+    "s.sort(key=str)",
+    "s._restore(s._payload())",
+]
+CALLS = {
+    parent_array: [
+        "s.__init__([-1, 0])",
+        "s.append(3)",
+        "s.lca_many([99, 98], [50, 20])",
+        "s.path(99, 3)",
+        "s.copy()",
+        "iter(s)",
+    ],
+    dsu: [
+        "s.__init__(2, values=[1, 2])",
+        "s.add(5)",
+        "s.union_many([4, 5], [5, 0], [1e16, 1e17])",
+        "s.connected_many([0], [1], [7])",
+        "s.find_many([0])",
+        "s.members(0)",
+        "s.groups()",
+        "s.linkage(1e20)",
+        "s.copy()",
+    ],
+    keyed: [
+        "s.__init__('xyz')",
+        "s.add('new')",
+        "s.union('new', 'newer')",
+        "s.union_many('stuvw', 'vwxyz')",
+        "s.labels()",
+        "s.copy()",
+    ],
+    objects: TREAP_CALLS,
+    integers: TREAP_CALLS,
+}
+
+
+def as_function(call):
+    exec(f"def function(s): {call}", scope := {})
+    return scope["function"]
+
+
+@pytest.mark.parametrize(("build", "call"), [(build, call) for build in CALLS for call in CALLS[build]])
+def test_a_call_succeeds_or_raises_memory_error_and_changes_nothing(build, call, tiny_blocks):
+    handles = []
+
+    def with_handles():
+        subject = build()
+        handles[:] = (
+            [subject.handle(index) for index in range(0, 18, 2)] if hasattr(subject, "handle") else []
+        )
+        return subject
+
+    def observe_all(subject):
+        return observe(subject), [handle.alive and subject.position(handle) for handle in handles]
+
+    failures = check_every_failure(with_handles, as_function(call), observe_all)
+    assert failures or call in ("s.append(7)", "s.insert(9, 7)", "s.pop(9)")  # these can fit in a block
+
+
+def test_the_tree_works_without_its_optional_memory():
+    testcapi, tree = pytest.importorskip("_testcapi"), parent_array()
+    expected = [*list(tree)[:39], 30, *[tree.ancestor(99, 8)] * 60]
+    hoists, reads = iter(range(7)), iter(range(200))
+    hoist, depth = tree.hoist, tree.depth
+    testcapi.set_nomemory(0)
+    try:
+        for _ in hoists:
+            hoist(40, 100)
+        tree[39] = 30
+        for _ in reads:
+            depth(99)
+    finally:
+        testcapi.remove_mem_hooks()
+    assert tree._check() == expected
+
+
+def test_unions_and_rollbacks_need_no_memory():
+    testcapi, subject = pytest.importorskip("_testcapi"), PersistentDSU(3, values=[1, 900, 2])
+    union, rollback = subject.union, subject.rollback
+    testcapi.set_nomemory(0)
+    try:
+        union(0, 1)
+        rollback(0)
+        union(0, 2)
+    finally:
+        testcapi.remove_mem_hooks()
+    assert (subject.groups(), subject.runs(0)) == ([[0, 2], [1]], 1)
