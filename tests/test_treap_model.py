@@ -47,7 +47,7 @@ class ObjectMachine(RuleBasedStateMachine):
     def teardown(self):
         _use_blocks_of(self.usual_limit)
 
-    @initialize(values=LISTS, limit=st.sampled_from([2, 3, 4, 7, 12]))
+    @initialize(values=LISTS, limit=st.sampled_from([2, 4, 5, 9, 14]))
     def build(self, values, limit):
         _use_blocks_of(limit)
         self.limit, self.followed = limit, []
@@ -169,7 +169,7 @@ class ObjectMachine(RuleBasedStateMachine):
         for seq, model in (self.seq, self.model), (self.other, self.other_model):
             _, counts = seq._check()
             assert len(seq) == len(model)
-            assert all(self.limit <= 3 * count <= 3 * self.limit for count in counts[1:-1])
+            assert all(self.limit <= 4 * count <= 4 * self.limit for count in counts[1:-1])
             for index, cell in enumerate(model):
                 assert cell.handle is None or seq.position(cell.handle) == index
         present = set(self.model + self.other_model)

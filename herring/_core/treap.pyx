@@ -23,10 +23,11 @@ from herring._core.arguments cimport (
 from herring._core.sequence cimport SequenceCore, element_index
 from herring._core.treap_aggregates cimport longest_prefix, range_summary, tag_range
 from herring._core.treap_batch cimport Batch, close_batch, open_batch, take_integers
-from herring._core.treap_edits cimport Sequence, exchange, reverse_range, set_root, swap_ranges
+from herring._core.treap_edits cimport Sequence, exchange, set_root, swap_ranges
 from herring._core.treap_handles cimport give_handle, handle_at, index_of_handle
 from herring._core.treap_integers cimport Summary, Tag
 from herring._core.treap_node cimport INTEGERS, Item, Node
+from herring._core.treap_reversal cimport reverse_range
 from herring._core.treap_shared cimport Handle, treap_lock
 from herring._core.treap_walks cimport copy_range, visit_references
 

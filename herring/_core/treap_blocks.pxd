@@ -62,13 +62,13 @@ cdef inline bint make_room(Node* node, int32_t count) noexcept:
     return count <= node.capacity or set_capacity(node, max(count, min(2 * count, settings.block_limit)))
 
 
-cdef inline void trim(Node* node) noexcept:
-    """Gives back what a block no longer needs."""
+cdef inline void trim(Node* node, int32_t slack) noexcept:
+    """Gives memory back, if the block has room for `slack` times its elements."""
     if node.held == 0 and node.handles != NULL:
         PyMem_Free(node.handles)
         node.handles = NULL
-    if 0 < 4 * node.count < node.capacity - 16:
-        set_capacity(node, 2 * node.count)
+    if 0 < slack * node.count < node.capacity - 16:
+        set_capacity(node, node.count + node.count // 2)
 
 
 cdef inline bint make_room_for_handles(Node* node) noexcept:
@@ -112,7 +112,7 @@ cdef inline void copy_items(Item* target, const Item* source, Py_ssize_t count, 
         target[0] = source[0]
     elif is_reversed:
         for index in range(count):
-            target[index] = source[count - 1 - index]
+            target[index].integer = source[count - 1 - index].integer  # compilers do not vectorise unions
     elif count:
         memcpy(target, source, count * sizeof(Item))
 
@@ -154,11 +154,11 @@ cdef inline int32_t offset_of_handle(Node* node, Handle handle) noexcept:
     return node.head + node.count - 1 - slot if node.flags & BACKWARD else slot - node.head
 
 
-cdef inline bint pass_over(Node* source, Node* target, int side, int32_t count) noexcept:
-    """Moves elements from one end of `source` to its neighbour on that side (0 is before, 1 after)."""
+cdef inline bint pass_over(Node* source, Node* target, int side, int32_t count, bint is_mirrored) noexcept:
+    """Moves elements from one end of `source` (0 is its start, 1 its end) to the other end of `target`."""
     cdef int32_t index, place, slot = slot_of(source, source.count - count if side else 0, count)
     cdef bint with_handles = has_handles(source, slot, count)
-    cdef bint is_reversed = (source.flags ^ target.flags) & BACKWARD
+    cdef bint is_reversed = is_mirrored != ((source.flags ^ target.flags) & BACKWARD != 0)
     if not make_room(target, target.count + count) or (with_handles and not make_room_for_handles(target)):
         return False
     cdef int32_t blank = reshape(target, slot_of(target, 0 if side else target.count, 0), 0, count)
@@ -170,5 +170,5 @@ cdef inline bint pass_over(Node* source, Node* target, int side, int32_t count) 
                 place = blank + (count - 1 - index if is_reversed else index)
                 hold_handle(target, place, source.handles[slot + index])
     reshape(source, slot, count, 0)
-    trim(source)
+    trim(source, 5)
     return True

@@ -3,7 +3,7 @@
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
 from herring._core.treap_blocks cimport copy_items, kill_handles, make_room, reshape, trim
-from herring._core.treap_node cimport BACKWARD, BLOCK_STALE, OBJECTS, Item, Node, flip, size_of, slot_of
+from herring._core.treap_node cimport BACKWARD, BLOCK_STALE, OBJECTS, Item, Node, size_of, slot_of
 from herring._core.treap_shared cimport settings
 from herring._core.treap_tree cimport concatenate, is_small, locate, separate, spread_growth, without_empty
 from herring._core.treap_walks cimport build, free_tree, kill_all_handles
@@ -55,8 +55,8 @@ cdef inline void mend_finger(Sequence* sequence) noexcept:
     if node.count == 0:
         set_root(sequence, without_empty(sequence.root, node))
         return
-    trim(node)
-    if is_small(node) and 0 < sequence.finger_start < sequence.size - node.count:
+    trim(node, 2)
+    if is_small(node.count) and 0 < sequence.finger_start < sequence.size - node.count:
         separate(sequence.root, sequence.finger_start, parts)
         set_root(sequence, concatenate(parts[0], parts[1]))
 
@@ -127,16 +127,6 @@ cdef inline bint replace_range(
         return False
     kill_all_handles(piece)
     removed[0] = piece
-    return True
-
-
-cdef inline bint reverse_range(Sequence* sequence, int32_t start, int32_t stop) noexcept:
-    cdef Node* parts[3]
-    if stop - start > 1:
-        if not take_apart(sequence, [start, stop], 2, parts):
-            return False
-        flip(parts[1])
-        assemble(sequence, parts, 3)
     return True
 
 

@@ -66,15 +66,14 @@ cdef inline void spread_growth(Node* node, int32_t growth) noexcept:
 
 
 cdef inline void attach(Node* node, int side, Node* child) noexcept:
+    cdef int32_t after = node.size - node.before - node.count
+    cdef int32_t growth = size_of(child) - (node.before ^ (node.before ^ after) & -side)
     node.children[side] = child
     node.flags |= STALE
     if child != NULL:
         child.parent = node
-    if side:
-        node.size = node.before + node.count + size_of(child)
-    else:
-        node.size += size_of(child) - node.before
-        node.before = size_of(child)
+    node.size += growth
+    node.before += growth & (side - 1)
 
 
 cdef inline Node* as_root(Node* node) noexcept:
@@ -84,16 +83,29 @@ cdef inline Node* as_root(Node* node) noexcept:
 
 
 cdef inline Node* join(Node* left, Node* right) noexcept:
-    """Leaves the blocks as they are, and the result's `parent` unset."""
-    if left == NULL or right == NULL:
-        return right if left == NULL else left
-    if left.priority > right.priority:
-        push(left)
-        attach(left, 1, join(left.children[1], right))
-        return left
-    push(right)
-    attach(right, 0, join(left, right.children[0]))
-    return right
+    """Leaves the blocks as they are."""
+    cdef Node* pending[2]
+    cdef Node* root = NULL
+    cdef Node* parent = NULL
+    cdef Node* node
+    cdef Node** place = &root
+    cdef int side
+    cdef int32_t growth
+    pending[0], pending[1] = left, right
+    while pending[0] != NULL and pending[1] != NULL:
+        side = pending[0].priority <= pending[1].priority
+        node, growth = pending[side], pending[1 - side].size
+        push(node)
+        node.size += growth
+        node.before += growth & -side
+        node.flags |= STALE
+        place[0], node.parent = node, parent
+        place, parent = &node.children[1 - side], node
+        pending[side] = place[0]
+    node = place[0] = pending[pending[0] == NULL]
+    if node != NULL:
+        node.parent = parent
+    return root
 
 
 cdef inline void split_beside(Node* node, int side, Node** parts) noexcept:
@@ -127,13 +139,13 @@ cdef inline bint separate(Node* root, int32_t index, Node** parts) noexcept:
     if piece == NULL:
         return False
     piece.flags |= node.flags & BACKWARD
-    if not pass_over(node, piece, side, count):
+    if not pass_over(node, piece, side, count, False):
         free_node(piece)
         return False
     piece.size = count
     node.size -= count
     split_beside(node, side, parts)
-    parts[side] = as_root(join(piece, parts[1]) if side else join(parts[0], piece))
+    parts[side] = join(piece, parts[1]) if side else join(parts[0], piece)
     return True
 
 
@@ -142,15 +154,15 @@ cdef inline Node* without_empty(Node* root, Node* node) noexcept:
     cdef Node* parent = node.parent
     cdef Node* rest = join(node.children[0], node.children[1])
     if parent == NULL:
-        root = as_root(rest)
+        root = rest
     else:
         attach(parent, parent.children[1] == node, rest)
     free_node(node)
     return root
 
 
-cdef inline bint is_small(Node* node) noexcept:
-    return 3 * node.count < settings.block_limit
+cdef inline bint is_small(int32_t count) noexcept:
+    return 4 * count < settings.block_limit
 
 
 cdef inline bint mend_seam(Node** parts) noexcept:
@@ -161,23 +173,23 @@ cdef inline bint mend_seam(Node** parts) noexcept:
     cdef int32_t count = ends[small].count, total = ends[0].count + ends[1].count
     if total > settings.block_limit:
         # A block at either end of the whole sequence may stay small, so that appends fill their blocks.
-        if not is_small(ends[small]) or parts[small].size == count:
+        if not is_small(count) or parts[small].size == count:
             return False
         giver, count = 1 - small, total // 2 - count
-    if not pass_over(ends[giver], ends[1 - giver], 1 - giver, count):
+    if not pass_over(ends[giver], ends[1 - giver], 1 - giver, count, False):
         return False
     spread_growth(ends[giver], -count)
     spread_growth(ends[1 - giver], count)
     if ends[giver].count == 0:
         parts[giver] = without_empty(parts[giver], ends[giver])
-        return is_small(ends[1 - giver])
+        return is_small(ends[1 - giver].count)
     return False
 
 
 cdef inline Node* concatenate(Node* left, Node* right) noexcept:
-    """Joins two trees, and keeps every inner block a third full. Without memory it only joins."""
+    """Joins two trees, and keeps every inner block a quarter full. Without memory it only joins."""
     cdef Node* parts[2]
     parts[0], parts[1] = left, right
     while parts[0] != NULL and parts[1] != NULL and mend_seam(parts):
         pass
-    return as_root(join(parts[0], parts[1]))
+    return join(parts[0], parts[1])

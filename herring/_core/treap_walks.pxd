@@ -8,7 +8,7 @@ from herring._core.treap_blocks cimport copy_items, free_node, kill_handles, new
 from herring._core.treap_integers cimport apply_block_tag
 from herring._core.treap_node cimport BACKWARD, Item, Node, slot_of
 from herring._core.treap_shared cimport settings
-from herring._core.treap_tree cimport as_root, join, push
+from herring._core.treap_tree cimport join, push
 
 
 cdef inline Node* build(int kind, const Item* items, int64_t count) noexcept:
@@ -28,7 +28,7 @@ cdef inline Node* build(int kind, const Item* items, int64_t count) noexcept:
         node.head = (node.capacity - node.count) // 2
         copy_items(node.items + node.head, items + start, node.count, False)
         root = join(root, node)
-    return as_root(root)
+    return root
 
 
 cdef inline void free_tree(Node* node, bint owns_items) noexcept:
