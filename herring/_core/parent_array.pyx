@@ -46,7 +46,7 @@ from herring._core.static_index cimport (
 
 cdef enum:
     # The static index costs about this many hops a node to build.
-    INDEX_PRICE = 4
+    INDEX_PRICE = 2
 
 
 cdef int check_parents(Integers parents) except -1:
@@ -126,8 +126,9 @@ cdef class ParentArrayCore:
 
     def __sizeof__(self):
         with cython.critical_section(self):
-            indexed = self.tree.size * <int64_t>index_bytes_per_node() if self.index.paths != NULL else 0
-            used = tree_bytes(&self.tree) + indexed
+            used = tree_bytes(&self.tree)
+            if self.index.ancestries != NULL:
+                used += self.tree.size * <int64_t>index_bytes_per_node()
         return type(self).__basicsize__ + used
 
     def append(self, p):
@@ -327,12 +328,12 @@ cdef class ParentArrayCore:
         hoist_blocks(&self.tree, start, stop, simultaneous)
 
     cdef bint is_indexed(self) noexcept:
-        """Builds the index once queries since the last edit have cost as much, so it at most doubles them."""
-        if self.index.paths == NULL and self.tree.work > INDEX_PRICE * <int64_t>self.tree.size:
+        """Builds the index once queries since the last edit have cost about as much as that."""
+        if self.index.ancestries == NULL and self.tree.work > INDEX_PRICE * <int64_t>self.tree.size:
             self.tree.work = 0
             apply_everything(&self.tree)
             build_index(&self.index, self.tree.stored, self.tree.size)
-        return self.index.paths != NULL
+        return self.index.ancestries != NULL
 
     cdef int32_t lca_of(self, int32_t u, int32_t v) noexcept:
         return indexed_lca(&self.index, u, v) if self.is_indexed() else climb_to_lca(&self.tree, u, v)

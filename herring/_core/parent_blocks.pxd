@@ -153,16 +153,15 @@ cdef inline void shift_blocks(Tree* tree, int32_t start, int32_t stop, int32_t a
         last -= 1
     while number <= last:
         block = &tree.blocks[number]
-        if block.next_live != number:
-            number = live_block(tree, number)
-            continue
-        number += 1
-        forget_exits(block)
-        if amount < block.bounds.high - block.shift:
+        while number <= last and amount < block.bounds.high - block.shift:
             block.shift += amount
-        else:
+            forget_exits(block)
+            number, block = number + 1, block + 1
+        if number <= last:
             block.shift = block.bounds.high
-            block.next_live = number
+            block.next_live = max(block.next_live, number + 1)
+            forget_exits(block)
+            number = live_block(tree, number)
 
 
 cdef inline void store_parent(Tree* tree, int32_t node, int32_t parent) noexcept:

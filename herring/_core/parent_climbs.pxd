@@ -2,7 +2,7 @@
 
 from libc.stdint cimport int32_t, int64_t
 
-from herring._core.parent_blocks cimport FRESH, Block, Tree, first_of, settle, shifted_parent, stop_of
+from herring._core.parent_blocks cimport FRESH, Block, Tree, first_of, settle, stop_of
 from herring._core.parent_debts cimport owed_parent, parent_of
 
 
@@ -51,16 +51,33 @@ cdef inline int32_t hop(Tree* tree, int32_t node, int32_t* steps) noexcept:
     return block.entry_exit
 
 
+cdef inline int32_t hop_until(Tree* tree, int32_t node, int32_t last) noexcept:
+    """The first ancestor up to `last`, which ends a block."""
+    cdef int32_t steps
+    cdef int64_t hops = 0
+    cdef Block* block
+    while node > last:
+        node = hop(tree, node, &steps)
+        hops += 1
+        # Guessing that a trunk goes on in the block before lets the processor run ahead.
+        block = &tree.blocks[node >> tree.bits]
+        while node > last and block.entry == node:
+            node, block = block.entry_exit, block - 1
+            hops += 1
+    tree.work += hops
+    return node
+
+
 cdef inline int32_t meet_in_block(Tree* tree, int32_t u, int32_t v, int32_t exit_node) noexcept:
     """For two nodes of one block that have the same exit."""
     if tree.blocks[u >> tree.bits].owed:
         return exit_node
+    cdef int32_t shift = tree.blocks[u >> tree.bits].shift, steps = 0
     while u != v:
-        if u > v:
-            u = shifted_parent(tree, u)
-        else:
-            v = shifted_parent(tree, v)
-        tree.work += 1
+        u, v = max(u, v), min(u, v)
+        while u > v:
+            u, steps = max(0, tree.stored[u] - shift), steps + 1
+    tree.work += steps
     return u
 
 
@@ -72,9 +89,7 @@ cdef inline int32_t climb_to_lca(Tree* tree, int32_t u, int32_t v) noexcept:
         u, v = max(u, v), min(u, v)
         last = v | ((1 << tree.bits) - 1)
         if u > last:
-            while u > last:
-                u = hop(tree, u, &steps)
-                hops += 1
+            u = hop_until(tree, u, last)
         else:
             above_u, above_v = hop(tree, u, &steps), hop(tree, v, &steps)
             if above_u == above_v:

@@ -1,6 +1,28 @@
-from libc.stdint cimport int32_t
+from libc.stdint cimport int32_t, int64_t
 
-from herring._core.list_methods cimport ListCore
+from herring._core.treap_batch cimport Batch
+from herring._core.treap_edits cimport Sequence
+from herring._core.treap_node cimport Item
+
+
+cdef class SequenceCore:
+    cdef Sequence sequence
+
+    # An empty treap of the same class, whose __init__ has not run.
+    cdef SequenceCore blank(self)
+    # These take the lock, and clamp their indices as a slice does.
+    cdef int insert_item(self, int64_t index, Item item) except -1
+    cdef int copy_out(self, Py_ssize_t start, Py_ssize_t stop, Py_ssize_t step, Batch* batch) except -1
+    cdef int replace(self, Py_ssize_t start, Py_ssize_t stop, Batch* added) except -1
+    cdef int replace_each(self, Py_ssize_t start, Py_ssize_t stop, Py_ssize_t step, Batch* added) except -1
+    cdef int assign(self, Py_ssize_t start, Py_ssize_t stop, Py_ssize_t step, object source) except -1
+    cdef int remove_item(self, object index, Item* removed) except -1
+    cdef void remove_all(self) noexcept
+    cdef list as_list(self)
+
+
+cdef class ListCore(SequenceCore):
+    pass
 
 
 cdef class TreapCore(ListCore):

@@ -20,7 +20,6 @@ from herring._core.arguments cimport (
     spelled,
     unpack_integers,
 )
-from herring._core.sequence cimport SequenceCore, element_index
 from herring._core.treap_aggregates cimport longest_prefix, range_summary, tag_range
 from herring._core.treap_batch cimport Batch, close_batch, open_batch, take_integers
 from herring._core.treap_edits cimport Sequence, exchange, set_root, swap_ranges
@@ -30,6 +29,10 @@ from herring._core.treap_node cimport INTEGERS, Item, Node
 from herring._core.treap_reversal cimport reverse_range
 from herring._core.treap_shared cimport Handle, treap_lock
 from herring._core.treap_walks cimport copy_range, visit_references
+
+# One module and not three, because each costs start-up time and a copy of the tree's code.
+include "treap_storage.pxi"
+include "treap_list.pxi"
 
 
 cdef struct Range:

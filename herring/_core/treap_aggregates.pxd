@@ -2,6 +2,7 @@
 
 from libc.stdint cimport int32_t, int64_t
 
+from herring._core.portable cimport prefetch
 from herring._core.treap_integers cimport (
     IntegerNode,
     Summary,
@@ -16,7 +17,7 @@ from herring._core.treap_integers cimport (
     tag_subtree,
 )
 from herring._core.treap_node cimport BLOCK_STALE, STALE, Node, slot_of
-from herring._core.treap_tree cimport push
+from herring._core.treap_tree cimport locate, push
 
 
 cdef inline int64_t* integers_at(Node* node, int32_t offset, int32_t count) noexcept:
@@ -44,28 +45,63 @@ cdef inline Summary* subtree_summary(Node* node) noexcept:
     return summary
 
 
-cdef inline void fold_range(Node* node, int32_t start, int32_t stop, Summary* total) noexcept:
-    if start >= stop:
-        return
-    if stop - start == node.size:
-        fold(total, subtree_summary(node))
-        return
-    push(node)
-    cdef int32_t after = node.before + node.count
-    cdef int32_t first = max(start, node.before), count = min(stop, after) - first
+cdef struct Stretch:
+    int64_t* items
+    int32_t count
+
+
+cdef inline Stretch stretch_of(Node* node, int32_t offset, int32_t count) noexcept:
+    """Asks for the items now, so that they arrive while the tree is climbed."""
+    cdef Stretch stretch = Stretch(integers_at(node, offset, count), count)
+    cdef int32_t index
+    for index in range(0, count, 8):
+        prefetch(stretch.items + index)
+    return stretch
+
+
+cdef inline void fold_stretch(Summary* total, Stretch stretch) noexcept:
     cdef Summary part
-    fold_range(node.children[0], start, min(stop, node.before), total)
-    if count == node.count:
-        fold(total, block_summary(node))
-    elif count > 0:
-        summarise(&part, integers_at(node, first - node.before, count), count)
-        fold(total, &part)
-    fold_range(node.children[1], max(0, start - after), stop - after, total)
+    summarise(&part, stretch.items, stretch.count)
+    fold(total, &part)
 
 
-cdef inline Summary range_summary(Node* root, int32_t start, int32_t stop) noexcept:
+cdef inline void fold_inner_side(Summary* total, Node* node, int side, Node* top) noexcept:
+    """Folds in what lies between a node's block and that of `top`, which is on that side of it."""
+    if node == top:
+        return
+    if node.children[side] != NULL:
+        fold(total, subtree_summary(node.children[side]))
+    while node.parent != top:
+        if node.parent.children[side] != node:
+            fold(total, block_summary(node.parent))
+            if node.parent.children[side] != NULL:
+                fold(total, subtree_summary(node.parent.children[side]))
+        node = node.parent
+
+
+cdef inline Summary range_summary(Node* top, int32_t start, int32_t stop) noexcept:
     cdef Summary total = empty_summary()
-    fold_range(root, start, stop, &total)
+    cdef int32_t offset = 0, last_offset = 0
+    if start == stop:
+        return total
+    if stop - start == top.size:
+        return subtree_summary(top)[0]
+    push(top)
+    while stop <= top.before or start >= top.before + top.count:
+        offset = 0 if stop <= top.before else top.before + top.count
+        top, start, stop = top.children[offset != 0], start - offset, stop - offset
+        push(top)
+    cdef Node* first = locate(top, start, &offset)
+    cdef Stretch head = stretch_of(first, offset, min(first.count - offset, stop - start))
+    cdef Node* last = locate(top, stop - 1, &last_offset)
+    if first != last:
+        tail = stretch_of(last, 0, last_offset + 1)
+        fold_inner_side(&total, first, 1, top)
+        fold_inner_side(&total, last, 0, top)
+        if first != top and last != top:
+            fold(&total, block_summary(top))
+        fold_stretch(&total, tail)
+    fold_stretch(&total, head)
     return total
 
 

@@ -4,7 +4,7 @@ cimport cython
 from cpython.object cimport PyTypeObject
 
 treap_lock = object()
-settings.block_limit = 256
+settings.block_limit = 512
 settings.draws = <uint64_t>hash("herring")  # random for each process, unless PYTHONHASHSEED is set
 
 

@@ -4,7 +4,6 @@ Importing argparse, signal or typing would take longer than solving most inputs,
 """
 
 import _signal  # type: ignore[import-not-found]
-import errno
 import os
 import sys
 
@@ -103,6 +102,8 @@ def write_output(output: bytes) -> None:
         while rest:
             rest = rest[os.write(1, rest) :]
     except OSError as error:
+        import errno
+
         if error.errno not in (errno.EPIPE, errno.EINVAL):  # Windows gives either for a closed pipe
             raise Refusal(f"cannot write the output: {error.strerror}") from None
 

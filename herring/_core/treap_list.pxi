@@ -1,4 +1,4 @@
-"""The parts of `list` that compare elements or repeat them. Every comparison can edit the treap."""
+# The parts of `list` that compare elements or repeat them. Every comparison can edit the treap.
 
 cimport cython
 from cpython.number cimport PyIndex_Check

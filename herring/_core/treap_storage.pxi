@@ -1,8 +1,7 @@
-"""A treap's storage: reading and writing by index and by slice, and iteration.
-
-A call converts its arguments, then edits under the lock without running Python code, and only then
-lets go of the elements that it removed.
-"""
+# A treap's storage: reading and writing by index and by slice, and iteration.
+#
+# A call converts its arguments, then edits under the lock without running Python code, and only then
+# lets go of the elements that it removed.
 
 cimport cython
 from cpython.number cimport PyIndex_Check
@@ -38,7 +37,7 @@ cdef extern from "Python.h":
         void* tp_iter
 
 
-cdef int32_t element_index(int64_t position, object given, int32_t size) except -1:
+cdef inline int32_t element_index(int64_t position, object given, int32_t size) except -1:
     if not -size <= position < size:
         refuse_bound("index", position, given, -size, size - 1)
     return <int32_t>(position + size if position < 0 else position)

@@ -1,5 +1,0 @@
-from herring._core.sequence cimport SequenceCore
-
-
-cdef class ListCore(SequenceCore):
-    pass
