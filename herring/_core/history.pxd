@@ -8,6 +8,7 @@ from herring._core.arguments cimport check_size
 from herring._core.forest cimport Forest, find_roots, link_roots, release_forest, reserve_elements, undo_step
 from herring._core.forest_reads cimport is_past, root_at, step_at
 from herring._core.moments cimport Moment, float_moment, is_after
+from herring._core.portable cimport prefetch
 from herring._core.value_history cimport merge_values, part_values, tally_after
 from herring._core.value_sets cimport (
     Tally,
@@ -55,16 +56,34 @@ cdef inline int add_elements(History* history, int64_t count, const int64_t* val
     return 0
 
 
+cdef inline void expect_element(History* history, int32_t element) noexcept:
+    """A hint that a structure with values will soon be asked about this element."""
+    prefetch(&history.forest.up[element])
+    prefetch(&history.forest.links[element])
+    prefetch(&history.sets.tries[element])
+
+
+cdef inline bint unite_with_values(History* history, int32_t u, int32_t v, Moment time) noexcept:
+    cdef ValueSets* sets = &history.sets
+    find_roots(&history.forest, &u, &v, True)
+    if u == v:
+        return False
+    prefetch(&sets.nodes[sets.tries[u]])
+    prefetch(&sets.nodes[sets.tries[v]])
+    link_roots(&history.forest, u, v, time)
+    merge_values(sets, &history.forest)
+    return True
+
+
 cdef inline bint unite(History* history, int32_t u, int32_t v, Moment time) noexcept:
     """`time` must not be before the clock."""
     history.clock = time
-    find_roots(&history.forest, &u, &v, False)
-    if u == v:
-        return False
-    link_roots(&history.forest, u, v, time)
     if history.has_values:
-        merge_values(&history.sets, &history.forest)
-    return True
+        return unite_with_values(history, u, v, time)
+    find_roots(&history.forest, &u, &v, False)
+    if u != v:
+        link_roots(&history.forest, u, v, time)
+    return u != v
 
 
 cdef inline void roll_back(History* history, Moment time) noexcept:

@@ -132,6 +132,8 @@ cdef inline uint32_t merge_tries(ValueSets* sets, uint32_t first, uint32_t secon
     cdef int side
     if first == EMPTY:
         return second
+    # Of two equal nodes the earlier stays, so that a large trie gathers in one part of the pool.
+    first, second = min(first, second), max(first, second)
     if reach_of(nodes[first].label) < reach_of(nodes[second].label):
         first, second = second, first
     cdef uint64_t label = nodes[first].label, other = nodes[second].label

@@ -8,7 +8,7 @@ import os
 import sys
 
 from herring import __version__
-from herring.problems._reader import InputError
+from herring.problems._reader import InputError, prepare_heap
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,6 +35,7 @@ class Solver:
     def run(self, arguments: "Sequence[str]", program: str) -> int:
         """Runs as a whole process, under the name `program`, and returns the exit status."""
         end_quietly_on_signals()
+        prepare_heap()
         try:
             write_output(self._output(arguments, program))
         except Refusal as refusal:

@@ -1,5 +1,7 @@
 from typing import Self, final
 
+def prepare_heap() -> None: ...
+
 class InputError(ValueError):
     line: int
     def __init__(self, message: str, line: int) -> None: ...

@@ -5,7 +5,7 @@ from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
 from cpython.mem cimport PyMem_Free
 from libc.stdint cimport INT64_MAX, int64_t, uint64_t
 
-from herring._core.memory cimport resize
+from herring._core.memory cimport resize, try_resize
 
 cdef enum:
     LONGEST_ANSWER = 21  # a sign, 19 digits and a newline
@@ -21,6 +21,16 @@ class InputError(ValueError):
 
     def __str__(self) -> str:
         return self.args[0]
+
+
+def prepare_heap():
+    """Moves this process's later arrays onto huge pages, which cost far less to touch for the first time.
+
+    Freeing one large block makes glibc serve the next from its heap, and keep it there. Asking for that
+    one marks the heap. With other allocators this does nothing.
+    """
+    for _ in range(2):
+        PyMem_Free(try_resize(NULL, 30 << 20, 1))
 
 
 cdef int64_t line_of(bytes data, Py_ssize_t offset) except -1:

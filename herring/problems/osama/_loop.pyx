@@ -1,16 +1,29 @@
-"""Osama-utiful Components' query loop. It is online: each query is answered before the next is read."""
+"""Osama-utiful Components' query loop.
+
+It is online: queries are decoded and answered in turn, and no answer depends on a later query. They
+are read a few at a time only so that the memory which they need can be fetched early.
+"""
 
 from libc.stdint cimport INT64_MAX, INT64_MIN, UINT32_MAX, int32_t, int64_t
 
 from herring._core.arguments cimport Integers, allow_interrupt, new_integers
 from herring._core.dsu cimport DSUCore, new_dsu
-from herring._core.history cimport tally_at, unite
+from herring._core.history cimport History, expect_element, tally_at, unite
 from herring._core.moments cimport integer_moment
+from herring._core.portable cimport prefetch
 from herring.problems._reader cimport COUNT_LIMIT, Answers, Reader, read, read_entry
 
 cdef enum:
     EDGE = 1
     ASK = 2
+    GROUP = 16
+
+
+cdef struct Query:
+    int64_t kind
+    int64_t first
+    int64_t second
+    int64_t x
 
 
 def solve(bytes data not None):
@@ -21,31 +34,61 @@ def solve(bytes data not None):
     cdef int64_t q = read(reader, "q", 0, COUNT_LIMIT)
     cdef DSUCore graph = read_graph(reader, n)
     cdef Integers keys = new_integers(0)
-    cdef int64_t query, kind, first, second, key
-    cdef int32_t u
+    cdef Query group[GROUP]
+    cdef int64_t index, count
+    keys.reserve(min(q, reader.length // 8) + GROUP + 1)  # a query takes at least 8 bytes
     keys.append(1)
-    for query in range(1, q + 1):
-        reader.query = query
-        kind = read(reader, "the query type", EDGE, ASK)
-        first = read(reader, "u'", 0, UINT32_MAX)
-        second = read(reader, "v'" if kind == EDGE else "t'", 0, UINT32_MAX)
-        key = keys.items[read(reader, "x", 0, query - 1)]
-        u = <int32_t>(first * key % n)
-        if kind == EDGE:
-            unite(&graph.history, u, <int32_t>(second * key % n), integer_moment(query))
-            keys.append(1)
-        else:
-            keys.append(tally_at(&graph.history, u, integer_moment(second * key % query + 1)).runs)
-            answers.write(keys.items[query])
-        allow_interrupt(query)
+    while keys.count <= q:
+        count = min(<int64_t>GROUP, q + 1 - keys.count)
+        for index in range(count):
+            group[index] = read_query(reader, keys.count + index)
+            prefetch(&keys.items[group[index].x])
+        for index in range(count):
+            expect_query(&graph.history, group[index], keys)
+        for index in range(count):
+            keys.append(apply_query(&graph.history, group[index], keys, answers))
+            allow_interrupt(keys.count)
     reader.finish()
     return answers.finish()
+
+
+cdef inline Query read_query(Reader reader, int64_t number) except *:
+    cdef Query query
+    reader.query = number
+    query.kind = read(reader, "the query type", EDGE, ASK)
+    query.first = read(reader, "u'", 0, UINT32_MAX)
+    query.second = read(reader, "v'" if query.kind == EDGE else "t'", 0, UINT32_MAX)
+    query.x = read(reader, "x", 0, number - 1)
+    return query
+
+
+cdef inline int32_t vertex(History* graph, int64_t written, int64_t key) noexcept:
+    return <int32_t>(written * key % graph.forest.size)
+
+
+cdef inline void expect_query(History* graph, Query query, Integers keys) noexcept:
+    if query.x < keys.count:
+        expect_element(graph, vertex(graph, query.first, keys.items[query.x]))
+        if query.kind == EDGE:
+            expect_element(graph, vertex(graph, query.second, keys.items[query.x]))
+
+
+cdef inline int64_t apply_query(History* graph, Query query, Integers keys, Answers answers) except -1:
+    """Returns the query's key."""
+    cdef int64_t runs, number = keys.count, key = keys.items[query.x]
+    cdef int32_t u = vertex(graph, query.first, key)
+    if query.kind == EDGE:
+        unite(graph, u, vertex(graph, query.second, key), integer_moment(number))
+        return 1
+    runs = tally_at(graph, u, integer_moment(query.second * key % number + 1)).runs
+    answers.write(runs)
+    return runs
 
 
 cdef DSUCore read_graph(Reader reader, int64_t n):
     reader.require_room("n", n, 1)
     cdef Integers values = new_integers(n)
-    cdef int64_t vertex
-    for vertex in range(n):
-        values.items[vertex] = read_entry(reader, "a", vertex + 1, INT64_MIN, INT64_MAX)
+    cdef int64_t index
+    for index in range(n):
+        values.items[index] = read_entry(reader, "a", index + 1, INT64_MIN, INT64_MAX)
     return new_dsu(n, values)
