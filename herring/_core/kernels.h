@@ -70,4 +70,24 @@ static inline void herring_summarise_loop(herring_summary *summary, const int64_
 HERRING_KERNEL(herring_summarise, (herring_summary *summary, const int64_t *items, Py_ssize_t count),
                (summary, items, count))
 
+static inline void herring_copy_reversed_loop(int64_t *__restrict target, const int64_t *__restrict source,
+                                              Py_ssize_t count) {
+    Py_ssize_t index;
+    for (index = 0; index < count; index++) target[index] = source[count - 1 - index];
+}
+HERRING_KERNEL(herring_copy_reversed, (int64_t *target, const int64_t *source, Py_ssize_t count),
+               (target, source, count))
+
+static inline void herring_swap_loop(int64_t *__restrict first, int64_t *__restrict second, Py_ssize_t count,
+                                     int is_reversed) {
+    Py_ssize_t index;
+    for (index = 0; index < count; index++) {
+        int64_t *other = second + (is_reversed ? count - 1 - index : index), held = first[index];
+        first[index] = *other;
+        *other = held;
+    }
+}
+HERRING_KERNEL(herring_swap, (int64_t *first, int64_t *second, Py_ssize_t count, int is_reversed),
+               (first, second, count, is_reversed))
+
 #endif

@@ -17,7 +17,7 @@ from herring._core.treap_integers cimport (
     tag_subtree,
 )
 from herring._core.treap_node cimport BLOCK_STALE, STALE, Node, slot_of
-from herring._core.treap_tree cimport locate, push
+from herring._core.treap_tree cimport common_node, locate, push
 
 
 cdef inline int64_t* integers_at(Node* node, int32_t offset, int32_t count) noexcept:
@@ -86,11 +86,7 @@ cdef inline Summary range_summary(Node* top, int32_t start, int32_t stop) noexce
         return total
     if stop - start == top.size:
         return subtree_summary(top)[0]
-    push(top)
-    while stop <= top.before or start >= top.before + top.count:
-        offset = 0 if stop <= top.before else top.before + top.count
-        top, start, stop = top.children[offset != 0], start - offset, stop - offset
-        push(top)
+    top = common_node(top, &start, &stop)
     cdef Node* first = locate(top, start, &offset)
     cdef Stretch head = stretch_of(first, offset, min(first.count - offset, stop - start))
     cdef Node* last = locate(top, stop - 1, &last_offset)

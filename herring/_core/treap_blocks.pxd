@@ -3,12 +3,16 @@
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
 from cpython.object cimport PyObject
 from cpython.ref cimport Py_XDECREF
-from libc.stdint cimport int32_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memmove, memset
 
 from herring._core.treap_integers cimport integer_node_bytes
 from herring._core.treap_node cimport BACKWARD, BLOCK_STALE, INTEGERS, STALE, Item, Node, slot_of
 from herring._core.treap_shared cimport Handle, settings
+
+
+cdef extern from "kernels.h":
+    void copy_reversed "herring_copy_reversed" (int64_t* to, const int64_t* source, Py_ssize_t count) noexcept
 
 
 cdef inline uint32_t draw_priority() noexcept:
@@ -107,12 +111,10 @@ cdef inline int32_t reshape(Node* node, int32_t slot, int32_t removed, int32_t a
 
 
 cdef inline void copy_items(Item* target, const Item* source, Py_ssize_t count, bint is_reversed) noexcept:
-    cdef Py_ssize_t index
     if count == 1:
         target[0] = source[0]
-    elif is_reversed:
-        for index in range(count):
-            target[index].integer = source[count - 1 - index].integer  # compilers do not vectorise unions
+    elif count and is_reversed:
+        copy_reversed(&target.integer, &source.integer, count)
     elif count:
         memcpy(target, source, count * sizeof(Item))
 

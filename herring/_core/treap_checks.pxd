@@ -29,7 +29,7 @@ cdef inline int32_t check_subtree(Node* node, Node* parent, bint is_flipped, lis
         assert node.flags & STALE or not node.flags & BLOCK_STALE
         assert parent == NULL or parent.flags & STALE or not node.flags & STALE
     check_handles(node)
-    cdef bint below = is_flipped != (node.flags & FLIPPED != 0)
-    cdef int32_t height = check_subtree(node.children[is_flipped], node, below, counts)
+    is_flipped = is_flipped != (node.flags & FLIPPED != 0)
+    cdef int32_t height = check_subtree(node.children[is_flipped], node, is_flipped, counts)
     counts.append(node.count)
-    return 1 + max(height, check_subtree(node.children[not is_flipped], node, below, counts))
+    return 1 + max(height, check_subtree(node.children[not is_flipped], node, is_flipped, counts))

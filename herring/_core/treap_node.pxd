@@ -13,10 +13,11 @@ cdef enum Kind:
 
 
 cdef enum:
-    # Owed to the children's subtrees. The node itself is always up to date.
+    # The whole subtree, this node included, is the reverse of what is stored.
     FLIPPED = 1
+    # An update is owed to the children's subtrees.
     TAGGED = 2
-    # Owed to the node's own items.
+    # An update is owed to the node's own items.
     BLOCK_TAGGED = 4
     # The block lies in memory from its last element to its first.
     BACKWARD = 8
@@ -62,6 +63,4 @@ cdef inline int32_t slot_of(Node* node, int32_t offset, int32_t length) noexcept
 
 cdef inline void flip(Node* node) noexcept:
     if node != NULL:
-        node.children[0], node.children[1] = node.children[1], node.children[0]
-        node.before = node.size - node.before - node.count
-        node.flags ^= FLIPPED | BACKWARD
+        node.flags ^= FLIPPED

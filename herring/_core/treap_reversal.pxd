@@ -5,19 +5,13 @@ from libc.stdint cimport int32_t, int64_t
 
 from herring._core.treap_blocks cimport make_room, make_room_for_handles, pass_over, trim
 from herring._core.treap_edits cimport Sequence, assemble, set_root, take_apart
-from herring._core.treap_node cimport BACKWARD, BLOCK_STALE, Node, flip, slot_of
+from herring._core.treap_node cimport BACKWARD, BLOCK_STALE, Node, flip, size_of, slot_of
 from herring._core.treap_shared cimport Handle, settings
-from herring._core.treap_tree cimport is_small, join, locate, split_beside, spread_growth
+from herring._core.treap_tree cimport as_root, common_node, is_small, join, locate, split_beside, spread_growth
 
 
-cdef inline void swap_items(int64_t* first, int64_t* second, Py_ssize_t count, bint is_reversed) noexcept:
-    cdef Py_ssize_t index
-    if is_reversed:
-        for index in range(count):
-            first[index], second[count - 1 - index] = second[count - 1 - index], first[index]
-    else:
-        for index in range(count):
-            first[index], second[index] = second[index], first[index]
+cdef extern from "kernels.h":
+    void swap_items "herring_swap" (int64_t* first, int64_t* second, Py_ssize_t count, bint reverse) noexcept
 
 
 cdef inline void receive_handle(Node* node, int32_t slot, PyObject* handle) noexcept:
@@ -52,31 +46,48 @@ cdef inline bint prepare_trade(Node* giver, Node* taker, int32_t count) noexcept
     return not (giver.held or taker.held) or (make_room_for_handles(giver) and make_room_for_handles(taker))
 
 
+cdef inline void flip_between(Node* top, Node** ends, int32_t growth) noexcept:
+    """Reverses the blocks between two that have traded. `top` is the highest of them all, and stays so.
+
+    The first has grown by `growth`, and the last has shrunk by as much.
+    """
+    cdef Node* parts[4]  # top's left subtree in two, and its right subtree in two
+    cdef int side
+    parts[:] = [top.children[0], NULL, NULL, top.children[1]]
+    for side in range(2):
+        if ends[side] != top:
+            as_root(top.children[side])
+            split_beside(ends[side], 1 - side, -growth if side else growth, parts + 2 * side)
+            flip(parts[1 + side])
+    if ends[0] != top and ends[1] != top:
+        parts[1], parts[2] = parts[2], parts[1]
+        top.flags ^= BACKWARD
+    for side in range(2):
+        top.children[side] = join(parts[2 * side], parts[2 * side + 1])
+        if top.children[side] != NULL:
+            top.children[side].parent = top
+    top.before = size_of(top.children[0])
+
+
 cdef inline bint reverse_by_trading(Sequence* sequence, int32_t start, int32_t stop) noexcept:
     """False, with nothing changed, if a block would get too full or too small."""
+    cdef Node* top = common_node(sequence.root, &start, &stop)
     cdef Node* ends[2]
-    cdef Node* parts[3]
-    ends[0], ends[1] = locate(sequence.root, start, &start), locate(sequence.root, stop - 1, &stop)
+    ends[0], ends[1] = locate(top, start, &start), locate(top, stop - 1, &stop)
     stop += 1
-    if ends[0] == ends[1]:
-        mirror(ends[0], start, ends[0], stop, (stop - start) // 2)
-        spread_growth(ends[0], 0)
-        set_root(sequence, sequence.root)
-        return True
     cdef int32_t inside = ends[0].count - start, surplus = abs(inside - stop)
     cdef int giver = stop > inside
-    if not prepare_trade(ends[giver], ends[1 - giver], surplus):
+    if ends[0] == ends[1]:
+        mirror(top, start, top, stop, (stop - start) // 2)
+    elif prepare_trade(ends[giver], ends[1 - giver], surplus):
+        mirror(ends[0], start, ends[1], stop, min(inside, stop))
+        pass_over(ends[giver], ends[1 - giver], 1 - giver, surplus, True)
+        trim(ends[1 - giver], 5)
+        flip_between(top, ends, stop - inside)
+    else:
         return False
-    mirror(ends[0], start, ends[1], stop, min(inside, stop))
-    pass_over(ends[giver], ends[1 - giver], 1 - giver, surplus, True)
-    trim(ends[1 - giver], 5)
-    # The two splits put right the sizes above.
-    ends[giver].size -= surplus
-    ends[1 - giver].size += surplus
-    split_beside(ends[0], 1, parts)
-    split_beside(ends[1], 0, parts + 1)
-    flip(parts[1])
-    set_root(sequence, join(join(parts[0], parts[1]), parts[2]))
+    spread_growth(top, 0)
+    set_root(sequence, sequence.root)
     return True
 
 

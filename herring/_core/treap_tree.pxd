@@ -11,9 +11,11 @@ from herring._core.treap_shared cimport settings
 cdef inline void push(Node* node) noexcept:
     if node.flags & (FLIPPED | TAGGED):
         if node.flags & FLIPPED:
+            node.children[0], node.children[1] = node.children[1], node.children[0]
+            node.before = node.size - node.before - node.count
+            node.flags ^= FLIPPED | BACKWARD
             flip(node.children[0])
             flip(node.children[1])
-            node.flags ^= FLIPPED
         if node.flags & TAGGED:
             push_tag(node)
 
@@ -32,6 +34,17 @@ cdef inline Node* locate(Node* node, int32_t index, int32_t* offset) noexcept:
     return node
 
 
+cdef inline Node* common_node(Node* node, int32_t* start, int32_t* stop) noexcept:
+    """The highest node with an element of a range that is not empty. Makes the range relative to it."""
+    cdef int32_t skipped
+    push(node)
+    while stop[0] <= node.before or start[0] >= node.before + node.count:
+        skipped = (node.before + node.count) & -<int32_t>(stop[0] > node.before)
+        node, start[0], stop[0] = node.children[skipped != 0], start[0] - skipped, stop[0] - skipped
+        push(node)
+    return node
+
+
 cdef inline Node* outermost(Node* node, int side) noexcept:
     push(node)
     while node.children[side] != NULL:
@@ -44,13 +57,14 @@ cdef inline Node* outermost(Node* node, int side) noexcept:
 cdef inline Node* climb_from(Node* node, int32_t offset, int32_t* index) noexcept:
     """The root, and the index under it of the node's element at `offset`."""
     cdef int32_t position = node.before + offset
-    while node.parent != NULL:
-        if node.parent.flags & FLIPPED:
+    while True:
+        if node.flags & FLIPPED:
             position = node.size - 1 - position
+        if node.parent == NULL:
+            index[0] = position
+            return node
         position += (node.parent.before + node.parent.count) & -<int32_t>(node.parent.children[1] == node)
         node = node.parent
-    index[0] = position
-    return node
 
 
 cdef inline void spread_growth(Node* node, int32_t growth) noexcept:
@@ -63,17 +77,6 @@ cdef inline void spread_growth(Node* node, int32_t growth) noexcept:
         node.before += growth & -<int32_t>(node.children[0] == below)
         node.size += growth
         node.flags |= STALE
-
-
-cdef inline void attach(Node* node, int side, Node* child) noexcept:
-    cdef int32_t after = node.size - node.before - node.count
-    cdef int32_t growth = size_of(child) - (node.before ^ (node.before ^ after) & -side)
-    node.children[side] = child
-    node.flags |= STALE
-    if child != NULL:
-        child.parent = node
-    node.size += growth
-    node.before += growth & (side - 1)
 
 
 cdef inline Node* as_root(Node* node) noexcept:
@@ -108,16 +111,28 @@ cdef inline Node* join(Node* left, Node* right) noexcept:
     return root
 
 
-cdef inline void split_beside(Node* node, int side, Node** parts) noexcept:
-    """Splits a tree just before (0) or after (1) a node that was located."""
+cdef inline void split_beside(Node* node, int side, int32_t growth, Node** parts) noexcept:
+    """Splits a tree just before (0) or after (1) a located node, whose growth no size has counted yet."""
+    cdef int32_t losses[2]  # by side: how many elements a node above loses if it is reached from there
     cdef Node* above = node.parent
+    cdef Node* kept
     parts[side], parts[1 - side] = node.children[side], node
-    attach(node, side, NULL)
+    losses[side] = size_of(parts[side])
+    node.children[side] = NULL
+    node.size += growth - losses[side]
+    node.before &= -side
+    node.flags |= STALE
+    losses[side], losses[1 - side] = losses[side] - growth, node.size - growth
     while above != NULL:
         side = above.children[1] == node
-        node, above = above, above.parent
-        attach(node, side, parts[1 - side])
-        parts[1 - side] = node
+        node, above, kept = above, above.parent, parts[1 - side]
+        node.children[side], parts[1 - side] = kept, node
+        if kept != NULL:
+            kept.parent = node
+        node.size -= losses[side]
+        node.before -= losses[side] & (side - 1)
+        node.flags |= STALE
+        losses[1 - side] = node.size - growth
     as_root(parts[0])
     as_root(parts[1])
 
@@ -130,7 +145,7 @@ cdef inline bint separate(Node* root, int32_t index, Node** parts) noexcept:
         return True
     cdef Node* node = locate(root, index, &offset)
     if offset == 0:
-        split_beside(node, 0, parts)
+        split_beside(node, 0, 0, parts)
         return True
     # The smaller side of the block moves out, so that fewer items and handles are touched.
     cdef int side = 2 * offset > node.count
@@ -143,8 +158,7 @@ cdef inline bint separate(Node* root, int32_t index, Node** parts) noexcept:
         free_node(piece)
         return False
     piece.size = count
-    node.size -= count
-    split_beside(node, side, parts)
+    split_beside(node, side, -count, parts)
     parts[side] = join(piece, parts[1]) if side else join(parts[0], piece)
     return True
 
@@ -153,10 +167,12 @@ cdef inline Node* without_empty(Node* root, Node* node) noexcept:
     """Frees a node that was located and has been emptied, and returns the root."""
     cdef Node* parent = node.parent
     cdef Node* rest = join(node.children[0], node.children[1])
+    if rest != NULL:
+        rest.parent = parent
     if parent == NULL:
         root = rest
     else:
-        attach(parent, parent.children[1] == node, rest)
+        parent.children[parent.children[1] == node] = rest
     free_node(node)
     return root
 
