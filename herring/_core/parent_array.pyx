@@ -161,7 +161,7 @@ cdef class ParentArrayCore:
         """Gives each node of the range its grandparent, or the root, as its parent.
 
         Nodes move in ascending order and see earlier moves; with `simultaneous`, each takes its old
-        grandparent. O(stop - start + sqrt n) amortised, and O(sqrt n) for blocks that can wait.
+        grandparent. O(stop - start + sqrt n) amortised.
         """
         cdef int64_t first = as_index(start), end = as_index(stop)
         with cython.critical_section(self):

@@ -84,14 +84,15 @@ cdef inline void hoist_now(Tree* tree, Hoist* hoist, int32_t number, bint is_pla
 
 cdef inline bint make_plain(Tree* tree, Window window) noexcept:
     """Pays and settles over the window, if enough blocks read from it to make that worth while."""
-    cdef int32_t number
+    cdef int32_t number, most = 0
     cdef int64_t debtors = 0
     if window.blocks == 0:
         return False
     if tree.debtors:
         for number in range(window.low >> tree.bits, (window.high >> tree.bits) + 1):
             debtors += tree.blocks[number].owed != 0
-        if debtors > 2 * <int64_t>window.blocks:
+            most = max(most, tree.blocks[number].owed)
+        if debtors > 2 * <int64_t>window.blocks * most:
             return False
         pay_within(tree, window.low, window.high)
     return settle_window(tree, window.low, window.high, window.blocks)

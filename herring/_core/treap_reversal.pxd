@@ -7,7 +7,15 @@ from herring._core.treap_blocks cimport make_room, make_room_for_handles, pass_o
 from herring._core.treap_edits cimport Sequence, assemble, set_root, take_apart
 from herring._core.treap_node cimport BACKWARD, BLOCK_STALE, Node, flip, size_of, slot_of
 from herring._core.treap_shared cimport Handle, settings
-from herring._core.treap_tree cimport as_root, common_node, is_small, join, locate, split_beside, spread_growth
+from herring._core.treap_tree cimport (
+    as_root,
+    common_node,
+    is_small,
+    join,
+    locate,
+    split_beside,
+    spread_growth,
+)
 
 
 cdef extern from "kernels.h":

@@ -1,0 +1,69 @@
+"""Every example in the README, the docs, the docstrings and examples/."""
+
+import doctest
+import re
+import shutil
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+from commands import SAMPLES, run
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def blocks(page, language):
+    return "\n".join(re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.DOTALL | re.MULTILINE))
+
+
+def pages_with(language):
+    return pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, language)], ids=lambda page: page.name)
+
+
+@pages_with("pycon")
+def test_python_examples(page):
+    examples = doctest.DocTestParser().get_doctest(blocks(page, "pycon"), {}, page.name, str(page), 0)
+    failed, attempted = doctest.DocTestRunner().run(examples)
+    assert attempted and not failed
+
+
+@pages_with("console")
+def test_console_examples(page, tmp_path):
+    shutil.copytree(SAMPLES, tmp_path / "tests" / "samples")
+    for example in re.split(r"^\$ ", blocks(page, "console"), flags=re.MULTILINE)[1:]:
+        line, expected = example.split("\n", 1)
+        output = errors = ""
+        for name, *arguments in map(str.split, line.split(" | ")):
+            if name == "echo":
+                output = " ".join(arguments)
+            else:
+                _, output, errors = run(name, *arguments, data=output.encode(), cwd=tmp_path)
+        assert (output + errors).strip() == expected.strip()
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / path if path else page
+        headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+        assert not anchor or anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
+
+
+@pytest.mark.parametrize("module", ["parent_array", "dsu", "treap"])
+def test_docstrings(module):
+    failed, attempted = doctest.testmod(import_module(f"herring.{module}"))
+    assert attempted and not failed
+
+
+LAST_LINES = {
+    "deduplicate.py": "Globex meets Globex Corp. at 0.29",
+    "editor_buffer.py": "delete  'two fish'                  {'one': None, 'two': 0}",
+    "two_opt.py": "after: 14",
+}
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob("examples/*.py")), ids=lambda path: path.name)
+def test_example_programs(path):
+    status, output, errors = run("python", path)
+    assert (status, errors, output.splitlines()[-1]) == (0, "", LAST_LINES[path.name])
