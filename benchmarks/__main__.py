@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -43,7 +44,10 @@ def report_structure(module: ModuleType, options: argparse.Namespace) -> None:
     header = "Work", "herring", "Rival", "Its time", "Speed-up", "Target"
     name = module.__name__.removeprefix("benchmarks.")
     for size in options.sizes:
-        print_table(f"{name}, n = {size:,}", header, map(comparison_row, module.comparisons(size)))
+        comparisons = module.comparisons(size)
+        if size not in module.TARGET_SIZES:
+            comparisons = (replace(comparison, target=None) for comparison in comparisons)
+        print_table(f"{name}, n = {size:,}", header, map(comparison_row, comparisons))
     if module is treap:
         print_table(
             "treap, handles",

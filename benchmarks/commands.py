@@ -8,10 +8,11 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 
 from herring.problems._generating import generate
 
-ROUNDS, SECONDS_PER_WORKLOAD = 15, 6
+ROUNDS, SECONDS_PER_WORKLOAD = 101, 8
 STATEMENT_SIZE = 100_000
 
 # The most that herring's time, less the interpreter's start-up, may be of the baseline's.
@@ -37,14 +38,15 @@ TARGETS = {
     "ziftawi-path": 0.7,
     "ziftawi-reversals": 0.7,
 }
-SCALED = ["fallacy-wide-shifts", "fallacy-broom", "osama-random", "ziftawi-reversals"]
+# Not a broom: at ten times the size, the baseline takes minutes on one.
+SCALED = ["fallacy-deep-lca", "fallacy-wide-shifts", "osama-random", "ziftawi-reversals"]
 
 Command = Sequence[str | Path]
 
 
 @dataclass(frozen=True)
 class Race:
-    """Best seconds, and peak bytes."""
+    """Median seconds, and peak bytes."""
 
     ours: float
     baseline: float
@@ -81,11 +83,11 @@ class Track:
             )
             return time.perf_counter() - began, done
 
-    def best_times(self, commands: Sequence[Command]) -> list[float]:
+    def median_times(self, commands: Sequence[Command]) -> list[float]:
         rounds: list[list[float]] = []
-        while len(rounds) < 2 or (len(rounds) < ROUNDS and sum(map(sum, rounds)) < SECONDS_PER_WORKLOAD):
+        while len(rounds) < 3 or (len(rounds) < ROUNDS and sum(map(sum, rounds)) < SECONDS_PER_WORKLOAD):
             rounds.append([self.run(command)[0] for command in commands])
-        return [min(times) for times in zip(*rounds, strict=True)]
+        return [median(times) for times in zip(*rounds, strict=True)]
 
     def race(self, workload: str, size: int = STATEMENT_SIZE) -> Race:
         problem, shape = workload.split("-", 1)
@@ -94,17 +96,17 @@ class Track:
         ours, theirs = (self.run([self.compiled("peak"), *command])[1] for command in rivals)
         if ours.stdout != theirs.stdout:
             raise SystemExit(f"{workload}: herring and the baseline give different answers")
-        herring, baseline, idle = self.best_times([*rivals, bare_interpreter(problem)])
+        herring, baseline, idle = self.median_times([*rivals, bare_interpreter(problem)])
         return Race(herring, baseline, idle, int(ours.stderr), int(theirs.stderr))
 
     def import_cost(self) -> float:
         python = [sys.executable, "-c"]
-        ours, idle = self.best_times([[*python, "from herring import *"], [*python, "pass"]])
+        ours, idle = self.median_times([[*python, "from herring import *"], [*python, "pass"]])
         return ours - idle
 
     def command_cost(self, problem: str) -> float:
         self.case.write_bytes(generate(problem, "random", 5))
-        ours, idle = self.best_times([[launcher(problem)], bare_interpreter(problem)])
+        ours, idle = self.median_times([[launcher(problem)], bare_interpreter(problem)])
         return ours - idle
 
 

@@ -15,6 +15,8 @@ from scipy.sparse.csgraph import connected_components
 from benchmarks.measure import Comparison, Entrant, Footprint, Scaling, calling, draws
 from herring import KeyedDSU, PersistentDSU
 
+TARGET_SIZES = [10**6]
+
 
 def after_unions(dsu: Any, method: str, us: Sequence[Any], vs: Sequence[Any]) -> Any:
     unite = getattr(dsu, method)

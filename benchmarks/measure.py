@@ -1,4 +1,4 @@
-"""How everything is timed: rivals take turns, answers are compared first, and the best round counts."""
+"""How everything is timed: rivals take turns, answers are compared first, and the median round counts."""
 
 import gc
 import time
@@ -8,8 +8,8 @@ from itertools import islice
 from random import Random
 from typing import Any
 
-ROUNDS = 7
-SECONDS_PER_COMPARISON = 5
+ROUNDS = 21
+SECONDS_PER_COMPARISON = 4
 
 
 @dataclass(frozen=True)
@@ -49,16 +49,15 @@ class Comparison:
     target: float | None = None
 
     def race(self) -> tuple[float, float]:
-        """Our best seconds per call, and the rival's."""
+        """Our seconds per call and the rival's, from the round with the median ratio."""
         calls = min(self.ours.calls, self.rival.calls)
         if self.ours.outcome(calls) != self.rival.outcome(calls):
             raise SystemExit(f"{self.work}: herring and {self.rival.name} give different answers")
         rounds: list[tuple[float, float]] = []
         deadline = time.perf_counter() + SECONDS_PER_COMPARISON
-        while len(rounds) < 2 or (len(rounds) < ROUNDS and time.perf_counter() < deadline):
+        while len(rounds) < 3 or (len(rounds) < ROUNDS and time.perf_counter() < deadline):
             rounds.append((self.ours.seconds_per_call(), self.rival.seconds_per_call()))
-        ours, theirs = zip(*rounds, strict=True)
-        return min(ours), min(theirs)
+        return sorted(rounds, key=lambda times: times[1] / times[0])[(len(rounds) - 1) // 2]
 
 
 @dataclass(frozen=True)

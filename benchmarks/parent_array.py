@@ -12,6 +12,8 @@ from pyrival.graphs.lca import LCA
 from benchmarks.measure import Comparison, Entrant, Footprint, Scaling, calling, draws, spans
 from herring import SqrtParentArray
 
+TARGET_SIZES = [10**5, 10**6]
+
 
 class ParentList(list[int]):
     def lca(self, u: int, v: int) -> int:
@@ -103,7 +105,8 @@ def footprints(size: int) -> Iterator[Footprint]:
 def scalings(size: int) -> Iterator[Scaling]:
     path = list(range(-1, size - 1))
     broom = [*path[: size // 2], *(size // 2 - 1 - back for back in draws(size // 2, size // 40, 1))]
-    us, vs, ranges = draws(2000, size, 2), draws(2000, size, 3), spans(2000, size - 1, 4)
+    count = max(2000, size // 100)  # the bound is amortised, so the calls must grow with the tree
+    us, vs, ranges = draws(count, size, 2), draws(count, size, 3), spans(count, size - 1, 4)
 
     def shifts(tree: Any, calls: int) -> list[int]:
         rounds = zip(ranges[:calls], us, vs, strict=False)

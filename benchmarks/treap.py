@@ -12,6 +12,7 @@ from ropey_py import Rope
 from benchmarks.measure import Comparison, Entrant, Footprint, Scaling, calling, draws, spans
 from herring import ImplicitTreap, IntTreap
 
+TARGET_SIZES = [10**6]
 CALLS, SLOW_CALLS = 200_000, 300
 
 

@@ -56,8 +56,9 @@ def test_a_bad_call(arguments, message):
     assert run("herring-osama", *arguments) == (2, "", f"herring-osama: {message}\n")
 
 
-def start(name):
-    return subprocess.Popen([script(name)], stdin=-1, stdout=-1, stderr=-1)
+def start(name, **options):
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    return subprocess.Popen([script(name)], **pipes, **options)
 
 
 def test_a_closed_pipe_ends_the_command_quietly():
@@ -70,7 +71,8 @@ def test_a_closed_pipe_ends_the_command_quietly():
 
 @posix_only
 def test_ctrl_c_ends_the_command_quietly():
-    with start("herring-ziftawi") as process:
+    # A background job, as a test run may be, starts with Ctrl-C ignored.
+    with start("herring-ziftawi", preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as process:
         process.stdin.write(generate("ziftawi", "random", 50_000))  # more than a pipe holds, so it is reading
         process.send_signal(signal.SIGINT)
         assert process.communicate() == (b"", b"")
