@@ -1,6 +1,7 @@
 """Pickles, copies and subclasses, for every structure."""
 
 import copy
+import inspect
 import pickle
 import random
 import sys
@@ -63,6 +64,13 @@ def test_every_method_is_safe_without_init(kind):
                 getattr(bare, name)(*arguments)
             assert len(bare) <= 2
             observe(bare)
+
+
+def test_the_class_and_its_methods_have_signatures_and_docstrings(kind):
+    assert next(iter(inspect.signature(kind).parameters)) in ("parents", "n", "keys", "items")
+    for name in dir(kind):
+        if not name.startswith("_") and name not in ("time", "from_edges"):
+            assert "self" in inspect.signature(getattr(kind, name)).parameters and getattr(kind, name).__doc__
 
 
 def test_a_newer_or_cut_short_pickle_is_a_clear_error(kind):

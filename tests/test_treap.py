@@ -145,3 +145,9 @@ def test_memory_holds_through_edits(kind):
 def test_a_long_treap_has_a_short_repr():
     assert repr(IntTreap([1, 2])) == "IntTreap([1, 2])"
     assert repr(ImplicitTreap([0] * 10**5)) == f"<ImplicitTreap of 100000 elements: [{'0, ' * 20}...]>"
+
+
+def test_no_class_can_be_both_kinds():
+    for bases in (ImplicitTreap, IntTreap), (IntTreap, ImplicitTreap):
+        with pytest.raises(TypeError, match="lay-out conflict"):
+            type("Both", bases, {})

@@ -131,6 +131,8 @@ cdef Integers labels_at(DSUCore core, object at):
 
 
 cdef class DSUCore:
+    """DSUCore(n, *, values=None)\n--\n\n"""
+
     def __cinit__(self):
         clear_history(&self.history)
 

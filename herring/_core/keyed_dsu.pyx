@@ -194,6 +194,8 @@ cdef Registry registry_over(list keys, DSUCore core):
 
 
 cdef class KeyedCore:
+    """KeyedCore(keys=(), *, values=None)\n--\n\n"""
+
     # __init__ can replace this at any time, so each call works on the one that it found.
     cdef Registry registry
 

@@ -81,6 +81,8 @@ cdef int allocate_whole(Tree* tree, int32_t capacity, int bits) except -1:
 
 
 cdef class ParentArrayCore:
+    """ParentArrayCore(parents)\n--\n\n"""
+
     def __init__(self, parents):
         check_source_size(parents)
         cdef Integers checked = read_integers(parents, "parents", ValueError)

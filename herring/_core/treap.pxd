@@ -36,4 +36,5 @@ cdef class ObjectTreapCore(TreapCore):
 
 
 cdef class IntTreapCore(TreapCore):
-    pass
+    # Never read. With a field of its own, Python refuses a class that inherits from both kinds.
+    cdef int64_t own_layout

@@ -108,6 +108,8 @@ cdef TreapIterator iterate(SequenceCore treap, int64_t index, int direction):
 
 
 cdef class SequenceCore:
+    """SequenceCore(items=())\n--\n\n"""
+
     def __init__(self, items=()):
         self.assign(0, PY_SSIZE_T_MAX, 1, items)
 
