@@ -25,7 +25,12 @@ DIRECTIVES = {
 def unix_flags() -> tuple[list[str], list[str]]:
     """The compiler's and the linker's flags for GCC and Clang."""
     if SANITIZE:
-        sanitizers = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
+        # Cython's own argument handling adds 0 to a null pointer, which Clang counts as an overflow.
+        sanitizers = [
+            "-fsanitize=address,undefined",
+            "-fno-sanitize=pointer-overflow",
+            "-fno-sanitize-recover=all",
+        ]
         return ["-O1", "-g1", "-fno-omit-frame-pointer", "-fno-wrapv", *sanitizers], sanitizers
     if SYMBOLS:
         return ["-O3", "-g"], []

@@ -91,8 +91,7 @@ def test_start_up_imports_nothing_but_herring(statement):
 
 
 def test_a_checkout_that_was_never_built_says_what_to_run(tmp_path):
-    shutil.copytree(
-        Path(herring.__file__).parent, tmp_path / "herring", ignore=shutil.ignore_patterns("*.so", "*.pyd")
-    )
+    compiled = shutil.ignore_patterns("*.so", "*.pyd")
+    shutil.copytree(Path(herring.__file__).parent, tmp_path / "herring", False, compiled, shutil.copyfile)
     status, _, errors = run("python", "-S", "-c", "import herring", cwd=tmp_path)
     assert status == 1 and "python -m pip install -e ." in errors

@@ -34,7 +34,7 @@ def test_python_examples(page):
 
 @pages_with("console")
 def test_console_examples(page, tmp_path):
-    shutil.copytree(SAMPLES, tmp_path / "tests" / "samples")
+    shutil.copytree(SAMPLES, tmp_path / "tests" / "samples", copy_function=shutil.copyfile)
     for example in re.split(r"^\$ ", blocks(page, "console"), flags=re.MULTILINE)[1:]:
         line, expected = example.split("\n", 1)
         output = errors = ""
