@@ -4,6 +4,7 @@ Importing argparse, signal or typing would take longer than solving most inputs,
 """
 
 import _signal  # type: ignore[import-not-found]
+import gc
 import os
 import sys
 
@@ -36,6 +37,7 @@ class Solver:
         """Runs as a whole process, under the name `program`, and returns the exit status."""
         end_quietly_on_signals()
         prepare_heap()
+        gc.freeze()  # spares the collection at exit a walk over all of the interpreter's objects
         try:
             write_output(self._output(arguments, program))
         except Refusal as refusal:
