@@ -18,9 +18,8 @@ def script(name):
 def run(name, *arguments, data=b"", cwd=None):
     """The status, the output and the errors."""
     program = sys.executable if name == "python" else script(name)
-    done = subprocess.run(
-        [program, *map(str, arguments)], input=data, capture_output=True, cwd=cwd, timeout=600
-    )
+    command, environment = [program, *map(str, arguments)], {**os.environ, "PATH": SEARCH_PATH}
+    done = subprocess.run(command, input=data, capture_output=True, cwd=cwd, env=environment, timeout=600)
     return done.returncode, done.stdout.decode(), done.stderr.decode().replace("\r\n", "\n")
 
 
