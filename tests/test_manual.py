@@ -43,7 +43,10 @@ def test_console_examples(page, tmp_path):
                 output = " ".join(arguments)
             else:
                 _, output, errors = run(name, *arguments, data=output.encode(), cwd=tmp_path)
-        assert (output + errors).strip() == expected.strip()
+        got, expected = (output + errors).strip().splitlines(), expected.strip().splitlines()
+        if " stress " in line:  # how far an input shrinks depends on the machine's speed
+            del got[2:-2], expected[2:-2]
+        assert got == expected
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
