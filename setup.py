@@ -57,8 +57,8 @@ def extension(source: Path) -> Extension:
     return Extension(
         ".".join(source.with_suffix("").parts),
         [source.as_posix()],
-        include_dirs=["herring/_core"],
-        depends=sorted(header.as_posix() for header in Path("herring/_core").glob("*.h")),
+        include_dirs=["herring/_core/base"],
+        depends=sorted(header.as_posix() for header in Path("herring/_core/base").glob("*.h")),
         define_macros=[("HERRING_PORTABLE", "1")] if PORTABLE else [],
     )
 

@@ -1,7 +1,7 @@
 """Union-finds that can be read at any past time."""
 
-from herring._core.dsu import DSUCore
-from herring._core.keyed_dsu import KeyedCore
+from herring._core.unions.dsu import DSUCore
+from herring._core.unions.keyed_dsu import KeyedCore
 from herring._stored import Stored
 
 TYPE_CHECKING = False

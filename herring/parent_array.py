@@ -1,6 +1,6 @@
 """A rooted tree with range edits of its parents, and lowest common ancestors."""
 
-from herring._core.parent_array import ParentArrayCore
+from herring._core.parents.parent_array import ParentArrayCore
 from herring._stored import Stored
 
 TYPE_CHECKING = False

@@ -2,8 +2,8 @@
 
 from _collections_abc import MutableSequence  # collections.abc takes longer to import than herring
 
-from herring._core.treap import IntTreapCore, ObjectTreapCore
-from herring._core.treap_shared import Handle
+from herring._core.sequence.treap import IntTreapCore, ObjectTreapCore
+from herring._core.sequence.shared import Handle
 from herring._stored import Stored
 
 TYPE_CHECKING = False

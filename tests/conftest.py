@@ -1,7 +1,7 @@
 import pytest
 from hypothesis import HealthCheck, settings
 
-from herring._core.treap_shared import _use_blocks_of
+from herring._core.sequence.shared import _use_blocks_of
 
 # The same examples on every run. `pytest --hypothesis-profile=long` searches further, and at random.
 COMMON = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}

@@ -1,7 +1,7 @@
 """The compiled structures. Private: import the classes from `herring`."""
 
 try:
-    import herring._core.arguments  # noqa: F401
+    import herring._core.base.arguments  # noqa: F401
 except ModuleNotFoundError:
     raise ImportError(
         "herring's compiled modules are not built for this Python. "

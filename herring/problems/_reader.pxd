@@ -1,7 +1,7 @@
 cimport cython
 from libc.stdint cimport int64_t, uint64_t
 
-from herring._core.portable cimport load_little_endian, lowest_bit
+from herring._core.base.portable cimport load_little_endian, lowest_bit
 
 cdef enum:
     # The most nodes, queries or cases that a solver takes.

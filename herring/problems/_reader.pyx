@@ -5,7 +5,7 @@ from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
 from cpython.mem cimport PyMem_Free
 from libc.stdint cimport INT64_MAX, int64_t, uint64_t
 
-from herring._core.memory cimport resize, try_resize
+from herring._core.base.memory cimport resize, try_resize
 
 cdef enum:
     LONGEST_ANSWER = 21  # a sign, 19 digits and a newline

@@ -2,8 +2,8 @@
 
 from libc.stdint cimport INT64_MAX, int32_t, int64_t
 
-from herring._core.arguments cimport Integers, allow_interrupt, new_integers
-from herring._core.parent_array cimport ParentArrayCore
+from herring._core.base.arguments cimport Integers, allow_interrupt, new_integers
+from herring._core.parents.parent_array cimport ParentArrayCore
 from herring.problems._reader cimport COUNT_LIMIT, Answers, Reader, read, read_entry
 
 cdef enum:

@@ -6,11 +6,11 @@ are read a few at a time only so that the memory which they need can be fetched 
 
 from libc.stdint cimport INT64_MAX, INT64_MIN, UINT32_MAX, int32_t, int64_t
 
-from herring._core.arguments cimport Integers, allow_interrupt, new_integers
-from herring._core.dsu cimport DSUCore, new_dsu
-from herring._core.history cimport History, expect_element, tally_at, unite
-from herring._core.moments cimport integer_moment
-from herring._core.portable cimport prefetch
+from herring._core.base.arguments cimport Integers, allow_interrupt, new_integers
+from herring._core.unions.dsu cimport DSUCore, new_dsu
+from herring._core.unions.history cimport History, expect_element, tally_at, unite
+from herring._core.base.times cimport integer_moment
+from herring._core.base.portable cimport prefetch
 from herring.problems._reader cimport COUNT_LIMIT, Answers, Reader, read, read_entry
 
 cdef enum:

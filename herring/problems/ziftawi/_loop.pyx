@@ -7,11 +7,11 @@ the number of nodes so far that have an earlier place.
 from libc.stdint cimport INT64_MAX, INT64_MIN, int32_t, int64_t, uint64_t
 from libc.string cimport memset
 
-from herring._core.arguments cimport Integers, allow_interrupt, new_integers
-from herring._core.portable cimport count_ones
-from herring._core.treap cimport IntTreapCore
-from herring._core.treap_edits cimport item_at
-from herring._core.treap_node cimport Item
+from herring._core.base.arguments cimport Integers, allow_interrupt, new_integers
+from herring._core.base.portable cimport count_ones
+from herring._core.sequence.treap cimport IntTreapCore
+from herring._core.sequence.edits cimport item_at
+from herring._core.sequence.node cimport Item
 from herring.problems._reader cimport COUNT_LIMIT, Answers, Reader, read
 
 cdef enum:

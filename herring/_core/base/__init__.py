@@ -1,0 +1,1 @@
+"""What every family uses: arguments, memory, times and keys."""

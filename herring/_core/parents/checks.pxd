@@ -1,0 +1,53 @@
+# The blocked parent array's invariants, checked the slow way, for tests.
+
+from libc.stdint cimport int32_t
+
+from herring._core.parents.blocks cimport FRESH, Block, Tree, block_count, first_of, shifted_parent, stop_of
+
+
+cdef inline int32_t checked_parent(Tree* tree, int32_t node) except -1:
+    cdef Block* block = &tree.blocks[node >> tree.bits]
+    cdef int32_t _, above = shifted_parent(tree, node)
+    assert 0 <= tree.stored[node] < node
+    assert block.bounds.low <= tree.stored[node] <= block.bounds.high
+    assert block.owed or node - tree.stored[node] <= block.bounds.stride
+    for _ in range(block.owed):
+        assert above == 0 or not tree.blocks[above >> tree.bits].owed or tree.stored[above] == 0
+        above = shifted_parent(tree, above)
+        assert above >= block.bounds.low
+    return above
+
+
+cdef inline int check_block(Tree* tree, int32_t number) except -1:
+    cdef Block* block = &tree.blocks[number]
+    cdef int32_t node, parent, first = first_of(tree, number)
+    assert block.next_live >= number and 0 <= block.owed < 1 << tree.bits
+    for node in range(number, block.next_live):
+        assert tree.blocks[node].next_live != node
+        assert tree.blocks[node].bounds.high <= tree.blocks[node].shift
+    if block.owed:
+        assert block.shift == 0 and block.rent != FRESH and block.bounds.high < first
+        assert tree.debt_low <= block.bounds.low and block.bounds.high <= tree.debt_high
+    if block.entry:
+        node, parent = block.entry, block.entry
+        for _ in range(block.entry_steps):
+            node, parent = parent, shifted_parent(tree, parent)
+        assert not block.owed and node >= first > parent == block.entry_exit
+    if block.rent == FRESH:
+        for node in range(first, stop_of(tree, number)):
+            parent = shifted_parent(tree, node)
+            assert tree.exits[node] == (parent if parent < first else tree.exits[parent])
+            assert tree.steps[node] == (1 if parent < first else tree.steps[parent] + 1)
+    return 0
+
+
+cdef inline list check_tree(Tree* tree):
+    cdef int32_t number, node, debtors = 0
+    for number in range(block_count(tree, tree.size)):
+        check_block(tree, number)
+        debtors += tree.blocks[number].owed != 0
+    assert debtors == tree.debtors
+    cdef list parents = [-1] * tree.size
+    for node in range(1, min(tree.size, len(parents))):
+        parents[node] = checked_parent(tree, node)
+    return parents

@@ -1,0 +1,371 @@
+"""SqrtParentArray's checked calls. A query may pay debts and rebuild, so it takes the lock too."""
+
+cimport cython
+from libc.stdint cimport INT32_MAX, int32_t, int64_t
+from libc.string cimport memcpy, memset
+
+from herring._core.base.arguments cimport (
+    Integers,
+    allow_interrupt,
+    as_index,
+    check_batch_id,
+    check_id,
+    check_range,
+    check_same_length,
+    check_size,
+    check_source_size,
+    integer_array,
+    integer_list,
+    new_integers,
+    pack_integers,
+    read_integers,
+    shown,
+    unpack_integers,
+)
+from herring._core.parents.blocks cimport (
+    Tree,
+    allocate,
+    release,
+    shift_blocks,
+    start_using,
+    store_parent,
+    suitable_bits,
+    tree_bytes,
+)
+from herring._core.parents.checks cimport check_tree
+from herring._core.parents.climbs cimport climb, climb_to_lca, climb_to_root
+from herring._core.parents.debts cimport apply_everything, parent_of, pay_dependants, pay_within
+from herring._core.parents.hoists cimport hoist_blocks
+from herring._core.parents.static_index cimport (
+    build_index,
+    drop_index,
+    index_bytes_per_node,
+    indexed_ancestor,
+    indexed_lca,
+)
+
+cdef enum:
+    # The static index costs about this many hops a node to build.
+    INDEX_PRICE = 2
+
+
+cdef int check_parents(Integers parents) except -1:
+    cdef int64_t node
+    check_size(parents.count)
+    if parents.count == 0:
+        raise ValueError("a tree needs a root: parents is empty, but must start with -1")
+    if parents.items[0] != -1:
+        raise ValueError(f"parents[0] is {parents.items[0]}, but must be -1: node 0 is the root")
+    for node in range(1, parents.count):
+        parent = parents.items[node]
+        if not 0 <= parent < node:
+            raise ValueError(f"parents[{node}] is {parent}, but must be between 0 and {node - 1}")
+    return 0
+
+
+cdef int64_t as_count(object given, str name) except -1:
+    cdef int64_t count = as_index(given)
+    if count < 0:
+        raise ValueError(f"{name} is {shown(count, given)}, but must not be negative")
+    return count
+
+
+cdef int allocate_whole(Tree* tree, int32_t capacity, int bits) except -1:
+    memset(tree, 0, sizeof(Tree))
+    try:
+        allocate(tree, capacity, bits)
+    except MemoryError:
+        release(tree)
+        raise
+    return 0
+
+
+cdef class ParentArrayCore:
+    """ParentArrayCore(parents)\n--\n\n"""
+
+    def __init__(self, parents):
+        check_source_size(parents)
+        cdef Integers checked = read_integers(parents, "parents", ValueError)
+        check_parents(checked)
+        with cython.critical_section(self):
+            self.load(checked)
+
+    def __dealloc__(self):
+        release(&self.tree)
+        drop_index(&self.index)
+
+    def __len__(self):
+        return self.tree.size
+
+    def __getitem__(self, v):
+        cdef int64_t node = as_index(v)
+        with cython.critical_section(self):
+            check_id("node", node, v, self.tree.size)
+            return parent_of(&self.tree, <int32_t>node) if node else -1
+
+    def __setitem__(self, v, p):
+        cdef int64_t node = as_index(v), parent = as_index(p)
+        with cython.critical_section(self):
+            check_id("node", node, v, self.tree.size)
+            if node == 0:
+                raise ValueError("node 0 is the root, and cannot be given a parent")
+            check_id("parent", parent, p, self.tree.size)
+            if parent >= node:
+                raise ValueError(f"the parent of node {node} must be less than {node}, but is {parent}")
+            self.set_parent(<int32_t>node, <int32_t>parent)
+
+    def __delitem__(self, v):
+        raise TypeError("nodes cannot be deleted")
+
+    def __iter__(self):
+        """The parents as they are now, whatever is edited meanwhile."""
+        with cython.critical_section(self):
+            parents = self.all_parents()
+        return iter(integer_array(parents))
+
+    def __contains__(self, v):
+        raise TypeError("'in' could mean a node or a parent: use 0 <= v < len(tree), or v in list(tree)")
+
+    def __sizeof__(self):
+        with cython.critical_section(self):
+            used = tree_bytes(&self.tree)
+            if self.index.ancestries != NULL:
+                used += self.tree.size * <int64_t>index_bytes_per_node()
+        return type(self).__basicsize__ + used
+
+    def append(self, p):
+        """Adds a leaf under `p`, and returns its number. O(sqrt n) amortised."""
+        cdef int64_t parent = as_index(p), capacity
+        cdef int32_t node
+        with cython.critical_section(self):
+            node = self.tree.size
+            check_id("parent", parent, p, node)
+            check_size(<int64_t>node + 1)
+            number = <object>node
+            if node == self.tree.capacity:
+                capacity = min(<int64_t>INT32_MAX, <int64_t>node + node // 4 + 8)
+                self.move_to(<int32_t>capacity, suitable_bits(capacity))
+            pay_within(&self.tree, node - 1, node - 1)
+            self.tree.stored[node] = 0
+            self.tree.size += 1
+            self.set_parent(node, <int32_t>parent)
+            return number
+
+    def shift(self, start, stop, amount):
+        """Sets `parent = max(0, parent - amount)` for each node of the range. O(sqrt n) amortised."""
+        cdef int64_t first = as_index(start), end = as_index(stop), by = as_count(amount, "amount")
+        with cython.critical_section(self):
+            check_range(first, start, end, stop, 1, self.tree.size)
+            if first < end and by:
+                self.shift_range(<int32_t>first, <int32_t>end, by)
+
+    def hoist(self, start, stop, *, bint simultaneous=False):
+        """Gives each node of the range its grandparent, or the root, as its parent.
+
+        Nodes move in ascending order and see earlier moves; with `simultaneous`, each takes its old
+        grandparent. O(stop - start + sqrt n) amortised.
+        """
+        cdef int64_t first = as_index(start), end = as_index(stop)
+        with cython.critical_section(self):
+            check_range(first, start, end, stop, 1, self.tree.size)
+            if first < end:
+                self.hoist_range(<int32_t>first, <int32_t>end, simultaneous)
+
+    def lca(self, u, v, *more):
+        """The lowest common ancestor of all the nodes given. O(sqrt n) amortised for each."""
+        cdef int64_t first = as_index(u), second = as_index(v), index
+        cdef Integers others = read_integers(more, "more", IndexError) if more else None
+        with cython.critical_section(self):
+            check_id("node", first, u, self.tree.size)
+            check_id("node", second, v, self.tree.size)
+            first = self.lca_of(<int32_t>first, <int32_t>second)
+            if others is not None:
+                for index in range(others.count):
+                    check_id("node", others.items[index], None, self.tree.size)
+                    first = self.lca_of(<int32_t>first, <int32_t>others.items[index])
+        return first
+
+    def lca_many(self, us, vs):
+        """`lca` of each pair, as an `array('q')`."""
+        cdef Integers firsts = read_integers(us, "us", IndexError)
+        cdef Integers seconds = read_integers(vs, "vs", IndexError)
+        cdef int64_t index
+        check_same_length("us", firsts.count, "vs", seconds.count)
+        with cython.critical_section(self):
+            for index in range(firsts.count):
+                allow_interrupt(index)
+                check_batch_id("us", firsts, index, self.tree.size)
+                check_batch_id("vs", seconds, index, self.tree.size)
+                firsts.items[index] = self.lca_of(<int32_t>firsts.items[index], <int32_t>seconds.items[index])
+        return integer_array(firsts)
+
+    def depth(self, v):
+        """The number of edges between `v` and the root. O(sqrt n) amortised."""
+        cdef int64_t node = as_index(v)
+        with cython.critical_section(self):
+            check_id("node", node, v, self.tree.size)
+            return self.depth_of(<int32_t>node)
+
+    def distance(self, u, v):
+        """The number of edges between `u` and `v`. O(sqrt n) amortised."""
+        cdef int64_t first = as_index(u), second = as_index(v)
+        with cython.critical_section(self):
+            route = plan_route(self, first, u, second, v)
+        return route.up + route.down
+
+    def is_ancestor(self, u, v):
+        """Whether `u` is `v` or lies above it. O(sqrt n) amortised."""
+        cdef int64_t first = as_index(u), second = as_index(v)
+        with cython.critical_section(self):
+            check_id("node", first, u, self.tree.size)
+            check_id("node", second, v, self.tree.size)
+            return first <= second and self.lca_of(<int32_t>first, <int32_t>second) == first
+
+    def ancestor(self, v, k):
+        """The node `k` steps above `v`, or None past the root. O(sqrt n) amortised."""
+        cdef int64_t node = as_index(v), distance = as_count(k, "k")
+        with cython.critical_section(self):
+            check_id("node", node, v, self.tree.size)
+            node = self.ancestor_of(<int32_t>node, distance)
+        return None if node < 0 else node
+
+    def jump(self, u, v, k):
+        """The node `k` steps from `u` toward `v`, or None past `v`. O(sqrt n) amortised."""
+        cdef int64_t first = as_index(u), second = as_index(v), distance = as_count(k, "k")
+        with cython.critical_section(self):
+            route = plan_route(self, first, u, second, v)
+            if distance <= route.up:
+                return self.ancestor_of(<int32_t>first, distance)
+            if distance <= route.up + route.down:
+                return self.ancestor_of(<int32_t>second, route.up + route.down - distance)
+        return None
+
+    def path(self, u, v):
+        """The nodes from `u` to `v`, both included. O(sqrt n) amortised, plus their number."""
+        cdef int64_t first = as_index(u), second = as_index(v), index
+        cdef Integers nodes
+        with cython.critical_section(self):
+            route = plan_route(self, first, u, second, v)
+            nodes = new_integers(route.up + route.down + 1)
+            for index in range(route.up + 1):
+                nodes.items[index] = first
+                first = parent_of(&self.tree, <int32_t>first)
+            for index in range(route.up + route.down, route.up, -1):
+                nodes.items[index] = second
+                second = parent_of(&self.tree, <int32_t>second)
+        return integer_list(nodes)
+
+    def copy(self):
+        """An independent tree with the same parents. O(n)."""
+        cdef ParentArrayCore twin = ParentArrayCore.__new__(type(self))
+        with cython.critical_section(self):
+            parents = self.all_parents()
+        twin.load(parents)
+        return twin
+
+    def _payload(self):
+        with cython.critical_section(self):
+            parents = self.all_parents()
+        return pack_integers(parents, 4)
+
+    def _restore(self, payload, /):
+        cdef Integers parents = unpack_integers(payload, 4)
+        check_parents(parents)
+        with cython.critical_section(self):
+            self.load(parents)
+
+    def _use_blocks_of(self, int bits):
+        """For tests: blocks of 2^bits nodes, until the tree outgrows its arrays."""
+        if not 1 <= bits <= 15:
+            raise ValueError("bits must be between 1 and 15")
+        with cython.critical_section(self):
+            self.move_to(self.tree.capacity + 64, bits)
+
+    def _check(self):
+        """For tests: checks the invariants, and returns the parents without paying any debt."""
+        with cython.critical_section(self):
+            return check_tree(&self.tree)
+
+    cdef int load(self, Integers parents) except -1:
+        cdef Tree loaded
+        cdef int32_t node
+        allocate_whole(&loaded, <int32_t>parents.count, suitable_bits(parents.count))
+        for node in range(parents.count):
+            loaded.stored[node] = <int32_t>max(<int64_t>0, parents.items[node])
+        start_using(&loaded, <int32_t>parents.count)
+        self.begin_edit()
+        release(&self.tree)
+        self.tree = loaded
+        return 0
+
+    cdef int move_to(self, int32_t capacity, int bits) except -1:
+        cdef Tree moved
+        allocate_whole(&moved, capacity, bits)
+        if self.tree.size:
+            apply_everything(&self.tree)
+            memcpy(moved.stored, self.tree.stored, self.tree.size * sizeof(int32_t))
+        start_using(&moved, self.tree.size)
+        release(&self.tree)
+        self.tree = moved
+        return 0
+
+    cdef void begin_edit(self) noexcept:
+        self.tree.work = 0
+        drop_index(&self.index)
+
+    cdef void set_parent(self, int32_t node, int32_t parent) noexcept:
+        self.begin_edit()
+        pay_dependants(&self.tree, node, node)
+        pay_within(&self.tree, node, node)
+        store_parent(&self.tree, node, parent)
+
+    cdef void shift_range(self, int32_t start, int32_t stop, int64_t amount) noexcept:
+        self.begin_edit()
+        pay_dependants(&self.tree, start, stop - 1)
+        pay_within(&self.tree, start, stop - 1)
+        shift_blocks(&self.tree, start, stop, <int32_t>min(amount, <int64_t>INT32_MAX))
+
+    cdef void hoist_range(self, int32_t start, int32_t stop, bint simultaneous) noexcept:
+        self.begin_edit()
+        hoist_blocks(&self.tree, start, stop, simultaneous)
+
+    cdef bint is_indexed(self) noexcept:
+        """Builds the index once queries since the last edit have cost about as much as that."""
+        if self.index.ancestries == NULL and self.tree.work > INDEX_PRICE * <int64_t>self.tree.size:
+            self.tree.work = 0
+            apply_everything(&self.tree)
+            build_index(&self.index, self.tree.stored, self.tree.size)
+        return self.index.ancestries != NULL
+
+    cdef int32_t lca_of(self, int32_t u, int32_t v) noexcept:
+        return indexed_lca(&self.index, u, v) if self.is_indexed() else climb_to_lca(&self.tree, u, v)
+
+    cdef int32_t depth_of(self, int32_t node) noexcept:
+        return self.index.depths[node] if self.is_indexed() else climb_to_root(&self.tree, node)
+
+    cdef int32_t ancestor_of(self, int32_t node, int64_t distance) noexcept:
+        if self.is_indexed():
+            return indexed_ancestor(&self.index, node, distance)
+        return climb(&self.tree, node, distance)
+
+    cdef Integers all_parents(self):
+        cdef Integers parents = new_integers(self.tree.size)
+        cdef int32_t node
+        if self.tree.size:
+            apply_everything(&self.tree)
+        for node in range(self.tree.size):
+            parents.items[node] = self.tree.stored[node] if node else -1
+        return parents
+
+
+cdef struct Route:
+    # The edges from the first node up to the common ancestor, and from there down to the second.
+    int64_t up
+    int64_t down
+
+
+cdef Route plan_route(ParentArrayCore core, int64_t first, object u, int64_t second, object v) except *:
+    check_id("node", first, u, core.tree.size)
+    check_id("node", second, v, core.tree.size)
+    cdef int32_t top = core.depth_of(core.lca_of(<int32_t>first, <int32_t>second))
+    return Route(core.depth_of(<int32_t>first) - top, core.depth_of(<int32_t>second) - top)

@@ -1,0 +1,176 @@
+# The elements within one node, and their handles. Sizes in the tree above are the caller's business.
+
+from cpython.mem cimport PyMem_Free, PyMem_Malloc
+from cpython.object cimport PyObject
+from cpython.ref cimport Py_XDECREF
+from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
+from libc.string cimport memcpy, memmove, memset
+
+from herring._core.sequence.kinds.integers cimport integer_node_bytes
+from herring._core.sequence.node cimport BACKWARD, BLOCK_STALE, INTEGERS, STALE, Item, Node, slot_of
+from herring._core.sequence.shared cimport Handle, settings
+
+
+cdef extern from "kernels.h":
+    void copy_reversed "herring_copy_reversed" (int64_t* to, const int64_t* source, Py_ssize_t count) noexcept
+
+
+cdef inline uint32_t draw_priority() noexcept:
+    settings.draws += 0x9E3779B97F4A7C15ULL
+    cdef uint64_t mixed = (settings.draws ^ settings.draws >> 30) * 0xBF58476D1CE4E5B9ULL
+    return <uint32_t>((mixed ^ mixed >> 27) * 0x94D049BB133111EBULL >> 32)
+
+
+cdef inline size_t node_bytes(int kind) noexcept:
+    return integer_node_bytes() if kind == INTEGERS else sizeof(Node)
+
+
+cdef inline Node* new_node(int kind, int32_t capacity) noexcept:
+    cdef Node* node = <Node*>PyMem_Malloc(node_bytes(kind))
+    cdef Item* items = <Item*>PyMem_Malloc(capacity * sizeof(Item))
+    if node == NULL or items == NULL:
+        PyMem_Free(node)
+        PyMem_Free(items)
+        return NULL
+    memset(node, 0, sizeof(Node))
+    node.kind, node.flags, node.priority = kind, STALE | BLOCK_STALE, draw_priority()
+    node.items, node.capacity = items, capacity
+    return node
+
+
+cdef inline void free_node(Node* node) noexcept:
+    PyMem_Free(node.items)
+    PyMem_Free(node.handles)
+    PyMem_Free(node)
+
+
+cdef inline bint set_capacity(Node* node, int32_t capacity) noexcept:
+    cdef Item* items = <Item*>PyMem_Malloc(capacity * sizeof(Item))
+    cdef PyObject** handles = NULL
+    cdef int32_t head = (capacity - node.count) // 2
+    if items != NULL and node.handles != NULL:
+        handles = <PyObject**>PyMem_Malloc(capacity * sizeof(PyObject*))
+    if items == NULL or (handles == NULL and node.handles != NULL):
+        PyMem_Free(items)
+        return False
+    memcpy(items + head, node.items + node.head, node.count * sizeof(Item))
+    if handles != NULL:
+        memcpy(handles + head, node.handles + node.head, node.count * sizeof(PyObject*))
+    PyMem_Free(node.items)
+    PyMem_Free(node.handles)
+    node.items, node.handles, node.head, node.capacity = items, handles, head, capacity
+    return True
+
+
+cdef inline bint make_room(Node* node, int32_t count) noexcept:
+    return count <= node.capacity or set_capacity(node, max(count, min(2 * count, settings.block_limit)))
+
+
+cdef inline void trim(Node* node, int32_t slack) noexcept:
+    """Gives memory back, if the block has room for `slack` times its elements."""
+    if node.held == 0 and node.handles != NULL:
+        PyMem_Free(node.handles)
+        node.handles = NULL
+    if 0 < slack * node.count < node.capacity - 16:
+        set_capacity(node, node.count + node.count // 2)
+
+
+cdef inline bint make_room_for_handles(Node* node) noexcept:
+    if node.handles == NULL:
+        node.handles = <PyObject**>PyMem_Malloc(node.capacity * sizeof(PyObject*))
+        if node.handles == NULL:
+            return False
+        memset(node.handles + node.head, 0, node.count * sizeof(PyObject*))
+    return True
+
+
+cdef inline void move_slots(Node* node, int32_t slot, int32_t count, int32_t distance) noexcept:
+    if distance and count:
+        memmove(node.items + slot + distance, node.items + slot, count * sizeof(Item))
+        if node.handles != NULL:
+            memmove(node.handles + slot + distance, node.handles + slot, count * sizeof(PyObject*))
+
+
+cdef inline int32_t reshape(Node* node, int32_t slot, int32_t removed, int32_t added) noexcept:
+    """Turns `removed` slots into `added` blank ones, which must fit, and returns where they begin."""
+    cdef int32_t lower = slot - node.head, upper = node.count - lower - removed, growth = added - removed
+    cdef int32_t head = node.head - growth if lower < upper else node.head
+    if head < 0 or head + node.count + growth > node.capacity:
+        head = (node.capacity - node.count - growth) // 2
+    cdef int32_t distance = head - node.head
+    if distance <= 0:
+        move_slots(node, node.head, lower, distance)
+    move_slots(node, slot + removed, upper, distance + growth)
+    if distance > 0:
+        move_slots(node, node.head, lower, distance)
+    node.head, node.count = head, node.count + growth
+    node.flags |= BLOCK_STALE
+    if node.handles != NULL:
+        memset(node.handles + head + lower, 0, added * sizeof(PyObject*))
+    return head + lower
+
+
+cdef inline void copy_items(Item* target, const Item* source, Py_ssize_t count, bint is_reversed) noexcept:
+    if count == 1:
+        target[0] = source[0]
+    elif count and is_reversed:
+        copy_reversed(&target.integer, &source.integer, count)
+    elif count:
+        memcpy(target, source, count * sizeof(Item))
+
+
+cdef inline bint has_handles(Node* node, int32_t slot, int32_t count) noexcept:
+    if node.held:
+        for slot in range(slot, slot + count):
+            if node.handles[slot] != NULL:
+                return True
+    return False
+
+
+cdef inline void hold_handle(Node* node, int32_t slot, PyObject* handle) noexcept:
+    """Takes over a reference."""
+    node.handles[slot] = handle
+    node.held += 1
+    (<Handle>handle).node = node
+    (<Handle>handle).hint = slot
+
+
+cdef inline void kill_handles(Node* node, int32_t slot, int32_t count) noexcept:
+    """Freeing a handle runs no Python code."""
+    if node.held:
+        for slot in range(slot, slot + count):
+            if node.handles[slot] != NULL:
+                (<Handle>node.handles[slot]).node = NULL
+                Py_XDECREF(node.handles[slot])
+                node.handles[slot] = NULL
+                node.held -= 1
+
+
+cdef inline int32_t offset_of_handle(Node* node, Handle handle) noexcept:
+    cdef int32_t slot = handle.hint
+    if not (node.head <= slot < node.head + node.count and node.handles[slot] == <PyObject*>handle):
+        slot = node.head
+        while node.handles[slot] != <PyObject*>handle:
+            slot += 1
+        handle.hint = slot
+    return node.head + node.count - 1 - slot if node.flags & BACKWARD else slot - node.head
+
+
+cdef inline bint pass_over(Node* source, Node* target, int side, int32_t count, bint is_mirrored) noexcept:
+    """Moves elements from one end of `source` (0 is its start, 1 its end) to the other end of `target`."""
+    cdef int32_t index, place, slot = slot_of(source, source.count - count if side else 0, count)
+    cdef bint with_handles = has_handles(source, slot, count)
+    cdef bint is_reversed = is_mirrored != ((source.flags ^ target.flags) & BACKWARD != 0)
+    if not make_room(target, target.count + count) or (with_handles and not make_room_for_handles(target)):
+        return False
+    cdef int32_t blank = reshape(target, slot_of(target, 0 if side else target.count, 0), 0, count)
+    copy_items(target.items + blank, source.items + slot, count, is_reversed)
+    if with_handles:
+        for index in range(count):
+            if source.handles[slot + index] != NULL:
+                source.held -= 1
+                place = blank + (count - 1 - index if is_reversed else index)
+                hold_handle(target, place, source.handles[slot + index])
+    reshape(source, slot, count, 0)
+    trim(source, 5)
+    return True

@@ -1,0 +1,62 @@
+# Finding elements by handle, and handles by index.
+
+from cpython.mem cimport PyMem_Free
+from cpython.object cimport PyObject
+from cpython.ref cimport Py_XINCREF
+from libc.stdint cimport int32_t, int64_t
+
+from herring._core.base.memory cimport try_resize
+from herring._core.sequence.blocks cimport hold_handle, make_room_for_handles, offset_of_handle
+from herring._core.sequence.edits cimport Sequence, point_at
+from herring._core.sequence.node cimport Node, slot_of
+from herring._core.sequence.shared cimport Handle
+from herring._core.sequence.tree cimport climb_from
+
+
+cdef inline PyObject* handle_at(Sequence* sequence, int32_t index) noexcept:
+    """Borrowed, or NULL if the element has none."""
+    cdef int32_t offset = point_at(sequence, index)
+    return sequence.finger.handles[slot_of(sequence.finger, offset, 1)] if sequence.finger.held else NULL
+
+
+cdef inline bint give_handle(Sequence* sequence, int32_t index, PyObject* handle) noexcept:
+    """For an element that has none."""
+    cdef int32_t offset = point_at(sequence, index)
+    if not make_room_for_handles(sequence.finger):
+        return False
+    Py_XINCREF(handle)
+    hold_handle(sequence.finger, slot_of(sequence.finger, offset, 1), handle)
+    return True
+
+
+cdef inline int32_t index_of_handle(Sequence* sequence, Handle handle) noexcept:
+    """For a live handle. -1 if its element is in another treap."""
+    cdef int32_t index = 0
+    cdef Node* node = <Node*>handle.node
+    return index if climb_from(node, offset_of_handle(node, handle), &index) == sequence.root else -1
+
+
+cdef inline bint carry_handles(Sequence* source, Sequence* target, const int64_t* origins) noexcept:
+    """Moves the handle of source[origins[i]] to target[i], for every i or for none."""
+    cdef PyObject** handles = <PyObject**>try_resize(NULL, source.size, sizeof(PyObject*))
+    cdef int32_t index
+    if handles == NULL:
+        return False
+    for index in range(source.size):
+        handles[index] = handle_at(source, index)
+    for index in range(target.size):
+        if handles[origins[index]] != NULL:
+            point_at(target, index)
+            if not make_room_for_handles(target.finger):
+                PyMem_Free(handles)
+                return False
+    # The old nodes give up their references, and forget that they held any.
+    for index in range(source.size):
+        point_at(source, index)
+        source.finger.held = 0
+    for index in range(target.size):
+        if handles[origins[index]] != NULL:
+            offset = point_at(target, index)
+            hold_handle(target.finger, slot_of(target.finger, offset, 1), handles[origins[index]])
+    PyMem_Free(handles)
+    return True

@@ -1,0 +1,1 @@
+"""PersistentDSU and KeyedDSU."""

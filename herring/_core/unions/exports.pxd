@@ -1,0 +1,150 @@
+# A history as plain data: the payload of a pickle, and SciPy's linkage matrix.
+
+from libc.math cimport INFINITY, isfinite
+from libc.stdint cimport int32_t, int64_t
+from libc.string cimport memcpy
+
+from herring._core.base.arguments cimport Integers, allow_interrupt, new_integers, pack_integers, unpack_integers
+from herring._core.unions.merges cimport NO_STEP, Forest, Merge, catch_up, merge_of, root_now, size_after, step_time
+from herring._core.unions.reads cimport is_past, last_step, list_labels
+from herring._core.unions.history cimport History, add_elements, unite
+from herring._core.base.times cimport (
+    FOR_ROLLBACK,
+    Moment,
+    as_moment,
+    float_moment,
+    integer_moment,
+    integer_of,
+    is_after,
+    moment_object,
+)
+
+
+cdef inline tuple history_payload(History* history):
+    """Each element's parent or -1; each step's child, time and whether that is an int; the clock; values.
+
+    A float time is held as its bits.
+    """
+    cdef Forest* forest = &history.forest
+    cdef Integers parents = new_integers(forest.size), values = new_integers(forest.size * history.has_values)
+    cdef Integers children = new_integers(forest.steps), times = new_integers(forest.steps)
+    cdef Integers kinds = new_integers(forest.steps)
+    cdef int32_t index
+    cdef Moment time
+    catch_up(forest)
+    for index in range(forest.size):
+        parents.items[index] = max(-1, forest.up[index])
+    for index in range(values.count):
+        values.items[index] = history.sets.values[index]
+    for index in range(forest.steps):
+        time = step_time(forest, index)
+        children.items[index], kinds.items[index] = merge_of(forest, index).child, time.is_integer
+        if time.is_integer:
+            times.items[index] = integer_of(time)
+        else:
+            memcpy(&times.items[index], &time.nearest, sizeof(double))
+    return (
+        pack_integers(parents, 4),
+        pack_integers(children, 4),
+        pack_integers(times, 8),
+        pack_integers(kinds, 1),
+        moment_object(history.clock),
+        pack_integers(values, 8) if history.has_values else None,
+    )
+
+
+cdef inline int restore_history(History* history, object payload) except -1:
+    """Replays the steps into an empty history that nothing else can reach."""
+    packed_parents, packed_children, packed_times, packed_kinds, given_clock, packed_values = payload
+    cdef Integers parents = unpack_integers(packed_parents, 4), children = unpack_integers(packed_children, 4)
+    cdef Integers times = unpack_integers(packed_times, 8), kinds = unpack_integers(packed_kinds, 1)
+    cdef Integers values = unpack_integers(b"" if packed_values is None else packed_values, 8)
+    cdef int64_t index
+    cdef Moment clock
+    history.has_values = packed_values is not None
+    if not children.count == times.count == kinds.count or values.count != parents.count * history.has_values:
+        raise ValueError("its arrays differ in length")
+    add_elements(history, parents.count, values.items)
+    for index in range(children.count):
+        replay_step(history, parents, children.items[index], times.items[index], kinds.items[index])
+        allow_interrupt(index)
+    for index in range(parents.count):
+        if parents.items[index] != max(-1, history.forest.up[index]):
+            raise ValueError(f"its unions do not give element {index} its parent")
+    as_moment(given_clock, &clock, FOR_ROLLBACK, "the clock")
+    if is_after(history.clock, clock) or clock.nearest == INFINITY:
+        raise ValueError("its clock is out of order")
+    history.clock = clock
+    return 0
+
+
+cdef inline int replay_step(
+    History* history, Integers parents, int64_t child, int64_t stored_time, int64_t is_integer
+) except -1:
+    cdef Moment time = integer_moment(stored_time) if is_integer else float_moment(0)
+    if not is_integer:
+        memcpy(&time.nearest, &stored_time, sizeof(double))
+    if not 0 <= is_integer <= 1 or not isfinite(time.nearest) or is_after(history.clock, time):
+        raise ValueError("its times are out of order")
+    if not (0 <= child < parents.count and 0 <= parents.items[child] < parents.count):
+        raise ValueError("a union names an element that does not exist")
+    if not unite(history, <int32_t>parents.items[child], <int32_t>child, time):
+        raise ValueError("a union is repeated")
+    return 0
+
+
+cdef struct Row:
+    int64_t first
+    int64_t second
+    int64_t size
+    double time
+
+
+cdef inline int64_t cluster_of(Forest* forest, int32_t root, int32_t step) noexcept:
+    return root if step == NO_STEP else <int64_t>forest.size + step
+
+
+cdef inline void list_rows(Forest* forest, Row* rows) noexcept:
+    cdef int32_t step
+    cdef Merge* merge
+    catch_up(forest)
+    for step in range(forest.steps):
+        merge = merge_of(forest, step)
+        rows[step].first = cluster_of(forest, forest.up[merge.child], merge.previous)
+        rows[step].second = cluster_of(forest, merge.child, merge.inner)
+        rows[step].size, rows[step].time = merge.size, step_time(forest, step).nearest
+
+
+cdef inline int check_fill(Forest* forest, Moment* fill) except -1:
+    if fill == NULL:
+        count = forest.size - forest.steps
+        raise ValueError(f"{count} components are still apart: give fill=, the time at which to join them")
+    if is_past(forest, fill[0]):
+        last = moment_object(forest.latest)
+        raise ValueError(f"fill is {moment_object(fill[0])}, which is before the last merge at {last}")
+    return 0
+
+
+cdef inline int fill_rows(Forest* forest, Row* rows, double time) except -1:
+    """Joins what is still apart to element 0's component, in order of smallest element."""
+    cdef Integers labels = new_integers(forest.size)
+    cdef int32_t element, root, step
+    cdef int64_t cluster = 0, size = 0, count = forest.steps
+    list_labels(forest, forest.steps, labels.items)
+    for element in range(forest.size):
+        if labels.items[element] == element:
+            root = root_now(forest, element)
+            step = last_step(forest, root)
+            size += size_after(forest, step)
+            if element == 0:
+                cluster = cluster_of(forest, root, step)
+            else:
+                rows[count] = Row(cluster, cluster_of(forest, root, step), size, time)
+                cluster = forest.size + count
+                count += 1
+    return 0
+
+
+cdef inline list row_object(Row row):
+    cdef double first = row.first, second = row.second
+    return [min(first, second), max(first, second), row.time, <double>row.size]

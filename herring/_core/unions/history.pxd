@@ -1,0 +1,99 @@
+# All of a PersistentDSU's state, and its unchecked operations.
+
+from libc.math cimport INFINITY
+from libc.stdint cimport INT32_MAX, int32_t, int64_t
+from libc.string cimport memset
+
+from herring._core.base.arguments cimport check_size
+from herring._core.unions.merges cimport Forest, find_roots, link_roots, release_forest, reserve_elements, undo_step
+from herring._core.unions.reads cimport is_past, root_at, step_at
+from herring._core.base.times cimport Moment, float_moment, is_after
+from herring._core.base.portable cimport prefetch
+from herring._core.unions.value_history cimport merge_values, part_values, tally_after
+from herring._core.unions.value_sets cimport (
+    Tally,
+    ValueSets,
+    add_singleton,
+    bits_for,
+    release_values,
+    reserve_values,
+)
+
+
+cdef struct History:
+    Forest forest
+    Moment clock
+    bint has_values
+    ValueSets sets
+
+
+cdef inline void clear_history(History* history) noexcept:
+    memset(history, 0, sizeof(History))
+    history.clock = float_moment(-INFINITY)
+
+
+cdef inline void release_history(History* history) noexcept:
+    release_forest(&history.forest)
+    release_values(&history.sets)
+
+
+cdef inline int add_elements(History* history, int64_t count, const int64_t* values) except -1:
+    """All or none. `values` is read only if the history has values."""
+    cdef Forest* forest = &history.forest
+    cdef int64_t index, size = forest.size + count, bits = history.sets.bits
+    check_size(size)
+    if size > forest.capacity:
+        reserve_elements(forest, <int32_t>min(size + forest.size // 8, <int64_t>INT32_MAX))
+    if history.has_values:
+        for index in range(count):
+            bits += bits_for(values[index])
+        reserve_values(&history.sets, forest.capacity, bits)
+        for index in range(count):
+            add_singleton(&history.sets, <int32_t>(forest.size + index), values[index])
+    for index in range(forest.size, size):
+        forest.up[index] = -1
+    forest.size = <int32_t>size
+    return 0
+
+
+cdef inline void expect_element(History* history, int32_t element) noexcept:
+    """A hint that a structure with values will soon be asked about this element."""
+    prefetch(&history.forest.up[element])
+    prefetch(&history.forest.links[element])
+    prefetch(&history.sets.tries[element])
+
+
+cdef inline bint unite_with_values(History* history, int32_t u, int32_t v, Moment time) noexcept:
+    cdef ValueSets* sets = &history.sets
+    find_roots(&history.forest, &u, &v, True)
+    if u == v:
+        return False
+    prefetch(&sets.nodes[sets.tries[u]])
+    prefetch(&sets.nodes[sets.tries[v]])
+    link_roots(&history.forest, u, v, time)
+    merge_values(sets, &history.forest)
+    return True
+
+
+cdef inline bint unite(History* history, int32_t u, int32_t v, Moment time) noexcept:
+    """`time` must not be before the clock."""
+    history.clock = time
+    if history.has_values:
+        return unite_with_values(history, u, v, time)
+    find_roots(&history.forest, &u, &v, False)
+    if u != v:
+        link_roots(&history.forest, u, v, time)
+    return u != v
+
+
+cdef inline void roll_back(History* history, Moment time) noexcept:
+    while is_past(&history.forest, time):
+        if history.has_values:
+            part_values(&history.sets, &history.forest)
+        undo_step(&history.forest)
+    if is_after(history.clock, time):
+        history.clock = time
+
+
+cdef inline Tally tally_at(History* history, int32_t element, Moment at) noexcept:
+    return tally_after(&history.sets, step_at(&history.forest, root_at(&history.forest, element, at), at))

@@ -1,0 +1,173 @@
+# A union-find by size that never compresses paths, so each link keeps the time it was made.
+#
+# A *step* is a union that merged. Steps are numbered from 0, in order of time. A union only edits `up`
+# and appends to a log, as fast as one without a history. `catch_up` later files the log under the
+# elements, and everything that reads `links` or a Merge's chain must come after it.
+
+from cpython.mem cimport PyMem_Free
+from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t
+
+from herring._core.base.memory cimport resize
+from herring._core.base.times cimport Moment, is_after
+from herring._core.base.portable cimport prefetch
+
+cdef enum:
+    NO_STEP = -1
+    # How many items ahead a loop asks for the memory that it will need.
+    LOOKAHEAD = 8
+
+
+cdef struct Link:
+    # The Moment and the step that gave an element its parent. A root has only its last step.
+    double nearest
+    int16_t residual
+    int16_t is_integer
+    int32_t step
+
+
+cdef packed struct Merge:
+    # The root that was put under another, and the size of the result.
+    int32_t child
+    int32_t size
+    # The last steps before this in the child's component, and in the survivor's.
+    int32_t inner
+    int32_t previous
+    # A skew-binary skip over 2^(level + 1) - 1 `previous` links, for searches in O(log n).
+    int32_t jump
+    uint8_t level
+
+
+cdef packed struct Entry:
+    # What a Merge holds until it is filed.
+    int32_t child
+    int32_t size
+    double nearest
+    int16_t residual
+    uint8_t is_integer
+
+
+cdef union Record:
+    Entry entry
+    Merge merge
+
+
+cdef struct Forest:
+    int32_t size
+    int32_t capacity
+    int32_t steps
+    # How far `catch_up` has come.
+    int32_t filed_steps
+    int32_t filed_elements
+    # The time of the last step, if there is one.
+    Moment latest
+    # By element. `up` is the parent, or minus the size for a root.
+    int32_t* up
+    Link* links
+    # By step. There is always room for every step still possible, so a union never allocates.
+    Record* records
+
+
+cdef inline int reserve_elements(Forest* forest, int32_t capacity) except -1:
+    forest.up = <int32_t*>resize(forest.up, capacity, sizeof(int32_t))
+    forest.links = <Link*>resize(forest.links, capacity, sizeof(Link))
+    forest.records = <Record*>resize(forest.records, capacity, sizeof(Record))
+    forest.capacity = capacity
+    return 0
+
+
+cdef inline void release_forest(Forest* forest) noexcept:
+    PyMem_Free(forest.up)
+    PyMem_Free(forest.links)
+    PyMem_Free(forest.records)
+
+
+cdef inline int64_t forest_bytes(Forest* forest) noexcept:
+    return forest.capacity * <int64_t>(sizeof(int32_t) + sizeof(Link) + sizeof(Record))
+
+
+cdef inline void find_roots(Forest* forest, int32_t* u, int32_t* v, bint will_read_links) noexcept:
+    """Climbs from both at once and without branches, so that their cache misses overlap."""
+    cdef int32_t above_u, above_v
+    while True:
+        if will_read_links:
+            prefetch(&forest.links[u[0]])
+            prefetch(&forest.links[v[0]])
+        above_u, above_v = forest.up[u[0]], forest.up[v[0]]
+        if above_u & above_v < 0:
+            return
+        u[0] ^= (u[0] ^ above_u) & ~(above_u >> 31)
+        v[0] ^= (v[0] ^ above_v) & ~(above_v >> 31)
+
+
+cdef inline int32_t root_now(Forest* forest, int32_t element) noexcept:
+    while forest.up[element] >= 0:
+        element = forest.up[element]
+    return element
+
+
+cdef inline void link_roots(Forest* forest, int32_t root, int32_t child, Moment time) noexcept:
+    """Puts the smaller of two roots under the other, or `child` under `root` on a tie."""
+    cdef int32_t size = -(forest.up[root] + forest.up[child])
+    cdef int32_t swap = (root ^ child) & -<int32_t>(forest.up[child] < forest.up[root])
+    root, child = root ^ swap, child ^ swap
+    forest.up[child], forest.up[root] = root, -size
+    forest.records[forest.steps].entry = Entry(child, size, time.nearest, time.residual, time.is_integer)
+    forest.steps += 1
+    forest.latest = time
+
+
+cdef inline Merge* merge_of(Forest* forest, int32_t step) noexcept:
+    return &forest.records[step].merge
+
+
+cdef inline void file_step(Forest* forest, int32_t step) noexcept:
+    cdef Entry entry = forest.records[step].entry
+    cdef Link* survivor = &forest.links[forest.up[entry.child]]
+    cdef int32_t previous = survivor.step
+    cdef int32_t skipped = NO_STEP if previous == NO_STEP else merge_of(forest, previous).jump
+    cdef Merge* merge = merge_of(forest, step)
+    merge[0] = Merge(entry.child, entry.size, forest.links[entry.child].step, previous, previous, 0)
+    if skipped != NO_STEP and merge_of(forest, skipped).level == merge_of(forest, previous).level:
+        merge.jump, merge.level = merge_of(forest, skipped).jump, merge_of(forest, skipped).level + 1
+    forest.links[entry.child] = Link(entry.nearest, entry.residual, entry.is_integer, step)
+    survivor.step = step
+
+
+cdef inline void catch_up(Forest* forest) noexcept:
+    """O(1) for each element and step that is new since the last call."""
+    cdef int32_t coming
+    while forest.filed_elements < forest.size:
+        forest.links[forest.filed_elements].step = NO_STEP
+        forest.filed_elements += 1
+    while forest.filed_steps < forest.steps:
+        if forest.filed_steps < forest.steps - 2 * LOOKAHEAD:
+            coming = forest.records[forest.filed_steps + 2 * LOOKAHEAD].entry.child
+            prefetch(&forest.up[coming])
+            prefetch(&forest.links[coming])
+            prefetch(&forest.links[forest.up[forest.records[forest.filed_steps + LOOKAHEAD].entry.child]])
+        file_step(forest, forest.filed_steps)
+        forest.filed_steps += 1
+
+
+cdef inline int32_t size_after(Forest* forest, int32_t step) noexcept:
+    return 1 if step == NO_STEP else merge_of(forest, step).size
+
+
+cdef inline Moment link_time(Forest* forest, int32_t child) noexcept:
+    cdef Link* link = &forest.links[child]
+    return Moment(link.nearest, link.residual, link.is_integer)
+
+
+cdef inline Moment step_time(Forest* forest, int32_t step) noexcept:
+    return link_time(forest, merge_of(forest, step).child)
+
+
+cdef inline void undo_step(Forest* forest) noexcept:
+    catch_up(forest)
+    forest.filed_steps = forest.steps = forest.steps - 1
+    cdef Merge* merge = merge_of(forest, forest.steps)
+    cdef int32_t root = forest.up[merge.child]
+    forest.up[root], forest.links[root].step = -size_after(forest, merge.previous), merge.previous
+    forest.up[merge.child], forest.links[merge.child].step = -size_after(forest, merge.inner), merge.inner
+    if forest.steps:
+        forest.latest = step_time(forest, forest.steps - 1)

@@ -1,0 +1,249 @@
+"""Both treaps against `list`."""
+
+import copy
+import pickle
+import random
+from bisect import bisect_right
+from collections import deque
+from itertools import accumulate
+
+import pytest
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
+
+from herring import ImplicitTreap, IntTreap
+from herring._core.sequence.shared import _use_blocks_of
+
+LOW, HIGH = -(2**63), 2**63 - 1
+VALUES = st.integers(0, 50) | st.sampled_from([LOW, LOW + 1, -1, 2**32 - 1, 2**32, HIGH - 1, HIGH])
+LISTS = st.lists(VALUES, max_size=25) | st.integers(0, 60).map(lambda count: list(range(count)))
+NUMBERS = st.integers(0, 1000)
+ENDS = st.none() | st.integers(-70, 70)
+SLICES = st.builds(slice, ENDS, ENDS, st.sampled_from([None, None, None, 1, -1, 2, -3]))
+
+
+class Cell:
+    """The model's element: its identity is what a handle follows."""
+
+    def __init__(self, value):
+        self.value, self.handle = value, None
+
+
+def cells(values):
+    return [Cell(value) for value in values]
+
+
+def values_of(model):
+    return [cell.value for cell in model]
+
+
+class ObjectMachine(RuleBasedStateMachine):
+    kind = ImplicitTreap
+
+    def __init__(self):
+        super().__init__()
+        self.usual_limit = _use_blocks_of(4)
+
+    def teardown(self):
+        _use_blocks_of(self.usual_limit)
+
+    @initialize(values=LISTS, limit=st.sampled_from([2, 4, 5, 9, 14]))
+    def build(self, values, limit):
+        _use_blocks_of(limit)
+        self.limit, self.followed = limit, []
+        self.seq, self.model = self.kind(values), cells(values)
+        self.other, self.other_model = self.kind(), []
+
+    def place(self, number):
+        return number % (len(self.model) + 1)
+
+    def span(self, first, second):
+        return sorted([self.place(first), self.place(second)])
+
+    @rule(index=st.integers(-70, 70), value=VALUES)
+    def insert(self, index, value):
+        self.seq.insert(index, value)
+        self.model.insert(index, Cell(value))
+
+    @rule(values=LISTS, one_by_one=st.booleans())
+    def extend(self, values, one_by_one):
+        if one_by_one:
+            for value in values:
+                self.seq.append(value)
+        else:
+            self.seq.extend(values)
+        self.model += cells(values)
+
+    @rule(number=NUMBERS, count=st.integers(1, 6))
+    def pop(self, number, count):
+        for _ in range(min(count, len(self.model))):
+            index = number % len(self.model)
+            assert self.seq.pop(index) == self.model.pop(index).value
+
+    @precondition(lambda self: self.model)
+    @rule(number=NUMBERS, value=VALUES)
+    def overwrite(self, number, value):
+        index = number % (2 * len(self.model)) - len(self.model)
+        assert self.seq[index] == self.model[index].value
+        self.seq[index] = self.model[index].value = value
+
+    @rule(part=SLICES)
+    def read_slice(self, part):
+        assert list(self.seq[part]) == values_of(self.model[part])
+        assert list(reversed(self.seq)) == values_of(self.model[::-1])
+
+    @rule(part=SLICES, values=LISTS)
+    def assign_slice(self, part, values):
+        if part.step in (None, 1):
+            self.seq[part], self.model[part] = values, cells(values)
+        else:
+            self.seq[part] = range(len(self.model[part]))
+            for value, cell in enumerate(self.model[part]):
+                cell.value = value
+
+    @rule(part=SLICES)
+    def delete_slice(self, part):
+        del self.seq[part], self.model[part]
+
+    @rule(first=NUMBERS, second=NUMBERS)
+    def reverse(self, first, second):
+        start, stop = self.span(first, second)
+        self.seq.reverse(start, stop)
+        self.model[start:stop] = self.model[start:stop][::-1]
+
+    @rule(steps=st.integers(-100, 100))
+    def rotate(self, steps):
+        self.seq.rotate(steps)
+        rotated = deque(self.model)
+        rotated.rotate(steps)
+        self.model = list(rotated)
+
+    @rule(first=NUMBERS, second=NUMBERS, third=NUMBERS)
+    def move(self, first, second, third):
+        start, stop = self.span(first, second)
+        moved = self.model[start:stop]
+        del self.model[start:stop]
+        to = self.place(third)
+        self.model[to:to] = moved
+        self.seq.move(start, stop, to)
+
+    @rule(first=NUMBERS, second=NUMBERS)
+    def cut(self, first, second):
+        start, stop = self.span(first, second)
+        self.other.join(self.seq.split(start) if stop == len(self.model) else self.seq.cut(start, stop))
+        self.other_model += self.model[start:stop]
+        del self.model[start:stop]
+
+    @rule(number=NUMBERS)
+    def splice(self, number):
+        index = self.place(number)
+        self.seq.splice(index, self.other)
+        self.model[index:index], self.other_model = self.other_model, []
+
+    @rule(reverse=st.booleans(), key=st.sampled_from([int, lambda value: value % 3]))
+    def sort(self, reverse, key):
+        self.seq.sort(key=None if key is int else key, reverse=reverse)
+        self.model.sort(key=lambda cell: key(cell.value), reverse=reverse)
+
+    @rule(number=NUMBERS, step=st.integers(1, 9))
+    def take_handles(self, number, step):
+        for index in range(self.place(number), len(self.model), step):
+            cell, handle = self.model[index], self.seq.handle(index)
+            if cell.handle is None:
+                cell.handle = handle
+                self.followed.append(cell)
+            assert cell.handle is handle
+
+    @rule(clone=st.sampled_from([copy.copy, copy.deepcopy, lambda seq: pickle.loads(pickle.dumps(seq))]))
+    def copies_are_equal(self, clone):
+        assert clone(self.seq) == self.seq == values_of(self.model)
+
+    @rule()
+    def read_everything(self):
+        assert list(self.seq) == values_of(self.model)
+        assert list(self.other) == values_of(self.other_model)
+
+    @invariant()
+    def agrees(self):
+        """Reading elements pushes lazy state down, so that is left to the rules."""
+        for seq, model in (self.seq, self.model), (self.other, self.other_model):
+            _, counts = seq._check()
+            assert len(seq) == len(model)
+            assert all(self.limit <= 4 * count <= 4 * self.limit for count in counts[1:-1])
+            for index, cell in enumerate(model):
+                assert cell.handle is None or seq.position(cell.handle) == index
+        present = set(self.model + self.other_model)
+        assert all(cell.handle.alive == (cell in present) for cell in self.followed)
+
+
+class IntMachine(ObjectMachine):
+    kind = IntTreap
+
+    @rule(first=NUMBERS, second=NUMBERS, delta=VALUES | st.sampled_from([-5, 2**64 - 1, 1 - 2**64, 2**64]))
+    def add(self, first, second, delta):
+        start, stop = self.span(first, second)
+        if all(LOW <= cell.value + delta <= HIGH for cell in self.model[start:stop]):
+            self.seq.add(start, stop, delta)
+            for cell in self.model[start:stop]:
+                cell.value += delta
+        else:
+            with pytest.raises(OverflowError):
+                self.seq.add(start, stop, delta)
+
+    @rule(first=NUMBERS, second=NUMBERS, value=VALUES)
+    def fill(self, first, second, value):
+        start, stop = self.span(first, second)
+        self.seq.fill(start, stop, value)
+        for cell in self.model[start:stop]:
+            cell.value = value
+
+    @rule(first=NUMBERS, second=NUMBERS)
+    def aggregate(self, first, second):
+        start, stop = self.span(first, second)
+        values = values_of(self.model[start:stop])
+        assert self.seq.sum(start, stop) == sum(values)
+        if values:
+            assert (self.seq.min(start, stop), self.seq.max(start, stop)) == (min(values), max(values))
+
+    @precondition(lambda self: all(cell.value >= 0 for cell in self.model))
+    @rule(number=NUMBERS, offset=st.integers(-1, 1))
+    def bisect_sum(self, number, offset):
+        sums = [0, *accumulate(values_of(self.model))]
+        total = max(0, sums[self.place(number)] + offset)
+        assert self.seq.bisect_sum(total) == bisect_right(sums, total) - 1
+
+
+TestObjectMachine = ObjectMachine.TestCase
+TestIntMachine = IntMachine.TestCase
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_lazy_updates_pile_up_between_reads(seed, tiny_blocks):
+    rng = random.Random(seed)
+    model = [rng.randrange(100) for _ in range(120)]
+    seq = IntTreap(model)
+    for _ in range(400):
+        start, stop = sorted(rng.sample(range(len(model) + 1), 2))
+        action, value, part = rng.randrange(7), rng.randrange(2 ** rng.choice([3, 50])), model[start:stop]
+        if action == 0:
+            seq.add(start, stop, value)
+            model[start:stop] = [element + value for element in part]
+        elif action == 1:
+            seq.fill(start, stop, value)
+            model[start:stop] = [value] * len(part)
+        elif action == 2:
+            seq.reverse(start, stop)
+            model[start:stop] = part[::-1]
+        elif action == 3:
+            seq.insert(start, value)
+            model.insert(start, value)
+            assert seq.pop(stop) == model.pop(stop)
+        elif action == 4:
+            seq[start] = model[start] = value
+        elif action == 5:
+            assert seq.bisect_sum(sum(model[:stop])) == bisect_right(
+                list(accumulate(model)), sum(model[:stop])
+            )
+        else:
+            assert (seq.sum(start, stop), seq.min(start, stop)) == (sum(part), min(part))
+    assert seq == model
