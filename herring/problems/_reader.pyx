@@ -50,7 +50,7 @@ cdef bytes with_plain_spaces(bytes data):
     return text.encode()
 
 
-cdef str subscripted(str name, int64_t index):
+cdef str entry_name(str name, int64_t index):
     return f"{name}[{index}]" if index else name
 
 
@@ -104,7 +104,7 @@ cdef class Reader:
         if start >= self.length:
             if self.position == 0:
                 raise self.error("the input is empty")
-            raise self.error(f"the input ends where {subscripted(name, index)} should be")
+            raise self.error(f"the input ends where {entry_name(name, index)} should be")
 
         cdef bint negative = self.text[start] == c"-"
         cdef Py_ssize_t first_digit = start + (negative or self.text[start] == c"+")
@@ -120,10 +120,10 @@ cdef class Reader:
         if stop == first_digit or (stop < self.length and not is_space(self.text[stop])):
             if self.text[stop] == 0 and stop < self.length:
                 raise self.error("the input is not UTF-8 text (byte 0x00); save it as UTF-8")
-            raise self.error(f"{subscripted(name, index)} is {self.token_at(start)}, but must be an integer")
+            raise self.error(f"{entry_name(name, index)} is {self.token_at(start)}, but must be an integer")
         if too_long or magnitude > <uint64_t>INT64_MAX + negative:
             raise self.error(
-                f"{subscripted(name, index)} is {self.token_at(start)}, which is too long for 64 bits"
+                f"{entry_name(name, index)} is {self.token_at(start)}, which is too long for 64 bits"
             )
         return <int64_t>(0 - magnitude if negative else magnitude)
 
@@ -136,7 +136,7 @@ cdef class Reader:
             rule = f"must be at least {low}"
         else:
             rule = f"must be between {low} and {high}"
-        raise self.error(f"{subscripted(name, index)} is {value}, but {rule}")
+        raise self.error(f"{entry_name(name, index)} is {value}, but {rule}")
 
 
 @cython.final

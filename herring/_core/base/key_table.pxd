@@ -34,7 +34,7 @@ cdef inline int64_t home_of(KeyTable* table, uint32_t tag) noexcept:
     return <int64_t>(tag * <uint64_t>table.capacity >> 32)
 
 
-cdef inline void expect(KeyTable* table, uint32_t tag) noexcept:
+cdef inline void prefetch_slot(KeyTable* table, uint32_t tag) noexcept:
     prefetch(table.slots + home_of(table, tag))
 
 
@@ -66,7 +66,7 @@ cdef inline void remove(KeyTable* table, Slot slot) noexcept:
     table.version += 1
 
 
-cdef inline int make_room(KeyTable* table) except -1:
+cdef inline int make_room_for_key(KeyTable* table) except -1:
     if 2 * table.used < table.capacity:
         return 0
     cdef KeyTable moved = KeyTable(NULL, max(8, 2 * table.capacity), 0, table.version + 1)
@@ -81,7 +81,7 @@ cdef inline int make_room(KeyTable* table) except -1:
     return 0
 
 
-cdef inline int64_t search(KeyTable* table, list keys, object key, uint32_t tag, int64_t limit) except -2:
+cdef inline int64_t find_key(KeyTable* table, list keys, object key, uint32_t tag, int64_t limit) except -2:
     """The key's number if it is below `limit`, or -1. A comparison can run code that edits the table."""
     cdef int64_t position = home_of(table, tag)
     cdef uint64_t version = table.version

@@ -178,8 +178,8 @@ cdef inline int suitable_bits(int64_t nodes) noexcept:
     return max(<int>FEWEST_BITS, (highest_bit(nodes | 1) + 1) // 2)
 
 
-cdef inline int allocate(Tree* tree, int32_t capacity, int bits) except -1:
-    """Gives a zeroed `tree` its arrays. If this raises, `release` it."""
+cdef inline int allocate_tree(Tree* tree, int32_t capacity, int bits) except -1:
+    """Gives a zeroed `tree` its arrays. If this raises, `release_tree` it."""
     cdef int32_t number
     tree.capacity = capacity
     tree.bits = bits
@@ -194,14 +194,14 @@ cdef inline int allocate(Tree* tree, int32_t capacity, int bits) except -1:
 
 
 cdef inline void start_using(Tree* tree, int32_t size) noexcept:
-    """Follows `allocate`, once `stored` is filled in."""
+    """Follows `allocate_tree`, once `stored` is filled in."""
     cdef int32_t number
     tree.size = size
     for number in range(block_count(tree, size)):
         measure(tree, number)
 
 
-cdef inline void release(Tree* tree) noexcept:
+cdef inline void release_tree(Tree* tree) noexcept:
     PyMem_Free(tree.stored)
     PyMem_Free(tree.exits)
     PyMem_Free(tree.steps)

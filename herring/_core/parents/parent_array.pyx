@@ -24,8 +24,8 @@ from herring._core.base.arguments cimport (
 )
 from herring._core.parents.blocks cimport (
     Tree,
-    allocate,
-    release,
+    allocate_tree,
+    release_tree,
     shift_blocks,
     start_using,
     store_parent,
@@ -73,9 +73,9 @@ cdef int64_t as_count(object given, str name) except -1:
 cdef int allocate_whole(Tree* tree, int32_t capacity, int bits) except -1:
     memset(tree, 0, sizeof(Tree))
     try:
-        allocate(tree, capacity, bits)
+        allocate_tree(tree, capacity, bits)
     except MemoryError:
-        release(tree)
+        release_tree(tree)
         raise
     return 0
 
@@ -91,7 +91,7 @@ cdef class ParentArrayCore:
             self.load(checked)
 
     def __dealloc__(self):
-        release(&self.tree)
+        release_tree(&self.tree)
         drop_index(&self.index)
 
     def __len__(self):
@@ -294,7 +294,7 @@ cdef class ParentArrayCore:
             loaded.stored[node] = <int32_t>max(<int64_t>0, parents.items[node])
         start_using(&loaded, <int32_t>parents.count)
         self.begin_edit()
-        release(&self.tree)
+        release_tree(&self.tree)
         self.tree = loaded
         return 0
 
@@ -305,7 +305,7 @@ cdef class ParentArrayCore:
             apply_everything(&self.tree)
             memcpy(moved.stored, self.tree.stored, self.tree.size * sizeof(int32_t))
         start_using(&moved, self.tree.size)
-        release(&self.tree)
+        release_tree(&self.tree)
         self.tree = moved
         return 0
 

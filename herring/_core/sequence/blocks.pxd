@@ -62,11 +62,11 @@ cdef inline bint set_capacity(Node* node, int32_t capacity) noexcept:
     return True
 
 
-cdef inline bint make_room(Node* node, int32_t count) noexcept:
+cdef inline bint make_room_for_items(Node* node, int32_t count) noexcept:
     return count <= node.capacity or set_capacity(node, max(count, min(2 * count, settings.block_limit)))
 
 
-cdef inline void trim(Node* node, int32_t slack) noexcept:
+cdef inline void shrink(Node* node, int32_t slack) noexcept:
     """Gives memory back, if the block has room for `slack` times its elements."""
     if node.held == 0 and node.handles != NULL:
         PyMem_Free(node.handles)
@@ -161,7 +161,7 @@ cdef inline bint pass_over(Node* source, Node* target, int side, int32_t count, 
     cdef int32_t index, place, slot = slot_of(source, source.count - count if side else 0, count)
     cdef bint with_handles = has_handles(source, slot, count)
     cdef bint is_reversed = is_mirrored != ((source.flags ^ target.flags) & BACKWARD != 0)
-    if not make_room(target, target.count + count) or (with_handles and not make_room_for_handles(target)):
+    if not make_room_for_items(target, target.count + count) or (with_handles and not make_room_for_handles(target)):
         return False
     cdef int32_t blank = reshape(target, slot_of(target, 0 if side else target.count, 0), 0, count)
     copy_items(target.items + blank, source.items + slot, count, is_reversed)
@@ -172,5 +172,5 @@ cdef inline bint pass_over(Node* source, Node* target, int side, int32_t count, 
                 place = blank + (count - 1 - index if is_reversed else index)
                 hold_handle(target, place, source.handles[slot + index])
     reshape(source, slot, count, 0)
-    trim(source, 5)
+    shrink(source, 5)
     return True

@@ -2,7 +2,7 @@
 
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
-from herring._core.sequence.blocks cimport copy_items, kill_handles, make_room, reshape, trim
+from herring._core.sequence.blocks cimport copy_items, kill_handles, make_room_for_items, reshape, shrink
 from herring._core.sequence.node cimport BACKWARD, BLOCK_STALE, OBJECTS, Item, Node, size_of, slot_of
 from herring._core.sequence.shared cimport settings
 from herring._core.sequence.tree cimport concatenate, is_small, locate, separate, spread_growth, without_empty
@@ -55,7 +55,7 @@ cdef inline void mend_finger(Sequence* sequence) noexcept:
     if node.count == 0:
         set_root(sequence, without_empty(sequence.root, node))
         return
-    trim(node, 2)
+    shrink(node, 2)
     if is_small(node.count) and 0 < sequence.finger_start < sequence.size - node.count:
         separate(sequence.root, sequence.finger_start, parts)
         set_root(sequence, concatenate(parts[0], parts[1]))
@@ -73,7 +73,7 @@ cdef inline bint replace_in_block(
     cdef int64_t growth = count - length, grown = node.count + growth
     if offset + length > node.count:
         return False
-    if growth > 0 and (grown > settings.block_limit or not make_room(node, <int32_t>grown)):
+    if growth > 0 and (grown > settings.block_limit or not make_room_for_items(node, <int32_t>grown)):
         return False
     cdef int32_t slot = slot_of(node, offset, length)
     copy_items(removed, node.items + slot, length, False)

@@ -40,7 +40,7 @@ cdef object element_or_missing(object elements, int64_t index):
         return item_object(treap.sequence.kind, item_at(&treap.sequence, <int32_t>index)[0])
 
 
-cdef int64_t search(SequenceCore treap, object value, int64_t start, int64_t stop) except -2:
+cdef int64_t index_of_equal(SequenceCore treap, object value, int64_t start, int64_t stop) except -2:
     cdef int64_t index
     for index in range(start, stop):
         element = element_or_missing(treap, index)
@@ -147,7 +147,7 @@ cdef class ListCore(SequenceCore):
         return compare(self, other, operator) if isinstance(other, (SequenceCore, list)) else NotImplemented
 
     def __contains__(self, value):
-        return search(self, value, 0, INT32_MAX) >= 0
+        return index_of_equal(self, value, 0, INT32_MAX) >= 0
 
     def __add__(self, other):
         if not isinstance(other, (SequenceCore, list)):
@@ -183,21 +183,21 @@ cdef class ListCore(SequenceCore):
         """The first position of `value` within a slice. O(n)."""
         cdef int64_t first = as_index(start), end = as_index(stop), size = self.sequence.size
         first, end = max(0, first + size) if first < 0 else first, end + size if end < 0 else end
-        first = search(self, value, first, end)
+        first = index_of_equal(self, value, first, end)
         if first < 0:
             raise ValueError(f"{value!r} is not in the treap")
         return first
 
     def count(self, value, /):
         """How many elements equal `value`. O(n)."""
-        cdef int64_t count = 0, index = search(self, value, 0, INT32_MAX)
+        cdef int64_t count = 0, index = index_of_equal(self, value, 0, INT32_MAX)
         while index >= 0:
-            count, index = count + 1, search(self, value, index + 1, INT32_MAX)
+            count, index = count + 1, index_of_equal(self, value, index + 1, INT32_MAX)
         return count
 
     def remove(self, value, /):
         """Deletes the first element that equals `value`. O(n)."""
-        cdef int64_t index = search(self, value, 0, INT32_MAX)
+        cdef int64_t index = index_of_equal(self, value, 0, INT32_MAX)
         if index < 0:
             raise ValueError(f"{value!r} is not in the treap")
         self.replace(index, index + 1, NULL)

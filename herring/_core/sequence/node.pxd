@@ -1,6 +1,6 @@
 # A treap's node, and the kinds of element that it can hold.
 #
-# Nothing in the treap_* modules that takes a Node raises or runs Python code, unless it says so. A
+# No function that takes a Node raises or runs Python code, unless it says so. A
 # failed allocation is a false or NULL result, since even building an exception can start a collection.
 
 from cpython.object cimport PyObject

@@ -3,7 +3,7 @@
 from cpython.object cimport PyObject
 from libc.stdint cimport int32_t, int64_t
 
-from herring._core.sequence.blocks cimport make_room, make_room_for_handles, pass_over, trim
+from herring._core.sequence.blocks cimport make_room_for_items, make_room_for_handles, pass_over, shrink
 from herring._core.sequence.edits cimport Sequence, assemble, set_root, take_apart
 from herring._core.sequence.node cimport BACKWARD, BLOCK_STALE, Node, flip, size_of, slot_of
 from herring._core.sequence.shared cimport Handle, settings
@@ -11,7 +11,7 @@ from herring._core.sequence.tree cimport (
     as_root,
     common_node,
     is_small,
-    join,
+    link_trees,
     locate,
     split_beside,
     spread_growth,
@@ -49,7 +49,7 @@ cdef inline void mirror(Node* first, int32_t start, Node* last, int32_t stop, in
 cdef inline bint prepare_trade(Node* giver, Node* taker, int32_t count) noexcept:
     if is_small(giver.count - count) or taker.count + count > settings.block_limit:
         return False
-    if not make_room(taker, taker.count + count):
+    if not make_room_for_items(taker, taker.count + count):
         return False
     return not (giver.held or taker.held) or (make_room_for_handles(giver) and make_room_for_handles(taker))
 
@@ -71,7 +71,7 @@ cdef inline void flip_between(Node* top, Node** ends, int32_t growth) noexcept:
         parts[1], parts[2] = parts[2], parts[1]
         top.flags ^= BACKWARD
     for side in range(2):
-        top.children[side] = join(parts[2 * side], parts[2 * side + 1])
+        top.children[side] = link_trees(parts[2 * side], parts[2 * side + 1])
         if top.children[side] != NULL:
             top.children[side].parent = top
     top.before = size_of(top.children[0])
@@ -90,7 +90,7 @@ cdef inline bint reverse_by_trading(Sequence* sequence, int32_t start, int32_t s
     elif prepare_trade(ends[giver], ends[1 - giver], surplus):
         mirror(ends[0], start, ends[1], stop, min(inside, stop))
         pass_over(ends[giver], ends[1 - giver], 1 - giver, surplus, True)
-        trim(ends[1 - giver], 5)
+        shrink(ends[1 - giver], 5)
         flip_between(top, ends, stop - inside)
     else:
         return False

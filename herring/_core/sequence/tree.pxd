@@ -85,7 +85,7 @@ cdef inline Node* as_root(Node* node) noexcept:
     return node
 
 
-cdef inline Node* join(Node* left, Node* right) noexcept:
+cdef inline Node* link_trees(Node* left, Node* right) noexcept:
     """Leaves the blocks as they are."""
     cdef Node* pending[2]
     cdef Node* root = NULL
@@ -159,14 +159,14 @@ cdef inline bint separate(Node* root, int32_t index, Node** parts) noexcept:
         return False
     piece.size = count
     split_beside(node, side, -count, parts)
-    parts[side] = join(piece, parts[1]) if side else join(parts[0], piece)
+    parts[side] = link_trees(piece, parts[1]) if side else link_trees(parts[0], piece)
     return True
 
 
 cdef inline Node* without_empty(Node* root, Node* node) noexcept:
     """Frees a node that was located and has been emptied, and returns the root."""
     cdef Node* parent = node.parent
-    cdef Node* rest = join(node.children[0], node.children[1])
+    cdef Node* rest = link_trees(node.children[0], node.children[1])
     if rest != NULL:
         rest.parent = parent
     if parent == NULL:
@@ -208,4 +208,4 @@ cdef inline Node* concatenate(Node* left, Node* right) noexcept:
     parts[0], parts[1] = left, right
     while parts[0] != NULL and parts[1] != NULL and mend_seam(parts):
         pass
-    return join(parts[0], parts[1])
+    return link_trees(parts[0], parts[1])

@@ -8,7 +8,7 @@ from herring._core.sequence.blocks cimport copy_items, free_node, kill_handles, 
 from herring._core.sequence.kinds.integers cimport apply_block_tag
 from herring._core.sequence.node cimport BACKWARD, Item, Node, slot_of
 from herring._core.sequence.shared cimport settings
-from herring._core.sequence.tree cimport join, push
+from herring._core.sequence.tree cimport link_trees, push
 
 
 cdef inline Node* build(int kind, const Item* items, int64_t count) noexcept:
@@ -27,7 +27,7 @@ cdef inline Node* build(int kind, const Item* items, int64_t count) noexcept:
         node.size = node.count = stop - start
         node.head = (node.capacity - node.count) // 2
         copy_items(node.items + node.head, items + start, node.count, False)
-        root = join(root, node)
+        root = link_trees(root, node)
     return root
 
 

@@ -22,7 +22,7 @@ from herring._core.base.arguments cimport (
     refuse_size,
     shown,
 )
-from herring._core.unions.merges cimport LOOKAHEAD, NO_STEP, Forest, forest_bytes, size_after, step_time
+from herring._core.unions.merges cimport LOOKAHEAD, NO_STEP, Merges, merges_bytes, size_after, step_time
 from herring._core.unions.reads cimport (
     are_connected,
     joining_step,
@@ -94,14 +94,14 @@ cdef inline int check_union(
     return advance(clock, NULL if times is None else &times.items[index], index)
 
 
-cdef inline void look_ahead(Forest* forest, Integers batch, int64_t index) noexcept:
-    if index + LOOKAHEAD < batch.count and 0 <= batch.items[index + LOOKAHEAD] < forest.size:
-        prefetch(&forest.up[batch.items[index + LOOKAHEAD]])
+cdef inline void look_ahead(Merges* merges, Integers batch, int64_t index) noexcept:
+    if index + LOOKAHEAD < batch.count and 0 <= batch.items[index + LOOKAHEAD] < merges.size:
+        prefetch(&merges.up[batch.items[index + LOOKAHEAD]])
 
 
-cdef inline int32_t batch_element(Forest* forest, str name, Integers batch, int64_t index) except -1:
-    check_batch_id(name, batch, index, forest.size)
-    look_ahead(forest, batch, index)
+cdef inline int32_t batch_element(Merges* merges, str name, Integers batch, int64_t index) except -1:
+    check_batch_id(name, batch, index, merges.size)
+    look_ahead(merges, batch, index)
     return <int32_t>batch.items[index]
 
 
@@ -116,7 +116,7 @@ cdef Tally checked_tally(DSUCore core, object u, object at) except *:
     with cython.critical_section(core):
         if not core.history.has_values:
             raise ValueError("runs and distinct count values, but this structure was made without values=")
-        check_id("element", element, u, core.history.forest.size)
+        check_id("element", element, u, core.history.merges.size)
         return tally_at(&core.history, <int32_t>element, moment)
 
 
@@ -125,8 +125,8 @@ cdef Integers labels_at(DSUCore core, object at):
     cdef Integers labels
     as_moment(at, &moment, FOR_READ, "at")
     with cython.critical_section(core):
-        labels = new_integers(core.history.forest.size)
-        list_labels(&core.history.forest, steps_until(&core.history.forest, moment), labels.items)
+        labels = new_integers(core.history.merges.size)
+        list_labels(&core.history.merges, steps_until(&core.history.merges, moment), labels.items)
     return labels
 
 
@@ -154,11 +154,11 @@ cdef class DSUCore:
         release_history(&self.history)
 
     def __len__(self):
-        return self.history.forest.size
+        return self.history.merges.size
 
     def __sizeof__(self):
         with cython.critical_section(self):
-            used = forest_bytes(&self.history.forest) + value_bytes(&self.history.sets)
+            used = merges_bytes(&self.history.merges) + value_bytes(&self.history.sets)
         return type(self).__basicsize__ + used
 
     @property
@@ -175,7 +175,7 @@ cdef class DSUCore:
                 raise ValueError("this structure has values, so a new element needs one")
             if not self.history.has_values and value is not None:
                 raise ValueError("this structure was made without values=, so a new element takes none")
-            element = <object>self.history.forest.size
+            element = <object>self.history.merges.size
             add_elements(&self.history, 1, &number)
         return element
 
@@ -186,8 +186,8 @@ cdef class DSUCore:
         if time is not None:
             as_moment(time, &moment, FOR_UNION, "time")
         with cython.critical_section(self):
-            check_id("element", first, u, self.history.forest.size)
-            check_id("element", second, v, self.history.forest.size)
+            check_id("element", first, u, self.history.merges.size)
+            check_id("element", second, v, self.history.merges.size)
             clock = self.history.clock
             advance(&clock, NULL if time is None else &moment, -1)
             return unite(&self.history, <int32_t>first, <int32_t>second, clock)
@@ -212,8 +212,8 @@ cdef class DSUCore:
         cdef Moment moment
         as_moment(at, &moment, FOR_READ, "at")
         with cython.critical_section(self):
-            check_id("element", element, u, self.history.forest.size)
-            return root_at(&self.history.forest, <int32_t>element, moment)
+            check_id("element", element, u, self.history.merges.size)
+            return root_at(&self.history.merges, <int32_t>element, moment)
 
     def find_many(self, us, at=None):
         """`find` of each element, as an `array('q')`. `at` is one time, or one for each."""
@@ -223,20 +223,20 @@ cdef class DSUCore:
         with cython.critical_section(self):
             for index in range(elements.count):
                 allow_interrupt(index)
-                element = batch_element(&self.history.forest, "us", elements, index)
-                elements.items[index] = root_at(&self.history.forest, element, batch_time(moments, index))
+                element = batch_element(&self.history.merges, "us", elements, index)
+                elements.items[index] = root_at(&self.history.merges, element, batch_time(moments, index))
         return integer_array(elements)
 
     def connected(self, u, v, at=None):
         """Whether two elements are in one component. O(log n)."""
         cdef int64_t first = as_index(u), second = as_index(v)
-        cdef Forest* forest = &self.history.forest
+        cdef Merges* merges = &self.history.merges
         cdef Moment moment
         as_moment(at, &moment, FOR_READ, "at")
         with cython.critical_section(self):
-            check_id("element", first, u, forest.size)
-            check_id("element", second, v, forest.size)
-            return are_connected(forest, <int32_t>first, <int32_t>second, moment)
+            check_id("element", first, u, merges.size)
+            check_id("element", second, v, merges.size)
+            return are_connected(merges, <int32_t>first, <int32_t>second, moment)
 
     def connected_many(self, us, vs, at=None):
         """`connected` of each pair, as a `memoryview` of format '?'. `at` is one time, or one for each."""
@@ -244,40 +244,40 @@ cdef class DSUCore:
         cdef Integers seconds = read_integers(vs, "vs", IndexError)
         check_same_length("us", firsts.count, "vs", seconds.count)
         cdef Moments moments = read_query_moments(at, firsts.count)
-        cdef Forest* forest = &self.history.forest
+        cdef Merges* merges = &self.history.merges
         cdef int64_t index
         mask = bytearray(firsts.count)
         cdef char* answers = PyByteArray_AS_STRING(mask)
         with cython.critical_section(self):
             for index in range(firsts.count):
                 allow_interrupt(index)
-                u, v = batch_element(forest, "us", firsts, index), batch_element(forest, "vs", seconds, index)
-                answers[index] = are_connected(forest, u, v, batch_time(moments, index))
+                u, v = batch_element(merges, "us", firsts, index), batch_element(merges, "vs", seconds, index)
+                answers[index] = are_connected(merges, u, v, batch_time(moments, index))
         return memoryview(mask).cast("?")
 
     def size(self, u, at=None):
         """The number of elements in the component of `u`. O(log n)."""
         cdef int64_t element = as_index(u)
-        cdef Forest* forest = &self.history.forest
+        cdef Merges* merges = &self.history.merges
         cdef Moment moment
         as_moment(at, &moment, FOR_READ, "at")
         with cython.critical_section(self):
-            check_id("element", element, u, forest.size)
-            return size_after(forest, step_at(forest, root_at(forest, <int32_t>element, moment), moment))
+            check_id("element", element, u, merges.size)
+            return size_after(merges, step_at(merges, root_at(merges, <int32_t>element, moment), moment))
 
     def members(self, u, at=None):
         """The k elements in the component of `u`, ascending. O(log n + k log k)."""
         cdef int64_t element = as_index(u)
-        cdef Forest* forest = &self.history.forest
+        cdef Merges* merges = &self.history.merges
         cdef Moment moment
         cdef Integers found
         as_moment(at, &moment, FOR_READ, "at")
         with cython.critical_section(self):
-            check_id("element", element, u, forest.size)
-            root = root_at(forest, <int32_t>element, moment)
-            step = step_at(forest, root, moment)
-            found = new_integers(size_after(forest, step))
-            list_members(forest, root, step, found.items)
+            check_id("element", element, u, merges.size)
+            root = root_at(merges, <int32_t>element, moment)
+            step = step_at(merges, root, moment)
+            found = new_integers(size_after(merges, step))
+            list_members(merges, root, step, found.items)
         return sorted(integer_list(found))
 
     def count(self, at=None):
@@ -285,7 +285,7 @@ cdef class DSUCore:
         cdef Moment moment
         as_moment(at, &moment, FOR_READ, "at")
         with cython.critical_section(self):
-            return self.history.forest.size - steps_until(&self.history.forest, moment)
+            return self.history.merges.size - steps_until(&self.history.merges, moment)
 
     def labels(self, at=None):
         """For each element, the smallest one in its component, as an `array('q')`. O(n)."""
@@ -309,12 +309,12 @@ cdef class DSUCore:
         """When two elements first shared a component: None if never, -inf if they are one. O(log n)."""
         cdef int64_t first = as_index(u), second = as_index(v)
         with cython.critical_section(self):
-            check_id("element", first, u, self.history.forest.size)
-            check_id("element", second, v, self.history.forest.size)
+            check_id("element", first, u, self.history.merges.size)
+            check_id("element", second, v, self.history.merges.size)
             if first == second:
                 return -INFINITY
-            step = joining_step(&self.history.forest, <int32_t>first, <int32_t>second)
-            return None if step == NO_STEP else moment_object(step_time(&self.history.forest, step))
+            step = joining_step(&self.history.merges, <int32_t>first, <int32_t>second)
+            return None if step == NO_STEP else moment_object(step_time(&self.history.merges, step))
 
     def runs(self, u, at=None):
         """The number of maximal stretches of consecutive integers among the component's values. O(log n)."""
@@ -326,7 +326,7 @@ cdef class DSUCore:
 
     def linkage(self, fill=None):
         """The merges as rows of floats for `scipy.cluster.hierarchy`. What is apart joins at `fill`. O(n)."""
-        cdef Forest* forest = &self.history.forest
+        cdef Merges* merges = &self.history.merges
         cdef Row* rows = NULL
         cdef int64_t count, index
         cdef Moment moment = Moment(0, 0, False)
@@ -334,12 +334,12 @@ cdef class DSUCore:
             as_moment(fill, &moment, FOR_UNION, "fill")
         try:
             with cython.critical_section(self):
-                count = max(0, forest.size - 1)
+                count = max(0, merges.size - 1)
                 rows = <Row*>resize(NULL, count, sizeof(Row))
-                list_rows(forest, rows)
-                if forest.steps < count:
-                    check_fill(forest, NULL if fill is None else &moment)
-                    fill_rows(forest, rows, moment.nearest)
+                list_rows(merges, rows)
+                if merges.steps < count:
+                    check_fill(merges, NULL if fill is None else &moment)
+                    fill_rows(merges, rows, moment.nearest)
             matrix = []
             for index in range(count):
                 matrix.append(row_object(rows[index]))
@@ -366,10 +366,10 @@ cdef class DSUCore:
         """For tests: the most links between an element and its root."""
         cdef int32_t element, depth, height = 0
         with cython.critical_section(self):
-            for element in range(self.history.forest.size):
+            for element in range(self.history.merges.size):
                 depth = 0
-                while self.history.forest.up[element] >= 0:
-                    element, depth = self.history.forest.up[element], depth + 1
+                while self.history.merges.up[element] >= 0:
+                    element, depth = self.history.merges.up[element], depth + 1
                 height = max(height, depth)
         return height
 
@@ -394,7 +394,7 @@ cdef class DSUCore:
             return unite(&self.history, <int32_t>u, <int32_t>v, clock)
 
     cdef int grow_and_unite_many(self, int64_t added, Integers us, Integers vs, Moments times) except -1:
-        cdef Forest* forest = &self.history.forest
+        cdef Merges* merges = &self.history.merges
         cdef int64_t index
         cdef Moment clock
         check_same_length("us", us.count, "vs", vs.count)
@@ -403,14 +403,14 @@ cdef class DSUCore:
         with cython.critical_section(self):
             clock = self.history.clock
             for index in range(us.count):
-                check_union(us, vs, times, index, forest.size + added, &clock)
+                check_union(us, vs, times, index, merges.size + added, &clock)
             if added:
                 add_elements(&self.history, added, NULL)
             for index in range(us.count):
                 allow_interrupt(index)
                 clock = self.history.clock
-                check_union(us, vs, times, index, forest.size, &clock)  # again, in case of a signal handler
-                look_ahead(forest, us, index)
-                look_ahead(forest, vs, index)
+                check_union(us, vs, times, index, merges.size, &clock)  # again, in case of a signal handler
+                look_ahead(merges, us, index)
+                look_ahead(merges, vs, index)
                 unite(&self.history, <int32_t>us.items[index], <int32_t>vs.items[index], clock)
         return 0

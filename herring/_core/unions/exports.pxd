@@ -5,7 +5,7 @@ from libc.stdint cimport int32_t, int64_t
 from libc.string cimport memcpy
 
 from herring._core.base.arguments cimport Integers, allow_interrupt, new_integers, pack_integers, unpack_integers
-from herring._core.unions.merges cimport NO_STEP, Forest, Merge, catch_up, merge_of, root_now, size_after, step_time
+from herring._core.unions.merges cimport NO_STEP, Merges, Merge, catch_up, merge_of, root_now, size_after, step_time
 from herring._core.unions.reads cimport is_past, last_step, list_labels
 from herring._core.unions.history cimport History, add_elements, unite
 from herring._core.base.times cimport (
@@ -25,20 +25,20 @@ cdef inline tuple history_payload(History* history):
 
     A float time is held as its bits.
     """
-    cdef Forest* forest = &history.forest
-    cdef Integers parents = new_integers(forest.size), values = new_integers(forest.size * history.has_values)
-    cdef Integers children = new_integers(forest.steps), times = new_integers(forest.steps)
-    cdef Integers kinds = new_integers(forest.steps)
+    cdef Merges* merges = &history.merges
+    cdef Integers parents = new_integers(merges.size), values = new_integers(merges.size * history.has_values)
+    cdef Integers children = new_integers(merges.steps), times = new_integers(merges.steps)
+    cdef Integers kinds = new_integers(merges.steps)
     cdef int32_t index
     cdef Moment time
-    catch_up(forest)
-    for index in range(forest.size):
-        parents.items[index] = max(-1, forest.up[index])
+    catch_up(merges)
+    for index in range(merges.size):
+        parents.items[index] = max(-1, merges.up[index])
     for index in range(values.count):
         values.items[index] = history.sets.values[index]
-    for index in range(forest.steps):
-        time = step_time(forest, index)
-        children.items[index], kinds.items[index] = merge_of(forest, index).child, time.is_integer
+    for index in range(merges.steps):
+        time = step_time(merges, index)
+        children.items[index], kinds.items[index] = merge_of(merges, index).child, time.is_integer
         if time.is_integer:
             times.items[index] = integer_of(time)
         else:
@@ -69,7 +69,7 @@ cdef inline int restore_history(History* history, object payload) except -1:
         replay_step(history, parents, children.items[index], times.items[index], kinds.items[index])
         allow_interrupt(index)
     for index in range(parents.count):
-        if parents.items[index] != max(-1, history.forest.up[index]):
+        if parents.items[index] != max(-1, history.merges.up[index]):
             raise ValueError(f"its unions do not give element {index} its parent")
     as_moment(given_clock, &clock, FOR_ROLLBACK, "the clock")
     if is_after(history.clock, clock) or clock.nearest == INFINITY:
@@ -100,47 +100,47 @@ cdef struct Row:
     double time
 
 
-cdef inline int64_t cluster_of(Forest* forest, int32_t root, int32_t step) noexcept:
-    return root if step == NO_STEP else <int64_t>forest.size + step
+cdef inline int64_t cluster_of(Merges* merges, int32_t root, int32_t step) noexcept:
+    return root if step == NO_STEP else <int64_t>merges.size + step
 
 
-cdef inline void list_rows(Forest* forest, Row* rows) noexcept:
+cdef inline void list_rows(Merges* merges, Row* rows) noexcept:
     cdef int32_t step
     cdef Merge* merge
-    catch_up(forest)
-    for step in range(forest.steps):
-        merge = merge_of(forest, step)
-        rows[step].first = cluster_of(forest, forest.up[merge.child], merge.previous)
-        rows[step].second = cluster_of(forest, merge.child, merge.inner)
-        rows[step].size, rows[step].time = merge.size, step_time(forest, step).nearest
+    catch_up(merges)
+    for step in range(merges.steps):
+        merge = merge_of(merges, step)
+        rows[step].first = cluster_of(merges, merges.up[merge.child], merge.previous)
+        rows[step].second = cluster_of(merges, merge.child, merge.inner)
+        rows[step].size, rows[step].time = merge.size, step_time(merges, step).nearest
 
 
-cdef inline int check_fill(Forest* forest, Moment* fill) except -1:
+cdef inline int check_fill(Merges* merges, Moment* fill) except -1:
     if fill == NULL:
-        count = forest.size - forest.steps
+        count = merges.size - merges.steps
         raise ValueError(f"{count} components are still apart: give fill=, the time at which to join them")
-    if is_past(forest, fill[0]):
-        last = moment_object(forest.latest)
+    if is_past(merges, fill[0]):
+        last = moment_object(merges.latest)
         raise ValueError(f"fill is {moment_object(fill[0])}, which is before the last merge at {last}")
     return 0
 
 
-cdef inline int fill_rows(Forest* forest, Row* rows, double time) except -1:
+cdef inline int fill_rows(Merges* merges, Row* rows, double time) except -1:
     """Joins what is still apart to element 0's component, in order of smallest element."""
-    cdef Integers labels = new_integers(forest.size)
+    cdef Integers labels = new_integers(merges.size)
     cdef int32_t element, root, step
-    cdef int64_t cluster = 0, size = 0, count = forest.steps
-    list_labels(forest, forest.steps, labels.items)
-    for element in range(forest.size):
+    cdef int64_t cluster = 0, size = 0, count = merges.steps
+    list_labels(merges, merges.steps, labels.items)
+    for element in range(merges.size):
         if labels.items[element] == element:
-            root = root_now(forest, element)
-            step = last_step(forest, root)
-            size += size_after(forest, step)
+            root = root_now(merges, element)
+            step = last_step(merges, root)
+            size += size_after(merges, step)
             if element == 0:
-                cluster = cluster_of(forest, root, step)
+                cluster = cluster_of(merges, root, step)
             else:
-                rows[count] = Row(cluster, cluster_of(forest, root, step), size, time)
-                cluster = forest.size + count
+                rows[count] = Row(cluster, cluster_of(merges, root, step), size, time)
+                cluster = merges.size + count
                 count += 1
     return 0
 

@@ -5,7 +5,7 @@ from libc.stdint cimport INT32_MAX, int32_t, int64_t
 from libc.string cimport memset
 
 from herring._core.base.arguments cimport check_size
-from herring._core.unions.merges cimport Forest, find_roots, link_roots, release_forest, reserve_elements, undo_step
+from herring._core.unions.merges cimport Merges, find_roots, link_roots, release_merges, reserve_elements, undo_step
 from herring._core.unions.reads cimport is_past, root_at, step_at
 from herring._core.base.times cimport Moment, float_moment, is_after
 from herring._core.base.portable cimport prefetch
@@ -21,7 +21,7 @@ from herring._core.unions.value_sets cimport (
 
 
 cdef struct History:
-    Forest forest
+    Merges merges
     Moment clock
     bint has_values
     ValueSets sets
@@ -33,45 +33,45 @@ cdef inline void clear_history(History* history) noexcept:
 
 
 cdef inline void release_history(History* history) noexcept:
-    release_forest(&history.forest)
+    release_merges(&history.merges)
     release_values(&history.sets)
 
 
 cdef inline int add_elements(History* history, int64_t count, const int64_t* values) except -1:
     """All or none. `values` is read only if the history has values."""
-    cdef Forest* forest = &history.forest
-    cdef int64_t index, size = forest.size + count, bits = history.sets.bits
+    cdef Merges* merges = &history.merges
+    cdef int64_t index, size = merges.size + count, bits = history.sets.bits
     check_size(size)
-    if size > forest.capacity:
-        reserve_elements(forest, <int32_t>min(size + forest.size // 8, <int64_t>INT32_MAX))
+    if size > merges.capacity:
+        reserve_elements(merges, <int32_t>min(size + merges.size // 8, <int64_t>INT32_MAX))
     if history.has_values:
         for index in range(count):
             bits += bits_for(values[index])
-        reserve_values(&history.sets, forest.capacity, bits)
+        reserve_values(&history.sets, merges.capacity, bits)
         for index in range(count):
-            add_singleton(&history.sets, <int32_t>(forest.size + index), values[index])
-    for index in range(forest.size, size):
-        forest.up[index] = -1
-    forest.size = <int32_t>size
+            add_singleton(&history.sets, <int32_t>(merges.size + index), values[index])
+    for index in range(merges.size, size):
+        merges.up[index] = -1
+    merges.size = <int32_t>size
     return 0
 
 
-cdef inline void expect_element(History* history, int32_t element) noexcept:
+cdef inline void prefetch_element(History* history, int32_t element) noexcept:
     """A hint that a structure with values will soon be asked about this element."""
-    prefetch(&history.forest.up[element])
-    prefetch(&history.forest.links[element])
+    prefetch(&history.merges.up[element])
+    prefetch(&history.merges.links[element])
     prefetch(&history.sets.tries[element])
 
 
 cdef inline bint unite_with_values(History* history, int32_t u, int32_t v, Moment time) noexcept:
     cdef ValueSets* sets = &history.sets
-    find_roots(&history.forest, &u, &v, True)
+    find_roots(&history.merges, &u, &v, True)
     if u == v:
         return False
     prefetch(&sets.nodes[sets.tries[u]])
     prefetch(&sets.nodes[sets.tries[v]])
-    link_roots(&history.forest, u, v, time)
-    merge_values(sets, &history.forest)
+    link_roots(&history.merges, u, v, time)
+    merge_values(sets, &history.merges)
     return True
 
 
@@ -80,20 +80,20 @@ cdef inline bint unite(History* history, int32_t u, int32_t v, Moment time) noex
     history.clock = time
     if history.has_values:
         return unite_with_values(history, u, v, time)
-    find_roots(&history.forest, &u, &v, False)
+    find_roots(&history.merges, &u, &v, False)
     if u != v:
-        link_roots(&history.forest, u, v, time)
+        link_roots(&history.merges, u, v, time)
     return u != v
 
 
 cdef inline void roll_back(History* history, Moment time) noexcept:
-    while is_past(&history.forest, time):
+    while is_past(&history.merges, time):
         if history.has_values:
-            part_values(&history.sets, &history.forest)
-        undo_step(&history.forest)
+            part_values(&history.sets, &history.merges)
+        undo_step(&history.merges)
     if is_after(history.clock, time):
         history.clock = time
 
 
 cdef inline Tally tally_at(History* history, int32_t element, Moment at) noexcept:
-    return tally_after(&history.sets, step_at(&history.forest, root_at(&history.forest, element, at), at))
+    return tally_after(&history.sets, step_at(&history.merges, root_at(&history.merges, element, at), at))

@@ -20,7 +20,7 @@ from herring._core.base.arguments cimport (
 )
 from herring._core.unions.dsu cimport DSUCore, new_dsu
 from herring._core.unions.reads cimport are_connected
-from herring._core.base.key_table cimport KeyTable, Slot, expect, make_room, place, remove, search, tag_of
+from herring._core.base.key_table cimport KeyTable, Slot, prefetch_slot, make_room_for_key, place, remove, find_key, tag_of
 from herring._core.base.times cimport FOR_READ, FOR_UNION, Moment, Moments, as_moment, read_moments
 
 
@@ -49,7 +49,7 @@ cdef class Registry:
 
     def __cinit__(self):
         self.keys, self.core = [], new_dsu(0, None)
-        make_room(&self.table)
+        make_room_for_key(&self.table)
         try:
             self.lock = RLock()
         except RuntimeError:
@@ -59,21 +59,21 @@ cdef class Registry:
         PyMem_Free(self.table.slots)
 
     cdef inline int64_t size(self) noexcept:
-        return self.core.history.forest.size
+        return self.core.history.merges.size
 
     cdef inline int64_t look_up(self, object key) except -2:
         """-1 for a key that is not admitted."""
         cdef uint32_t tag = tag_of(key)
         with cython.critical_section(self):
-            return search(&self.table, self.keys, key, tag, self.size())
+            return find_key(&self.table, self.keys, key, tag, self.size())
 
     cdef inline Pair look_up_pair(self, object u, object v) except *:
         cdef uint32_t first_tag = tag_of(u), second_tag = tag_of(v)
         cdef Pair pair
         with cython.critical_section(self):
-            expect(&self.table, second_tag)
-            pair.first = search(&self.table, self.keys, u, first_tag, self.size())
-            pair.second = search(&self.table, self.keys, v, second_tag, self.size())
+            prefetch_slot(&self.table, second_tag)
+            pair.first = find_key(&self.table, self.keys, u, first_tag, self.size())
+            pair.second = find_key(&self.table, self.keys, v, second_tag, self.size())
         return pair
 
     cdef inline int64_t number_of(self, object key) except -1:
@@ -113,11 +113,11 @@ cdef class Registry:
         cdef uint32_t tag = tag_of(key)
         cdef int64_t number, count = self.table.used
         with cython.critical_section(self):
-            number = search(&self.table, self.keys, key, tag, count)
+            number = find_key(&self.table, self.keys, key, tag, count)
             if number >= 0:
                 return number
             check_size(count + 1)
-            make_room(&self.table)
+            make_room_for_key(&self.table)
         self.staged_tags.append(tag)
         if count == len(self.keys):
             self.keys.append(None)
@@ -187,7 +187,7 @@ cdef Registry registry_over(list keys, DSUCore core):
     """For a core that nothing else can reach."""
     cdef Registry registry = Registry()
     registry.admit(keys, None)
-    if not registry.size() == len(keys) == core.history.forest.size:
+    if not registry.size() == len(keys) == core.history.merges.size:
         raise ValueError("its keys do not match its elements")
     registry.core = core
     return registry
@@ -317,7 +317,7 @@ cdef class KeyedCore:
             raise KeyError(u if pair.first < 0 else v)
         core = registry.core
         with cython.critical_section(core):
-            return are_connected(&core.history.forest, <int32_t>pair.first, <int32_t>pair.second, moment)
+            return are_connected(&core.history.merges, <int32_t>pair.first, <int32_t>pair.second, moment)
 
     def connected_many(self, us, vs, at=None):
         """`connected` of each pair, as a `memoryview` of format '?'. `at` is one time, or one for each."""

@@ -51,7 +51,7 @@ cdef union Record:
     Merge merge
 
 
-cdef struct Forest:
+cdef struct Merges:
     int32_t size
     int32_t capacity
     int32_t steps
@@ -67,107 +67,107 @@ cdef struct Forest:
     Record* records
 
 
-cdef inline int reserve_elements(Forest* forest, int32_t capacity) except -1:
-    forest.up = <int32_t*>resize(forest.up, capacity, sizeof(int32_t))
-    forest.links = <Link*>resize(forest.links, capacity, sizeof(Link))
-    forest.records = <Record*>resize(forest.records, capacity, sizeof(Record))
-    forest.capacity = capacity
+cdef inline int reserve_elements(Merges* merges, int32_t capacity) except -1:
+    merges.up = <int32_t*>resize(merges.up, capacity, sizeof(int32_t))
+    merges.links = <Link*>resize(merges.links, capacity, sizeof(Link))
+    merges.records = <Record*>resize(merges.records, capacity, sizeof(Record))
+    merges.capacity = capacity
     return 0
 
 
-cdef inline void release_forest(Forest* forest) noexcept:
-    PyMem_Free(forest.up)
-    PyMem_Free(forest.links)
-    PyMem_Free(forest.records)
+cdef inline void release_merges(Merges* merges) noexcept:
+    PyMem_Free(merges.up)
+    PyMem_Free(merges.links)
+    PyMem_Free(merges.records)
 
 
-cdef inline int64_t forest_bytes(Forest* forest) noexcept:
-    return forest.capacity * <int64_t>(sizeof(int32_t) + sizeof(Link) + sizeof(Record))
+cdef inline int64_t merges_bytes(Merges* merges) noexcept:
+    return merges.capacity * <int64_t>(sizeof(int32_t) + sizeof(Link) + sizeof(Record))
 
 
-cdef inline void find_roots(Forest* forest, int32_t* u, int32_t* v, bint will_read_links) noexcept:
+cdef inline void find_roots(Merges* merges, int32_t* u, int32_t* v, bint will_read_links) noexcept:
     """Climbs from both at once and without branches, so that their cache misses overlap."""
     cdef int32_t above_u, above_v
     while True:
         if will_read_links:
-            prefetch(&forest.links[u[0]])
-            prefetch(&forest.links[v[0]])
-        above_u, above_v = forest.up[u[0]], forest.up[v[0]]
+            prefetch(&merges.links[u[0]])
+            prefetch(&merges.links[v[0]])
+        above_u, above_v = merges.up[u[0]], merges.up[v[0]]
         if above_u & above_v < 0:
             return
         u[0] ^= (u[0] ^ above_u) & ~(above_u >> 31)
         v[0] ^= (v[0] ^ above_v) & ~(above_v >> 31)
 
 
-cdef inline int32_t root_now(Forest* forest, int32_t element) noexcept:
-    while forest.up[element] >= 0:
-        element = forest.up[element]
+cdef inline int32_t root_now(Merges* merges, int32_t element) noexcept:
+    while merges.up[element] >= 0:
+        element = merges.up[element]
     return element
 
 
-cdef inline void link_roots(Forest* forest, int32_t root, int32_t child, Moment time) noexcept:
+cdef inline void link_roots(Merges* merges, int32_t root, int32_t child, Moment time) noexcept:
     """Puts the smaller of two roots under the other, or `child` under `root` on a tie."""
-    cdef int32_t size = -(forest.up[root] + forest.up[child])
-    cdef int32_t swap = (root ^ child) & -<int32_t>(forest.up[child] < forest.up[root])
+    cdef int32_t size = -(merges.up[root] + merges.up[child])
+    cdef int32_t swap = (root ^ child) & -<int32_t>(merges.up[child] < merges.up[root])
     root, child = root ^ swap, child ^ swap
-    forest.up[child], forest.up[root] = root, -size
-    forest.records[forest.steps].entry = Entry(child, size, time.nearest, time.residual, time.is_integer)
-    forest.steps += 1
-    forest.latest = time
+    merges.up[child], merges.up[root] = root, -size
+    merges.records[merges.steps].entry = Entry(child, size, time.nearest, time.residual, time.is_integer)
+    merges.steps += 1
+    merges.latest = time
 
 
-cdef inline Merge* merge_of(Forest* forest, int32_t step) noexcept:
-    return &forest.records[step].merge
+cdef inline Merge* merge_of(Merges* merges, int32_t step) noexcept:
+    return &merges.records[step].merge
 
 
-cdef inline void file_step(Forest* forest, int32_t step) noexcept:
-    cdef Entry entry = forest.records[step].entry
-    cdef Link* survivor = &forest.links[forest.up[entry.child]]
+cdef inline void file_step(Merges* merges, int32_t step) noexcept:
+    cdef Entry entry = merges.records[step].entry
+    cdef Link* survivor = &merges.links[merges.up[entry.child]]
     cdef int32_t previous = survivor.step
-    cdef int32_t skipped = NO_STEP if previous == NO_STEP else merge_of(forest, previous).jump
-    cdef Merge* merge = merge_of(forest, step)
-    merge[0] = Merge(entry.child, entry.size, forest.links[entry.child].step, previous, previous, 0)
-    if skipped != NO_STEP and merge_of(forest, skipped).level == merge_of(forest, previous).level:
-        merge.jump, merge.level = merge_of(forest, skipped).jump, merge_of(forest, skipped).level + 1
-    forest.links[entry.child] = Link(entry.nearest, entry.residual, entry.is_integer, step)
+    cdef int32_t skipped = NO_STEP if previous == NO_STEP else merge_of(merges, previous).jump
+    cdef Merge* merge = merge_of(merges, step)
+    merge[0] = Merge(entry.child, entry.size, merges.links[entry.child].step, previous, previous, 0)
+    if skipped != NO_STEP and merge_of(merges, skipped).level == merge_of(merges, previous).level:
+        merge.jump, merge.level = merge_of(merges, skipped).jump, merge_of(merges, skipped).level + 1
+    merges.links[entry.child] = Link(entry.nearest, entry.residual, entry.is_integer, step)
     survivor.step = step
 
 
-cdef inline void catch_up(Forest* forest) noexcept:
+cdef inline void catch_up(Merges* merges) noexcept:
     """O(1) for each element and step that is new since the last call."""
     cdef int32_t coming
-    while forest.filed_elements < forest.size:
-        forest.links[forest.filed_elements].step = NO_STEP
-        forest.filed_elements += 1
-    while forest.filed_steps < forest.steps:
-        if forest.filed_steps < forest.steps - 2 * LOOKAHEAD:
-            coming = forest.records[forest.filed_steps + 2 * LOOKAHEAD].entry.child
-            prefetch(&forest.up[coming])
-            prefetch(&forest.links[coming])
-            prefetch(&forest.links[forest.up[forest.records[forest.filed_steps + LOOKAHEAD].entry.child]])
-        file_step(forest, forest.filed_steps)
-        forest.filed_steps += 1
+    while merges.filed_elements < merges.size:
+        merges.links[merges.filed_elements].step = NO_STEP
+        merges.filed_elements += 1
+    while merges.filed_steps < merges.steps:
+        if merges.filed_steps < merges.steps - 2 * LOOKAHEAD:
+            coming = merges.records[merges.filed_steps + 2 * LOOKAHEAD].entry.child
+            prefetch(&merges.up[coming])
+            prefetch(&merges.links[coming])
+            prefetch(&merges.links[merges.up[merges.records[merges.filed_steps + LOOKAHEAD].entry.child]])
+        file_step(merges, merges.filed_steps)
+        merges.filed_steps += 1
 
 
-cdef inline int32_t size_after(Forest* forest, int32_t step) noexcept:
-    return 1 if step == NO_STEP else merge_of(forest, step).size
+cdef inline int32_t size_after(Merges* merges, int32_t step) noexcept:
+    return 1 if step == NO_STEP else merge_of(merges, step).size
 
 
-cdef inline Moment link_time(Forest* forest, int32_t child) noexcept:
-    cdef Link* link = &forest.links[child]
+cdef inline Moment link_time(Merges* merges, int32_t child) noexcept:
+    cdef Link* link = &merges.links[child]
     return Moment(link.nearest, link.residual, link.is_integer)
 
 
-cdef inline Moment step_time(Forest* forest, int32_t step) noexcept:
-    return link_time(forest, merge_of(forest, step).child)
+cdef inline Moment step_time(Merges* merges, int32_t step) noexcept:
+    return link_time(merges, merge_of(merges, step).child)
 
 
-cdef inline void undo_step(Forest* forest) noexcept:
-    catch_up(forest)
-    forest.filed_steps = forest.steps = forest.steps - 1
-    cdef Merge* merge = merge_of(forest, forest.steps)
-    cdef int32_t root = forest.up[merge.child]
-    forest.up[root], forest.links[root].step = -size_after(forest, merge.previous), merge.previous
-    forest.up[merge.child], forest.links[merge.child].step = -size_after(forest, merge.inner), merge.inner
-    if forest.steps:
-        forest.latest = step_time(forest, forest.steps - 1)
+cdef inline void undo_step(Merges* merges) noexcept:
+    catch_up(merges)
+    merges.filed_steps = merges.steps = merges.steps - 1
+    cdef Merge* merge = merge_of(merges, merges.steps)
+    cdef int32_t root = merges.up[merge.child]
+    merges.up[root], merges.links[root].step = -size_after(merges, merge.previous), merge.previous
+    merges.up[merge.child], merges.links[merge.child].step = -size_after(merges, merge.inner), merge.inner
+    if merges.steps:
+        merges.latest = step_time(merges, merges.steps - 1)

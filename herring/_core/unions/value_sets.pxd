@@ -89,7 +89,7 @@ cdef inline int64_t value_bytes(ValueSets* sets) noexcept:
     return sets.capacity * element_bytes + sets.bit_capacity * 3 * <int64_t>sizeof(TrieNode)
 
 
-cdef inline uint32_t new_node(ValueSets* sets, uint64_t label) noexcept:
+cdef inline uint32_t new_trie_node(ValueSets* sets, uint64_t label) noexcept:
     cdef uint32_t node = sets.first_free
     if node == EMPTY:
         sets.nodes_used += 1
@@ -100,7 +100,7 @@ cdef inline uint32_t new_node(ValueSets* sets, uint64_t label) noexcept:
     return node
 
 
-cdef inline void free_node(ValueSets* sets, uint32_t node) noexcept:
+cdef inline void free_trie_node(ValueSets* sets, uint32_t node) noexcept:
     sets.nodes[node].content.children[0] = sets.first_free
     sets.first_free = node
 
@@ -147,12 +147,12 @@ cdef inline uint32_t merge_tries(ValueSets* sets, uint32_t first, uint32_t secon
             for side in range(2):
                 branch = nodes[second].content.children[side]
                 children[side] = merge_tries(sets, children[side], branch, tally)
-        free_node(sets, second)
+        free_trie_node(sets, second)
     elif (label ^ other) >> 1 < reach_of(label):
         children[other > label] = merge_tries(sets, children[other > label], second, tally)
     else:
         reach = <uint64_t>1 << highest_bit(label ^ other)
-        branch = new_node(sets, (label | reach) & (0 - reach))
+        branch = new_trie_node(sets, (label | reach) & (0 - reach))
         nodes[branch].content.children[label > other] = first
         nodes[branch].content.children[label < other] = second
         return branch
@@ -160,7 +160,7 @@ cdef inline uint32_t merge_tries(ValueSets* sets, uint32_t first, uint32_t secon
 
 
 cdef inline uint32_t with_bits(ValueSets* sets, uint32_t trie, uint64_t label, uint64_t bits) noexcept:
-    cdef uint32_t leaf = new_node(sets, label)
+    cdef uint32_t leaf = new_trie_node(sets, label)
     sets.nodes[leaf].content.bits = bits
     return merge_tries(sets, trie, leaf, NULL)
 
@@ -181,7 +181,7 @@ cdef inline uint32_t without_bits(ValueSets* sets, uint32_t trie, uint64_t label
         if node.content.children[side] != EMPTY:
             return trie
         rest = node.content.children[1 - side]
-    free_node(sets, trie)
+    free_trie_node(sets, trie)
     return rest
 
 

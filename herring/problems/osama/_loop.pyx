@@ -8,7 +8,7 @@ from libc.stdint cimport INT64_MAX, INT64_MIN, UINT32_MAX, int32_t, int64_t
 
 from herring._core.base.arguments cimport Integers, allow_interrupt, new_integers
 from herring._core.unions.dsu cimport DSUCore, new_dsu
-from herring._core.unions.history cimport History, expect_element, tally_at, unite
+from herring._core.unions.history cimport History, prefetch_element, tally_at, unite
 from herring._core.base.times cimport integer_moment
 from herring._core.base.portable cimport prefetch
 from herring.problems._reader cimport COUNT_LIMIT, Answers, Reader, read, read_entry
@@ -44,7 +44,7 @@ def solve(bytes data not None):
             group[index] = read_query(reader, keys.count + index)
             prefetch(&keys.items[group[index].x])
         for index in range(count):
-            expect_query(&graph.history, group[index], keys)
+            prefetch_query(&graph.history, group[index], keys)
         for index in range(count):
             keys.append(apply_query(&graph.history, group[index], keys, answers))
             allow_interrupt(keys.count)
@@ -63,14 +63,14 @@ cdef inline Query read_query(Reader reader, int64_t number) except *:
 
 
 cdef inline int32_t vertex(History* graph, int64_t written, int64_t key) noexcept:
-    return <int32_t>(written * key % graph.forest.size)
+    return <int32_t>(written * key % graph.merges.size)
 
 
-cdef inline void expect_query(History* graph, Query query, Integers keys) noexcept:
+cdef inline void prefetch_query(History* graph, Query query, Integers keys) noexcept:
     if query.x < keys.count:
-        expect_element(graph, vertex(graph, query.first, keys.items[query.x]))
+        prefetch_element(graph, vertex(graph, query.first, keys.items[query.x]))
         if query.kind == EDGE:
-            expect_element(graph, vertex(graph, query.second, keys.items[query.x]))
+            prefetch_element(graph, vertex(graph, query.second, keys.items[query.x]))
 
 
 cdef inline int64_t apply_query(History* graph, Query query, Integers keys, Answers answers) except -1:
