@@ -13,8 +13,9 @@ class Stored:
 
     __slots__ = ()
 
-    # The compiled class, which comes first among the bases, supplies these three.
-    def copy(self) -> "Self":
+    # Each structure supplies these three.
+    def _plain_copy(self) -> "Self":
+        """The compiled class's own `copy`, since a subclass's may call `copy.copy`."""
         raise NotImplementedError
 
     def _payload(self) -> "Any":
@@ -27,7 +28,12 @@ class Stored:
         import copyreg
 
         # The object exists before its state is read, so a structure may contain itself.
-        return copyreg.__newobj__, (type(self),), self.__getstate__()  # type: ignore[attr-defined]
+        if hasattr(type(self), "__getnewargs_ex__"):
+            making = copyreg.__newobj_ex__, (type(self), *self.__getnewargs_ex__())  # type: ignore[attr-defined]
+        else:
+            arguments = self.__getnewargs__() if hasattr(type(self), "__getnewargs__") else ()  # type: ignore[attr-defined]
+            making = copyreg.__newobj__, (type(self), *arguments)  # type: ignore[attr-defined]
+        return *making, self.__getstate__()
 
     def __getstate__(self) -> "tuple[int, Any, Any]":
         return FORMAT_VERSION, self._payload(), object.__getstate__(self)
@@ -51,7 +57,7 @@ class Stored:
             raise ValueError(f"this pickle of {name} is damaged: {error}") from error
 
     def __copy__(self) -> "Self":
-        twin = self.copy()
+        twin = self._plain_copy()
         _set_attributes(twin, object.__getstate__(self))
         return twin
 

@@ -25,6 +25,7 @@ class PersistentDSU(DSUCore, Stored):
     """
 
     __slots__ = ("__weakref__",)
+    _plain_copy = DSUCore.copy
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {len(self)} elements, {self.count()} components, time {self.time}>"
@@ -40,6 +41,7 @@ class KeyedDSU(KeyedCore["_Key"], Stored):
     """
 
     __slots__ = ("__weakref__",)
+    _plain_copy = KeyedCore.copy
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {len(self)} keys, {self.count()} components, time {self.time}>"

@@ -27,6 +27,7 @@ class SqrtParentArray(ParentArrayCore, Stored):
     """
 
     __slots__ = ("__weakref__",)
+    _plain_copy = ParentArrayCore.copy
 
     def __repr__(self) -> str:
         parents = [str(self[node]) for node in range(min(len(self), _SHOWN))]

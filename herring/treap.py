@@ -2,8 +2,8 @@
 
 from _collections_abc import MutableSequence  # collections.abc takes longer to import than herring
 
-from herring._core.sequence.treap import IntTreapCore, ObjectTreapCore
 from herring._core.sequence.shared import Handle
+from herring._core.sequence.treap import IntTreapCore, ObjectTreapCore, SequenceCore
 from herring._stored import Stored
 
 TYPE_CHECKING = False
@@ -26,6 +26,7 @@ class ImplicitTreap(ObjectTreapCore["_Element"], Stored):
     """
 
     __slots__ = ("__weakref__",)
+    _plain_copy = SequenceCore.copy
 
 
 class IntTreap(IntTreapCore, Stored):
@@ -38,6 +39,7 @@ class IntTreap(IntTreapCore, Stored):
     """
 
     __slots__ = ("__weakref__",)
+    _plain_copy = SequenceCore.copy
 
 
 MutableSequence.register(ImplicitTreap)

@@ -1,6 +1,7 @@
 cimport cython
 from libc.stdint cimport int64_t, uint64_t
 
+from herring._core.base.arrays cimport Array
 from herring._core.base.portable cimport load_little_endian, lowest_bit
 
 cdef enum:
@@ -28,14 +29,7 @@ cdef class Reader:
     cpdef object error(self, str cause)
 
 
-@cython.final
-cdef class Answers:
-    cdef char* text
-    cdef Py_ssize_t length
-    cdef Py_ssize_t capacity
-
-    cdef int write(self, int64_t answer) except -1
-    cdef bytes finish(self)
+cdef bytes as_lines(Array answers)
 
 
 cdef inline bint is_space(unsigned char byte) noexcept:

@@ -2,10 +2,14 @@
 
 cimport cython
 from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
-from cpython.mem cimport PyMem_Free
 from libc.stdint cimport INT64_MAX, int64_t, uint64_t
 
-from herring._core.base.memory cimport resize, try_resize
+from herring._core.base.arrays cimport Array, new_array
+
+
+cdef extern from "mapping.h":
+    void mark_whole_heap "herring_mark_whole_heap" () noexcept
+
 
 cdef enum:
     LONGEST_ANSWER = 21  # a sign, 19 digits and a newline
@@ -24,13 +28,8 @@ class InputError(ValueError):
 
 
 def prepare_heap():
-    """Moves this process's later arrays onto huge pages, which cost far less to touch for the first time.
-
-    Freeing one large block makes glibc serve the next from its heap, and keep it there. Asking for that
-    one marks the heap. With other allocators this does nothing.
-    """
-    for _ in range(2):
-        PyMem_Free(try_resize(NULL, 30 << 20, 1))
+    """For a solver's own process, never for a library call: see mapping.h."""
+    mark_whole_heap()
 
 
 cdef int64_t line_of(bytes data, Py_ssize_t offset) except -1:
@@ -139,34 +138,27 @@ cdef class Reader:
         raise self.error(f"{entry_name(name, index)} is {value}, but {rule}")
 
 
-@cython.final
-cdef class Answers:
-    """Holds the output back, so that a broken input prints none of it."""
+cdef bytes as_lines(Array answers):
+    """The output is held back until now, so that a broken input prints none of it."""
+    cdef Array text = new_array(answers.count * LONGEST_ANSWER, 1)
+    cdef char* end = <char*>text.items + text.count
+    cdef char* start = end
+    cdef int64_t index
+    for index in range(answers.count - 1, -1, -1):
+        start = write_before(start, answers.items[index])
+    return PyBytes_FromStringAndSize(start, end - start)
 
-    def __dealloc__(self):
-        PyMem_Free(self.text)
 
-    cdef int write(self, int64_t answer) except -1:
-        if self.length + LONGEST_ANSWER > self.capacity:
-            self.text = <char*>resize(self.text, 2 * <int64_t>self.capacity + 4096, 1)
-            self.capacity = 2 * self.capacity + 4096
-        cdef char* target = self.text + self.length
-        cdef uint64_t magnitude = 0 - <uint64_t>answer if answer < 0 else <uint64_t>answer
-        cdef uint64_t power = 10
-        cdef int width = 1
-        if answer < 0:
-            target[0] = c"-"
-            target += 1
-        while magnitude >= power:
-            power *= 10
-            width += 1
-        target[width] = c"\n"
-        self.length = target + width + 1 - self.text
-        while width:
-            width -= 1
-            target[width] = <char>(c"0" + magnitude % 10)
-            magnitude //= 10
-        return 0
-
-    cdef bytes finish(self):
-        return PyBytes_FromStringAndSize(self.text, self.length)
+cdef inline char* write_before(char* end, int64_t answer) noexcept:
+    """Writes a line that stops at `end`, and returns its start."""
+    cdef uint64_t magnitude = 0 - <uint64_t>answer if answer < 0 else <uint64_t>answer
+    cdef char* start = end - 1
+    start[0] = c"\n"
+    while magnitude or start == end - 1:
+        start -= 1
+        start[0] = <char>(c"0" + magnitude % 10)
+        magnitude //= 10
+    if answer < 0:
+        start -= 1
+        start[0] = c"-"
+    return start

@@ -13,24 +13,12 @@ cdef enum:
     SIGNAL_INTERVAL = 4096
 
 
-cdef class Integers:
-    # A private copy of a batch, which no callback or other thread can change.
-    cdef int64_t* items
-    cdef int64_t count
-    cdef int64_t capacity
-
-    cdef int reserve(self, int64_t capacity) except -1
-    cdef int append(self, int64_t item) except -1
+cdef struct Range:
+    int64_t start
+    int64_t stop
 
 
-cdef Integers new_integers(int64_t count)
-cdef Integers read_integers(object source, str name, object too_large)
-cdef Integers read_integer_buffer(object source, str name, object too_large)
-cdef bytes pack_integers(Integers integers, int width)
-cdef Integers unpack_integers(object packed, int width)
-cdef object integer_array(Integers integers)
-cdef list integer_list(Integers integers)
-
+cdef int64_t as_count(object given, str name) except -1
 cdef int64_t clamp_large(object given) except? -1
 cdef int64_t convert_large(object given, str name) except? -1
 cdef str spelled(object number)
@@ -40,6 +28,7 @@ cdef int refuse_bound(str name, int64_t value, object given, int64_t low, int64_
 cdef int refuse_size(object size) except -1
 cdef int check_source_size(object source) except -1
 cdef int check_same_length(str name, int64_t length, str other_name, int64_t other_length) except -1
+cdef int check_not_mapping(object source, str name) except -1
 
 
 cdef inline int64_t as_index(object given) except? -1:
@@ -59,21 +48,19 @@ cdef inline int check_id(str name, int64_t value, object given, int64_t size) ex
     return 0
 
 
-cdef inline int check_batch_id(str name, Integers batch, int64_t index, int64_t size) except -1:
-    if <uint64_t>batch.items[index] >= <uint64_t>size:
-        refuse_id(f"{name}[{index}] =", batch.items[index], None, size)
-    return 0
+cdef inline int64_t boundary(str name, int64_t position, object given, int64_t low, int64_t high) except -1:
+    """A place between elements. If `low` allows a negative one, that counts back from `high`."""
+    if not low <= position <= high:
+        refuse_bound(name, position, given, low, high)
+    return position + high if position < 0 else position
 
 
-cdef inline int check_range(
-    int64_t start, object given_start, int64_t stop, object given_stop, int64_t low, int64_t high
-) except -1:
-    if not low <= start <= high:
-        refuse_bound("start", start, given_start, low, high)
-    if not low <= stop <= high:
-        refuse_bound("stop", stop, given_stop, low, high)
-    if start > stop:
-        raise ValueError(f"start {start} is past stop {stop}")
+cdef inline int check_range(Range* span, object start, object stop, int64_t low, int64_t high) except -1:
+    """`span` was converted from `start` and `stop`. A `stop` of None is `high`."""
+    span.start = boundary("start", span.start, start, low, high)
+    span.stop = high if stop is None else boundary("stop", span.stop, stop, low, high)
+    if span.start > span.stop:
+        raise ValueError(f"start {span.start} is past stop {span.stop}")
     return 0
 
 

@@ -1,96 +1,227 @@
-# A hash table from keys to their places in a list.
+# Hashable keys, numbered in order of admission and compared as a dict compares them.
 #
-# A dict of ints takes four cache misses in a row for each key. This takes two, and a call can overlap
-# those of its two keys.
+# A key's __hash__ and __eq__ can run anything, so they run without the lock, and a search admits nothing. The
+# caller then takes the lock, asks whether what was found is still current, and otherwise looks again.
+# Admitting needs only the hashes that the search kept, so it runs no Python code.
+#
+# A dict would take four cache misses in a row for each key. A batch here overlaps them; see `key_batch`.
 
-from cpython.mem cimport PyMem_Free
+cimport cython
+from cpython.object cimport PyObject
+from cpython.ref cimport Py_XINCREF
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
-from libc.string cimport memset
 
-from herring._core.base.memory cimport resize
-from herring._core.base.portable cimport prefetch
+from herring._core.base.arrays cimport Array, append_reference
+from herring._core.base.portable cimport LOOKAHEAD, prefetch, scrambled
+
+cdef enum:
+    ABSENT = -1
+
+
+cdef struct KeyEntry:
+    # An owned reference, or NULL once the key is removed.
+    PyObject* key
+    # The key's hash, scrambled one to one.
+    uint64_t code
 
 
 cdef struct Slot:
+    # The upper half of the code.
     uint32_t tag
-    # Negative while the slot is empty.
+    # ABSENT while the slot is empty.
     int32_t number
 
 
-cdef struct KeyTable:
-    # Probed linearly, and at most half full. The capacity is a power of two, up to 2^32.
-    Slot* slots
-    int64_t capacity
-    int64_t used
-    # Grows whenever slots move.
-    uint64_t version
+cdef struct Search:
+    # Borrowed from the caller.
+    PyObject* key
+    uint64_t code
+    # The key's number. If that is ABSENT, no key numbered below `seen` is equal to it.
+    int64_t number
+    int64_t seen
+    uint64_t numbering
 
 
-cdef inline uint32_t tag_of(object key) except? 0:
-    return <uint32_t>(<uint64_t>hash(key) * 0x9E3779B97F4A7C15ULL >> 32)
+cdef struct Pair:
+    Search first
+    Search second
+    # Whether both are absent, and equal.
+    bint is_one_newcomer
 
 
-cdef inline int64_t home_of(KeyTable* table, uint32_t tag) noexcept:
-    return <int64_t>(tag * <uint64_t>table.capacity >> 32)
+@cython.final
+cdef class KeyTable:
+    # What the numbers stand for. Its lock guards this table too.
+    cdef object owner
+    # By number. Of the first `count`, `live` have not been removed.
+    cdef KeyEntry* entries
+    cdef int64_t count
+    cdef int64_t live
+    cdef int64_t capacity
+    # Probed linearly, and at most two thirds full. Keys of one code lie in the order of their numbers.
+    cdef Slot* slots
+    cdef int64_t slot_count
+    # These grow whenever slots move, and whenever numbers change.
+    cdef uint64_t moves
+    cdef uint64_t numbering
+    # How many batches hold numbers. Renumbering waits for them, or a long one might never finish.
+    cdef int64_t batches
+
+    # These need the lock.
+    cdef int reserve(self, int64_t added) except -1
+    cdef PyObject* remove(self, int64_t number) noexcept
+    cdef void renumber(self) noexcept
+    cdef int64_t bytes_used(self) noexcept
+    cdef int check(self) except -1
+    # These take it.
+    cdef int compare(self, Search* search) except -1
+    cdef Array live_keys(self)
+    cdef Array keys_of(self, Array numbers)
 
 
-cdef inline void prefetch_slot(KeyTable* table, uint32_t tag) noexcept:
-    prefetch(table.slots + home_of(table, tag))
+cdef KeyTable new_key_table(object owner)
+cdef uint64_t hash_seed
 
 
-cdef inline int64_t after(KeyTable* table, int64_t position) noexcept:
-    return (position + 1) & (table.capacity - 1)
+cdef inline Search start_search(object key) except *:
+    """Every bit of the hash changes the code's upper half, so no stride of integers piles up."""
+    cdef uint64_t code = scrambled(<uint64_t>hash(key) + hash_seed)
+    return Search(<PyObject*>key, code, ABSENT, 0, 0)
 
 
-cdef inline void place(KeyTable* table, Slot slot) noexcept:
-    cdef int64_t position = home_of(table, slot.tag)
-    while table.slots[position].number >= 0:
-        position = after(table, position)
-    table.slots[position] = slot
-    table.used += 1
+cdef inline int64_t home_of(KeyTable table, uint64_t code) noexcept:
+    return <int64_t>((code >> 32) * <uint64_t>table.slot_count >> 32)
 
 
-cdef inline void remove(KeyTable* table, Slot slot) noexcept:
-    """The slots that follow without a gap are placed again, since they may have passed this one."""
-    cdef int64_t position = home_of(table, slot.tag)
-    cdef int32_t removed = slot.number
-    while table.slots[position].number != removed:
-        position = after(table, position)
-    while table.slots[position].number >= 0:
+cdef inline int64_t next_slot(KeyTable table, int64_t position) noexcept:
+    return (position + 1) & (table.slot_count - 1)
+
+
+cdef inline int64_t next_candidate(KeyTable table, Search* search, int64_t position) noexcept:
+    """The first slot from `position` on that is empty, or has an unseen key of the same code."""
+    cdef Slot slot = table.slots[position]
+    while slot.number != ABSENT:
+        if slot.tag == search.code >> 32 and slot.number >= search.seen:
+            if table.entries[slot.number].code == search.code:
+                break
+        position = next_slot(table, position)
         slot = table.slots[position]
-        table.slots[position].number = -1
-        table.used -= 1
-        if slot.number != removed:
-            place(table, slot)
-        position = after(table, position)
-    table.version += 1
+    return position
 
 
-cdef inline int make_room_for_key(KeyTable* table) except -1:
-    if 2 * table.used < table.capacity:
-        return 0
-    cdef KeyTable moved = KeyTable(NULL, max(8, 2 * table.capacity), 0, table.version + 1)
-    cdef int64_t position
-    moved.slots = <Slot*>resize(NULL, moved.capacity, sizeof(Slot))
-    memset(moved.slots, 0xFF, moved.capacity * sizeof(Slot))
-    for position in range(table.capacity):
-        if table.slots[position].number >= 0:
-            place(&moved, table.slots[position])
-    PyMem_Free(table.slots)
-    table[0] = moved
+cdef inline int64_t first_candidate(KeyTable table, Search* search) noexcept:
+    return table.slots[next_candidate(table, search, home_of(table, search.code))].number
+
+
+cdef inline bint find_by_identity(KeyTable table, Search* search) noexcept:
+    """Needs the lock. False if it takes a comparison to tell."""
+    search.number, search.seen, search.numbering = ABSENT, 0, table.numbering
+    cdef int64_t number = first_candidate(table, search)
+    if number != ABSENT and table.entries[number].key != search.key:
+        return False
+    search.number, search.seen = number, table.count
+    return True
+
+
+cdef inline int find_key(KeyTable table, Search* search) except -1:
+    with cython.critical_section(table.owner):
+        if find_by_identity(table, search):
+            return 0
+    return table.compare(search)
+
+
+cdef inline Pair start_pair(object u, object v) except *:
+    return Pair(start_search(u), start_search(v), False)
+
+
+cdef inline int find_pair(KeyTable table, Pair* pair) except -1:
+    cdef bint has_first, has_second
+    with cython.critical_section(table.owner):
+        prefetch(table.slots + home_of(table, pair.second.code))
+        has_first, has_second = find_by_identity(table, &pair.first), find_by_identity(table, &pair.second)
+    if not has_first:
+        table.compare(&pair.first)
+    if not has_second:
+        table.compare(&pair.second)
+    pair.is_one_newcomer = (
+        pair.first.number == pair.second.number == ABSENT
+        and pair.first.code == pair.second.code
+        and (pair.first.key == pair.second.key or <object>pair.first.key == <object>pair.second.key)
+    )
     return 0
 
 
-cdef inline int64_t find_key(KeyTable* table, list keys, object key, uint32_t tag, int64_t limit) except -2:
-    """The key's number if it is below `limit`, or -1. A comparison can run code that edits the table."""
-    cdef int64_t position = home_of(table, tag)
-    cdef uint64_t version = table.version
-    cdef Slot slot
-    while table.slots[position].number >= 0:
-        slot = table.slots[position]
-        if slot.tag == tag and slot.number < limit:
-            if keys[slot.number] is key or keys[slot.number] == key:
-                return slot.number
-        position = after(table, position) if version == table.version else home_of(table, tag)
-        version = table.version
-    return -1
+cdef inline int64_t number_of(KeyTable table, object key) except -1:
+    """For a table that never removes, whose numbers stay current."""
+    cdef Search search = start_search(key)
+    find_key(table, &search)
+    if search.number == ABSENT:
+        raise KeyError(key)
+    return search.number
+
+
+# All that follow need the lock.
+
+cdef inline bint is_search_current(KeyTable table, Search* search) noexcept:
+    if search.numbering != table.numbering:
+        return False
+    if search.number != ABSENT:
+        return table.entries[search.number].key != NULL
+    return search.seen == table.count or first_candidate(table, search) == ABSENT
+
+
+cdef inline bint is_pair_current(KeyTable table, Pair* pair) noexcept:
+    return is_search_current(table, &pair.first) and is_search_current(table, &pair.second)
+
+
+cdef inline int64_t newcomers_in(Pair* pair) noexcept:
+    return (pair.first.number == ABSENT) + (pair.second.number == ABSENT) - pair.is_one_newcomer
+
+
+cdef inline int require_known(Search* search) except -1:
+    if search.number == ABSENT:
+        raise KeyError(<object>search.key)
+    return 0
+
+
+cdef inline void fill_slot(KeyTable table, int64_t number) noexcept:
+    cdef uint64_t code = table.entries[number].code
+    cdef int64_t position = home_of(table, code)
+    while table.slots[position].number != ABSENT:
+        position = next_slot(table, position)
+    table.slots[position] = Slot(<uint32_t>(code >> 32), <int32_t>number)
+
+
+cdef inline int64_t admit_key(KeyTable table, PyObject* key, uint64_t code) noexcept:
+    """Follows `reserve`. Returns the key's number."""
+    Py_XINCREF(key)
+    table.entries[table.count] = KeyEntry(key, code)
+    fill_slot(table, table.count)
+    table.count += 1
+    table.live += 1
+    return table.count - 1
+
+
+cdef inline void admit_pair(KeyTable table, Pair* pair) noexcept:
+    if pair.first.number == ABSENT:
+        pair.first.number = admit_key(table, pair.first.key, pair.first.code)
+    if pair.is_one_newcomer:
+        pair.second.number = pair.first.number
+    elif pair.second.number == ABSENT:
+        pair.second.number = admit_key(table, pair.second.key, pair.second.code)
+
+
+cdef inline object key_at(KeyTable table, int64_t number):
+    return <object>table.entries[number].key
+
+
+cdef inline int gather_keys(KeyTable table, Array numbers, Array keys) except -1:
+    """Appends the keys that have those numbers."""
+    cdef int64_t index
+    keys.reserve(keys.count + numbers.count)
+    for index in range(numbers.count):
+        if index + 2 * LOOKAHEAD < numbers.count:
+            prefetch(table.entries + numbers.items[index + 2 * LOOKAHEAD])
+            prefetch(table.entries[numbers.items[index + LOOKAHEAD]].key)
+        append_reference(keys, table.entries[numbers.items[index]].key)
+    return 0

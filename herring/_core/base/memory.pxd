@@ -1,24 +1,25 @@
-# Arrays on Python's allocator, so that tracemalloc sees them.
-
-from cpython.mem cimport PyMem_Realloc
-from cpython.pyport cimport PY_SSIZE_T_MAX
-from libc.stdint cimport int64_t, uint64_t
-
-from herring._core.base.portable cimport ask_for_huge_pages
+from libc.stdint cimport INT32_MAX, int64_t
 
 
-cdef inline void* try_resize(void* array, int64_t count, size_t item_bytes) noexcept:
-    if <uint64_t>count * item_bytes > <uint64_t>PY_SSIZE_T_MAX:
-        return NULL
-    array = PyMem_Realloc(array, <size_t>count * item_bytes)
-    if array != NULL:
-        ask_for_huge_pages(array, <size_t>count * item_bytes)
-    return array
+cdef extern from "mapping.h":
+    # Like realloc: `array` may be NULL, and is untouched if the result is NULL.
+    void* try_resize "herring_try_resize" (void* array, int64_t count, size_t item_bytes) noexcept
+    void free_array "herring_free_array" (void* array) noexcept
 
 
 cdef inline void* resize(void* array, int64_t count, size_t item_bytes) except NULL:
-    """Like realloc: `array` may be NULL, and is untouched if this raises."""
     cdef void* resized = try_resize(array, count, item_bytes)
     if resized == NULL:
         raise MemoryError()
     return resized
+
+
+cdef inline void* shrunk(void* array, int64_t count, size_t item_bytes) noexcept:
+    """The array with room for at least `count` items, which it has already."""
+    cdef void* resized = try_resize(array, count, item_bytes)
+    return array if resized == NULL else resized
+
+
+cdef inline int64_t roomy(int64_t needed, int64_t present) noexcept:
+    """A structure's next capacity: exact at first, and with an eighth to spare as it grows."""
+    return min(needed + present // 8, <int64_t>INT32_MAX)

@@ -5,9 +5,6 @@
 #include <Python.h>
 #include <stdint.h>
 #include <string.h>
-#ifdef __linux__
-#include <sys/mman.h>
-#endif
 
 #if defined(__GNUC__) && !defined(HERRING_PORTABLE)
 #define HERRING_BUILTINS 1
@@ -46,16 +43,6 @@ static inline void herring_prefetch(const void *address) {
     __builtin_prefetch(address);
 #else
     (void)address;
-#endif
-}
-
-/* Random access to a large array is mostly spent on translating addresses, unless its pages are huge. */
-static inline void herring_ask_for_huge_pages(void *array, size_t bytes) {
-#ifdef MADV_HUGEPAGE
-    size_t lead = (uintptr_t)array % 4096;
-    if (bytes >= (size_t)2 << 20) madvise((char *)array - lead, bytes + lead, MADV_HUGEPAGE);
-#else
-    (void)array, (void)bytes;
 #endif
 }
 

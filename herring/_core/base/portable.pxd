@@ -1,5 +1,9 @@
 from libc.stdint cimport int64_t, uint64_t
 
+cdef enum:
+    # How many items ahead a loop asks for the memory that it will need.
+    LOOKAHEAD = 16
+
 
 cdef extern from "portable.h":
     const bint LITTLE_ENDIAN_HOST "PY_LITTLE_ENDIAN"
@@ -8,6 +12,11 @@ cdef extern from "portable.h":
     int lowest_bit "herring_lowest_bit" (uint64_t word) noexcept
     int highest_bit "herring_highest_bit" (uint64_t word) noexcept
     void prefetch "herring_prefetch" (const void* address) noexcept
-    void ask_for_huge_pages "herring_ask_for_huge_pages" (void* array, size_t bytes) noexcept
     uint64_t load_little_endian "herring_load_little_endian" (const unsigned char* bytes) noexcept
     bint read_small_int "herring_read_small_int" (object given, int64_t* value) noexcept
+
+
+cdef inline uint64_t scrambled(uint64_t word) noexcept:
+    """One to one, and each bit of the word changes about half of the result's upper bits."""
+    word = (word ^ word >> 30) * 0xBF58476D1CE4E5B9ULL
+    return (word ^ word >> 27) * 0x94D049BB133111EBULL

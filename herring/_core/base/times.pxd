@@ -1,10 +1,10 @@
 # Times: 64-bit integers and floats in one order, exactly as Python compares them.
 
-cimport cython
 from cpython.float cimport PyFloat_AS_DOUBLE
 from libc.math cimport INFINITY, isfinite
 from libc.stdint cimport int16_t, int64_t, uint64_t
 
+from herring._core.base.arrays cimport Array
 from herring._core.base.portable cimport read_small_int
 
 
@@ -24,22 +24,16 @@ cdef enum Use:
     FOR_READ
 
 
-@cython.final
-cdef class Moments:
-    # A private copy of a batch of times.
-    cdef Moment* items
-    cdef int64_t count
-    cdef int64_t capacity
-
-    cdef int reserve(self, int64_t capacity) except -1
-
-
 cdef int convert_moment(object given, Moment* moment, Use use, str name, int64_t index) except -1
-cdef Moments read_moments(object source, Use use, str name)
-cdef Moments read_query_moments(object at, int64_t queries)
+cdef Array read_moments(object source, Use use, str name)
+cdef Array read_query_moments(object at, int64_t queries)
 cdef object moment_object(Moment moment)
 cdef int step_large_clock(Moment* clock) except -1
 cdef int refuse_backward(Moment moment, Moment clock, int64_t index) except -1
+
+
+cdef inline Moment* moment_at(Array moments, int64_t index) noexcept:
+    return <Moment*>moments.items + index
 
 
 cdef inline Moment float_moment(double time) noexcept:

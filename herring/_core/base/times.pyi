@@ -1,8 +1,3 @@
 # Everything in this module is for other compiled modules, through times.pxd.
 
-from typing import final
-
 __pyx_capi__: dict[str, object]
-
-@final
-class Moments: ...

@@ -1,33 +1,13 @@
 """Reading times from Python objects and buffers, and the errors about them."""
 
-cimport cython
-from cpython.buffer cimport PyBUF_RECORDS_RO, PyBuffer_Release, PyObject_CheckBuffer, PyObject_GetBuffer
 from cpython.long cimport PyLong_AsLongLongAndOverflow
-from cpython.mem cimport PyMem_Free
 from cpython.number cimport PyIndex_Check, PyNumber_Index
 from libc.math cimport INFINITY, isinf, isnan
 from libc.stdint cimport INT64_MAX, int64_t
-from libc.string cimport memcpy, strcmp
+from libc.string cimport memcpy
 
-from herring._core.base.arguments cimport (
-    Integers,
-    allow_interrupt,
-    check_same_length,
-    read_integer_buffer,
-    spelled,
-)
-from herring._core.base.memory cimport resize
-
-
-@cython.final
-cdef class Moments:
-    def __dealloc__(self):
-        PyMem_Free(self.items)
-
-    cdef int reserve(self, int64_t capacity) except -1:
-        self.items = <Moment*>resize(self.items, capacity, sizeof(Moment))
-        self.capacity = capacity
-        return 0
+from herring._core.base.arguments cimport allow_interrupt, check_not_mapping, check_same_length, spelled
+from herring._core.base.arrays cimport Array, new_array, new_item, plain_values, read_buffer
 
 
 cdef str subscripted(str name, int64_t index):
@@ -84,61 +64,36 @@ cdef int convert_integer(object time, Moment* moment, Use use, str name, int64_t
     return 0
 
 
-cdef Moments read_moments(object source, Use use, str name):
-    cdef Moments moments = Moments.__new__(Moments)
-    cdef Integers integers = read_integer_buffer(source, name, OverflowError)
+cdef Array read_moments(object source, Use use, str name):
+    check_not_mapping(source, name)
+    cdef bint has_floats = False
+    cdef Array words = read_buffer(source, name, OverflowError, &has_floats)
+    cdef Array moments = new_array(0 if words is None else words.count, sizeof(Moment))
     cdef int64_t index
-    if integers is not None:
-        moments.reserve(integers.count)
-        for index in range(integers.count):
-            moments.items[index] = integer_moment(integers.items[index])
-        moments.count = integers.count
-    elif not read_float_buffer(source, moments, use, name):
-        for item in source:
-            if moments.count == moments.capacity:
-                moments.reserve(2 * moments.count + 8)
-            convert_moment(item, &moments.items[moments.count], use, name, moments.count)
-            allow_interrupt(moments.count)
-            moments.count += 1
+    cdef double time = 0
+    if words is None:
+        for index, item in enumerate(plain_values(source)):
+            convert_moment(item, <Moment*>new_item(moments), use, name, index)
+            allow_interrupt(index)
+    elif has_floats:
+        for index in range(words.count):
+            memcpy(&time, &words.items[index], sizeof(double))
+            convert_float(time, moment_at(moments, index), use, name, index)
+    else:
+        for index in range(words.count):
+            moment_at(moments, index)[0] = integer_moment(words.items[index])
     return moments
 
 
-cdef bint read_float_buffer(object source, Moments moments, Use use, str name) except -1:
-    """False for anything but a one-dimensional buffer of native doubles."""
-    cdef Py_buffer view
-    cdef Py_ssize_t index, stride
-    cdef double time = 0
-    if not PyObject_CheckBuffer(source):
-        return False
-    try:
-        PyObject_GetBuffer(source, &view, PyBUF_RECORDS_RO)
-    except (BufferError, ValueError):
-        return False
-    try:
-        if view.ndim != 1 or view.format == NULL or strcmp(view.format, b"d"):
-            return False
-        stride = view.itemsize if view.strides == NULL else view.strides[0]
-        moments.reserve(view.shape[0])
-        for index in range(view.shape[0]):
-            memcpy(&time, <char*>view.buf + index * stride, sizeof(double))
-            convert_float(time, &moments.items[index], use, name, index)
-        moments.count = view.shape[0]
-        return True
-    finally:
-        PyBuffer_Release(&view)
-
-
-cdef Moments read_query_moments(object at, int64_t queries):
+cdef Array read_query_moments(object at, int64_t queries):
     """One time for all the queries, or one for each."""
-    cdef Moments moments
+    cdef Array moments
     if hasattr(type(at), "__iter__") or hasattr(type(at), "__len__"):
         moments = read_moments(at, FOR_READ, "at")
         check_same_length("us", queries, "at", moments.count)
     else:
-        moments = Moments.__new__(Moments)
-        moments.reserve(1)
-        moments.count = 1
-        as_moment(at, moments.items, FOR_READ, "at")
+        moments = new_array(1, sizeof(Moment))
+        as_moment(at, moment_at(moments, 0), FOR_READ, "at")
     return moments
 
 

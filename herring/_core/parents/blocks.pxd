@@ -3,10 +3,10 @@
 # A node's true parent is max(0, stored - shift), lifted by the `owed` hoists of its block.
 # docs/internals.md gives the invariants and the costs.
 
-from cpython.mem cimport PyMem_Free
 from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint16_t
+from libc.string cimport memset
 
-from herring._core.base.memory cimport resize
+from herring._core.base.memory cimport free_array, resize
 from herring._core.base.portable cimport highest_bit
 
 
@@ -30,7 +30,9 @@ cdef struct Block:
     int32_t shift
     # Hoists not yet applied. A block that owes has no shift.
     int32_t owed
-    # FRESH if the exits are right; otherwise the work that reads have spent for want of them.
+    # Single reads that have climbed for want of those hoists.
+    int32_t owed_reads
+    # FRESH if the exits are right; otherwise the steps that walks have taken for want of them.
     int32_t rent
     # The last hop, since climbs tend to share a trunk: its node (0 for none), its end and its length.
     int32_t entry
@@ -179,17 +181,21 @@ cdef inline int suitable_bits(int64_t nodes) noexcept:
 
 
 cdef inline int allocate_tree(Tree* tree, int32_t capacity, int bits) except -1:
-    """Gives a zeroed `tree` its arrays. If this raises, `release_tree` it."""
+    """Gives `tree` all its arrays, or none."""
     cdef int32_t number
-    tree.capacity = capacity
-    tree.bits = bits
-    tree.stored = <int32_t*>resize(NULL, capacity, sizeof(int32_t))
-    tree.exits = <int32_t*>resize(NULL, capacity, sizeof(int32_t))
-    tree.steps = <uint16_t*>resize(NULL, capacity, sizeof(uint16_t))
-    tree.blocks = <Block*>resize(NULL, block_count(tree, capacity) + 1, sizeof(Block))
-    tree.agenda = <int32_t*>resize(NULL, block_count(tree, capacity) + 1, sizeof(int32_t))
+    memset(tree, 0, sizeof(Tree))
+    tree.capacity, tree.bits = capacity, bits
+    try:
+        tree.stored = <int32_t*>resize(NULL, capacity, sizeof(int32_t))
+        tree.exits = <int32_t*>resize(NULL, capacity, sizeof(int32_t))
+        tree.steps = <uint16_t*>resize(NULL, capacity, sizeof(uint16_t))
+        tree.blocks = <Block*>resize(NULL, block_count(tree, capacity) + 1, sizeof(Block))
+        tree.agenda = <int32_t*>resize(NULL, block_count(tree, capacity) + 1, sizeof(int32_t))
+    except MemoryError:
+        release_tree(tree)
+        raise
     for number in range(block_count(tree, capacity) + 1):
-        tree.blocks[number] = Block(0, 0, 0, 0, 0, 0, number, Bounds(INT32_MAX, 0, 0))
+        tree.blocks[number] = Block(0, 0, 0, 0, 0, 0, 0, number, Bounds(INT32_MAX, 0, 0))
     return 0
 
 
@@ -202,11 +208,11 @@ cdef inline void start_using(Tree* tree, int32_t size) noexcept:
 
 
 cdef inline void release_tree(Tree* tree) noexcept:
-    PyMem_Free(tree.stored)
-    PyMem_Free(tree.exits)
-    PyMem_Free(tree.steps)
-    PyMem_Free(tree.blocks)
-    PyMem_Free(tree.agenda)
+    free_array(tree.stored)
+    free_array(tree.exits)
+    free_array(tree.steps)
+    free_array(tree.blocks)
+    free_array(tree.agenda)
 
 
 cdef inline int64_t tree_bytes(Tree* tree) noexcept:

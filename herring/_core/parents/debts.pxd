@@ -3,10 +3,10 @@
 # A block that owes k hoists has each parent k steps above the stored one. That holds while the nodes
 # on the way stand still, so their blocks owe nothing, and an edit to them makes the block pay first.
 
-from cpython.mem cimport PyMem_Free
 from libc.stdint cimport INT32_MAX, int32_t, int64_t
 
-from herring._core.base.memory cimport try_resize
+from herring._core.base.memory cimport free_array, try_resize
+from herring._core.base.portable cimport count_ones, highest_bit
 from herring._core.parents.blocks cimport (
     Block,
     Tree,
@@ -17,7 +17,6 @@ from herring._core.parents.blocks cimport (
     shifted_parent,
     stop_of,
 )
-from herring._core.base.portable cimport count_ones, highest_bit
 
 cdef enum:
     # Settling a block's shift is about this many times cheaper than reading through shifts for a block.
@@ -72,7 +71,7 @@ cdef inline bint settle_window(Tree* tree, int32_t low, int32_t high, int64_t pa
 
 
 cdef inline void close_debt(Tree* tree, int32_t number) noexcept:
-    tree.blocks[number].owed = 0
+    tree.blocks[number].owed = tree.blocks[number].owed_reads = 0
     tree.debtors -= 1
     measure(tree, number)
 
@@ -109,7 +108,7 @@ cdef inline bint pay_by_doubling(Tree* tree, Claim claim, int32_t low, int32_t h
                 look_up(tree.stored + first, stop_of(tree, number) - first, table, low)
                 if tree.blocks[number].owed >> level == 1:
                     close_debt(tree, number)
-    PyMem_Free(table)
+    free_array(table)
     return True
 
 
@@ -158,8 +157,8 @@ cdef inline int32_t owed_parent(Tree* tree, int32_t node) noexcept:
     for _ in range(block.owed):
         above = shifted_parent(tree, above)
     tree.work += block.owed
-    block.rent += 1
-    if block.rent >> tree.bits:
+    block.owed_reads += 1
+    if block.owed_reads >> tree.bits:
         pay_within(tree, node, node)
     return above
 

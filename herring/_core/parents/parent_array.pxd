@@ -1,6 +1,6 @@
 from libc.stdint cimport int32_t, int64_t
 
-from herring._core.base.arguments cimport Integers
+from herring._core.base.arrays cimport Array
 from herring._core.parents.blocks cimport Tree
 from herring._core.parents.static_index cimport StaticIndex
 
@@ -11,7 +11,7 @@ cdef class ParentArrayCore:
     cdef StaticIndex index
 
     # These check nothing and take no lock. Ranges are half-open and not empty.
-    cdef int load(self, Integers parents) except -1
+    cdef int load(self, Array parents) except -1
     cdef int move_to(self, int32_t capacity, int bits) except -1
     cdef void begin_edit(self) noexcept
     cdef void set_parent(self, int32_t node, int32_t parent) noexcept
@@ -21,4 +21,4 @@ cdef class ParentArrayCore:
     cdef int32_t lca_of(self, int32_t u, int32_t v) noexcept
     cdef int32_t depth_of(self, int32_t node) noexcept
     cdef int32_t ancestor_of(self, int32_t node, int64_t distance) noexcept
-    cdef Integers all_parents(self)
+    cdef Array all_parents(self)

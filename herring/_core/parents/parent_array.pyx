@@ -2,24 +2,27 @@
 
 cimport cython
 from libc.stdint cimport INT32_MAX, int32_t, int64_t
-from libc.string cimport memcpy, memset
+from libc.string cimport memcpy
 
 from herring._core.base.arguments cimport (
-    Integers,
+    Range,
     allow_interrupt,
+    as_count,
     as_index,
-    check_batch_id,
     check_id,
     check_range,
     check_same_length,
     check_size,
     check_source_size,
+)
+from herring._core.base.arrays cimport (
+    Array,
+    array_list,
+    check_batch_id,
     integer_array,
-    integer_list,
     new_integers,
     pack_integers,
     read_integers,
-    shown,
     unpack_integers,
 )
 from herring._core.parents.blocks cimport (
@@ -48,8 +51,10 @@ cdef enum:
     # The static index costs about this many hops a node to build.
     INDEX_PRICE = 2
 
+cdef object NO_NODE = object()
 
-cdef int check_parents(Integers parents) except -1:
+
+cdef int check_parents(Array parents) except -1:
     cdef int64_t node
     check_size(parents.count)
     if parents.count == 0:
@@ -63,29 +68,12 @@ cdef int check_parents(Integers parents) except -1:
     return 0
 
 
-cdef int64_t as_count(object given, str name) except -1:
-    cdef int64_t count = as_index(given)
-    if count < 0:
-        raise ValueError(f"{name} is {shown(count, given)}, but must not be negative")
-    return count
-
-
-cdef int allocate_whole(Tree* tree, int32_t capacity, int bits) except -1:
-    memset(tree, 0, sizeof(Tree))
-    try:
-        allocate_tree(tree, capacity, bits)
-    except MemoryError:
-        release_tree(tree)
-        raise
-    return 0
-
-
 cdef class ParentArrayCore:
     """ParentArrayCore(parents)\n--\n\n"""
 
     def __init__(self, parents):
         check_source_size(parents)
-        cdef Integers checked = read_integers(parents, "parents", ValueError)
+        cdef Array checked = read_integers(parents, "parents", ValueError)
         check_parents(checked)
         with cython.critical_section(self):
             self.load(checked)
@@ -153,11 +141,12 @@ cdef class ParentArrayCore:
 
     def shift(self, start, stop, amount):
         """Sets `parent = max(0, parent - amount)` for each node of the range. O(sqrt n) amortised."""
-        cdef int64_t first = as_index(start), end = as_index(stop), by = as_count(amount, "amount")
+        cdef Range span = Range(as_index(start), as_index(stop))
+        cdef int64_t by = as_count(amount, "amount")
         with cython.critical_section(self):
-            check_range(first, start, end, stop, 1, self.tree.size)
-            if first < end and by:
-                self.shift_range(<int32_t>first, <int32_t>end, by)
+            check_range(&span, start, stop, 1, self.tree.size)
+            if span.start < span.stop and by:
+                self.shift_range(<int32_t>span.start, <int32_t>span.stop, by)
 
     def hoist(self, start, stop, *, bint simultaneous=False):
         """Gives each node of the range its grandparent, or the root, as its parent.
@@ -165,16 +154,16 @@ cdef class ParentArrayCore:
         Nodes move in ascending order and see earlier moves; with `simultaneous`, each takes its old
         grandparent. O(stop - start + sqrt n) amortised.
         """
-        cdef int64_t first = as_index(start), end = as_index(stop)
+        cdef Range span = Range(as_index(start), as_index(stop))
         with cython.critical_section(self):
-            check_range(first, start, end, stop, 1, self.tree.size)
-            if first < end:
-                self.hoist_range(<int32_t>first, <int32_t>end, simultaneous)
+            check_range(&span, start, stop, 1, self.tree.size)
+            if span.start < span.stop:
+                self.hoist_range(<int32_t>span.start, <int32_t>span.stop, simultaneous)
 
-    def lca(self, u, v, *more):
+    def lca(self, u, v=NO_NODE, *more):
         """The lowest common ancestor of all the nodes given. O(sqrt n) amortised for each."""
-        cdef int64_t first = as_index(u), second = as_index(v), index
-        cdef Integers others = read_integers(more, "more", IndexError) if more else None
+        cdef int64_t first = as_index(u), second = first if v is NO_NODE else as_index(v), index
+        cdef Array others = read_integers(more, "more", IndexError) if more else None
         with cython.critical_section(self):
             check_id("node", first, u, self.tree.size)
             check_id("node", second, v, self.tree.size)
@@ -187,8 +176,8 @@ cdef class ParentArrayCore:
 
     def lca_many(self, us, vs):
         """`lca` of each pair, as an `array('q')`."""
-        cdef Integers firsts = read_integers(us, "us", IndexError)
-        cdef Integers seconds = read_integers(vs, "vs", IndexError)
+        cdef Array firsts = read_integers(us, "us", IndexError)
+        cdef Array seconds = read_integers(vs, "vs", IndexError)
         cdef int64_t index
         check_same_length("us", firsts.count, "vs", seconds.count)
         with cython.critical_section(self):
@@ -243,7 +232,7 @@ cdef class ParentArrayCore:
     def path(self, u, v):
         """The nodes from `u` to `v`, both included. O(sqrt n) amortised, plus their number."""
         cdef int64_t first = as_index(u), second = as_index(v), index
-        cdef Integers nodes
+        cdef Array nodes
         with cython.critical_section(self):
             route = plan_route(self, first, u, second, v)
             nodes = new_integers(route.up + route.down + 1)
@@ -253,7 +242,7 @@ cdef class ParentArrayCore:
             for index in range(route.up + route.down, route.up, -1):
                 nodes.items[index] = second
                 second = parent_of(&self.tree, <int32_t>second)
-        return integer_list(nodes)
+        return array_list(nodes)
 
     def copy(self):
         """An independent tree with the same parents. O(n)."""
@@ -269,7 +258,7 @@ cdef class ParentArrayCore:
         return pack_integers(parents, 4)
 
     def _restore(self, payload, /):
-        cdef Integers parents = unpack_integers(payload, 4)
+        cdef Array parents = unpack_integers(payload, 4)
         check_parents(parents)
         with cython.critical_section(self):
             self.load(parents)
@@ -286,10 +275,10 @@ cdef class ParentArrayCore:
         with cython.critical_section(self):
             return check_tree(&self.tree)
 
-    cdef int load(self, Integers parents) except -1:
+    cdef int load(self, Array parents) except -1:
         cdef Tree loaded
         cdef int32_t node
-        allocate_whole(&loaded, <int32_t>parents.count, suitable_bits(parents.count))
+        allocate_tree(&loaded, <int32_t>parents.count, suitable_bits(parents.count))
         for node in range(parents.count):
             loaded.stored[node] = <int32_t>max(<int64_t>0, parents.items[node])
         start_using(&loaded, <int32_t>parents.count)
@@ -300,7 +289,7 @@ cdef class ParentArrayCore:
 
     cdef int move_to(self, int32_t capacity, int bits) except -1:
         cdef Tree moved
-        allocate_whole(&moved, capacity, bits)
+        allocate_tree(&moved, capacity, bits)
         if self.tree.size:
             apply_everything(&self.tree)
             memcpy(moved.stored, self.tree.stored, self.tree.size * sizeof(int32_t))
@@ -348,8 +337,8 @@ cdef class ParentArrayCore:
             return indexed_ancestor(&self.index, node, distance)
         return climb(&self.tree, node, distance)
 
-    cdef Integers all_parents(self):
-        cdef Integers parents = new_integers(self.tree.size)
+    cdef Array all_parents(self):
+        cdef Array parents = new_integers(self.tree.size)
         cdef int32_t node
         if self.tree.size:
             apply_everything(&self.tree)

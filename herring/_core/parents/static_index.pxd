@@ -4,11 +4,10 @@
 # most zero bits. Equal labels form a path, and the paths above a node have ever more zero bits. So a
 # climb changes path O(log n) times, and bit operations find the path where two climbs meet.
 
-from cpython.mem cimport PyMem_Free
 from libc.stdint cimport int32_t, int64_t, uint32_t
 from libc.string cimport memset
 
-from herring._core.base.memory cimport try_resize
+from herring._core.base.memory cimport free_array, try_resize
 from herring._core.base.portable cimport highest_bit
 
 
@@ -35,7 +34,7 @@ cdef inline size_t index_bytes_per_node() noexcept:
 
 cdef inline void drop_index(StaticIndex* index) noexcept:
     if index.ancestries != NULL:
-        PyMem_Free(index.ancestries)
+        free_array(index.ancestries)
         index.ancestries = NULL
 
 

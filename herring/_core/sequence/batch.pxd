@@ -1,24 +1,14 @@
 # Elements on their way into a treap, or out of one. These functions do raise and run Python code.
 
-from cpython.mem cimport PyMem_Free
 from cpython.object cimport PyObject
 from cpython.ref cimport Py_XDECREF, Py_XINCREF
 from libc.stdint cimport INT32_MAX, int64_t
 from libc.string cimport memcpy
 
-from herring._core.base.arguments cimport (
-    Integers,
-    allow_interrupt,
-    as_int64,
-    check_size,
-    check_source_size,
-    read_integers,
-)
-from herring._core.base.memory cimport try_resize
-from herring._core.sequence.node cimport INTEGERS, OBJECTS, Item
-
-cdef enum:
-    NEARBY = 16
+from herring._core.base.arguments cimport allow_interrupt, as_int64, check_size, check_source_size
+from herring._core.base.arrays cimport NEARBY, Array, Item, read_integers
+from herring._core.base.memory cimport free_array, try_resize
+from herring._core.sequence.node cimport INTEGERS, OBJECTS
 
 
 cdef struct Batch:
@@ -67,7 +57,7 @@ cdef inline void open_batch(Batch* batch, int kind) noexcept:
 cdef inline void close_batch(Batch* batch) noexcept:
     let_go(batch.kind, batch.items, batch.count)
     if batch.items != batch.nearby:
-        PyMem_Free(batch.items)
+        free_array(batch.items)
 
 
 cdef inline int reserve_batch(Batch* batch, int64_t capacity) except -1:
@@ -93,7 +83,7 @@ cdef inline int add_to_batch(Batch* batch, object given) except -1:
     return allow_interrupt(batch.count)
 
 
-cdef inline int take_integers(Batch* batch, Integers integers) except -1:
+cdef inline int take_integers(Batch* batch, Array integers) except -1:
     reserve_batch(batch, integers.count)
     memcpy(batch.items, integers.items, integers.count * sizeof(Item))
     batch.count = integers.count

@@ -3,11 +3,13 @@
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
 from cpython.object cimport PyObject
 from cpython.ref cimport Py_XDECREF
-from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint32_t
 from libc.string cimport memcpy, memmove, memset
 
+from herring._core.base.arrays cimport Item
+from herring._core.base.portable cimport scrambled
 from herring._core.sequence.kinds.integers cimport integer_node_bytes
-from herring._core.sequence.node cimport BACKWARD, BLOCK_STALE, INTEGERS, STALE, Item, Node, slot_of
+from herring._core.sequence.node cimport BACKWARD, BLOCK_STALE, INTEGERS, STALE, Node, slot_of
 from herring._core.sequence.shared cimport Handle, settings
 
 
@@ -17,8 +19,7 @@ cdef extern from "kernels.h":
 
 cdef inline uint32_t draw_priority() noexcept:
     settings.draws += 0x9E3779B97F4A7C15ULL
-    cdef uint64_t mixed = (settings.draws ^ settings.draws >> 30) * 0xBF58476D1CE4E5B9ULL
-    return <uint32_t>((mixed ^ mixed >> 27) * 0x94D049BB133111EBULL >> 32)
+    return <uint32_t>(scrambled(settings.draws) >> 32)
 
 
 cdef inline size_t node_bytes(int kind) noexcept:
@@ -161,7 +162,9 @@ cdef inline bint pass_over(Node* source, Node* target, int side, int32_t count, 
     cdef int32_t index, place, slot = slot_of(source, source.count - count if side else 0, count)
     cdef bint with_handles = has_handles(source, slot, count)
     cdef bint is_reversed = is_mirrored != ((source.flags ^ target.flags) & BACKWARD != 0)
-    if not make_room_for_items(target, target.count + count) or (with_handles and not make_room_for_handles(target)):
+    if not make_room_for_items(target, target.count + count):
+        return False
+    if with_handles and not make_room_for_handles(target):
         return False
     cdef int32_t blank = reshape(target, slot_of(target, 0 if side else target.count, 0), 0, count)
     copy_items(target.items + blank, source.items + slot, count, is_reversed)

@@ -2,8 +2,9 @@
 
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
+from herring._core.base.arrays cimport Item
 from herring._core.sequence.blocks cimport copy_items, kill_handles, make_room_for_items, reshape, shrink
-from herring._core.sequence.node cimport BACKWARD, BLOCK_STALE, OBJECTS, Item, Node, size_of, slot_of
+from herring._core.sequence.node cimport BACKWARD, BLOCK_STALE, OBJECTS, Node, size_of, slot_of
 from herring._core.sequence.shared cimport settings
 from herring._core.sequence.tree cimport concatenate, is_small, locate, separate, spread_growth, without_empty
 from herring._core.sequence.walks cimport build, free_tree, kill_all_handles

@@ -1,11 +1,10 @@
 # Finding elements by handle, and handles by index.
 
-from cpython.mem cimport PyMem_Free
 from cpython.object cimport PyObject
 from cpython.ref cimport Py_XINCREF
 from libc.stdint cimport int32_t, int64_t
 
-from herring._core.base.memory cimport try_resize
+from herring._core.base.memory cimport free_array, try_resize
 from herring._core.sequence.blocks cimport hold_handle, make_room_for_handles, offset_of_handle
 from herring._core.sequence.edits cimport Sequence, point_at
 from herring._core.sequence.node cimport Node, slot_of
@@ -48,7 +47,7 @@ cdef inline bint carry_handles(Sequence* source, Sequence* target, const int64_t
         if handles[origins[index]] != NULL:
             point_at(target, index)
             if not make_room_for_handles(target.finger):
-                PyMem_Free(handles)
+                free_array(handles)
                 return False
     # The old nodes give up their references, and forget that they held any.
     for index in range(source.size):
@@ -58,5 +57,5 @@ cdef inline bint carry_handles(Sequence* source, Sequence* target, const int64_t
         if handles[origins[index]] != NULL:
             offset = point_at(target, index)
             hold_handle(target.finger, slot_of(target.finger, offset, 1), handles[origins[index]])
-    PyMem_Free(handles)
+    free_array(handles)
     return True

@@ -7,12 +7,14 @@ from cpython.pyport cimport PY_SSIZE_T_MAX
 from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint64_t
 from libc.string cimport memcpy
 
-from herring._core.base.arguments cimport Integers, allow_interrupt, as_index, read_integers, refuse_size
+from herring._core.base.arguments cimport allow_interrupt, as_index, refuse_size
+from herring._core.base.arrays cimport Array, Item, read_integers
 from herring._core.sequence.batch cimport Batch, close_batch, item_object, open_batch, reserve_batch, retain
 from herring._core.sequence.edits cimport item_at, set_root
 from herring._core.sequence.handles cimport carry_handles
-from herring._core.sequence.node cimport Item, Node
+from herring._core.sequence.node cimport Node
 from herring._core.sequence.shared cimport treap_lock
+from herring._core.sequence.treap cimport SequenceCore
 from herring._core.sequence.walks cimport count_handles
 
 
@@ -104,7 +106,7 @@ cdef list sort_keys(list elements, object key):
     return keys
 
 
-cdef int adopt_order(SequenceCore treap, uint64_t version, list elements, Integers origins) except -1:
+cdef int adopt_order(SequenceCore treap, uint64_t version, list elements, Array origins) except -1:
     """`origins` gives each element's old index, or is None if the treap had no handles."""
     cdef SequenceCore ordered = treap.blank()
     cdef Node* root
@@ -205,7 +207,7 @@ cdef class ListCore(SequenceCore):
     def sort(self, *, key=None, reverse=False):
         """Sorts stably in place; handles follow their elements. O(n log n)."""
         cdef uint64_t version
-        cdef Integers origins = None
+        cdef Array origins = None
         with cython.critical_section(treap_lock):
             version = self.sequence.version
             has_handles = count_handles(self.sequence.root) > 0

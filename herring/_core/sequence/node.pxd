@@ -4,7 +4,9 @@
 # failed allocation is a false or NULL result, since even building an exception can start a collection.
 
 from cpython.object cimport PyObject
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t
+from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t
+
+from herring._core.base.arrays cimport Item
 
 
 cdef enum Kind:
@@ -24,12 +26,6 @@ cdef enum:
     # The aggregate of the subtree, or of the block, must be worked out again. STALE implies STALE above.
     STALE = 16
     BLOCK_STALE = 32
-
-
-cdef union Item:
-    # An owned reference.
-    PyObject* reference
-    int64_t integer
 
 
 cdef struct Node:

@@ -3,7 +3,7 @@
 from cpython.object cimport PyObject
 from libc.stdint cimport int32_t, int64_t
 
-from herring._core.sequence.blocks cimport make_room_for_items, make_room_for_handles, pass_over, shrink
+from herring._core.sequence.blocks cimport make_room_for_handles, make_room_for_items, pass_over, shrink
 from herring._core.sequence.edits cimport Sequence, assemble, set_root, take_apart
 from herring._core.sequence.node cimport BACKWARD, BLOCK_STALE, Node, flip, size_of, slot_of
 from herring._core.sequence.shared cimport Handle, settings

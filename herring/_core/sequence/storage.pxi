@@ -11,9 +11,9 @@ from cpython.slice cimport PySlice_AdjustIndices, PySlice_Unpack
 from libc.stdint cimport int32_t, int64_t, uint64_t
 
 from herring._core.base.arguments cimport as_index, check_size, refuse_bound
+from herring._core.base.arrays cimport NEARBY, Item
 from herring._core.base.portable cimport read_small_int
 from herring._core.sequence.batch cimport (
-    NEARBY,
     Batch,
     as_item,
     batch_objects,
@@ -26,8 +26,15 @@ from herring._core.sequence.batch cimport (
     retain,
 )
 from herring._core.sequence.checks cimport check_subtree
-from herring._core.sequence.edits cimport item_at, replace_in_block, replace_range, set_root, swap_item
-from herring._core.sequence.node cimport BACKWARD, Item, Node
+from herring._core.sequence.edits cimport (
+    Sequence,
+    item_at,
+    replace_in_block,
+    replace_range,
+    set_root,
+    swap_item,
+)
+from herring._core.sequence.node cimport BACKWARD, Node
 from herring._core.sequence.shared cimport Handle, treap_lock
 from herring._core.sequence.walks cimport copy_range, count_bytes, count_handles, free_tree, kill_all_handles
 

@@ -1,8 +1,8 @@
 from libc.stdint cimport int32_t, int64_t
 
+from herring._core.base.arrays cimport Item
 from herring._core.sequence.batch cimport Batch
 from herring._core.sequence.edits cimport Sequence
-from herring._core.sequence.node cimport Item
 
 
 cdef class SequenceCore:

@@ -10,22 +10,22 @@ from cpython.pyport cimport PY_SSIZE_T_MAX
 from libc.stdint cimport INT64_MAX, INT64_MIN, UINT32_MAX, int32_t, int64_t, uint64_t
 
 from herring._core.base.arguments cimport (
-    Integers,
+    Range,
     as_index,
     as_int64,
+    boundary,
+    check_range,
     check_size,
-    new_integers,
-    pack_integers,
     refuse_bound,
     spelled,
-    unpack_integers,
 )
+from herring._core.base.arrays cimport Array, Item, new_integers, pack_integers, unpack_integers
 from herring._core.sequence.aggregates cimport longest_prefix, range_summary, tag_range
 from herring._core.sequence.batch cimport Batch, close_batch, open_batch, take_integers
 from herring._core.sequence.edits cimport Sequence, exchange, set_root, swap_ranges
 from herring._core.sequence.handles cimport give_handle, handle_at, index_of_handle
 from herring._core.sequence.kinds.integers cimport Summary, Tag
-from herring._core.sequence.node cimport INTEGERS, Item, Node
+from herring._core.sequence.node cimport INTEGERS, Node
 from herring._core.sequence.reversal cimport reverse_range
 from herring._core.sequence.shared cimport Handle, treap_lock
 from herring._core.sequence.walks cimport copy_range, visit_references
@@ -35,28 +35,8 @@ include "storage.pxi"
 include "list.pxi"
 
 
-cdef struct Range:
-    int64_t start
-    int64_t stop
-
-
 cdef inline Range as_range(object start, object stop) except *:
     return Range(as_index(start), 0 if stop is None else as_index(stop))
-
-
-cdef inline int32_t boundary(str name, int64_t position, object given, int32_t size) except -1:
-    """A place between elements."""
-    if not -size <= position <= size:
-        refuse_bound(name, position, given, -size, size)
-    return <int32_t>(position + size if position < 0 else position)
-
-
-cdef inline int resolve(Range* span, object start, object stop, int32_t size) except -1:
-    span.start = boundary("start", span.start, start, size)
-    span.stop = size if stop is None else boundary("stop", span.stop, stop, size)
-    if span.start > span.stop:
-        raise ValueError(f"start {span.start} is past stop {span.stop}")
-    return 0
 
 
 cdef inline int require(bint succeeded) except -1:
@@ -83,7 +63,7 @@ cdef int move_in(SequenceCore treap, object index, object other) except -1:
     cdef Node* piece
     with cython.critical_section(treap_lock):
         size = treap.sequence.size
-        position = size if index is None else boundary("index", position, index, size)
+        position = size if index is None else boundary("index", position, index, -size, size)
         check_size(<int64_t>size + source.size)
         piece = source.root
         require(exchange(&treap.sequence, <int32_t>position, <int32_t>position, &piece))
@@ -96,7 +76,7 @@ cdef class TreapCore(ListCore):
         """Reverses a range in place. O(log n)."""
         cdef Range span = as_range(start, stop)
         with cython.critical_section(treap_lock):
-            resolve(&span, start, stop, self.sequence.size)
+            check_range(&span, start, stop, -self.sequence.size, self.sequence.size)
             self.flip_range(<int32_t>span.start, <int32_t>span.stop)
 
     def rotate(self, steps=1):
@@ -114,7 +94,7 @@ cdef class TreapCore(ListCore):
         cdef Range span = as_range(start, stop)
         cdef int64_t given = as_index(to), target, length
         with cython.critical_section(treap_lock):
-            resolve(&span, start, stop, self.sequence.size)
+            check_range(&span, start, stop, -self.sequence.size, self.sequence.size)
             target, length = given + self.sequence.size if given < 0 else given, span.stop - span.start
             if not 0 <= target <= self.sequence.size - length:
                 refuse_bound("to", given, to, 0, self.sequence.size - length)
@@ -128,7 +108,8 @@ cdef class TreapCore(ListCore):
         cdef Range span = as_range(index, None)
         cdef SequenceCore tail = self.blank()
         with cython.critical_section(treap_lock):
-            span = Range(boundary("index", span.start, index, self.sequence.size), self.sequence.size)
+            size = self.sequence.size
+            span = Range(boundary("index", span.start, index, -size, size), size)
             move_out(&self.sequence, span, &tail.sequence)
         return tail
 
@@ -137,7 +118,7 @@ cdef class TreapCore(ListCore):
         cdef Range span = as_range(start, stop)
         cdef SequenceCore piece = self.blank()
         with cython.critical_section(treap_lock):
-            resolve(&span, start, stop, self.sequence.size)
+            check_range(&span, start, stop, -self.sequence.size, self.sequence.size)
             move_out(&self.sequence, span, &piece.sequence)
         return piece
 
@@ -211,7 +192,7 @@ cdef int clear(object treap) noexcept:
 cdef Summary summary_of(SequenceCore treap, object start, object stop, str needing_elements) except *:
     cdef Range span = as_range(start, stop)
     with cython.critical_section(treap_lock):
-        resolve(&span, start, stop, treap.sequence.size)
+        check_range(&span, start, stop, -treap.sequence.size, treap.sequence.size)
         if needing_elements is not None and span.start == span.stop:
             raise ValueError(f"an empty range has no {needing_elements}")
         return range_summary(treap.sequence.root, <int32_t>span.start, <int32_t>span.stop)
@@ -252,7 +233,7 @@ cdef class IntTreapCore(TreapCore):
         cdef uint64_t amount = PyLong_AsUnsignedLongLongMask(delta), room
         cdef int64_t extreme
         with cython.critical_section(treap_lock):
-            resolve(&span, start, stop, self.sequence.size)
+            check_range(&span, start, stop, -self.sequence.size, self.sequence.size)
             if span.start == span.stop:
                 return
             summary = range_summary(self.sequence.root, <int32_t>span.start, <int32_t>span.stop)
@@ -267,7 +248,7 @@ cdef class IntTreapCore(TreapCore):
         cdef Range span = as_range(start, stop)
         cdef int64_t number = as_int64(value, "value")
         with cython.critical_section(treap_lock):
-            resolve(&span, start, stop, self.sequence.size)
+            check_range(&span, start, stop, -self.sequence.size, self.sequence.size)
             apply_tag(&self.sequence, span, Tag(<uint64_t>number, True))
 
     def bisect_sum(self, total):
@@ -283,7 +264,7 @@ cdef class IntTreapCore(TreapCore):
             return longest_prefix(self.sequence.root, budget)
 
     def _payload(self):
-        cdef Integers integers
+        cdef Array integers
         with cython.critical_section(treap_lock):
             integers = new_integers(self.sequence.size)
             copy_range(self.sequence.root, 0, self.sequence.size, <Item*>integers.items)

@@ -3,10 +3,11 @@
 from cpython.object cimport PyObject, visitproc
 from libc.stdint cimport int32_t, int64_t
 
+from herring._core.base.arrays cimport Item
 from herring._core.sequence.batch cimport let_go
 from herring._core.sequence.blocks cimport copy_items, free_node, kill_handles, new_node, node_bytes
 from herring._core.sequence.kinds.integers cimport apply_block_tag
-from herring._core.sequence.node cimport BACKWARD, Item, Node, slot_of
+from herring._core.sequence.node cimport BACKWARD, Node, slot_of
 from herring._core.sequence.shared cimport settings
 from herring._core.sequence.tree cimport link_trees, push
 

@@ -1,28 +1,63 @@
 """PersistentDSU's checked calls."""
 
 cimport cython
-from cpython.bytearray cimport PyByteArray_AS_STRING
-from cpython.mem cimport PyMem_Free
+from cpython.number cimport PyNumber_Index
 from libc.math cimport INFINITY
-from libc.stdint cimport int32_t, int64_t
+from libc.stdint cimport INT32_MAX, int32_t, int64_t
 
 from herring._core.base.arguments cimport (
-    Integers,
-    allow_interrupt,
+    as_count,
     as_index,
     as_int64,
-    check_batch_id,
     check_id,
+    check_not_mapping,
     check_same_length,
     check_source_size,
+    refuse_size,
+)
+from herring._core.base.arrays cimport (
+    Array,
+    array_list,
+    check_batch_id,
     integer_array,
-    integer_list,
+    new_array,
     new_integers,
     read_integers,
-    refuse_size,
-    shown,
+    set_count,
 )
-from herring._core.unions.merges cimport LOOKAHEAD, NO_STEP, Merges, merges_bytes, size_after, step_time
+from herring._core.base.times cimport (
+    FOR_READ,
+    FOR_ROLLBACK,
+    FOR_UNION,
+    Moment,
+    as_moment,
+    moment_object,
+    read_moments,
+    read_query_moments,
+)
+from herring._core.unions.batches cimport check_times, find_each, mark_connected, unite_each
+from herring._core.unions.checks cimport check_history
+from herring._core.unions.exports cimport (
+    Row,
+    check_fill,
+    fill_rows,
+    grouped,
+    history_payload,
+    list_rows,
+    restore_history,
+    row_object,
+)
+from herring._core.unions.history cimport (
+    History,
+    add_elements,
+    advance,
+    clear_history,
+    release_history,
+    roll_back,
+    tally_at,
+    unite,
+)
+from herring._core.unions.merges cimport NO_STEP, Merges, merges_bytes, size_after, step_time
 from herring._core.unions.reads cimport (
     are_connected,
     joining_step,
@@ -32,81 +67,14 @@ from herring._core.unions.reads cimport (
     step_at,
     steps_until,
 )
-from herring._core.unions.history cimport (
-    History,
-    add_elements,
-    clear_history,
-    release_history,
-    roll_back,
-    tally_at,
-    unite,
-)
-from herring._core.unions.exports cimport (
-    Row,
-    check_fill,
-    fill_rows,
-    history_payload,
-    list_rows,
-    restore_history,
-    row_object,
-)
-from herring._core.base.memory cimport resize
-from herring._core.base.times cimport (
-    FOR_READ,
-    FOR_ROLLBACK,
-    FOR_UNION,
-    Moment,
-    Moments,
-    as_moment,
-    is_after,
-    moment_object,
-    read_moments,
-    read_query_moments,
-    refuse_backward,
-    step_clock,
-)
-from herring._core.base.portable cimport prefetch
 from herring._core.unions.value_sets cimport Tally, value_bytes
 
 
-cdef DSUCore new_dsu(int64_t size, Integers values):
+cdef DSUCore new_dsu(int64_t size, Array values):
     cdef DSUCore core = DSUCore.__new__(DSUCore)
     core.history.has_values = values is not None
-    core.grow(size, values)
+    add_elements(&core.history, size, NULL if values is None else values.items)
     return core
-
-
-cdef inline int advance(Moment* clock, Moment* time, int64_t index) except -1:
-    """Moves a copy of the clock on to `time`, or by 1 if that is NULL."""
-    if time == NULL:
-        return step_clock(clock)
-    if is_after(clock[0], time[0]):
-        refuse_backward(time[0], clock[0], index)
-    clock[0] = time[0]
-    return 0
-
-
-cdef inline int check_union(
-    Integers us, Integers vs, Moments times, int64_t index, int64_t size, Moment* clock
-) except -1:
-    check_batch_id("us", us, index, size)
-    check_batch_id("vs", vs, index, size)
-    return advance(clock, NULL if times is None else &times.items[index], index)
-
-
-cdef inline void look_ahead(Merges* merges, Integers batch, int64_t index) noexcept:
-    if index + LOOKAHEAD < batch.count and 0 <= batch.items[index + LOOKAHEAD] < merges.size:
-        prefetch(&merges.up[batch.items[index + LOOKAHEAD]])
-
-
-cdef inline int32_t batch_element(Merges* merges, str name, Integers batch, int64_t index) except -1:
-    check_batch_id(name, batch, index, merges.size)
-    look_ahead(merges, batch, index)
-    return <int32_t>batch.items[index]
-
-
-cdef inline Moment batch_time(Moments at, int64_t index) noexcept:
-    return at.items[index if at.count > 1 else 0]
 
 
 cdef Tally checked_tally(DSUCore core, object u, object at) except *:
@@ -120,16 +88,6 @@ cdef Tally checked_tally(DSUCore core, object u, object at) except *:
         return tally_at(&core.history, <int32_t>element, moment)
 
 
-cdef Integers labels_at(DSUCore core, object at):
-    cdef Moment moment
-    cdef Integers labels
-    as_moment(at, &moment, FOR_READ, "at")
-    with cython.critical_section(core):
-        labels = new_integers(core.history.merges.size)
-        list_labels(&core.history.merges, steps_until(&core.history.merges, moment), labels.items)
-    return labels
-
-
 cdef class DSUCore:
     """DSUCore(n, *, values=None)\n--\n\n"""
 
@@ -137,13 +95,12 @@ cdef class DSUCore:
         clear_history(&self.history)
 
     def __init__(self, n, *, values=None):
-        cdef int64_t size = as_index(n)
-        cdef Integers given = None
-        if size < 0:
-            raise ValueError(f"n is {shown(size, n)}, but must not be negative")
-        if size >> 31:
-            refuse_size(n.__index__())
+        cdef int64_t size = as_count(n, "n")
+        cdef Array given = None
+        if size > INT32_MAX:
+            refuse_size(PyNumber_Index(n))
         if values is not None:
+            check_not_mapping(values, "values")
             check_source_size(values)
             given = read_integers(values, "values", OverflowError)
             if given.count != size:
@@ -194,10 +151,17 @@ cdef class DSUCore:
 
     def union_many(self, us, vs, times=None):
         """`union` of each pair in turn, after all are checked."""
-        cdef Integers firsts = read_integers(us, "us", IndexError)
-        cdef Integers seconds = read_integers(vs, "vs", IndexError)
-        cdef Moments moments = None if times is None else read_moments(times, FOR_UNION, "times")
-        self.grow_and_unite_many(0, firsts, seconds, moments)
+        cdef Array firsts = read_integers(us, "us", IndexError)
+        cdef Array seconds = read_integers(vs, "vs", IndexError)
+        cdef Array moments = None if times is None else read_moments(times, FOR_UNION, "times")
+        cdef int64_t index
+        check_same_length("us", firsts.count, "vs", seconds.count)
+        with cython.critical_section(self):
+            for index in range(firsts.count):
+                check_batch_id("us", firsts, index, self.history.merges.size)
+                check_batch_id("vs", seconds, index, self.history.merges.size)
+            check_times(&self.history, moments, firsts.count)
+            unite_each(&self.history, firsts, seconds, moments)
 
     def rollback(self, time):
         """Forgets the unions after `time`, and turns the clock back to it. Costs what it undoes."""
@@ -217,14 +181,10 @@ cdef class DSUCore:
 
     def find_many(self, us, at=None):
         """`find` of each element, as an `array('q')`. `at` is one time, or one for each."""
-        cdef Integers elements = read_integers(us, "us", IndexError)
-        cdef Moments moments = read_query_moments(at, elements.count)
-        cdef int64_t index
+        cdef Array elements = read_integers(us, "us", IndexError)
+        cdef Array moments = read_query_moments(at, elements.count)
         with cython.critical_section(self):
-            for index in range(elements.count):
-                allow_interrupt(index)
-                element = batch_element(&self.history.merges, "us", elements, index)
-                elements.items[index] = root_at(&self.history.merges, element, batch_time(moments, index))
+            find_each(&self.history.merges, elements, moments)
         return integer_array(elements)
 
     def connected(self, u, v, at=None):
@@ -240,19 +200,13 @@ cdef class DSUCore:
 
     def connected_many(self, us, vs, at=None):
         """`connected` of each pair, as a `memoryview` of format '?'. `at` is one time, or one for each."""
-        cdef Integers firsts = read_integers(us, "us", IndexError)
-        cdef Integers seconds = read_integers(vs, "vs", IndexError)
+        cdef Array firsts = read_integers(us, "us", IndexError)
+        cdef Array seconds = read_integers(vs, "vs", IndexError)
         check_same_length("us", firsts.count, "vs", seconds.count)
-        cdef Moments moments = read_query_moments(at, firsts.count)
-        cdef Merges* merges = &self.history.merges
-        cdef int64_t index
+        cdef Array moments = read_query_moments(at, firsts.count)
         mask = bytearray(firsts.count)
-        cdef char* answers = PyByteArray_AS_STRING(mask)
         with cython.critical_section(self):
-            for index in range(firsts.count):
-                allow_interrupt(index)
-                u, v = batch_element(merges, "us", firsts, index), batch_element(merges, "vs", seconds, index)
-                answers[index] = are_connected(merges, u, v, batch_time(moments, index))
+            mark_connected(&self.history.merges, firsts, seconds, moments, mask)
         return memoryview(mask).cast("?")
 
     def size(self, u, at=None):
@@ -270,15 +224,15 @@ cdef class DSUCore:
         cdef int64_t element = as_index(u)
         cdef Merges* merges = &self.history.merges
         cdef Moment moment
-        cdef Integers found
+        cdef Array members = new_integers(0)
         as_moment(at, &moment, FOR_READ, "at")
         with cython.critical_section(self):
             check_id("element", element, u, merges.size)
             root = root_at(merges, <int32_t>element, moment)
             step = step_at(merges, root, moment)
-            found = new_integers(size_after(merges, step))
-            list_members(merges, root, step, found.items)
-        return sorted(integer_list(found))
+            set_count(members, size_after(merges, step))
+            list_members(merges, root, step, members.items)
+        return sorted(array_list(members))
 
     def count(self, at=None):
         """The number of components. O(log n)."""
@@ -289,21 +243,11 @@ cdef class DSUCore:
 
     def labels(self, at=None):
         """For each element, the smallest one in its component, as an `array('q')`. O(n)."""
-        return integer_array(labels_at(self, at))
+        return integer_array(self.labels_at(at))
 
     def groups(self, at=None):
         """Every component as an ascending list, in order of smallest element. O(n)."""
-        cdef Integers labels = labels_at(self, at)
-        cdef int64_t element
-        cdef list groups = []
-        for element in range(labels.count):
-            if labels.items[element] == element:
-                labels.items[element] = len(groups)  # the later members look their group up here
-                groups.append([element])
-            else:
-                groups[labels.items[labels.items[element]]].append(element)
-            allow_interrupt(element)
-        return groups
+        return grouped(self.labels_at(at), None)
 
     def joined_at(self, u, v):
         """When two elements first shared a component: None if never, -inf if they are one. O(log n)."""
@@ -327,25 +271,21 @@ cdef class DSUCore:
     def linkage(self, fill=None):
         """The merges as rows of floats for `scipy.cluster.hierarchy`. What is apart joins at `fill`. O(n)."""
         cdef Merges* merges = &self.history.merges
-        cdef Row* rows = NULL
-        cdef int64_t count, index
+        cdef Array rows = new_array(0, sizeof(Row))
+        cdef int64_t index
         cdef Moment moment = Moment(0, 0, False)
         if fill is not None:
             as_moment(fill, &moment, FOR_UNION, "fill")
-        try:
-            with cython.critical_section(self):
-                count = max(0, merges.size - 1)
-                rows = <Row*>resize(NULL, count, sizeof(Row))
-                list_rows(merges, rows)
-                if merges.steps < count:
-                    check_fill(merges, NULL if fill is None else &moment)
-                    fill_rows(merges, rows, moment.nearest)
-            matrix = []
-            for index in range(count):
-                matrix.append(row_object(rows[index]))
-            return matrix
-        finally:
-            PyMem_Free(rows)
+        with cython.critical_section(self):
+            set_count(rows, max(0, merges.size - 1))
+            list_rows(merges, <Row*>rows.items)
+            if merges.steps < rows.count:
+                check_fill(merges, NULL if fill is None else &moment)
+                fill_rows(merges, <Row*>rows.items, moment.nearest)
+        matrix = []
+        for index in range(rows.count):
+            matrix.append(row_object((<Row*>rows.items)[index]))
+        return matrix
 
     def copy(self):
         """An independent structure with the same history."""
@@ -362,20 +302,10 @@ cdef class DSUCore:
         restore_history(&restored.history, payload)
         self.take_history(restored)
 
-    def _height(self):
-        """For tests: the most links between an element and its root."""
-        cdef int32_t element, depth, height = 0
+    def _check(self):
+        """For tests: checks the invariants, and returns the most links between an element and its root."""
         with cython.critical_section(self):
-            for element in range(self.history.merges.size):
-                depth = 0
-                while self.history.merges.up[element] >= 0:
-                    element, depth = self.history.merges.up[element], depth + 1
-                height = max(height, depth)
-        return height
-
-    cdef int grow(self, int64_t count, Integers values) except -1:
-        with cython.critical_section(self):
-            return add_elements(&self.history, count, NULL if values is None else values.items)
+            return check_history(&self.history)
 
     cdef void take_history(self, DSUCore source) noexcept:
         cdef History old
@@ -384,33 +314,11 @@ cdef class DSUCore:
             self.history = source.history
             source.history = old
 
-    cdef bint grow_and_unite(self, int64_t added, int64_t u, int64_t v, Moment* time) except -1:
-        cdef Moment clock
+    cdef Array labels_at(self, object at):
+        cdef Moment moment
+        cdef Array labels = new_integers(0)
+        as_moment(at, &moment, FOR_READ, "at")
         with cython.critical_section(self):
-            clock = self.history.clock
-            advance(&clock, time, -1)
-            if added:
-                add_elements(&self.history, added, NULL)
-            return unite(&self.history, <int32_t>u, <int32_t>v, clock)
-
-    cdef int grow_and_unite_many(self, int64_t added, Integers us, Integers vs, Moments times) except -1:
-        cdef Merges* merges = &self.history.merges
-        cdef int64_t index
-        cdef Moment clock
-        check_same_length("us", us.count, "vs", vs.count)
-        if times is not None:
-            check_same_length("us", us.count, "times", times.count)
-        with cython.critical_section(self):
-            clock = self.history.clock
-            for index in range(us.count):
-                check_union(us, vs, times, index, merges.size + added, &clock)
-            if added:
-                add_elements(&self.history, added, NULL)
-            for index in range(us.count):
-                allow_interrupt(index)
-                clock = self.history.clock
-                check_union(us, vs, times, index, merges.size, &clock)  # again, in case of a signal handler
-                look_ahead(merges, us, index)
-                look_ahead(merges, vs, index)
-                unite(&self.history, <int32_t>us.items[index], <int32_t>vs.items[index], clock)
-        return 0
+            set_count(labels, self.history.merges.size)
+            list_labels(&self.history.merges, steps_until(&self.history.merges, moment), labels.items)
+        return labels

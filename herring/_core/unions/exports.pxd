@@ -1,13 +1,11 @@
-# A history as plain data: the payload of a pickle, and SciPy's linkage matrix.
+# A history as plain data: the payload of a pickle, groups, and SciPy's linkage matrix.
 
 from libc.math cimport INFINITY, isfinite
 from libc.stdint cimport int32_t, int64_t
 from libc.string cimport memcpy
 
-from herring._core.base.arguments cimport Integers, allow_interrupt, new_integers, pack_integers, unpack_integers
-from herring._core.unions.merges cimport NO_STEP, Merges, Merge, catch_up, merge_of, root_now, size_after, step_time
-from herring._core.unions.reads cimport is_past, last_step, list_labels
-from herring._core.unions.history cimport History, add_elements, unite
+from herring._core.base.arguments cimport allow_interrupt
+from herring._core.base.arrays cimport Array, new_integers, object_at, pack_integers, unpack_integers
 from herring._core.base.times cimport (
     FOR_ROLLBACK,
     Moment,
@@ -18,6 +16,18 @@ from herring._core.base.times cimport (
     is_after,
     moment_object,
 )
+from herring._core.unions.history cimport History, add_elements, unite
+from herring._core.unions.merges cimport (
+    NO_STEP,
+    Merge,
+    Merges,
+    catch_up,
+    merge_of,
+    root_now,
+    size_after,
+    step_time,
+)
+from herring._core.unions.reads cimport is_past, last_step, list_labels
 
 
 cdef inline tuple history_payload(History* history):
@@ -26,9 +36,9 @@ cdef inline tuple history_payload(History* history):
     A float time is held as its bits.
     """
     cdef Merges* merges = &history.merges
-    cdef Integers parents = new_integers(merges.size), values = new_integers(merges.size * history.has_values)
-    cdef Integers children = new_integers(merges.steps), times = new_integers(merges.steps)
-    cdef Integers kinds = new_integers(merges.steps)
+    cdef Array parents = new_integers(merges.size), values = new_integers(merges.size * history.has_values)
+    cdef Array children = new_integers(merges.steps), times = new_integers(merges.steps)
+    cdef Array kinds = new_integers(merges.steps)
     cdef int32_t index
     cdef Moment time
     catch_up(merges)
@@ -53,12 +63,16 @@ cdef inline tuple history_payload(History* history):
     )
 
 
+cdef inline int64_t size_in_payload(tuple payload) except -1:
+    return len(payload[0]) // 4
+
+
 cdef inline int restore_history(History* history, object payload) except -1:
     """Replays the steps into an empty history that nothing else can reach."""
     packed_parents, packed_children, packed_times, packed_kinds, given_clock, packed_values = payload
-    cdef Integers parents = unpack_integers(packed_parents, 4), children = unpack_integers(packed_children, 4)
-    cdef Integers times = unpack_integers(packed_times, 8), kinds = unpack_integers(packed_kinds, 1)
-    cdef Integers values = unpack_integers(b"" if packed_values is None else packed_values, 8)
+    cdef Array parents = unpack_integers(packed_parents, 4), children = unpack_integers(packed_children, 4)
+    cdef Array times = unpack_integers(packed_times, 8), kinds = unpack_integers(packed_kinds, 1)
+    cdef Array values = unpack_integers(b"" if packed_values is None else packed_values, 8)
     cdef int64_t index
     cdef Moment clock
     history.has_values = packed_values is not None
@@ -79,7 +93,7 @@ cdef inline int restore_history(History* history, object payload) except -1:
 
 
 cdef inline int replay_step(
-    History* history, Integers parents, int64_t child, int64_t stored_time, int64_t is_integer
+    History* history, Array parents, int64_t child, int64_t stored_time, int64_t is_integer
 ) except -1:
     cdef Moment time = integer_moment(stored_time) if is_integer else float_moment(0)
     if not is_integer:
@@ -91,6 +105,21 @@ cdef inline int replay_step(
     if not unite(history, <int32_t>parents.items[child], <int32_t>child, time):
         raise ValueError("a union is repeated")
     return 0
+
+
+cdef inline list grouped(Array labels, Array names):
+    """The elements, or their `names`, in one list for each label. Uses `labels` up."""
+    cdef int64_t element
+    cdef list groups = []
+    for element in range(labels.count):
+        name = element if names is None else object_at(names, element)
+        if labels.items[element] == element:
+            labels.items[element] = len(groups)  # the later members look their group up here
+            groups.append([name])
+        else:
+            groups[labels.items[labels.items[element]]].append(name)
+        allow_interrupt(element)
+    return groups
 
 
 cdef struct Row:
@@ -127,7 +156,7 @@ cdef inline int check_fill(Merges* merges, Moment* fill) except -1:
 
 cdef inline int fill_rows(Merges* merges, Row* rows, double time) except -1:
     """Joins what is still apart to element 0's component, in order of smallest element."""
-    cdef Integers labels = new_integers(merges.size)
+    cdef Array labels = new_integers(merges.size)
     cdef int32_t element, root, step
     cdef int64_t cluster = 0, size = 0, count = merges.steps
     list_labels(merges, merges.steps, labels.items)

@@ -1,14 +1,23 @@
 # All of a PersistentDSU's state, and its unchecked operations.
 
+from cpython.exc cimport PyErr_CheckSignals
 from libc.math cimport INFINITY
-from libc.stdint cimport INT32_MAX, int32_t, int64_t
+from libc.stdint cimport int32_t, int64_t
 from libc.string cimport memset
 
-from herring._core.base.arguments cimport check_size
-from herring._core.unions.merges cimport Merges, find_roots, link_roots, release_merges, reserve_elements, undo_step
-from herring._core.unions.reads cimport is_past, root_at, step_at
-from herring._core.base.times cimport Moment, float_moment, is_after
+from herring._core.base.arguments cimport allow_interrupt, check_size
+from herring._core.base.memory cimport roomy
 from herring._core.base.portable cimport prefetch
+from herring._core.base.times cimport Moment, float_moment, is_after, refuse_backward, step_clock
+from herring._core.unions.merges cimport (
+    Merges,
+    find_roots,
+    link_roots,
+    release_merges,
+    reserve_elements,
+    undo_step,
+)
+from herring._core.unions.reads cimport is_past, root_at, step_at
 from herring._core.unions.value_history cimport merge_values, part_values, tally_after
 from herring._core.unions.value_sets cimport (
     Tally,
@@ -43,7 +52,7 @@ cdef inline int add_elements(History* history, int64_t count, const int64_t* val
     cdef int64_t index, size = merges.size + count, bits = history.sets.bits
     check_size(size)
     if size > merges.capacity:
-        reserve_elements(merges, <int32_t>min(size + merges.size // 8, <int64_t>INT32_MAX))
+        reserve_elements(merges, <int32_t>roomy(size, merges.size))
     if history.has_values:
         for index in range(count):
             bits += bits_for(values[index])
@@ -63,36 +72,42 @@ cdef inline void prefetch_element(History* history, int32_t element) noexcept:
     prefetch(&history.sets.tries[element])
 
 
-cdef inline bint unite_with_values(History* history, int32_t u, int32_t v, Moment time) noexcept:
-    cdef ValueSets* sets = &history.sets
-    find_roots(&history.merges, &u, &v, True)
-    if u == v:
-        return False
-    prefetch(&sets.nodes[sets.tries[u]])
-    prefetch(&sets.nodes[sets.tries[v]])
-    link_roots(&history.merges, u, v, time)
-    merge_values(sets, &history.merges)
-    return True
+cdef inline int advance(Moment* clock, Moment* time, int64_t index) except -1:
+    """Moves a copy of the clock on to `time`, or by 1 if that is NULL. `index` is for the message."""
+    if time == NULL:
+        return step_clock(clock)
+    if is_after(clock[0], time[0]):
+        refuse_backward(time[0], clock[0], index)
+    clock[0] = time[0]
+    return 0
 
 
 cdef inline bint unite(History* history, int32_t u, int32_t v, Moment time) noexcept:
     """`time` must not be before the clock."""
     history.clock = time
+    find_roots(&history.merges, &u, &v, history.has_values)
+    if u == v:
+        return False
+    link_roots(&history.merges, u, v, time)
     if history.has_values:
-        return unite_with_values(history, u, v, time)
-    find_roots(&history.merges, &u, &v, False)
-    if u != v:
-        link_roots(&history.merges, u, v, time)
-    return u != v
+        merge_values(&history.sets, &history.merges)
+    return True
 
 
-cdef inline void roll_back(History* history, Moment time) noexcept:
+cdef inline int roll_back(History* history, Moment time) except -1:
+    """Runs signal handlers between steps. The clock then shows the time of the last one undone."""
     while is_past(&history.merges, time):
+        history.clock = history.merges.latest
         if history.has_values:
             part_values(&history.sets, &history.merges)
         undo_step(&history.merges)
+        if history.has_values:
+            PyErr_CheckSignals()  # one step can cost as much as all that are left
+        else:
+            allow_interrupt(history.merges.steps)
     if is_after(history.clock, time):
         history.clock = time
+    return 0
 
 
 cdef inline Tally tally_at(History* history, int32_t element, Moment at) noexcept:

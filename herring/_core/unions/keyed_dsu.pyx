@@ -1,375 +1,308 @@
-"""KeyedDSU: a table of keys on top of the one core."""
+"""KeyedDSU: a table of keys, whose owner is the one core. The core's lock guards both."""
 
 from _collections_abc import GenericAlias, Mapping
-from _thread import RLock
 
 cimport cython
-from cpython.mem cimport PyMem_Free
-from libc.stdint cimport int32_t, int64_t, uint32_t
+from libc.stdint cimport int32_t, int64_t
 
-from herring._core.base.arguments cimport (
-    Integers,
-    allow_interrupt,
-    as_int64,
-    check_same_length,
-    check_size,
-    check_source_size,
-    integer_list,
-    new_integers,
-    read_integers,
+from herring._core.base.arguments cimport as_int64, check_same_length, check_source_size
+from herring._core.base.arrays cimport Array, array_list, object_at, read_integers, read_objects
+from herring._core.base.key_batch cimport KeyBatch, find_keys
+from herring._core.base.key_table cimport (
+    ABSENT,
+    KeyTable,
+    Pair,
+    Search,
+    admit_key,
+    admit_pair,
+    find_key,
+    find_pair,
+    is_pair_current,
+    is_search_current,
+    key_at,
+    new_key_table,
+    newcomers_in,
+    number_of,
+    require_known,
+    start_pair,
+    start_search,
 )
+from herring._core.base.times cimport FOR_READ, FOR_UNION, Moment, as_moment, read_moments, read_query_moments
+from herring._core.unions.batches cimport check_times, find_each, mark_connected, unite_each
 from herring._core.unions.dsu cimport DSUCore, new_dsu
-from herring._core.unions.reads cimport are_connected
-from herring._core.base.key_table cimport KeyTable, Slot, prefetch_slot, make_room_for_key, place, remove, find_key, tag_of
-from herring._core.base.times cimport FOR_READ, FOR_UNION, Moment, Moments, as_moment, read_moments
+from herring._core.unions.exports cimport grouped, size_in_payload
+from herring._core.unions.history cimport History, add_elements, advance, unite
+from herring._core.unions.merges cimport Merges
+from herring._core.unions.reads cimport are_connected, root_at
 
 
-cdef struct Pair:
-    int64_t first
-    int64_t second
+cdef inline DSUCore core_of(KeyTable table):
+    return <DSUCore>table.owner
 
 
-@cython.final
-@cython.internal
+cdef inline History* history_of(KeyTable table) noexcept:
+    return &(<DSUCore>table.owner).history
+
+
+cdef KeyBatch admitted(Array keys, DSUCore core):
+    """A new table of the keys, for a core that nothing else can reach and that the caller makes match."""
+    cdef KeyBatch batch = find_keys(new_key_table(core), keys, None, True)
+    batch.table.reserve(batch.added())
+    batch.admit()
+    return batch
+
+
+cdef int refuse_other_value(object key, int64_t held, int64_t given) except -1:
+    raise ValueError(f"{key!r} has the value {held}, not {given}")
+
+
+cdef int drop_repeats(KeyBatch batch, Array values) except -1:
+    """Leaves one value for each different key."""
+    cdef int64_t index, number, count = 0
+    check_same_length("keys", batch.us.count, "values", values.count)
+    for index in range(values.count):
+        number = batch.firsts.items[index]
+        if number == count:
+            values.items[count], count = values.items[index], count + 1
+        elif values.items[number] != values.items[index]:
+            refuse_other_value(object_at(batch.us, index), values.items[number], values.items[index])
+    return 0
+
+
+cdef int64_t add_key(KeyTable table, object key, int64_t value) except? -1:
+    """Returns the value that the key has."""
+    cdef History* history = history_of(table)
+    cdef Search search = start_search(key)
+    while True:
+        find_key(table, &search)
+        with cython.critical_section(table.owner):
+            if search.number != ABSENT:
+                return history.sets.values[search.number] if history.has_values else value
+            if is_search_current(table, &search):
+                table.reserve(1)
+                add_elements(history, 1, &value)
+                admit_key(table, search.key, search.code)
+                return value
+
+
+cdef inline bint unite_pair(KeyTable table, Pair* pair, Moment* time) except -1:
+    """Needs the lock."""
+    cdef History* history = history_of(table)
+    cdef Moment clock = history.clock
+    if history.has_values:
+        require_known(&pair.first)
+        require_known(&pair.second)
+    advance(&clock, time, -1)
+    if newcomers_in(pair):
+        table.reserve(newcomers_in(pair))
+        add_elements(history, newcomers_in(pair), NULL)
+        admit_pair(table, pair)
+    return unite(history, <int32_t>pair.first.number, <int32_t>pair.second.number, clock)
+
+
+cdef int unite_batch(KeyTable table, KeyBatch batch, Array times) except -1:
+    """Needs the lock."""
+    cdef History* history = history_of(table)
+    check_times(history, times, batch.firsts.count)
+    table.reserve(batch.added())
+    add_elements(history, batch.added(), NULL)
+    batch.admit()
+    return unite_each(history, batch.firsts, batch.seconds, times)
+
+
+cdef list keys_listed(KeyTable table, list numbers):
+    return array_list(table.keys_of(read_integers(numbers, "numbers", IndexError)))
+
+
 @cython.no_gc_clear
-cdef class Registry:
-    """Keys and their elements.
-
-    A key's __hash__ or __eq__ can raise or run anything. So new keys are first *staged* in `table`
-    and `keys`, and count as admitted only once the core has grown to hold them, which it does at once.
-    """
-
-    cdef KeyTable table
-    cdef list keys
-    cdef DSUCore core
-    # Held from the first key staged until the core has grown.
-    cdef object lock
-    # None except during staging.
-    cdef Integers staged_tags
-
-    def __cinit__(self):
-        self.keys, self.core = [], new_dsu(0, None)
-        make_room_for_key(&self.table)
-        try:
-            self.lock = RLock()
-        except RuntimeError:
-            raise MemoryError() from None
-
-    def __dealloc__(self):
-        PyMem_Free(self.table.slots)
-
-    cdef inline int64_t size(self) noexcept:
-        return self.core.history.merges.size
-
-    cdef inline int64_t look_up(self, object key) except -2:
-        """-1 for a key that is not admitted."""
-        cdef uint32_t tag = tag_of(key)
-        with cython.critical_section(self):
-            return find_key(&self.table, self.keys, key, tag, self.size())
-
-    cdef inline Pair look_up_pair(self, object u, object v) except *:
-        cdef uint32_t first_tag = tag_of(u), second_tag = tag_of(v)
-        cdef Pair pair
-        with cython.critical_section(self):
-            prefetch_slot(&self.table, second_tag)
-            pair.first = find_key(&self.table, self.keys, u, first_tag, self.size())
-            pair.second = find_key(&self.table, self.keys, v, second_tag, self.size())
-        return pair
-
-    cdef inline int64_t number_of(self, object key) except -1:
-        cdef int64_t number = self.look_up(key)
-        if number < 0:
-            raise KeyError(key)
-        return number
-
-    cdef Integers numbers_of(self, object keys):
-        cdef Integers numbers = new_integers(0)
-        for key in keys:
-            allow_interrupt(numbers.count)
-            numbers.append(self.number_of(key))
-        return numbers
-
-    cdef list keys_of(self, object numbers):
-        return list(map(self.keys.__getitem__, numbers))
-
-    cdef int begin_staging(self) except -1:
-        if self.staged_tags is not None:
-            raise RuntimeError("keys cannot be added while another key is being added")
-        self.staged_tags = new_integers(0)
-        return 0
-
-    cdef int end_staging(self) except -1:
-        """Drops the staged keys, if the core did not grow."""
-        cdef int64_t number
-        for number in range(self.size(), self.table.used):
-            tag = <uint32_t>self.staged_tags.items[number - self.size()]
-            with cython.critical_section(self):
-                remove(&self.table, Slot(tag, <int32_t>number))
-            self.keys[number] = None  # shortening the list could fail
-        self.staged_tags = None
-        return 0
-
-    cdef int64_t stage(self, object key) except -1:
-        cdef uint32_t tag = tag_of(key)
-        cdef int64_t number, count = self.table.used
-        with cython.critical_section(self):
-            number = find_key(&self.table, self.keys, key, tag, count)
-            if number >= 0:
-                return number
-            check_size(count + 1)
-            make_room_for_key(&self.table)
-        self.staged_tags.append(tag)
-        if count == len(self.keys):
-            self.keys.append(None)
-        self.keys[count] = key
-        with cython.critical_section(self):
-            place(&self.table, Slot(tag, <int32_t>count))
-        return count
-
-    cdef Integers stage_pairs(self, list us, list vs, Integers seconds):
-        cdef Integers firsts = new_integers(0)
-        for u, v in zip(us, vs):
-            allow_interrupt(firsts.count)
-            firsts.append(self.stage(u))
-            seconds.append(self.stage(v))
-        return firsts
-
-    cdef inline int64_t staged(self) noexcept:
-        return self.table.used - self.size()
-
-    cdef int admit(self, list keys, Integers values) except -1:
-        """A key that is already there is left as it is, if its value is the same."""
-        cdef Integers added = new_integers(0)
-        cdef int64_t index, number, held
-        with self.lock:
-            self.begin_staging()
-            try:
-                for index in range(len(keys)):
-                    allow_interrupt(index)
-                    number = self.stage(keys[index])
-                    if values is None:
-                        continue
-                    if number == self.size() + added.count:
-                        added.append(values.items[index])
-                    if number < self.size():
-                        held = self.core.history.sets.values[number]
-                    else:
-                        held = added.items[number - self.size()]
-                    if held != values.items[index]:
-                        raise ValueError(f"{keys[index]!r} has the value {held}, not {values.items[index]}")
-                return self.core.grow(self.staged(), added)
-            finally:
-                self.end_staging()
-
-    cdef bint admit_and_unite(self, object u, object v, Moment* time) except -1:
-        cdef int64_t first, second
-        with self.lock:
-            self.begin_staging()
-            try:
-                first = self.stage(u)
-                second = self.stage(v)
-                return self.core.grow_and_unite(self.staged(), first, second, time)
-            finally:
-                self.end_staging()
-
-    cdef int admit_and_unite_many(self, list us, list vs, Moments times) except -1:
-        cdef Integers firsts, seconds = new_integers(0)
-        with self.lock:
-            self.begin_staging()
-            try:
-                firsts = self.stage_pairs(us, vs, seconds)
-                return self.core.grow_and_unite_many(self.staged(), firsts, seconds, times)
-            finally:
-                self.end_staging()
-
-
-cdef Registry registry_over(list keys, DSUCore core):
-    """For a core that nothing else can reach."""
-    cdef Registry registry = Registry()
-    registry.admit(keys, None)
-    if not registry.size() == len(keys) == core.history.merges.size:
-        raise ValueError("its keys do not match its elements")
-    registry.core = core
-    return registry
-
-
 cdef class KeyedCore:
     """KeyedCore(keys=(), *, values=None)\n--\n\n"""
 
     # __init__ can replace this at any time, so each call works on the one that it found.
-    cdef Registry registry
+    cdef KeyTable table
 
     def __cinit__(self):
-        self.registry = Registry()
+        self.table = new_key_table(new_dsu(0, None))
 
     def __init__(self, keys=(), *, values=None):
-        cdef Registry registry = Registry()
-        cdef Integers numbers = None
         check_source_size(keys)
-        cdef list listed = list(keys)
+        cdef Array listed = read_objects(keys), numbers = None
+        if isinstance(values, Mapping):
+            values = map(values.__getitem__, array_list(listed))
         if values is not None:
-            if isinstance(values, Mapping):
-                values = map(values.__getitem__, listed)
             numbers = read_integers(values, "values", OverflowError)
-            check_same_length("keys", len(listed), "values", numbers.count)
-            registry.core.history.has_values = True
-        registry.admit(listed, numbers)
-        self.replace(registry)
+        cdef KeyBatch batch = admitted(listed, new_dsu(0, numbers))
+        if values is not None:
+            drop_repeats(batch, numbers)
+        add_elements(history_of(batch.table), batch.table.count, NULL if values is None else numbers.items)
+        self.replace(batch.table)
 
     @classmethod
     def __class_getitem__(cls, item):
         return GenericAlias(cls, item)
 
-    cdef Registry current(self):
+    cdef KeyTable current(self):
+        if self.table is None:
+            raise MemoryError()  # a subclass's __del__ runs even if __cinit__ failed
         with cython.critical_section(self):
-            if self.registry is None:
-                raise RuntimeError("this structure is being collected")
-            return self.registry
+            return self.table
 
-    cdef int replace(self, Registry registry) except -1:
+    cdef void replace(self, KeyTable table) noexcept:
+        cdef KeyTable old
         with cython.critical_section(self):
-            self.registry, registry = registry, self.registry
-        return 0
+            old = self.table
+            self.table = table
+        del old
 
     def __len__(self):
-        return self.current().size()
+        return self.current().count
 
     def __contains__(self, key):
-        return self.current().look_up(key) >= 0
+        cdef Search search = start_search(key)
+        find_key(self.current(), &search)
+        return search.number != ABSENT
 
     def __iter__(self):
         """The keys as they are now, in order of admission."""
-        registry = self.current()
-        return iter(registry.keys[:registry.size()])
+        return iter(array_list(self.current().live_keys()))
 
     def __sizeof__(self):
-        registry = self.current()
-        parts = registry.keys.__sizeof__() + registry.core.__sizeof__()
-        return type(self).__basicsize__ + parts + registry.table.capacity * <int64_t>sizeof(Slot)
+        table = self.current()
+        return type(self).__basicsize__ + table.bytes_used() + core_of(table).__sizeof__()
 
     @property
     def time(self):
         """The clock: the time of the last union or rollback, and -inf before the first."""
-        return self.current().core.time
+        return core_of(self.current()).time
 
     def add(self, key, value=None):
         """Admits a key, if it is new, and returns it. It has been alone at all times. O(1) amortised."""
-        cdef Integers values = None
-        registry = self.current()
-        if registry.core.history.has_values and value is None:
+        table = self.current()
+        if history_of(table).has_values and value is None:
             raise ValueError("this structure has values, so a key needs one")
-        if value is not None:
-            if not registry.core.history.has_values:
-                raise ValueError("this structure was made without values=, so a key takes none")
-            values = new_integers(0)
-            values.append(as_int64(value, "value"))
-        registry.admit([key], values)
+        if not history_of(table).has_values and value is not None:
+            raise ValueError("this structure was made without values=, so a key takes none")
+        cdef int64_t given = 0 if value is None else as_int64(value, "value")
+        cdef int64_t held = add_key(table, key, given)
+        if held != given:
+            refuse_other_value(key, held, given)
         return key
 
     def union(self, u, v, time=None):
         """Joins two keys, and admits them if there are no values. True if they were apart. O(log n)."""
         cdef Moment moment
-        cdef Moment* given = NULL if time is None else &moment
         if time is not None:
             as_moment(time, &moment, FOR_UNION, "time")
-        registry = self.current()
-        pair = registry.look_up_pair(u, v)
-        if pair.first >= 0 and pair.second >= 0:
-            return registry.core.grow_and_unite(0, pair.first, pair.second, given)
-        if registry.core.history.has_values:
-            raise KeyError(u if pair.first < 0 else v)
-        return registry.admit_and_unite(u, v, given)
+        cdef Pair pair = start_pair(u, v)
+        table = self.current()
+        while True:
+            find_pair(table, &pair)
+            with cython.critical_section(table.owner):
+                if is_pair_current(table, &pair):
+                    return unite_pair(table, &pair, NULL if time is None else &moment)
 
     def union_many(self, us, vs, times=None):
         """`union` of each pair in turn, after all are checked."""
-        cdef list firsts = list(us), seconds = list(vs)
-        cdef Moments moments = None if times is None else read_moments(times, FOR_UNION, "times")
-        check_same_length("us", len(firsts), "vs", len(seconds))
-        registry = self.current()
-        if registry.core.history.has_values:
-            registry.core.grow_and_unite_many(
-                0, registry.numbers_of(firsts), registry.numbers_of(seconds), moments
-            )
-        else:
-            registry.admit_and_unite_many(firsts, seconds, moments)
+        cdef Array firsts = read_objects(us), seconds = read_objects(vs)
+        cdef Array moments = None if times is None else read_moments(times, FOR_UNION, "times")
+        table = self.current()
+        batch = find_keys(table, firsts, seconds, not history_of(table).has_values)
+        while True:
+            with cython.critical_section(table.owner):
+                if batch.is_current():
+                    unite_batch(table, batch, moments)
+                    return
+            batch.refresh()
 
     def rollback(self, time):
         """Forgets the unions after `time`, and turns the clock back to it. Keys stay."""
-        self.current().core.rollback(time)
+        core_of(self.current()).rollback(time)
 
     def find(self, u, at=None):
         """The key that represents the component of `u`. O(log n)."""
-        registry = self.current()
-        return registry.keys[registry.core.find(registry.number_of(u), at)]
+        cdef Moment moment
+        as_moment(at, &moment, FOR_READ, "at")
+        table = self.current()
+        cdef int32_t element = <int32_t>number_of(table, u)
+        with cython.critical_section(table.owner):
+            return key_at(table, root_at(&history_of(table).merges, element, moment))
 
     def find_many(self, us, at=None):
         """`find` of each key, as a list. `at` is one time, or one for each."""
-        registry = self.current()
-        return registry.keys_of(registry.core.find_many(integer_list(registry.numbers_of(us)), at))
+        table = self.current()
+        cdef Array numbers = find_keys(table, read_objects(us), None, False).firsts
+        cdef Array moments = read_query_moments(at, numbers.count)
+        with cython.critical_section(table.owner):
+            find_each(&history_of(table).merges, numbers, moments)
+        return array_list(table.keys_of(numbers))
 
     def connected(self, u, v, at=None):
         """Whether two keys are in one component. O(log n)."""
         cdef Moment moment
         as_moment(at, &moment, FOR_READ, "at")
-        registry = self.current()
-        pair = registry.look_up_pair(u, v)
-        if pair.first < 0 or pair.second < 0:
-            raise KeyError(u if pair.first < 0 else v)
-        core = registry.core
-        with cython.critical_section(core):
-            return are_connected(&core.history.merges, <int32_t>pair.first, <int32_t>pair.second, moment)
+        cdef Pair pair = start_pair(u, v)
+        table = self.current()
+        find_pair(table, &pair)
+        require_known(&pair.first)
+        require_known(&pair.second)
+        cdef Merges* merges = &history_of(table).merges
+        with cython.critical_section(table.owner):
+            return are_connected(merges, <int32_t>pair.first.number, <int32_t>pair.second.number, moment)
 
     def connected_many(self, us, vs, at=None):
         """`connected` of each pair, as a `memoryview` of format '?'. `at` is one time, or one for each."""
-        registry = self.current()
-        firsts, seconds = integer_list(registry.numbers_of(us)), integer_list(registry.numbers_of(vs))
-        return registry.core.connected_many(firsts, seconds, at)
+        table = self.current()
+        batch = find_keys(table, read_objects(us), read_objects(vs), False)
+        cdef Array moments = read_query_moments(at, batch.firsts.count)
+        mask = bytearray(batch.firsts.count)
+        with cython.critical_section(table.owner):
+            mark_connected(&history_of(table).merges, batch.firsts, batch.seconds, moments, mask)
+        return memoryview(mask).cast("?")
 
     def size(self, u, at=None):
         """The number of keys in the component of `u`. O(log n)."""
-        registry = self.current()
-        return registry.core.size(registry.number_of(u), at)
+        table = self.current()
+        return core_of(table).size(number_of(table, u), at)
 
     def members(self, u, at=None):
         """The k keys in the component of `u`, in order of admission. O(log n + k log k)."""
-        registry = self.current()
-        return registry.keys_of(registry.core.members(registry.number_of(u), at))
+        table = self.current()
+        return keys_listed(table, core_of(table).members(number_of(table, u), at))
 
     def count(self, at=None):
         """The number of components. O(log n)."""
-        return self.current().core.count(at)
+        return core_of(self.current()).count(at)
 
     def labels(self, at=None):
         """A dictionary from each key to the first admitted in its component. O(n)."""
-        registry = self.current()
-        return dict(zip(registry.keys, registry.keys_of(registry.core.labels(at))))
+        table = self.current()
+        labels = array_list(table.keys_of(core_of(table).labels_at(at)))
+        return dict(zip(array_list(table.live_keys()), labels))
 
     def groups(self, at=None):
         """Every component as a list, all in order of admission. O(n)."""
-        registry = self.current()
-        groups = []
-        for numbers in registry.core.groups(at):
-            groups.append(registry.keys_of(numbers))
-        return groups
+        table = self.current()
+        cdef Array labels = core_of(table).labels_at(at)
+        return grouped(labels, table.live_keys())
 
     def joined_at(self, u, v):
         """When two keys first shared a component: None if never, -inf if they are one. O(log n)."""
-        registry = self.current()
-        return registry.core.joined_at(registry.number_of(u), registry.number_of(v))
+        table = self.current()
+        return core_of(table).joined_at(number_of(table, u), number_of(table, v))
 
     def runs(self, u, at=None):
         """The number of maximal stretches of consecutive integers among the component's values. O(log n)."""
-        registry = self.current()
-        return registry.core.runs(registry.number_of(u), at)
+        table = self.current()
+        return core_of(table).runs(number_of(table, u), at)
 
     def distinct(self, u, at=None):
         """The number of different values in the component of `u`. O(log n)."""
-        registry = self.current()
-        return registry.core.distinct(registry.number_of(u), at)
+        table = self.current()
+        return core_of(table).distinct(number_of(table, u), at)
 
     def linkage(self, fill=None):
         """The merges as rows for `scipy.cluster.hierarchy`, with keys numbered by admission. O(n)."""
-        return self.current().core.linkage(fill)
+        return core_of(self.current()).linkage(fill)
 
     def copy(self):
         """An independent structure with the same keys and history."""
@@ -378,9 +311,10 @@ cdef class KeyedCore:
         return twin
 
     def _payload(self):
-        registry = self.current()
-        with registry.lock:
-            return registry.keys[:registry.size()], registry.core._payload()
+        table = self.current()
+        history = core_of(table)._payload()
+        # Keys are never removed, so those that the history covers come first, whatever was added since.
+        return array_list(table.live_keys())[:size_in_payload(history)], history
 
     def _restore(self, payload, /):
         keys, history = payload
@@ -388,4 +322,15 @@ cdef class KeyedCore:
             raise ValueError("its keys are not a list")
         cdef DSUCore core = new_dsu(0, None)
         core._restore(history)
-        self.replace(registry_over(list(keys), core))
+        cdef KeyBatch batch = admitted(read_objects(keys), core)
+        if not batch.table.count == batch.us.count == core.history.merges.size:
+            raise ValueError("its keys do not match its elements")
+        self.replace(batch.table)
+
+    def _check(self):
+        """For tests: as `PersistentDSU._check`, and the table too."""
+        table = self.current()
+        with cython.critical_section(table.owner):
+            table.check()
+            assert table.live == table.count == history_of(table).merges.size
+        return core_of(table)._check()

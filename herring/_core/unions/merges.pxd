@@ -4,17 +4,14 @@
 # and appends to a log, as fast as one without a history. `catch_up` later files the log under the
 # elements, and everything that reads `links` or a Merge's chain must come after it.
 
-from cpython.mem cimport PyMem_Free
 from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t
 
-from herring._core.base.memory cimport resize
-from herring._core.base.times cimport Moment, is_after
-from herring._core.base.portable cimport prefetch
+from herring._core.base.memory cimport free_array, resize
+from herring._core.base.portable cimport LOOKAHEAD, prefetch
+from herring._core.base.times cimport Moment
 
 cdef enum:
     NO_STEP = -1
-    # How many items ahead a loop asks for the memory that it will need.
-    LOOKAHEAD = 8
 
 
 cdef struct Link:
@@ -76,9 +73,9 @@ cdef inline int reserve_elements(Merges* merges, int32_t capacity) except -1:
 
 
 cdef inline void release_merges(Merges* merges) noexcept:
-    PyMem_Free(merges.up)
-    PyMem_Free(merges.links)
-    PyMem_Free(merges.records)
+    free_array(merges.up)
+    free_array(merges.links)
+    free_array(merges.records)
 
 
 cdef inline int64_t merges_bytes(Merges* merges) noexcept:

@@ -2,10 +2,11 @@
 
 from libc.stdint cimport int32_t, int64_t
 
+from herring._core.base.times cimport Moment, is_after
 from herring._core.unions.merges cimport (
     NO_STEP,
-    Merges,
     Merge,
+    Merges,
     catch_up,
     find_roots,
     link_time,
@@ -13,7 +14,6 @@ from herring._core.unions.merges cimport (
     root_now,
     step_time,
 )
-from herring._core.base.times cimport Moment, is_after
 
 
 cdef inline bint is_past(Merges* merges, Moment at) noexcept:

@@ -2,7 +2,8 @@
 
 from libc.stdint cimport int32_t, uint32_t
 
-from herring._core.unions.merges cimport NO_STEP, Merges, Merge, catch_up, merge_of
+from herring._core.base.portable cimport prefetch
+from herring._core.unions.merges cimport NO_STEP, Merge, Merges, catch_up, merge_of
 from herring._core.unions.value_sets cimport EMPTY, Tally, TrieNode, ValueSets, edited, merge_tries, with_bits
 
 
@@ -12,14 +13,15 @@ cdef inline Tally tally_after(ValueSets* sets, int32_t step) noexcept:
 
 cdef inline void merge_values(ValueSets* sets, Merges* merges) noexcept:
     """Follows each step."""
+    cdef int32_t step = merges.steps - 1, child = merges.records[step].entry.child, root = merges.up[child]
+    prefetch(&sets.nodes[sets.tries[root]])
+    prefetch(&sets.nodes[sets.tries[child]])
     catch_up(merges)
-    cdef int32_t step = merges.steps - 1
     cdef Merge* merge = merge_of(merges, step)
-    cdef int32_t root = merges.up[merge.child]
     cdef Tally outer = tally_after(sets, merge.previous), inner = tally_after(sets, merge.inner)
     cdef Tally* tally = &sets.tallies[step]
     tally[0] = Tally(outer.runs + inner.runs, outer.distinct + inner.distinct, sets.overlap_count)
-    sets.tries[root] = merge_tries(sets, sets.tries[root], sets.tries[merge.child], tally)
+    sets.tries[root] = merge_tries(sets, sets.tries[root], sets.tries[child], tally)
 
 
 cdef inline uint32_t edited_with_component(

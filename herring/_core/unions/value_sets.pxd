@@ -4,10 +4,9 @@
 # the next one, so the ends of runs can be counted within each word. Only words that both sides hold
 # change the counts in a merge.
 
-from cpython.mem cimport PyMem_Free
 from libc.stdint cimport INT64_MAX, UINT32_MAX, int32_t, int64_t, uint32_t, uint64_t
 
-from herring._core.base.memory cimport resize
+from herring._core.base.memory cimport free_array, resize
 from herring._core.base.portable cimport count_ones, highest_bit
 
 cdef enum:
@@ -77,11 +76,11 @@ cdef inline int reserve_values(ValueSets* sets, int32_t capacity, int64_t bits) 
 
 
 cdef inline void release_values(ValueSets* sets) noexcept:
-    PyMem_Free(sets.values)
-    PyMem_Free(sets.tries)
-    PyMem_Free(sets.tallies)
-    PyMem_Free(sets.nodes)
-    PyMem_Free(sets.overlaps)
+    free_array(sets.values)
+    free_array(sets.tries)
+    free_array(sets.tallies)
+    free_array(sets.nodes)
+    free_array(sets.overlaps)
 
 
 cdef inline int64_t value_bytes(ValueSets* sets) noexcept:

@@ -2,9 +2,10 @@
 
 from libc.stdint cimport INT64_MAX, int32_t, int64_t
 
-from herring._core.base.arguments cimport Integers, allow_interrupt, new_integers
+from herring._core.base.arguments cimport allow_interrupt
+from herring._core.base.arrays cimport Array, append_integer, new_integers
 from herring._core.parents.parent_array cimport ParentArrayCore
-from herring.problems._reader cimport COUNT_LIMIT, Answers, Reader, read, read_entry
+from herring.problems._reader cimport COUNT_LIMIT, Reader, as_lines, read, read_entry
 
 cdef enum:
     HOIST = 1
@@ -15,17 +16,17 @@ cdef enum:
 def solve(bytes data not None, *, bint simultaneous=False):
     """The answers to a whole input, one a line."""
     cdef Reader reader = Reader(data)
-    cdef Answers answers = Answers()
+    cdef Array answers = new_integers(0)
     cdef int64_t case, cases = read(reader, "the number of cases", 0, COUNT_LIMIT)
     for case in range(1, cases + 1):
         reader.case, reader.query = case if cases > 1 else 0, 0
         solve_case(reader, answers, simultaneous)
         allow_interrupt(case)
     reader.finish()
-    return answers.finish()
+    return as_lines(answers)
 
 
-cdef int solve_case(Reader reader, Answers answers, bint simultaneous) except -1:
+cdef int solve_case(Reader reader, Array answers, bint simultaneous) except -1:
     cdef int64_t n = read(reader, "n", 1, COUNT_LIMIT)
     cdef int64_t q = read(reader, "q", 0, COUNT_LIMIT)
     cdef int64_t query, kind, first, second
@@ -35,7 +36,7 @@ cdef int solve_case(Reader reader, Answers answers, bint simultaneous) except -1
         kind = read(reader, "the query type", HOIST, ASK)
         if kind == ASK:
             first, second = read(reader, "u", 1, n), read(reader, "v", 1, n)
-            answers.write(tree.lca_of(<int32_t>first - 1, <int32_t>second - 1) + 1)
+            append_integer(answers, tree.lca_of(<int32_t>first - 1, <int32_t>second - 1) + 1)
         else:
             first = read(reader, "l", 2, n)
             second = read(reader, "r", first, n)
@@ -49,7 +50,7 @@ cdef int solve_case(Reader reader, Answers answers, bint simultaneous) except -1
 
 cdef ParentArrayCore read_tree(Reader reader, int64_t n):
     reader.require_room("n", n, 1)
-    cdef Integers parents = new_integers(n)
+    cdef Array parents = new_integers(n)
     cdef ParentArrayCore tree = ParentArrayCore.__new__(ParentArrayCore)
     cdef int64_t node
     parents.items[0] = read_entry(reader, "a", 1, -1, -1)

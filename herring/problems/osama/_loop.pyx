@@ -6,12 +6,13 @@ are read a few at a time only so that the memory which they need can be fetched 
 
 from libc.stdint cimport INT64_MAX, INT64_MIN, UINT32_MAX, int32_t, int64_t
 
-from herring._core.base.arguments cimport Integers, allow_interrupt, new_integers
+from herring._core.base.arguments cimport allow_interrupt
+from herring._core.base.arrays cimport Array, append_integer, new_integers
+from herring._core.base.portable cimport prefetch
+from herring._core.base.times cimport integer_moment
 from herring._core.unions.dsu cimport DSUCore, new_dsu
 from herring._core.unions.history cimport History, prefetch_element, tally_at, unite
-from herring._core.base.times cimport integer_moment
-from herring._core.base.portable cimport prefetch
-from herring.problems._reader cimport COUNT_LIMIT, Answers, Reader, read, read_entry
+from herring.problems._reader cimport COUNT_LIMIT, Reader, as_lines, read, read_entry
 
 cdef enum:
     EDGE = 1
@@ -29,15 +30,15 @@ cdef struct Query:
 def solve(bytes data not None):
     """The answers to a whole input, one a line."""
     cdef Reader reader = Reader(data)
-    cdef Answers answers = Answers()
+    cdef Array answers = new_integers(0)
     cdef int64_t n = read(reader, "n", 1, COUNT_LIMIT)
     cdef int64_t q = read(reader, "q", 0, COUNT_LIMIT)
     cdef DSUCore graph = read_graph(reader, n)
-    cdef Integers keys = new_integers(0)
+    cdef Array keys = new_integers(0)
     cdef Query group[GROUP]
     cdef int64_t index, count
     keys.reserve(min(q, reader.length // 8) + GROUP + 1)  # a query takes at least 8 bytes
-    keys.append(1)
+    append_integer(keys, 1)
     while keys.count <= q:
         count = min(<int64_t>GROUP, q + 1 - keys.count)
         for index in range(count):
@@ -46,10 +47,10 @@ def solve(bytes data not None):
         for index in range(count):
             prefetch_query(&graph.history, group[index], keys)
         for index in range(count):
-            keys.append(apply_query(&graph.history, group[index], keys, answers))
+            append_integer(keys, apply_query(&graph.history, group[index], keys, answers))
             allow_interrupt(keys.count)
     reader.finish()
-    return answers.finish()
+    return as_lines(answers)
 
 
 cdef inline Query read_query(Reader reader, int64_t number) except *:
@@ -66,14 +67,14 @@ cdef inline int32_t vertex(History* graph, int64_t written, int64_t key) noexcep
     return <int32_t>(written * key % graph.merges.size)
 
 
-cdef inline void prefetch_query(History* graph, Query query, Integers keys) noexcept:
+cdef inline void prefetch_query(History* graph, Query query, Array keys) noexcept:
     if query.x < keys.count:
         prefetch_element(graph, vertex(graph, query.first, keys.items[query.x]))
         if query.kind == EDGE:
             prefetch_element(graph, vertex(graph, query.second, keys.items[query.x]))
 
 
-cdef inline int64_t apply_query(History* graph, Query query, Integers keys, Answers answers) except -1:
+cdef inline int64_t apply_query(History* graph, Query query, Array keys, Array answers) except -1:
     """Returns the query's key."""
     cdef int64_t runs, number = keys.count, key = keys.items[query.x]
     cdef int32_t u = vertex(graph, query.first, key)
@@ -81,13 +82,13 @@ cdef inline int64_t apply_query(History* graph, Query query, Integers keys, Answ
         unite(graph, u, vertex(graph, query.second, key), integer_moment(number))
         return 1
     runs = tally_at(graph, u, integer_moment(query.second * key % number + 1)).runs
-    answers.write(runs)
+    append_integer(answers, runs)
     return runs
 
 
 cdef DSUCore read_graph(Reader reader, int64_t n):
     reader.require_room("n", n, 1)
-    cdef Integers values = new_integers(n)
+    cdef Array values = new_integers(n)
     cdef int64_t index
     for index in range(n):
         values.items[index] = read_entry(reader, "a", index + 1, INT64_MIN, INT64_MAX)

@@ -7,12 +7,12 @@ the number of nodes so far that have an earlier place.
 from libc.stdint cimport INT64_MAX, INT64_MIN, int32_t, int64_t, uint64_t
 from libc.string cimport memset
 
-from herring._core.base.arguments cimport Integers, allow_interrupt, new_integers
+from herring._core.base.arguments cimport allow_interrupt
+from herring._core.base.arrays cimport Array, Item, append_integer, new_array, new_integers, new_item
 from herring._core.base.portable cimport count_ones
-from herring._core.sequence.treap cimport IntTreapCore
 from herring._core.sequence.edits cimport item_at
-from herring._core.sequence.node cimport Item
-from herring.problems._reader cimport COUNT_LIMIT, Answers, Reader, read
+from herring._core.sequence.treap cimport IntTreapCore
+from herring.problems._reader cimport COUNT_LIMIT, Reader, as_lines, read
 
 cdef enum:
     ADD = 1
@@ -31,18 +31,18 @@ def solve(bytes data not None):
     cdef Reader reader = Reader(data)
     cdef Item value
     value.integer = read(reader, "x", INT64_MIN, INT64_MAX)
-    cdef Integers parents = new_integers(0)
-    cdef Integers queries = read_queries(reader, parents)
+    cdef Array parents = new_integers(0)
+    cdef Array queries = read_queries(reader, parents)
     reader.finish()
 
-    cdef Integers places = preorder_places(parents)
-    cdef Integers taken = no_places(places.count)
+    cdef Array places = preorder_places(parents)
+    cdef Array taken = no_places(places.count)
     cdef IntTreapCore values = IntTreapCore.__new__(IntTreapCore)
-    cdef Answers answers = Answers()
+    cdef Array answers = new_integers(0)
     cdef int64_t index, nodes = 1
     cdef Query query
     values.insert_item(take_place(taken, 0), value)
-    for index in range(queries.count // 2):
+    for index in range(queries.count):
         query = (<Query*>queries.items)[index]
         if query.kind == ADD:
             value.integer = query.second
@@ -52,37 +52,35 @@ def solve(bytes data not None):
             values.flip_range(query.first - 1, <int32_t>query.second)
         else:
             position = taken_before(taken, places.items[query.first - 1])
-            answers.write(item_at(&values.sequence, position).integer)
+            append_integer(answers, item_at(&values.sequence, position).integer)
         allow_interrupt(index)
-    return answers.finish()
+    return as_lines(answers)
 
 
-cdef Integers read_queries(Reader reader, Integers parents):
-    """Each Query takes the room of two integers. `parents` gets each node's, counted from 0."""
+cdef Array read_queries(Reader reader, Array parents):
+    """`parents` gets each node's parent, counted from 0."""
     cdef int64_t number, q = read(reader, "q", 0, COUNT_LIMIT)
-    cdef Integers queries = new_integers(0)
+    cdef Array queries = new_array(0, sizeof(Query))
     cdef Query query = Query(0, 0, 0)
-    parents.append(0)
+    queries.reserve(min(q, reader.length // 4))  # a query takes at least 4 bytes
+    append_integer(parents, 0)
     for number in range(1, q + 1):
         reader.query = number
         query.kind = <int32_t>read(reader, "the query type", ADD, ASK)
         query.first = <int32_t>read(reader, "l" if query.kind == REVERSE else "u", 1, parents.count)
         if query.kind == ADD:
             query.second = read(reader, "y", INT64_MIN, INT64_MAX)
-            parents.append(query.first - 1)
+            append_integer(parents, query.first - 1)
         elif query.kind == REVERSE:
             query.second = read(reader, "r", query.first, parents.count)
-        if queries.count == queries.capacity:
-            queries.reserve(min(2 * q, 4 * queries.count + 4096))
-        (<Query*>queries.items)[number - 1] = query
-        queries.count += 2
+        (<Query*>new_item(queries))[0] = query
         allow_interrupt(number)
     return queries
 
 
-cdef Integers preorder_places(Integers parents):
+cdef Array preorder_places(Array parents):
     """Uses `parents` up."""
-    cdef Integers places = new_integers(parents.count)
+    cdef Array places = new_integers(parents.count)
     cdef int64_t node, parent, size
     cdef int64_t* sizes = places.items
     cdef int64_t* next_free = parents.items
@@ -99,14 +97,14 @@ cdef Integers preorder_places(Integers parents):
     return places
 
 
-cdef Integers no_places(int64_t count):
+cdef Array no_places(int64_t count):
     """A set of places: words of 64 bits, and after them a Fenwick tree of the words' counts."""
-    cdef Integers taken = new_integers(2 * (count // 64 + 1))
+    cdef Array taken = new_integers(2 * (count // 64 + 1))
     memset(taken.items, 0, taken.count * sizeof(int64_t))
     return taken
 
 
-cdef inline int32_t taken_before(Integers taken, int64_t place) noexcept:
+cdef inline int32_t taken_before(Array taken, int64_t place) noexcept:
     cdef int64_t* counts = taken.items + taken.count // 2
     cdef int64_t word = place >> 6
     cdef int64_t total = count_ones(<uint64_t>taken.items[word] & ((<uint64_t>1 << (place & 63)) - 1))
@@ -116,7 +114,7 @@ cdef inline int32_t taken_before(Integers taken, int64_t place) noexcept:
     return <int32_t>total
 
 
-cdef inline int32_t take_place(Integers taken, int64_t place) noexcept:
+cdef inline int32_t take_place(Array taken, int64_t place) noexcept:
     """Returns the new node's position."""
     cdef int64_t* counts = taken.items + taken.count // 2
     cdef int64_t word = (place >> 6) + 1

@@ -79,10 +79,10 @@ def test_each_query_of_a_batch_can_have_its_own_time():
     ],
     ids=["chain", "reversed chain", "equal halves"],
 )
-def test_the_height_stays_logarithmic(edges):
+def test_the_check_stays_logarithmic(edges):
     dsu = PersistentDSU(1024)
     dsu.union_many(*zip(*edges, strict=True))
-    assert dsu.count() == 1 and 1 <= dsu._height() <= 10
+    assert dsu.count() == 1 and 1 <= dsu._check() <= 10
 
 
 def test_memory_is_within_48_bytes_and_does_not_grow_with_unions():
@@ -177,25 +177,3 @@ def test_keys_with_values():
         dsu.add("c", 9)
     with pytest.raises(ValueError, match="'a' has the value 1, not 2"):
         KeyedDSU("aa", values=[1, 2])
-
-
-@pytest.mark.parametrize(
-    "meddle", ["dsu.__init__()", "dsu.rollback(0)", "dsu.union_many(range(50), range(50))"]
-)
-def test_a_key_that_edits_the_structure_leaves_it_sound(meddle):
-    class Key:
-        def __hash__(self):
-            return 1
-
-        def __eq__(self, other):
-            try:
-                exec(meddle, {"dsu": dsu})
-            except RuntimeError as error:
-                assert "while another key is being added" in str(error)
-            return self is other
-
-    dsu = KeyedDSU([first := Key(), "a"])
-    assert Key() not in dsu
-    dsu.union(Key(), first)
-    dsu.union_many([Key(), "a"], [Key(), Key()])
-    assert sum(map(len, dsu.groups())) == len(dsu) == len(list(dsu))

@@ -1,0 +1,37 @@
+cimport cython
+from libc.stdint cimport int64_t
+
+from herring._core.base.arrays cimport Array
+from herring._core.base.key_table cimport KeyTable
+
+
+@cython.final
+cdef class KeyBatch:
+    # The numbers of one column of keys, or of two.
+    cdef Array firsts
+    cdef Array seconds
+    cdef KeyTable table
+    # The keys themselves, as references or as integers.
+    cdef Array us
+    cdef Array vs
+    # The unknown keys in order of appearance, row by row; None if they are a KeyError. Until `admit`,
+    # the one with the number j here stands as ~j in the columns.
+    cdef KeyTable newcomers
+    # By number in `newcomers`: its number in `table`, once it has one.
+    cdef Array places
+    # No key of `table` below this number is among the newcomers.
+    cdef int64_t seen
+    # The gaps in the table's numbers when the search began, and whether one has since opened under the batch.
+    cdef int64_t gaps
+    cdef bint is_lost
+
+    # Call this after `is_current` says no. It needs the lock to be free.
+    cdef int refresh(self) except -1
+    # These need the lock. `admit` follows `table.reserve(self.added())`.
+    cdef bint is_current(self) noexcept
+    cdef int64_t added(self) noexcept
+    cdef void admit(self) noexcept
+
+
+# `vs` may be None.
+cdef KeyBatch find_keys(KeyTable table, Array us, Array vs, bint may_admit)

@@ -1,0 +1,201 @@
+"""The key table's storage, and the searches that take a comparison."""
+
+cimport cython
+from cpython.object cimport (
+    Py_EQ,
+    PyObject,
+    PyObject_RichCompareBool,
+    PyTypeObject,
+    inquiry,
+    traverseproc,
+    visitproc,
+)
+from cpython.ref cimport Py_INCREF, Py_XDECREF, Py_XINCREF
+from libc.stdint cimport int64_t, uint64_t
+from libc.string cimport memset
+
+from herring._core.base.arguments cimport check_size
+from herring._core.base.arrays cimport Array, append_reference, new_references
+from herring._core.base.memory cimport free_array, resize, roomy, shrunk
+from herring._core.base.portable cimport LOOKAHEAD, prefetch
+
+cdef enum:
+    FEWEST_SLOTS = 8
+
+hash_seed = <uint64_t>hash("herring")  # random for each process, unless PYTHONHASHSEED is set
+
+
+cdef KeyTable new_key_table(object owner):
+    cdef KeyTable table = KeyTable.__new__(KeyTable)
+    table.owner = owner
+    table.slots = <Slot*>resize(NULL, FEWEST_SLOTS, sizeof(Slot))
+    table.slot_count = FEWEST_SLOTS
+    fill_slots(table)
+    return table
+
+
+cdef int64_t slots_for(int64_t keys) noexcept:
+    cdef int64_t slots = FEWEST_SLOTS
+    while 2 * slots < 3 * keys:
+        slots *= 2
+    return slots
+
+
+cdef void fill_slots(KeyTable table) noexcept:
+    cdef int64_t number
+    memset(table.slots, 0xFF, table.slot_count * sizeof(Slot))
+    for number in range(table.count):
+        if number + LOOKAHEAD < table.count:
+            prefetch(table.slots + home_of(table, table.entries[number + LOOKAHEAD].code))
+        if table.entries[number].key != NULL:
+            fill_slot(table, number)
+    table.moves += 1
+
+
+cdef void empty_slot(KeyTable table, int64_t gap) noexcept:
+    """Slots that had passed this one move back, so that no search stops short of them."""
+    cdef int64_t position = next_slot(table, gap), home, mask = table.slot_count - 1
+    while table.slots[position].number != ABSENT:
+        home = home_of(table, <uint64_t>table.slots[position].tag << 32)
+        if (position - home) & mask >= (position - gap) & mask:
+            table.slots[gap], gap = table.slots[position], position
+        position = next_slot(table, position)
+    table.slots[gap].number = ABSENT
+    table.moves += 1
+
+
+@cython.final
+cdef class KeyTable:
+    def __dealloc__(self):
+        cdef int64_t number
+        for number in range(self.count):
+            Py_XDECREF(self.entries[number].key)
+        free_array(self.entries)
+        free_array(self.slots)
+
+    cdef int reserve(self, int64_t added) except -1:
+        """Makes room for that many more keys."""
+        cdef int64_t needed = self.count + added
+        if needed > self.capacity:
+            check_size(needed)
+            self.entries = <KeyEntry*>resize(self.entries, roomy(needed, self.count), sizeof(KeyEntry))
+            self.capacity = roomy(needed, self.count)
+        if 2 * self.slot_count < 3 * (self.live + added):
+            self.slots = <Slot*>resize(self.slots, slots_for(self.live + added), sizeof(Slot))
+            self.slot_count = slots_for(self.live + added)
+            fill_slots(self)
+        return 0
+
+    cdef PyObject* remove(self, int64_t number) noexcept:
+        """Leaves a gap in the numbers. The caller must release the key, after the lock."""
+        cdef PyObject* key = self.entries[number].key
+        cdef int64_t position = home_of(self, self.entries[number].code)
+        while self.slots[position].number != number:
+            position = next_slot(self, position)
+        empty_slot(self, position)
+        self.entries[number].key = NULL
+        self.live -= 1
+        return key
+
+    cdef void renumber(self) noexcept:
+        """Closes the gaps, keeps the order, and gives memory back. No batch may hold numbers."""
+        cdef int64_t number, count = 0
+        for number in range(self.count):
+            if self.entries[number].key != NULL:
+                self.entries[count] = self.entries[number]
+                count += 1
+        self.count = self.capacity = count
+        self.entries = <KeyEntry*>shrunk(self.entries, count, sizeof(KeyEntry))
+        self.slot_count = slots_for(count)
+        self.slots = <Slot*>shrunk(self.slots, self.slot_count, sizeof(Slot))
+        self.numbering += 1
+        fill_slots(self)
+
+    cdef int64_t bytes_used(self) noexcept:
+        return self.capacity * sizeof(KeyEntry) + self.slot_count * sizeof(Slot)
+
+    cdef int check(self) except -1:
+        """For tests."""
+        cdef int64_t number, position, live = 0, filled = 0
+        cdef Search search
+        for number in range(self.count):
+            if self.entries[number].key != NULL:
+                search = Search(NULL, self.entries[number].code, ABSENT, number, 0)
+                assert first_candidate(self, &search) == number
+                live += 1
+        for position in range(self.slot_count):
+            filled += self.slots[position].number != ABSENT
+        assert live == filled == self.live and 3 * live <= 2 * self.slot_count and self.count <= self.capacity
+        return 0
+
+    cdef int compare(self, Search* search) except -1:
+        """Goes on with a search, past the keys that it has seen, whatever the comparisons do to the table."""
+        cdef int64_t number, position = ABSENT
+        cdef uint64_t moves = 0
+        cdef PyObject* candidate
+        while True:
+            with cython.critical_section(self.owner):
+                if search.numbering != self.numbering:
+                    search.numbering, search.seen = self.numbering, 0
+                if position == ABSENT or moves != self.moves:
+                    position, moves = home_of(self, search.code), self.moves
+                position = next_candidate(self, search, position)
+                number = self.slots[position].number
+                if number == ABSENT:
+                    search.seen = self.count
+                    return 0
+                candidate = self.entries[number].key
+                Py_XINCREF(candidate)
+            try:
+                if PyObject_RichCompareBool(<object>candidate, <object>search.key, Py_EQ):
+                    search.number = number
+                    return 0
+            finally:
+                Py_XDECREF(candidate)
+            search.seen = number + 1
+
+    cdef Array live_keys(self):
+        """In order of admission."""
+        cdef Array keys = new_references()
+        cdef int64_t number
+        with cython.critical_section(self.owner):
+            keys.reserve(self.live)
+            for number in range(self.count):
+                if self.entries[number].key != NULL:
+                    append_reference(keys, self.entries[number].key)
+        return keys
+
+    cdef Array keys_of(self, Array numbers):
+        """The numbers must be current."""
+        cdef Array keys = new_references()
+        with cython.critical_section(self.owner):
+            gather_keys(self, numbers, keys)
+        return keys
+
+
+cdef int traverse_keys(PyObject* table, visitproc visit, void* argument) noexcept:
+    cdef int64_t number
+    cdef int status
+    for number in range((<KeyTable>table).count):
+        if (<KeyTable>table).entries[number].key != NULL:
+            status = visit((<KeyTable>table).entries[number].key, argument)
+            if status:
+                return status
+    return 0
+
+
+cdef int clear_keys(KeyTable table) noexcept:
+    """None takes each key's place, so that the numbers still match the owner's."""
+    cdef int64_t number
+    cdef PyObject* key
+    for number in range(table.count):
+        if number < table.count and table.entries[number].key != NULL:
+            Py_INCREF(None)
+            key, table.entries[number].key = table.entries[number].key, <PyObject*>None
+            Py_XDECREF(key)
+    return 0
+
+
+# Cython has no way to declare references that lie outside the object. An owner holds none, so it is left out.
+(<PyTypeObject*>KeyTable).tp_traverse = <traverseproc>traverse_keys
+(<PyTypeObject*>KeyTable).tp_clear = <inquiry>clear_keys

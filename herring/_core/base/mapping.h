@@ -1,0 +1,91 @@
+/* Arrays that can be resized. tracemalloc sees them all.
+ *
+ * Random access to a large array is mostly spent on translating addresses, unless its pages are huge. Asking
+ * for huge pages marks the addresses for good, so on Linux a large array gets a mapping of its own, and the
+ * mark goes with it. */
+#ifndef HERRING_MAPPING_H
+#define HERRING_MAPPING_H
+
+#include <Python.h>
+#include <stdint.h>
+#include <string.h>
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
+
+#define HERRING_HUGE_PAGE ((size_t)2 << 20)
+
+/* Lies just before each array. */
+typedef struct {
+    size_t bytes;  /* in use, this header included */
+    size_t mapped; /* the length of the mapping, or 0 for memory from Python's allocator */
+} herring_header;
+
+static inline void herring_free_array(void *array) {
+    herring_header *header;
+    if (array == NULL) return;
+    header = (herring_header *)array - 1;
+#ifdef MADV_HUGEPAGE
+    if (header->mapped) {
+        PyTraceMalloc_Untrack(0, (uintptr_t)header);
+        munmap(header, header->mapped);
+        return;
+    }
+#endif
+    PyMem_Free(header);
+}
+
+#ifdef MADV_HUGEPAGE
+static inline void *herring_resize_mapped(herring_header *old, size_t bytes) {
+    size_t length = (bytes + HERRING_HUGE_PAGE - 1) / HERRING_HUGE_PAGE * HERRING_HUGE_PAGE;
+    int was_mapped = old != NULL && old->mapped;
+    herring_header *header = was_mapped
+        ? mremap(old, old->mapped, length, MREMAP_MAYMOVE)
+        : mmap(NULL, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (header == MAP_FAILED) return NULL;
+    madvise(header, length, MADV_HUGEPAGE);
+    if (was_mapped) {
+        PyTraceMalloc_Untrack(0, (uintptr_t)old);
+    } else if (old != NULL) {
+        memcpy(header, old, old->bytes);
+        PyMem_Free(old);
+    }
+    header->bytes = bytes;
+    header->mapped = length;
+    PyTraceMalloc_Track(0, (uintptr_t)header, bytes);
+    return header + 1;
+}
+#endif
+
+/* Like realloc. The size is checked by division, since the product could wrap around. */
+static inline void *herring_try_resize(void *array, int64_t count, size_t item_bytes) {
+    herring_header *header = array == NULL ? NULL : (herring_header *)array - 1;
+    size_t bytes;
+    if ((uint64_t)count > (PY_SSIZE_T_MAX - 2 * HERRING_HUGE_PAGE) / item_bytes) return NULL;
+    bytes = sizeof(herring_header) + (size_t)count * item_bytes;
+#ifdef MADV_HUGEPAGE
+    if (bytes >= HERRING_HUGE_PAGE || (header != NULL && header->mapped))
+        return herring_resize_mapped(header, bytes);
+#endif
+    header = PyMem_Realloc(header, bytes);
+    if (header == NULL) return NULL;
+    header->bytes = bytes;
+    header->mapped = 0;
+    return header + 1;
+}
+
+/* Only for a process that is herring's own and ends with its one job. Huge pages cost far less to touch for
+ * the first time, which is a fifth of a solver's run. Freeing one large block makes glibc serve the next from
+ * its heap, and keep it there; that one is marked. With other allocators this does nothing. */
+static inline void herring_mark_whole_heap(void) {
+#ifdef MADV_HUGEPAGE
+    size_t bytes = 15 * HERRING_HUGE_PAGE;
+    char *block;
+    PyMem_RawFree(PyMem_RawMalloc(bytes));
+    block = PyMem_RawMalloc(bytes);
+    if (block != NULL) madvise(block - (uintptr_t)block % 4096, bytes, MADV_HUGEPAGE);
+    PyMem_RawFree(block);
+#endif
+}
+
+#endif
