@@ -72,7 +72,7 @@ cdef class KeyTable:
     cdef PyObject* remove(self, int64_t number) noexcept
     cdef void renumber(self) noexcept
     cdef int64_t bytes_used(self) noexcept
-    cdef int check(self) except -1
+    cdef int64_t check(self) except -1
     # These take it.
     cdef int compare(self, Search* search) except -1
     cdef Array live_keys(self)

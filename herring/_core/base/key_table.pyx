@@ -114,9 +114,9 @@ cdef class KeyTable:
     cdef int64_t bytes_used(self) noexcept:
         return self.capacity * sizeof(KeyEntry) + self.slot_count * sizeof(Slot)
 
-    cdef int check(self) except -1:
-        """For tests."""
-        cdef int64_t number, position, live = 0, filled = 0
+    cdef int64_t check(self) except -1:
+        """For tests. Returns the longest run of filled slots."""
+        cdef int64_t number, position, live = 0, filled = 0, run = 0, longest = 0
         cdef Search search
         for number in range(self.count):
             if self.entries[number].key != NULL:
@@ -124,9 +124,10 @@ cdef class KeyTable:
                 assert first_candidate(self, &search) == number
                 live += 1
         for position in range(self.slot_count):
-            filled += self.slots[position].number != ABSENT
+            run = 0 if self.slots[position].number == ABSENT else run + 1
+            filled, longest = filled + (run > 0), max(longest, run)
         assert live == filled == self.live and 3 * live <= 2 * self.slot_count and self.count <= self.capacity
-        return 0
+        return longest
 
     cdef int compare(self, Search* search) except -1:
         """Goes on with a search, past the keys that it has seen, whatever the comparisons do to the table."""

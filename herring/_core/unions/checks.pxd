@@ -8,6 +8,7 @@ from herring._core.base.times cimport Moment, float_moment, is_after
 from herring._core.unions.history cimport History
 from herring._core.unions.merges cimport NO_STEP, Entry, Merge, Merges, merge_of, root_now, step_time
 from herring._core.unions.reads cimport is_past
+from herring._core.unions.value_history cimport finish_parting
 from herring._core.unions.value_sets cimport EMPTY, VALUES_PER_WORD, TrieNode, ValueSets, rank_of
 
 
@@ -90,5 +91,6 @@ cdef inline int check_values(ValueSets* sets, Merges* merges) except -1:
 cdef inline int32_t check_history(History* history) except -1:
     assert not is_past(&history.merges, history.clock)
     if history.has_values:
+        finish_parting(&history.sets, &history.merges, &history.parting)
         check_values(&history.sets, &history.merges)
     return check_merges(&history.merges)

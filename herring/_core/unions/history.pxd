@@ -1,6 +1,5 @@
 # All of a PersistentDSU's state, and its unchecked operations.
 
-from cpython.exc cimport PyErr_CheckSignals
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t
 from libc.string cimport memset
@@ -18,7 +17,15 @@ from herring._core.unions.merges cimport (
     undo_step,
 )
 from herring._core.unions.reads cimport is_past, root_at, step_at
-from herring._core.unions.value_history cimport merge_values, part_values, tally_after
+from herring._core.unions.value_history cimport (
+    Parting,
+    continue_parting,
+    finish_parting,
+    is_parting,
+    merge_values,
+    start_parting,
+    tally_after,
+)
 from herring._core.unions.value_sets cimport (
     Tally,
     ValueSets,
@@ -34,6 +41,7 @@ cdef struct History:
     Moment clock
     bint has_values
     ValueSets sets
+    Parting parting
 
 
 cdef inline void clear_history(History* history) noexcept:
@@ -90,21 +98,24 @@ cdef inline bint unite(History* history, int32_t u, int32_t v, Moment time) noex
         return False
     link_roots(&history.merges, u, v, time)
     if history.has_values:
+        finish_parting(&history.sets, &history.merges, &history.parting)
         merge_values(&history.sets, &history.merges)
     return True
 
 
 cdef inline int roll_back(History* history, Moment time) except -1:
-    """Runs signal handlers between steps. The clock then shows the time of the last one undone."""
-    while is_past(&history.merges, time):
-        history.clock = history.merges.latest
-        if history.has_values:
-            part_values(&history.sets, &history.merges)
-        undo_step(&history.merges)
-        if history.has_values:
-            PyErr_CheckSignals()  # one step can cost as much as all that are left
+    """Runs signal handlers as it goes. The clock then shows the time of the last step undone."""
+    cdef int64_t work = 0
+    while is_parting(&history.parting) or is_past(&history.merges, time):
+        if is_parting(&history.parting):
+            continue_parting(&history.sets, &history.merges, &history.parting)
         else:
-            allow_interrupt(history.merges.steps)
+            history.clock = history.merges.latest
+            if history.has_values:
+                start_parting(&history.sets, &history.merges, &history.parting)
+            undo_step(&history.merges)
+        allow_interrupt(work)
+        work += 1
     if is_after(history.clock, time):
         history.clock = time
     return 0

@@ -29,6 +29,7 @@ from herring._core.base.key_table cimport (
 )
 from herring._core.base.times cimport FOR_READ, FOR_UNION, Moment, as_moment, read_moments, read_query_moments
 from herring._core.unions.batches cimport check_times, find_each, mark_connected, unite_each
+from herring._core.unions.checks cimport check_history
 from herring._core.unions.dsu cimport DSUCore, new_dsu
 from herring._core.unions.exports cimport grouped, size_in_payload
 from herring._core.unions.history cimport History, add_elements, advance, unite
@@ -328,9 +329,9 @@ cdef class KeyedCore:
         self.replace(batch.table)
 
     def _check(self):
-        """For tests: as `PersistentDSU._check`, and the table too."""
+        """For tests: checks the invariants, and returns the longest run of filled slots in the table."""
         table = self.current()
         with cython.critical_section(table.owner):
-            table.check()
+            check_history(history_of(table))
             assert table.live == table.count == history_of(table).merges.size
-        return core_of(table)._check()
+            return table.check()

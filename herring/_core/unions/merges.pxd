@@ -90,10 +90,10 @@ cdef inline void find_roots(Merges* merges, int32_t* u, int32_t* v, bint will_re
             prefetch(&merges.links[u[0]])
             prefetch(&merges.links[v[0]])
         above_u, above_v = merges.up[u[0]], merges.up[v[0]]
-        if above_u & above_v < 0:
+        if above_u < 0 and above_v < 0:
             return
-        u[0] ^= (u[0] ^ above_u) & ~(above_u >> 31)
-        v[0] ^= (v[0] ^ above_v) & ~(above_v >> 31)
+        u[0] = u[0] if above_u < 0 else above_u
+        v[0] = v[0] if above_v < 0 else above_v
 
 
 cdef inline int32_t root_now(Merges* merges, int32_t element) noexcept:
@@ -105,8 +105,8 @@ cdef inline int32_t root_now(Merges* merges, int32_t element) noexcept:
 cdef inline void link_roots(Merges* merges, int32_t root, int32_t child, Moment time) noexcept:
     """Puts the smaller of two roots under the other, or `child` under `root` on a tie."""
     cdef int32_t size = -(merges.up[root] + merges.up[child])
-    cdef int32_t swap = (root ^ child) & -<int32_t>(merges.up[child] < merges.up[root])
-    root, child = root ^ swap, child ^ swap
+    if merges.up[child] < merges.up[root]:
+        root, child = child, root
     merges.up[child], merges.up[root] = root, -size
     merges.records[merges.steps].entry = Entry(child, size, time.nearest, time.residual, time.is_integer)
     merges.steps += 1

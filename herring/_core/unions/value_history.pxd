@@ -7,6 +7,17 @@ from herring._core.unions.merges cimport NO_STEP, Merge, Merges, catch_up, merge
 from herring._core.unions.value_sets cimport EMPTY, Tally, TrieNode, ValueSets, edited, merge_tries, with_bits
 
 
+cdef struct Parting:
+    # Splitting the trie of a step that was undone. It edits tries for each element of the smaller side, so
+    # Ctrl-C can leave it half done. Only merging and parting read tries, and both finish it first.
+    int32_t root
+    int32_t child
+    uint32_t overlaps
+    # The walk over the smaller side: for each level, the next step to look into.
+    int depth
+    int32_t steps[32]
+
+
 cdef inline Tally tally_after(ValueSets* sets, int32_t step) noexcept:
     return Tally(1, 1, 0) if step == NO_STEP else sets.tallies[step]
 
@@ -24,28 +35,45 @@ cdef inline void merge_values(ValueSets* sets, Merges* merges) noexcept:
     sets.tries[root] = merge_tries(sets, sets.tries[root], sets.tries[child], tally)
 
 
-cdef inline uint32_t edited_with_component(
-    ValueSets* sets, Merges* merges, uint32_t trie, int32_t root, int32_t step, bint is_added
-) noexcept:
-    cdef Merge* merge
-    trie = edited(sets, trie, sets.values[root], is_added)
-    while step != NO_STEP:
-        merge = merge_of(merges, step)
-        trie = edited_with_component(sets, merges, trie, merge.child, merge.inner, is_added)
-        step = merge.previous
-    return trie
+cdef inline void hand_back(ValueSets* sets, Parting* parting, int32_t element, int32_t step) noexcept:
+    """Moves one value to the smaller side. The elements that were merged into this one come next."""
+    sets.tries[parting.root] = edited(sets, sets.tries[parting.root], sets.values[element], False)
+    sets.tries[parting.child] = edited(sets, sets.tries[parting.child], sets.values[element], True)
+    parting.steps[parting.depth] = step
+    parting.depth += 1
 
 
-cdef inline void part_values(ValueSets* sets, Merges* merges) noexcept:
-    """Comes before the last step is undone. Costs one trie edit for each element of its smaller side."""
+cdef inline void start_parting(ValueSets* sets, Merges* merges, Parting* parting) noexcept:
+    """Comes before the last step is undone."""
     cdef Merge* merge = merge_of(merges, merges.steps - 1)
-    cdef int32_t root = merges.up[merge.child]
-    cdef uint32_t trie = sets.tries[root]
+    parting.root, parting.child = merges.up[merge.child], merge.child
+    parting.overlaps = sets.overlap_count - sets.tallies[merges.steps - 1].overlaps_before
+    sets.tries[merge.child] = EMPTY
+    hand_back(sets, parting, merge.child, merge.inner)
+
+
+cdef inline bint is_parting(Parting* parting) noexcept:
+    return parting.depth or parting.overlaps
+
+
+cdef inline void continue_parting(ValueSets* sets, Merges* merges, Parting* parting) noexcept:
+    """Does one value's share. Last of all, what both sides held goes back into the larger."""
+    cdef Merge* merge
     cdef TrieNode* shared
-    trie = edited_with_component(sets, merges, trie, merge.child, merge.inner, False)
-    while sets.overlap_count > sets.tallies[merges.steps - 1].overlaps_before:
+    if parting.depth == 0:
+        parting.overlaps -= 1
         sets.overlap_count -= 1
         shared = &sets.overlaps[sets.overlap_count]
-        trie = with_bits(sets, trie, shared.label, shared.content.bits)
-    sets.tries[root] = trie
-    sets.tries[merge.child] = edited_with_component(sets, merges, EMPTY, merge.child, merge.inner, True)
+        trie = sets.tries[parting.root]
+        sets.tries[parting.root] = with_bits(sets, trie, shared.label, shared.content.bits)
+    elif parting.steps[parting.depth - 1] == NO_STEP:
+        parting.depth -= 1
+    else:
+        merge = merge_of(merges, parting.steps[parting.depth - 1])
+        parting.steps[parting.depth - 1] = merge.previous
+        hand_back(sets, parting, merge.child, merge.inner)
+
+
+cdef inline void finish_parting(ValueSets* sets, Merges* merges, Parting* parting) noexcept:
+    while is_parting(parting):
+        continue_parting(sets, merges, parting)
