@@ -2,6 +2,7 @@
 
 import gc
 import itertools
+import tracemalloc
 
 import pytest
 
@@ -24,6 +25,20 @@ def check_every_failure(build, call, observe):
             failures, last_failure = failures + 1, attempt
         elif attempt > last_failure + 20:  # a call can survive one failure and not the next
             return failures
+
+
+def leaked_bytes(work):
+    """What a round of `work` leaves allocated, once caches have filled. The least of a few rounds."""
+    tracemalloc.start()
+    try:
+        totals = []
+        for _ in range(8):
+            work()
+            gc.collect(0)
+            totals.append(tracemalloc.get_traced_memory()[0])
+    finally:
+        tracemalloc.stop()
+    return min(later - earlier for earlier, later in itertools.pairwise(totals[2:]))
 
 
 def _fails(testcapi, attempt, call, subject):

@@ -49,11 +49,11 @@ EXAMPLES = {
 
 
 def observe(structure):
-    """Also checks the invariants, where a structure can."""
+    """Also checks the invariants."""
+    structure._check()
     if isinstance(structure, PersistentDSU | KeyedDSU):
         past = [structure.groups(at) for at in [-math.inf, *TIMES, None]]
         return past, repr(structure.time), structure._payload()
-    structure._check()
     return list(structure)
 
 

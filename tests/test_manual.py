@@ -32,18 +32,28 @@ def test_python_examples(page):
     assert attempted and not failed
 
 
+# The manual's commands that show a failure. All others must end with 0.
+STATUSES = {
+    "herring stress fallacy -- herring-fallacy --simultaneous": 1,
+    "echo 5 1  1 1 0 | herring check ziftawi": 1,
+    "echo 5 2  1 1 6  3 3 | herring-ziftawi": 2,
+}
+
+
 @pages_with("console")
 def test_console_examples(page, tmp_path):
     shutil.copytree(SAMPLES, tmp_path / "tests" / "samples", copy_function=shutil.copyfile)
     for example in re.split(r"^\$ ", blocks(page, "console"), flags=re.MULTILINE)[1:]:
         line, expected = example.split("\n", 1)
-        output = errors = ""
+        output, errors, statuses = "", "", []
         for name, *arguments in map(str.split, line.split(" | ")):
             if name == "echo":
                 output = " ".join(arguments)
             else:
-                _, output, errors = run(name, *arguments, data=output.encode(), cwd=tmp_path)
+                status, output, errors = run(name, *arguments, data=output.encode(), cwd=tmp_path)
+                statuses.append(status)
         got, expected = (output + errors).strip().splitlines(), expected.strip().splitlines()
+        assert statuses == [0] * (len(statuses) - 1) + [STATUSES.get(line, 0)], line
         if " stress " in line:  # how far an input shrinks depends on the machine's speed
             del got[2:-2], expected[2:-2]
         assert got == expected

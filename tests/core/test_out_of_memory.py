@@ -1,5 +1,5 @@
 import pytest
-from allocation import check_every_failure
+from allocation import check_every_failure, leaked_bytes
 from structures import dsu, integers, keyed, objects, observe, parent_array
 
 from herring import PersistentDSU
@@ -82,6 +82,12 @@ def test_a_call_succeeds_or_raises_memory_error_and_changes_nothing(build, call,
 
     failures = check_every_failure(with_handles, as_function(call), observe_all)
     assert failures or call in ("s.append(7)", "s.insert(9, 7)", "s.pop(9)")  # these can fit in a block
+
+
+@pytest.mark.parametrize(("build", "call"), [(build, call) for build in CALLS for call in CALLS[build]])
+def test_a_call_leaks_nothing(build, call, tiny_blocks):
+    function = as_function(call)
+    assert leaked_bytes(lambda: [function(build()) for _ in range(20)]) < 20 * 16
 
 
 def test_the_tree_works_without_its_optional_memory():

@@ -55,6 +55,38 @@ def test_a_subclass_keeps_its_type_and_attributes(kind, monkeypatch):
         assert (type(twin), twin.name, twin.slot, observe(twin)) == (Named, "mine", "mine", observe(original))
 
 
+@pytest.mark.parametrize("hook", ["__getnewargs__", "__getnewargs_ex__"])
+def test_a_subclass_whose_new_takes_arguments(kind, hook, monkeypatch):
+    class Tagged(kind):
+        __qualname__ = "Tagged"
+
+        def __new__(cls, tag):
+            made = super().__new__(cls)
+            made.tag = tag
+            return made
+
+    Tagged.__new__.__qualname__ = "Tagged.__new__"
+    setattr(Tagged, hook, lambda self: (self.tag,) if hook == "__getnewargs__" else ((), {"tag": self.tag}))
+    monkeypatch.setitem(globals(), "Tagged", Tagged)
+    original = Tagged.__new__(Tagged, "mine")
+    original._restore(EXAMPLES[kind]()._payload())
+    twins = [pickle.loads(pickle.dumps(original, protocol)) for protocol in (0, 2, 5)]
+    for twin in copy.copy(original), copy.deepcopy(original), *twins:
+        assert (type(twin), twin.tag, observe(twin)) == (Tagged, "mine", observe(original))
+
+
+def test_a_subclass_whose_copy_calls_copy_copy(kind):
+    class Copying(kind):
+        def copy(self):
+            return copy.copy(self)
+
+    original = Copying.__new__(Copying)
+    original._restore(EXAMPLES[kind]()._payload())
+    original.name = "mine"
+    twin = original.copy()
+    assert (type(twin), twin.name, observe(twin)) == (Copying, "mine", observe(original))
+
+
 def test_every_method_is_safe_without_init(kind):
     public = [name for name in dir(kind) if not name.startswith("_") and name != "time"]
     for name in [*public, "__repr__", "__iter__", "__sizeof__", "__getitem__", "__setitem__", "__copy__"]:

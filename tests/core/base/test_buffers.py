@@ -5,7 +5,7 @@ import ctypes
 
 import pytest
 
-from herring import IntTreap, PersistentDSU, SqrtParentArray
+from herring import IntTreap, KeyedDSU, PersistentDSU, SqrtParentArray
 
 
 @pytest.mark.parametrize("order", "<>")
@@ -29,6 +29,8 @@ def test_numpy_integers_of_any_width_order_and_stride(code, order):
         ("np.array(5)", TypeError, "unsized|0 dimensions"),
         ("np.array([1.0])", TypeError, r"items\[0\] must be an integer, not float64"),
         ("np.array([1], 'datetime64[s]')", TypeError, "must be an integer"),
+        ("np.datetime64(5, 's')", TypeError, "must be one-dimensional, but has 0 dimensions"),
+        ("np.timedelta64(5, 's')", TypeError, "must be one-dimensional, but has 0 dimensions"),
     ],
 )
 def test_other_arrays_are_refused_with_the_cause(making, error, message):
@@ -43,6 +45,42 @@ def test_other_arrays_are_refused_with_the_cause(making, error, message):
 )
 def test_the_standard_librarys_buffers(source):
     assert IntTreap(source) == [1, 2]
+
+
+@pytest.mark.parametrize("code", ["<f4", ">f4", "<f8", ">f8", "f2"])
+def test_floats_of_any_width_and_order_are_times(code):
+    dsu = PersistentDSU(3)
+    dsu.union_many([0, 1], [1, 2], pytest.importorskip("numpy").array([-0.25, 9, 1.5], code)[::2])
+    assert (dsu.joined_at(0, 1), dsu.joined_at(0, 2)) == (-0.25, 1.5)
+
+
+@pytest.mark.parametrize("length", [2**59, 2**60, 2**61, 2**61 + 1, 2**62, 2**63 - 1])
+@pytest.mark.parametrize(
+    "call",
+    [
+        "PersistentDSU(2).find_many(huge)",
+        "PersistentDSU(2).find_many([0], huge)",
+        "PersistentDSU(2).union_many([0], [1], huge)",
+        "SqrtParentArray([-1]).lca_many(huge, huge)",
+        "KeyedDSU([0], values=huge)",
+        "IntTreap(huge)",
+    ],
+)
+def test_a_length_whose_size_in_bytes_would_wrap_around_is_refused(call, length):
+    np = pytest.importorskip("numpy")
+    with pytest.raises((MemoryError, OverflowError)):
+        eval(call, {**globals(), "huge": np.broadcast_to(np.int8(0), length)})
+
+
+@pytest.mark.parametrize("chunked", [False, True])
+def test_arrow_columns_are_read_as_their_values(chunked):
+    pa = pytest.importorskip("pyarrow")
+    column = (lambda values: pa.chunked_array([values])) if chunked else pa.array
+    dsu = KeyedDSU(column(["a", "b"]))
+    dsu.union_many(column(["a"]), column(["b"]), column([0.5]))
+    assert dsu.groups() == [["a", "b"]] and dsu.find_many(column(["b"]), column([0.25])) == ["b"]
+    assert list(dsu.connected_many(column(["a"]), column(["b"]))) == [True]
+    assert KeyedDSU(column([7, 8]), values=column([1, 1])).distinct(7) == 1
 
 
 def test_results_are_buffers():

@@ -33,6 +33,8 @@ PARENTS = [-1, 0, 1, 1, 3]
         ("tree.shift(1, 6, 1)", IndexError, "stop 6 is out of range"),
         ("tree.shift(1, 5, -1)", ValueError, "amount is -1"),
         ("tree.hoist(4, 2)", ValueError, "start 4 is past stop 2"),
+        ("tree.lca(9)", IndexError, "node 9 is out of range"),
+        ("tree.lca(1, None)", TypeError, "NoneType"),
         ("tree.lca(1, 2, 9)", IndexError, "node 9 is out of range"),
         ("tree.lca_many([1, 2], [1, 7])", IndexError, "vs[1] = 7 is out of range"),
         ("tree.lca_many([1, 2], [1])", ValueError, "have 2 and 1 items"),
@@ -46,6 +48,11 @@ def test_a_bad_call_names_its_cause_and_changes_nothing(call, error, message):
     with pytest.raises(error, match=re.escape(message)):
         exec(call, globals(), {"tree": tree})
     assert list(tree) == PARENTS
+
+
+def test_one_node_is_its_own_lca():
+    tree = SqrtParentArray(PARENTS)
+    assert (tree.lca(*{3}), tree.lca(u=2), tree.lca(v=2, u=4)) == (3, 2, 1)
 
 
 def test_a_path_of_a_million_nodes():
@@ -106,9 +113,18 @@ def test_to_dot():
     assert r'0 [label="a\"b\\c\nd"]' in SqrtParentArray([-1]).to_dot(['a"b\\c\nd'])
 
 
-@pytest.mark.skipif(not shutil.which("dot"), reason="needs Graphviz")
-def test_graphviz_shows_labels_as_they_are():
-    source = SqrtParentArray(PARENTS).to_dot(LABELS).encode()
+def drawn(labels):
+    if not shutil.which("dot"):
+        pytest.skip("needs Graphviz")
+    source = SqrtParentArray(PARENTS).to_dot(labels).encode()
     picture = subprocess.run(["dot", "-Tsvg"], input=source, capture_output=True, check=True).stdout
-    shown = [text.text for text in ElementTree.fromstring(picture).findall(".//{*}text")]
-    assert shown == "\n".join(LABELS).split("\n")
+    return [text.text for text in ElementTree.fromstring(picture).findall(".//{*}text")]
+
+
+def test_graphviz_shows_labels_as_they_are():
+    assert drawn(LABELS) == "\n".join(LABELS).split("\n")
+
+
+@pytest.mark.parametrize("unit", ["W", '"', "\\", "&", "\N{FISH}", "line\n"])
+def test_graphviz_shows_very_long_labels_whole(unit):
+    assert "".join(drawn([unit * 17_000] * 5)) == unit.strip() * 17_000 * 5

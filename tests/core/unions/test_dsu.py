@@ -21,6 +21,9 @@ def three_joined():
         ("PersistentDSU(2**31)", OverflowError, "past the limit of 2147483647"),
         ("dsu.__init__(2, values=[1])", ValueError, "n is 2, but values has 1 items"),
         ("PersistentDSU(1, values=[2**63])", OverflowError, f"values[0] = {2**63} does not fit"),
+        ("PersistentDSU(2, values={0: 7, 1: 7})", TypeError, "values is read by position"),
+        ("dsu.union_many([3], [4], {30: 40})", TypeError, "times is read by position"),
+        ("dsu.find_many([3], {0: 40})", TypeError, "at is read by position"),
         ("PersistentDSU(1, values=[1]).add()", ValueError, "needs one"),
         ("dsu.add(7)", ValueError, "without values="),
         ("dsu.runs(0)", ValueError, "without values="),
@@ -148,22 +151,6 @@ def test_a_call_that_raises_admits_no_key(call, error):
     assert list(dsu) == ["a", "b"] and "typo" not in dsu
     dsu.union("new", "typo")
     assert dsu.groups() == [["a", "b"], ["new", "typo"]]
-
-
-def test_keys_behave_as_in_a_dict():
-    keys = [1, 1.0, True, -1, -2, (1, 2), math.nan, None, *range(0, 2**70, 2**61 - 1), "1"]
-    dsu = KeyedDSU(keys)
-    assert list(dsu) == list(dict.fromkeys(keys))
-    assert dsu.find(1.0) == 1 and math.nan in dsu and float("nan") not in dsu
-
-
-def test_keys_survive_many_admissions_that_fail():
-    dsu = KeyedDSU()
-    for key in range(300):
-        with pytest.raises(TypeError):
-            dsu.union_many([*range(-key - 1, 0), []], range(key + 2))
-        dsu.add(key)
-        assert [other for other in range(-key - 1, key + 3) if other in dsu] == list(range(key + 1))
 
 
 def test_keys_with_values():

@@ -69,6 +69,11 @@ class Machine(RuleBasedStateMachine):
         self.edges.append((u, v, time))
         self.clock = time
 
+    @rule(pairs=st.lists(st.tuples(NUMBERS, NUMBERS), min_size=2, max_size=6), ahead=st.integers(0, 1))
+    def unite_several(self, pairs, ahead):
+        for u, v in pairs:
+            self.union(u, v, ahead)
+
     @rule(value=VALUES)
     def add(self, value):
         assert self.dsu.add(value if self.has_values else None) == len(self.values)
@@ -127,8 +132,11 @@ class Machine(RuleBasedStateMachine):
 
     @invariant()
     def agrees_now(self):
+        """Most reads file the log, so they are left to the rules, and unfiled steps can pile up."""
         assert repr(self.dsu.time) == repr(self.keyed.time) == repr(self.clock)
-        self.read(None)
+        assert 2 ** self.dsu._check() <= len(self.values)
+        self.keyed._check()
+        assert list(self.dsu.find_many(range(len(self.values)))) == self.roots()
 
 
 TestMachine = Machine.TestCase
@@ -152,3 +160,21 @@ def test_long_histories_with_values_survive_a_walk_over_versions(spread, seed):
             held = {values[e] for e in states[at][u]}
             expected = len(states[at][u]), len(held), count_runs(held)
             assert (dsu.size(u, at), dsu.distinct(u, at), dsu.runs(u, at)) == expected
+    dsu._check()
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_long_stretches_of_the_log_are_filed_at_once(seed):
+    rng, dsu, edges = random.Random(seed), PersistentDSU(40), []
+    for _ in range(12):
+        for _ in range(rng.choice([1, 5, 60])):
+            edges.append((dsu.add(), rng.randrange(len(dsu)), len(edges)))
+            dsu.union(*edges[-1])
+        dsu._check()
+        at = rng.randrange(len(edges))
+        if rng.random() < 0.3:
+            dsu.rollback(at)
+            del edges[at + 1 :]
+        elif rng.random() < 0.6:
+            assert list(dsu.find_many(range(len(dsu)), at)) == replay(len(dsu), edges, at)
+        dsu._check()

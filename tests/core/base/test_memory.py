@@ -1,0 +1,45 @@
+"""Large arrays, which on Linux have mappings of their own."""
+
+import sys
+import tracemalloc
+from pathlib import Path
+
+import pytest
+from commands import run
+
+from herring import PersistentDSU
+
+MARKED = """
+import herring
+
+def marked():
+    return sum(line.startswith("VmFlags") and " hg" in line for line in open("/proc/self/smaps"))
+
+bytearray(30 << 20)  # after this, glibc serves large blocks from its heap
+before, size = marked(), 10**6
+built = [herring.PersistentDSU(size), herring.IntTreap(range(size)), herring.KeyedDSU(range(size))]
+built.append(herring.SqrtParentArray(range(-1, size)))
+during = marked()
+del built
+print(during > before, marked() - before, end="")
+"""
+
+
+@pytest.mark.skipif(not Path("/sys/kernel/mm/transparent_hugepage").exists(), reason="needs huge pages")
+def test_no_memory_stays_marked_for_huge_pages():
+    assert run("python", "-c", MARKED) == (0, "True 0", "")
+
+
+def test_an_array_keeps_its_items_as_it_grows_large_and_tracemalloc_follows_it():
+    size = 700_000
+    tracemalloc.start()
+    try:
+        dsu = PersistentDSU(1)
+        for element in range(1, size):
+            dsu.union(dsu.add(), element // 2)
+        assert tracemalloc.get_traced_memory()[0] == pytest.approx(sys.getsizeof(dsu), rel=0.02)
+        assert (dsu._check(), dsu.size(0, at=size // 2)) == (1, size // 2 + 1)
+        del dsu
+        assert tracemalloc.get_traced_memory()[0] < 100_000
+    finally:
+        tracemalloc.stop()
