@@ -99,7 +99,7 @@ def report_growth(track: commands.Track, options: argparse.Namespace) -> None:
         [(m, s) for m in STRUCTURES.values() for s in GROWTH_SIZES], disable=None, leave=False
     ):
         for scaling in module.scalings(size):
-            if scaling.entrant.outcome(2) != scaling.expected(2):
+            if scaling.entrant.outcome(scaling.entrant.calls) != scaling.expected(scaling.entrant.calls):
                 raise SystemExit(f"{scaling.work}: wrong answer at {size:,} elements")
             seconds.setdefault(scaling.work, {})[size] = min(
                 scaling.entrant.seconds_per_call() for _ in range(2)

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
+from tempfile import TemporaryDirectory
 
 from herring.problems._generating import generate
 
@@ -108,6 +109,13 @@ class Track:
         self.case.write_bytes(generate(problem, "random", 5))
         ours, idle = self.median_times([[launcher(problem)], bare_interpreter(problem)])
         return ours - idle
+
+
+def baseline_output(problem: str, case: bytes) -> bytes:
+    with TemporaryDirectory() as folder:
+        track = Track(Path(folder))
+        track.case.write_bytes(case)
+        return track.run([track.compiled(problem)])[1].stdout
 
 
 def launcher(problem: str) -> Path:

@@ -1,9 +1,11 @@
 """PersistentDSU and KeyedDSU against fast-unionfind and SciPy's DisjointSet."""
 
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import count, islice
 from typing import Any
 
 import numpy as np
@@ -29,24 +31,14 @@ def labels_by_scipy(size: int, us: Sequence[int], vs: Sequence[int]) -> Any:
     return connected_components(coo_array((np.ones(len(us)), (us, vs)), shape=(size, size)))[1]
 
 
-def checked_against(entrant: Entrant, expected: Callable[[int], list[bool]]) -> Entrant:
-    """For rivals that answer different questions: each is compared with its own right answers."""
-
-    def answer(_: Any, result: list[bool]) -> bool:
-        if result[:3] != expected(3):
-            raise SystemExit(f"{entrant.name} gives a wrong answer")
-        return True
-
-    return replace(entrant, answer=answer)
-
-
-def connected_at(
-    size: int, edges: Sequence[list[int]], queries: Sequence[list[int]], calls: int
-) -> list[bool]:
-    (us, vs), answers = edges, []
-    for u, v, at in zip(*(column[:calls] for column in queries), strict=True):
-        labels = labels_by_scipy(size, us[:at], vs[:at])
-        answers.append(bool(labels[u] == labels[v]))
+def connected_at(size: int, edges: Any, queries: Sequence[list[int]], calls: int) -> list[bool]:
+    """Goes through the queries in order of time, on a union-find without a history."""
+    (firsts, seconds, times), pairs = queries, zip(*np.asarray(edges).tolist(), strict=True)
+    plain, answers, clock = unionfind(size), [False] * calls, 0
+    for query in sorted(range(calls), key=times.__getitem__):
+        for u, v in islice(pairs, times[query] - clock):
+            plain.unite(u, v)
+        answers[query], clock = plain.connected(firsts[query], seconds[query]), times[query]
     return answers
 
 
@@ -66,12 +58,8 @@ def comparisons(size: int) -> Iterator[Comparison]:
     yield Comparison("`connected` now", now, fast_now, 1 / 1.5)
     yield Comparison("`connected` now", now, calling("SciPy", lambda: plain.connected, firsts, seconds), 20)
     past = calling("herring", lambda: ours.connected, firsts, seconds, times)
-    yield Comparison(
-        "`connected` at a past time",
-        checked_against(past, partial(connected_at, size, (us, vs), (firsts, seconds, times))),
-        checked_against(fast_now, partial(connected_at, size, (us, vs), (firsts, seconds, [size] * 3))),
-        1 / 2.5,
-    )
+    expected = partial(connected_at, size, (us, vs), (firsts, seconds, times), size)
+    yield Comparison("`connected` at a past time", past, fast_now, 1 / 2.5, expected)
 
     edges, pairs = np.array([us, vs]), np.array([firsts, seconds])
     unions = Entrant("herring", lambda: PersistentDSU(size), lambda dsu, _: dsu.union_many(*edges), size)
@@ -80,6 +68,8 @@ def comparisons(size: int) -> Iterator[Comparison]:
     asks = Entrant("herring", list, lambda *_: ours.connected_many(*pairs), size, lambda _, got: list(got))
     yield Comparison("`connected_many`, per item", asks, fast_now, 1)
     yield from keyed_comparisons(size, us, vs, firsts, seconds)
+    for kind in str, int:
+        yield from key_table_comparisons(size, kind)
 
 
 def keyed_comparisons(size: int, *columns: list[int]) -> Iterator[Comparison]:
@@ -101,6 +91,44 @@ def keyed_comparisons(size: int, *columns: list[int]) -> Iterator[Comparison]:
         calling("SciPy", lambda: plain.connected, firsts, seconds),
         4,
     )
+
+
+class DictDSU:
+    """What KeyedDSU would be with a dict for its key table. No loop of it runs in Python."""
+
+    def __init__(self) -> None:
+        self.numbers: dict[Any, int] = defaultdict(count().__next__)
+
+    def numbered(self, keys: list[Any]) -> Any:
+        return np.fromiter(map(self.numbers.__getitem__, keys), np.int64, len(keys))
+
+    def union_many(self, us: list[Any], vs: list[Any]) -> None:
+        firsts, seconds = self.numbered(us), self.numbered(vs)
+        self.dsu = PersistentDSU(len(self.numbers))
+        self.dsu.union_many(firsts, seconds)
+
+    def connected_many(self, us: list[Any], vs: list[Any]) -> Any:
+        return self.dsu.connected_many(self.numbered(us), self.numbered(vs))
+
+
+def key_table_comparisons(size: int, kind: type) -> Iterator[Comparison]:
+    """Each key is an object of its own, as it is in a column that was read from a file."""
+    us, vs = ([kind(1000 * number) for number in draws(size, size, seed)] for seed in range(2))
+
+    def united(dsu: Any, _: int = 0) -> Any:
+        dsu.union_many(us, vs)
+        return dsu
+
+    def connected(dsu: Any, _: object) -> Any:
+        return dsu.connected_many(us, vs[::-1])
+
+    ours = Entrant("herring", KeyedDSU, united, size, connected)
+    work = f"`KeyedDSU.union_many`, {kind.__name__} keys, per item"
+    yield Comparison(work, ours, replace(ours, name="a dict", prepare=DictDSU), 1.5)
+    table, plain = united(KeyedDSU()), united(DictDSU())
+    ours = Entrant("herring", lambda: table, connected, size)
+    work = f"`KeyedDSU.connected_many`, {kind.__name__} keys, per item"
+    yield Comparison(work, ours, replace(ours, name="a dict", prepare=lambda: plain), 1.5)
 
 
 def footprints(size: int) -> Iterator[Footprint]:

@@ -47,11 +47,13 @@ class Comparison:
     rival: Entrant
     # The least speed-up aimed for, as the rival's time over ours: 1 / 3 is "within 3 times".
     target: float | None = None
+    # Herring's right answer, where the rival answers another question.
+    expected: Callable[[], object] | None = None
 
     def race(self) -> tuple[float, float]:
         """Our seconds per call and the rival's, from the round with the median ratio."""
-        calls = min(self.ours.calls, self.rival.calls)
-        if self.ours.outcome(calls) != self.rival.outcome(calls):
+        calls = self.ours.calls  # a slow rival is timed on fewer, but checks them all
+        if self.ours.outcome(calls) != (self.expected() if self.expected else self.rival.outcome(calls)):
             raise SystemExit(f"{self.work}: herring and {self.rival.name} give different answers")
         rounds: list[tuple[float, float]] = []
         deadline = time.perf_counter() + SECONDS_PER_COMPARISON
@@ -74,7 +76,7 @@ class Scaling:
     work: str
     cost: str
     entrant: Entrant
-    # Works out the entrant's answer for a few calls by plain means, to check it before it is timed.
+    # Works out the entrant's answer for that many calls by other means, to check it before it is timed.
     expected: Callable[[int], object]
 
 

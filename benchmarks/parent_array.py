@@ -9,6 +9,7 @@ from typing import Any
 
 from pyrival.graphs.lca import LCA
 
+from benchmarks.commands import baseline_output
 from benchmarks.measure import Comparison, Entrant, Footprint, Scaling, calling, draws, spans
 from herring import SqrtParentArray
 
@@ -34,13 +35,6 @@ class ParentList(list[int]):
         while k and v:
             v, k = self[v], k - 1
         return None if k else v
-
-    def shift(self, start: int, stop: int, amount: int) -> None:
-        self[start:stop] = [max(0, parent - amount) for parent in self[start:stop]]
-
-    def hoist(self, start: int, stop: int) -> None:
-        for node in range(start, stop):
-            self[node] = max(0, self[self[node]])
 
 
 def shallow(size: int) -> list[int]:
@@ -115,9 +109,25 @@ def scalings(size: int) -> Iterator[Scaling]:
     def hoists(tree: Any, calls: int) -> list[int]:
         return [tree.hoist(size // 2, size) or tree.lca(u, v) for u, v in zip(us[:calls], vs, strict=False)]
 
-    for work, parents, run in (
-        ("`shift` + `lca`, a path", path, shifts),
-        ("`hoist` + `lca`, a broom", broom, hoists),
+    def shifts_in_cpp(calls: int) -> list[int]:
+        rounds = zip(ranges[:calls], us, vs, strict=False)
+        queries = (f"2 {start + 2} {stop + 1} 1 3 {u + 1} {v + 1}" for (start, stop), u, v in rounds)
+        case = " ".join([f"1 {size} {2 * calls} -1", *map(str, range(1, size)), *queries])
+        return [int(answer) - 1 for answer in baseline_output("fallacy", case.encode()).split()]
+
+    def hoists_by_formula(calls: int) -> list[int]:
+        """Each hoist moves every bristle one node up the handle."""
+
+        def on_handle(node: int, hoists: int) -> int:
+            return node if node < size // 2 else max(0, broom[node] - hoists)
+
+        rounds = enumerate(zip(us[:calls], vs, strict=False), 1)
+        return [u if u == v else min(on_handle(u, done), on_handle(v, done)) for done, (u, v) in rounds]
+
+    for work, parents, run, expected in (
+        ("`shift` + `lca`, a path", path, shifts, shifts_in_cpp),
+        ("`hoist` + `lca`, a broom", broom, hoists, hoists_by_formula),
     ):
-        entrant = Entrant("herring", partial(SqrtParentArray, parents), run, len(us))
-        yield Scaling(work, "√n", entrant, partial(run, ParentList(parents)))
+        yield Scaling(
+            work, "√n", Entrant("herring", partial(SqrtParentArray, parents), run, len(us)), expected
+        )
