@@ -31,7 +31,7 @@ def unix_flags() -> tuple[list[str], list[str]]:
             "-fno-sanitize=pointer-overflow",
             "-fno-sanitize-recover=all",
         ]
-        return ["-O1", "-g1", "-fno-omit-frame-pointer", "-fno-wrapv", *sanitizers], sanitizers
+        return ["-O2", "-g1", "-fno-omit-frame-pointer", "-fno-wrapv", *sanitizers], sanitizers
     if SYMBOLS:
         return ["-O3", "-g"], []
     return ["-O3", "-g0"], ["-Wl,-x" if sys.platform == "darwin" else "-s"]

@@ -15,7 +15,9 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.11"
+          python-version: |
+            3.14t
+            3.11
       - run: sudo apt-get update && sudo apt-get install --yes graphviz
       - run: .ci/run
 
@@ -33,5 +35,6 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: ${{ matrix.python }}
-      - run: python -m pip install -e ".[test]"
+      - run: "python -m pip install --only-binary :all: pytest hypothesis numpy"
+      - run: python -m pip install -e .
       - run: python -m pytest
