@@ -10,11 +10,12 @@ from types import ModuleType
 
 from tqdm import tqdm
 
-from benchmarks import charts, commands, dsu, editing, parent_array, treap
-from benchmarks.measure import Comparison
+from benchmarks import charts, cliffs, commands, components, dsu, editing, parent_array, treap
+from benchmarks.measure import Comparison, Footprint
 
 Row = Sequence[str]
 STRUCTURES = {"parent_array": parent_array, "dsu": dsu, "treap": treap}
+COMPARISON_HEADER = "Work", "herring", "Rival", "Its time", "Speed-up", "Target"
 GROWTH_SIZES = [10**4, 10**5, 10**6, 10**7]
 
 
@@ -41,24 +42,34 @@ def comparison_row(comparison: Comparison) -> Row:
 
 
 def report_structure(module: ModuleType, options: argparse.Namespace) -> None:
-    header = "Work", "herring", "Rival", "Its time", "Speed-up", "Target"
     name = module.__name__.removeprefix("benchmarks.")
     for size in options.sizes:
         comparisons = module.comparisons(size)
         if size not in module.TARGET_SIZES:
             comparisons = (replace(comparison, target=None) for comparison in comparisons)
-        print_table(f"{name}, n = {size:,}", header, map(comparison_row, comparisons))
+        print_table(f"{name}, n = {size:,}", COMPARISON_HEADER, map(comparison_row, comparisons))
     if module is treap:
         print_table(
             "treap, handles",
-            header,
+            COMPARISON_HEADER,
             map(comparison_row, [editing.comparison(options.trace), treap.two_opt()]),
         )
+    print_footprints(name, module.footprints(options.sizes[-1]))
+
+
+def print_footprints(name: str, footprints: Iterable[Footprint]) -> None:
     rows = (
         (each.state, f"{each.bytes_per_element:.1f}", verdict(each.target, each.bytes_per_element.__le__))
-        for each in module.footprints(options.sizes[-1])
+        for each in footprints
     )
     print_table(f"{name}, memory", ("State", "Bytes an element", "Target"), rows)
+
+
+def report_cliffs(options: argparse.Namespace) -> None:
+    size = options.sizes[-1]
+    header = "Graph", "build", *(name for name in cliffs.ROUNDS)
+    rows = ((shape, *map(duration, cliffs.seconds(shape, size))) for shape in cliffs.SHAPES)
+    print_table(f"Components on hostile graphs, n = {size:,}", header, rows)
 
 
 def race_row(name: str, race: commands.Race, target: float | None) -> Row:
@@ -127,6 +138,8 @@ def main() -> None:
         sections: dict[str, Callable[[argparse.Namespace], None]] = {
             "commands": partial(report_commands, track),
             **{name: partial(report_structure, module) for name, module in STRUCTURES.items()},
+            "components": partial(report_structure, components),
+            "cliffs": report_cliffs,
             "growth": partial(report_growth, track),
         }
         parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)

@@ -3,16 +3,26 @@
 from herring import _core  # noqa: F401 (says what to run if the checkout was never built)
 
 __version__ = "0.1.0"
-__all__ = ["Handle", "ImplicitTreap", "IntTreap", "KeyedDSU", "PersistentDSU", "SqrtParentArray"]
+__all__ = [
+    "Components",
+    "Handle",
+    "ImplicitTreap",
+    "IntTreap",
+    "KeyedDSU",
+    "PersistentDSU",
+    "SqrtParentArray",
+]
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from herring.components import Components
     from herring.dsu import KeyedDSU, PersistentDSU
     from herring.parent_array import SqrtParentArray
     from herring.treap import Handle, ImplicitTreap, IntTreap
 else:
     # Names load on first use, so that a solver command imports only what it runs.
     _HOMES = {
+        "Components": "components",
         "Handle": "treap",
         "ImplicitTreap": "treap",
         "IntTreap": "treap",

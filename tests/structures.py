@@ -3,7 +3,7 @@
 import math
 import pickle
 
-from herring import ImplicitTreap, IntTreap, KeyedDSU, PersistentDSU, SqrtParentArray
+from herring import Components, ImplicitTreap, IntTreap, KeyedDSU, PersistentDSU, SqrtParentArray
 
 TIMES = [-1.5, 7, 2**53 + 1, 2**53 + 1]
 
@@ -27,6 +27,14 @@ def keyed():
     return built
 
 
+def components():
+    built = Components(["a", (1, 2), "a", 3], ["b", 3, 3, 3], TIMES, descending=True, keys=["gone", "alone"])
+    built.add_edges(["b", "gone", "b"], [3, "a", "a"], [0.5, 1, 7.0])
+    built.remove_edge(3, "b")
+    built.remove("gone")
+    return built
+
+
 def objects():
     seq = ImplicitTreap([None, "text", 2.5, (1, 2), *range(20)])
     seq.reverse(2, 15)
@@ -43,6 +51,7 @@ EXAMPLES = {
     SqrtParentArray: parent_array,
     PersistentDSU: dsu,
     KeyedDSU: keyed,
+    Components: components,
     ImplicitTreap: objects,
     IntTreap: integers,
 }
@@ -51,6 +60,8 @@ EXAMPLES = {
 def observe(structure):
     """Also checks the invariants."""
     structure._check()
+    if isinstance(structure, Components):
+        return structure._payload(), structure.groups(), structure.merges()["largest"].tolist()
     if isinstance(structure, PersistentDSU | KeyedDSU):
         past = [structure.groups(at) for at in [-math.inf, *TIMES, None]]
         return past, repr(structure.time), structure._payload()

@@ -1,6 +1,6 @@
 import pytest
 from allocation import check_every_failure, leaked_bytes
-from structures import dsu, integers, keyed, objects, observe, parent_array
+from structures import components, dsu, integers, keyed, objects, observe, parent_array
 
 from herring import PersistentDSU
 
@@ -54,6 +54,22 @@ CALLS = {
         "s.union('new', 'newer')",
         "s.union_many('stuvw', 'vwxyz')",
         "s.labels()",
+        "s.copy()",
+    ],
+    components: [
+        "s.__init__(['x'], ['y'], [1], keys=['z'])",
+        "s.add('new')",
+        "s.add_edge('new', 'newer', 1.5)",
+        "s.add_edges(range(30), range(1, 31), range(30))",
+        "s.remove('a')",
+        "s.remove_edge('a', 'b')",
+        "s.remove_edges(['a', 3], ['b', 3])",
+        "s.connected('a', 'b')",
+        "s.path('b', (1, 2))",
+        "s.members('b', 7)",
+        "s.label('b')",
+        "s.count(7)",
+        "s.groups()",
         "s.copy()",
     ],
     objects: TREAP_CALLS,

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 from structures import EXAMPLES, observe, round_trip
 
-from herring import ImplicitTreap, IntTreap, KeyedDSU, PersistentDSU, SqrtParentArray
+from herring import Components, ImplicitTreap, IntTreap, KeyedDSU, PersistentDSU, SqrtParentArray
 from herring._stored import FORMAT_VERSION
 
 pytestmark = pytest.mark.parametrize("kind", EXAMPLES)
@@ -33,7 +33,7 @@ def test_copies_are_whole_and_independent(kind):
     twins += [
         pickle.loads(pickle.dumps(original, protocol)) for protocol in range(pickle.HIGHEST_PROTOCOL + 1)
     ]
-    original.__init__(3 if kind is PersistentDSU else [-1, 0, 1])
+    original.__init__(*{PersistentDSU: [3], Components: [[0, 1], [1, 2]]}.get(kind, [[-1, 0, 1]]))
     assert len(original) == 3 and weakref.ref(original)() is original
     for twin in twins:
         assert type(twin) is kind and observe(twin) == observe(EXAMPLES[kind]())
@@ -99,7 +99,7 @@ def test_every_method_is_safe_without_init(kind):
 
 
 def test_the_class_and_its_methods_have_signatures_and_docstrings(kind):
-    assert next(iter(inspect.signature(kind).parameters)) in ("parents", "n", "keys", "items")
+    assert next(iter(inspect.signature(kind).parameters)) in ("parents", "n", "keys", "items", "us")
     for name in dir(kind):
         if not name.startswith("_") and name not in ("time", "from_edges"):
             assert "self" in inspect.signature(getattr(kind, name)).parameters and getattr(kind, name).__doc__
@@ -149,7 +149,7 @@ def test_getsizeof_tells_what_was_allocated(kind):
     }
     tracemalloc.start()
     try:
-        structure = kind(arguments[kind])
+        structure = kind(keys, keys[::-1]) if kind is Components else kind(arguments[kind])
         allocated = tracemalloc.get_traced_memory()[0]
     finally:
         tracemalloc.stop()

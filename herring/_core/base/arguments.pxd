@@ -21,6 +21,7 @@ cdef struct Range:
 cdef int64_t as_count(object given, str name) except -1
 cdef int64_t clamp_large(object given) except? -1
 cdef int64_t convert_large(object given, str name) except? -1
+cdef str subscripted(str name, int64_t index)
 cdef str spelled(object number)
 cdef str shown(int64_t value, object given)
 cdef int refuse_id(str name, int64_t value, object given, int64_t size) except -1

@@ -31,6 +31,10 @@ cdef int64_t convert_large(object given, str name) except? -1:
     return value
 
 
+cdef str subscripted(str name, int64_t index):
+    return name if index < 0 else f"{name}[{index}]"
+
+
 cdef str spelled(object number):
     """Python refuses to print thousands of digits, and nobody would read them."""
     return str(number) if number.bit_length() <= 256 else f"(an integer of {number.bit_length()} bits)"

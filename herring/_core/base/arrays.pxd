@@ -38,6 +38,7 @@ cdef Array new_integers(int64_t count)
 cdef Array new_references()
 
 cdef object plain_values(object source)
+cdef object sized_for(Array array, object source)
 cdef Array read_objects(object source)
 cdef Array read_integers(object source, str name, object too_large)
 cdef Array read_buffer(object source, str name, object too_large, bint* has_floats)

@@ -12,6 +12,7 @@ cdef class KeyBatch:
     cdef Array seconds
     cdef KeyTable table
     # The keys themselves, as references or as integers.
+    cdef str name
     cdef Array us
     cdef Array vs
     # The unknown keys in order of appearance, row by row; None if they are a KeyError. Until `admit`,
@@ -33,5 +34,5 @@ cdef class KeyBatch:
     cdef void admit(self) noexcept
 
 
-# `vs` may be None.
-cdef KeyBatch find_keys(KeyTable table, Array us, Array vs, bint may_admit)
+# `vs` may be None. `name` is what a message calls `us`.
+cdef KeyBatch find_keys(KeyTable table, str name, Array us, Array vs, bint may_admit)

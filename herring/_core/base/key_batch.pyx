@@ -34,9 +34,9 @@ cdef enum:
     GROUP = 64
 
 
-cdef KeyBatch find_keys(KeyTable table, Array us, Array vs, bint may_admit):
+cdef KeyBatch find_keys(KeyTable table, str name, Array us, Array vs, bint may_admit):
     cdef KeyBatch batch = KeyBatch.__new__(KeyBatch)
-    batch.us, batch.firsts = us, new_integers(us.count)
+    batch.name, batch.us, batch.firsts = name, us, new_integers(us.count)
     if vs is not None:
         check_same_length("us", us.count, "vs", vs.count)
         batch.vs, batch.seconds = vs, new_integers(vs.count)
@@ -74,10 +74,10 @@ cdef int search_rows(KeyBatch batch, int64_t start, int64_t stop) except -1:
         prefetch_keys(batch.newcomers, searches, keys.count)
     index = 0
     for row in range(start, stop):
-        batch.firsts.items[row] = number_in(batch, &searches[index])
+        batch.firsts.items[row] = number_in(batch, &searches[index], batch.name, row)
         index += 1
         if batch.vs is not None:
-            batch.seconds.items[row] = number_in(batch, &searches[index])
+            batch.seconds.items[row] = number_in(batch, &searches[index], "vs", row)
             index += 1
     return 0
 
@@ -115,12 +115,14 @@ cdef inline int32_t likely_number(KeyTable table, uint64_t code) noexcept:
     return table.slots[position].number
 
 
-cdef inline int64_t number_in(KeyBatch batch, Search* search) except? -1:
+cdef inline int64_t number_in(KeyBatch batch, Search* search, str name, int64_t row) except? -1:
     find_key(batch.table, search)
     if search.number != ABSENT:
         return search.number
     if batch.newcomers is None:
-        raise KeyError(<object>search.key)
+        error = KeyError(<object>search.key)
+        error.add_note(f"{name}[{row}] is not a known key")
+        raise error
     find_key(batch.newcomers, search)
     if search.number != ABSENT:
         return ~search.number

@@ -11,7 +11,7 @@ from cpython.object cimport PyObject
 from cpython.ref cimport Py_XINCREF
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
-from herring._core.base.arrays cimport Array, append_reference
+from herring._core.base.arrays cimport Array, append_reference, new_integers
 from herring._core.base.portable cimport LOOKAHEAD, prefetch, scrambled
 
 cdef enum:
@@ -77,6 +77,16 @@ cdef class KeyTable:
     cdef int compare(self, Search* search) except -1
     cdef Array live_keys(self)
     cdef Array keys_of(self, Array numbers)
+
+
+cdef class Keyed:
+    # A structure that is a table and its owner. __init__ can replace them at any time, so each call works
+    # on the table that it found.
+    cdef KeyTable table
+
+    cdef KeyTable current(self)
+    cdef void replace(self, KeyTable table) noexcept
+    cdef bint has_key(self, object key) except -1
 
 
 cdef KeyTable new_key_table(object owner)
@@ -211,6 +221,24 @@ cdef inline void admit_pair(KeyTable table, Pair* pair) noexcept:
         pair.second.number = admit_key(table, pair.second.key, pair.second.code)
 
 
+cdef inline void list_dense_numbers(KeyTable table, int64_t* numbers) noexcept:
+    """For each number, what it would be without the gaps."""
+    cdef int64_t number, count = 0
+    for number in range(table.count):
+        numbers[number] = count
+        count += table.entries[number].key != NULL
+
+
+cdef inline int append_live_keys(KeyTable table, Array keys) except -1:
+    """In order of admission."""
+    cdef int64_t number
+    keys.reserve(keys.count + table.live)
+    for number in range(table.count):
+        if table.entries[number].key != NULL:
+            append_reference(keys, table.entries[number].key)
+    return 0
+
+
 cdef inline object key_at(KeyTable table, int64_t number):
     return <object>table.entries[number].key
 
@@ -224,4 +252,16 @@ cdef inline int gather_keys(KeyTable table, Array numbers, Array keys) except -1
             prefetch(table.entries + numbers.items[index + 2 * LOOKAHEAD])
             prefetch(table.entries[numbers.items[index + LOOKAHEAD]].key)
         append_reference(keys, table.entries[numbers.items[index]].key)
+    return 0
+
+
+cdef inline int close_gaps(KeyTable table, Array numbers) except -1:
+    """Turns numbers into places among the live keys."""
+    if table.live == table.count:
+        return 0
+    cdef Array places = new_integers(table.count)
+    cdef int64_t index
+    list_dense_numbers(table, places.items)
+    for index in range(numbers.count):
+        numbers.items[index] = places.items[numbers.items[index]]
     return 0

@@ -1,8 +1,20 @@
-# Everything in this module is for other compiled modules, through key_table.pxd.
+# Nearly everything in this module is for other compiled modules, through key_table.pxd.
 
-from typing import final
+from collections.abc import Hashable, Iterator
+from types import GenericAlias
+from typing import Any, Generic, TypeVar, final
+
+from typing_extensions import disjoint_base
 
 __pyx_capi__: dict[str, object]
 
+_Key = TypeVar("_Key", bound=Hashable)
+
 @final
 class KeyTable: ...
+
+@disjoint_base
+class Keyed(Generic[_Key]):
+    def __class_getitem__(cls, item: Any) -> GenericAlias: ...
+    def __len__(self) -> int: ...
+    def __iter__(self) -> Iterator[_Key]: ...

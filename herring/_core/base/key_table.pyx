@@ -1,5 +1,7 @@
 """The key table's storage, and the searches that take a comparison."""
 
+from _collections_abc import GenericAlias
+
 cimport cython
 from cpython.object cimport (
     Py_EQ,
@@ -15,7 +17,7 @@ from libc.stdint cimport int64_t, uint64_t
 from libc.string cimport memset
 
 from herring._core.base.arguments cimport check_size
-from herring._core.base.arrays cimport Array, append_reference, new_references
+from herring._core.base.arrays cimport Array, array_list, new_references
 from herring._core.base.memory cimport free_array, resize, roomy, shrunk
 from herring._core.base.portable cimport LOOKAHEAD, prefetch
 
@@ -156,14 +158,9 @@ cdef class KeyTable:
             search.seen = number + 1
 
     cdef Array live_keys(self):
-        """In order of admission."""
         cdef Array keys = new_references()
-        cdef int64_t number
         with cython.critical_section(self.owner):
-            keys.reserve(self.live)
-            for number in range(self.count):
-                if self.entries[number].key != NULL:
-                    append_reference(keys, self.entries[number].key)
+            append_live_keys(self, keys)
         return keys
 
     cdef Array keys_of(self, Array numbers):
@@ -172,6 +169,38 @@ cdef class KeyTable:
         with cython.critical_section(self.owner):
             gather_keys(self, numbers, keys)
         return keys
+
+
+@cython.no_gc_clear
+cdef class Keyed:
+    @classmethod
+    def __class_getitem__(cls, item):
+        return GenericAlias(cls, item)
+
+    def __len__(self):
+        return self.current().live
+
+    def __iter__(self):
+        """The keys as they are now, in order of admission."""
+        return iter(array_list(self.current().live_keys()))
+
+    cdef KeyTable current(self):
+        if self.table is None:
+            raise MemoryError()  # a subclass's __del__ runs even if __cinit__ failed
+        with cython.critical_section(self):
+            return self.table
+
+    cdef void replace(self, KeyTable table) noexcept:
+        cdef KeyTable old
+        with cython.critical_section(self):
+            old = self.table
+            self.table = table
+        del old
+
+    cdef bint has_key(self, object key) except -1:
+        cdef Search search = start_search(key)
+        find_key(self.current(), &search)
+        return search.number != ABSENT
 
 
 cdef int traverse_keys(PyObject* table, visitproc visit, void* argument) noexcept:

@@ -3,6 +3,7 @@
 from cpython.float cimport PyFloat_AS_DOUBLE
 from libc.math cimport INFINITY, isfinite
 from libc.stdint cimport int16_t, int64_t, uint64_t
+from libc.string cimport memcpy
 
 from herring._core.base.arrays cimport Array
 from herring._core.base.portable cimport read_small_int
@@ -25,6 +26,7 @@ cdef enum Use:
 
 
 cdef int convert_moment(object given, Moment* moment, Use use, str name, int64_t index) except -1
+cdef bint is_other_float(object given) except -1
 cdef Array read_moments(object source, Use use, str name)
 cdef Array read_query_moments(object at, int64_t queries)
 cdef object moment_object(Moment moment)
@@ -52,6 +54,19 @@ cdef inline Moment integer_moment(int64_t time) noexcept:
 
 cdef inline int64_t integer_of(Moment moment) noexcept:
     return <int64_t>(wrapped(moment.nearest) + <uint64_t><int64_t>moment.residual)
+
+
+cdef inline int64_t moment_bits(Moment moment) noexcept:
+    """An integer as it is, and a float as its bits: how pickles hold times."""
+    cdef int64_t bits = 0
+    memcpy(&bits, &moment.nearest, sizeof(double))
+    return integer_of(moment) if moment.is_integer else bits
+
+
+cdef inline Moment bits_moment(int64_t bits, bint is_integer) noexcept:
+    cdef double time = 0
+    memcpy(&time, &bits, sizeof(double))
+    return integer_moment(bits) if is_integer else float_moment(time)
 
 
 cdef inline bint is_after(Moment moment, Moment other) noexcept:

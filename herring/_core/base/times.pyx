@@ -4,14 +4,15 @@ from cpython.long cimport PyLong_AsLongLongAndOverflow
 from cpython.number cimport PyIndex_Check, PyNumber_Index
 from libc.math cimport INFINITY, isinf, isnan
 from libc.stdint cimport INT64_MAX, int64_t
-from libc.string cimport memcpy
 
-from herring._core.base.arguments cimport allow_interrupt, check_not_mapping, check_same_length, spelled
+from herring._core.base.arguments cimport (
+    allow_interrupt,
+    check_not_mapping,
+    check_same_length,
+    spelled,
+    subscripted,
+)
 from herring._core.base.arrays cimport Array, new_array, new_item, plain_values, read_buffer
-
-
-cdef str subscripted(str name, int64_t index):
-    return name if index < 0 else f"{name}[{index}]"
 
 
 cdef int convert_moment(object given, Moment* moment, Use use, str name, int64_t index) except -1:
@@ -70,14 +71,13 @@ cdef Array read_moments(object source, Use use, str name):
     cdef Array words = read_buffer(source, name, OverflowError, &has_floats)
     cdef Array moments = new_array(0 if words is None else words.count, sizeof(Moment))
     cdef int64_t index
-    cdef double time = 0
     if words is None:
         for index, item in enumerate(plain_values(source)):
             convert_moment(item, <Moment*>new_item(moments), use, name, index)
             allow_interrupt(index)
     elif has_floats:
         for index in range(words.count):
-            memcpy(&time, &words.items[index], sizeof(double))
+            time = bits_moment(words.items[index], False).nearest
             convert_float(time, moment_at(moments, index), use, name, index)
     else:
         for index in range(words.count):

@@ -320,5 +320,6 @@ cdef class DSUCore:
         as_moment(at, &moment, FOR_READ, "at")
         with cython.critical_section(self):
             set_count(labels, self.history.merges.size)
-            list_labels(&self.history.merges, steps_until(&self.history.merges, moment), labels.items)
+            steps = steps_until(&self.history.merges, moment)
+            list_labels(&self.history.merges, steps, NULL, labels.items)
         return labels

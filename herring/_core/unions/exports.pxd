@@ -2,7 +2,6 @@
 
 from libc.math cimport INFINITY, isfinite
 from libc.stdint cimport int32_t, int64_t
-from libc.string cimport memcpy
 
 from herring._core.base.arguments cimport allow_interrupt
 from herring._core.base.arrays cimport Array, new_integers, object_at, pack_integers, unpack_integers
@@ -10,10 +9,9 @@ from herring._core.base.times cimport (
     FOR_ROLLBACK,
     Moment,
     as_moment,
-    float_moment,
-    integer_moment,
-    integer_of,
+    bits_moment,
     is_after,
+    moment_bits,
     moment_object,
 )
 from herring._core.unions.history cimport History, add_elements, unite
@@ -31,10 +29,7 @@ from herring._core.unions.reads cimport is_past, last_step, list_labels
 
 
 cdef inline tuple history_payload(History* history):
-    """Each element's parent or -1; each step's child, time and whether that is an int; the clock; values.
-
-    A float time is held as its bits.
-    """
+    """Each element's parent or -1; each step's child, time and whether that is an int; the clock; values."""
     cdef Merges* merges = &history.merges
     cdef Array parents = new_integers(merges.size), values = new_integers(merges.size * history.has_values)
     cdef Array children = new_integers(merges.steps), times = new_integers(merges.steps)
@@ -49,10 +44,7 @@ cdef inline tuple history_payload(History* history):
     for index in range(merges.steps):
         time = step_time(merges, index)
         children.items[index], kinds.items[index] = merge_of(merges, index).child, time.is_integer
-        if time.is_integer:
-            times.items[index] = integer_of(time)
-        else:
-            memcpy(&times.items[index], &time.nearest, sizeof(double))
+        times.items[index] = moment_bits(time)
     return (
         pack_integers(parents, 4),
         pack_integers(children, 4),
@@ -95,9 +87,7 @@ cdef inline int restore_history(History* history, object payload) except -1:
 cdef inline int replay_step(
     History* history, Array parents, int64_t child, int64_t stored_time, int64_t is_integer
 ) except -1:
-    cdef Moment time = integer_moment(stored_time) if is_integer else float_moment(0)
-    if not is_integer:
-        memcpy(&time.nearest, &stored_time, sizeof(double))
+    cdef Moment time = bits_moment(stored_time, is_integer != 0)
     if not 0 <= is_integer <= 1 or not isfinite(time.nearest) or is_after(history.clock, time):
         raise ValueError("its times are out of order")
     if not (0 <= child < parents.count and 0 <= parents.items[child] < parents.count):
@@ -159,7 +149,7 @@ cdef inline int fill_rows(Merges* merges, Row* rows, double time) except -1:
     cdef Array labels = new_integers(merges.size)
     cdef int32_t element, root, step
     cdef int64_t cluster = 0, size = 0, count = merges.steps
-    list_labels(merges, merges.steps, labels.items)
+    list_labels(merges, merges.steps, NULL, labels.items)
     for element in range(merges.size):
         if labels.items[element] == element:
             root = root_now(merges, element)

@@ -1,25 +1,22 @@
-from collections.abc import Hashable, Iterable, Iterator, Mapping
-from types import GenericAlias
-from typing import Any, Generic, Self, SupportsIndex, TypeVar
+from collections.abc import Hashable, Iterable, Mapping
+from typing import Any, Self, SupportsIndex, TypeVar
 
 from typing_extensions import disjoint_base
 
+from herring._core.base.key_table import Keyed
 from herring._core.unions.dsu import _Time, _Times
 
 _Key = TypeVar("_Key", bound=Hashable)
 
 @disjoint_base
-class KeyedCore(Generic[_Key]):
+class KeyedCore(Keyed[_Key]):
     def __init__(
         self,
         keys: Iterable[_Key] = (),
         *,
         values: Mapping[_Key, SupportsIndex] | Iterable[SupportsIndex] | None = None,
     ) -> None: ...
-    def __class_getitem__(cls, item: Any) -> GenericAlias: ...
-    def __len__(self) -> int: ...
     def __contains__(self, key: object, /) -> bool: ...
-    def __iter__(self) -> Iterator[_Key]: ...
     @property
     def time(self) -> float: ...
     def add(self, key: _Key, value: SupportsIndex | None = None) -> _Key: ...

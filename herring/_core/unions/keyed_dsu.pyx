@@ -1,6 +1,6 @@
 """KeyedDSU: a table of keys, whose owner is the one core. The core's lock guards both."""
 
-from _collections_abc import GenericAlias, Mapping
+from _collections_abc import Mapping
 
 cimport cython
 from libc.stdint cimport int32_t, int64_t
@@ -11,6 +11,7 @@ from herring._core.base.key_batch cimport KeyBatch, find_keys
 from herring._core.base.key_table cimport (
     ABSENT,
     KeyTable,
+    Keyed,
     Pair,
     Search,
     admit_key,
@@ -47,7 +48,7 @@ cdef inline History* history_of(KeyTable table) noexcept:
 
 cdef KeyBatch admitted(Array keys, DSUCore core):
     """A new table of the keys, for a core that nothing else can reach and that the caller makes match."""
-    cdef KeyBatch batch = find_keys(new_key_table(core), keys, None, True)
+    cdef KeyBatch batch = find_keys(new_key_table(core), "keys", keys, None, True)
     batch.table.reserve(batch.added())
     batch.admit()
     return batch
@@ -116,11 +117,11 @@ cdef list keys_listed(KeyTable table, list numbers):
 
 
 @cython.no_gc_clear
-cdef class KeyedCore:
+cdef class KeyedCore(Keyed):
     """KeyedCore(keys=(), *, values=None)\n--\n\n"""
 
-    # __init__ can replace this at any time, so each call works on the one that it found.
-    cdef KeyTable table
+    # Never read. With a field of its own, Python refuses a class that inherits from another Keyed too.
+    cdef int64_t own_layout
 
     def __cinit__(self):
         self.table = new_key_table(new_dsu(0, None))
@@ -138,34 +139,8 @@ cdef class KeyedCore:
         add_elements(history_of(batch.table), batch.table.count, NULL if values is None else numbers.items)
         self.replace(batch.table)
 
-    @classmethod
-    def __class_getitem__(cls, item):
-        return GenericAlias(cls, item)
-
-    cdef KeyTable current(self):
-        if self.table is None:
-            raise MemoryError()  # a subclass's __del__ runs even if __cinit__ failed
-        with cython.critical_section(self):
-            return self.table
-
-    cdef void replace(self, KeyTable table) noexcept:
-        cdef KeyTable old
-        with cython.critical_section(self):
-            old = self.table
-            self.table = table
-        del old
-
-    def __len__(self):
-        return self.current().count
-
     def __contains__(self, key):
-        cdef Search search = start_search(key)
-        find_key(self.current(), &search)
-        return search.number != ABSENT
-
-    def __iter__(self):
-        """The keys as they are now, in order of admission."""
-        return iter(array_list(self.current().live_keys()))
+        return self.has_key(key)
 
     def __sizeof__(self):
         table = self.current()
@@ -207,7 +182,7 @@ cdef class KeyedCore:
         cdef Array firsts = read_objects(us), seconds = read_objects(vs)
         cdef Array moments = None if times is None else read_moments(times, FOR_UNION, "times")
         table = self.current()
-        batch = find_keys(table, firsts, seconds, not history_of(table).has_values)
+        batch = find_keys(table, "us", firsts, seconds, not history_of(table).has_values)
         while True:
             with cython.critical_section(table.owner):
                 if batch.is_current():
@@ -231,7 +206,7 @@ cdef class KeyedCore:
     def find_many(self, us, at=None):
         """`find` of each key, as a list. `at` is one time, or one for each."""
         table = self.current()
-        cdef Array numbers = find_keys(table, read_objects(us), None, False).firsts
+        cdef Array numbers = find_keys(table, "us", read_objects(us), None, False).firsts
         cdef Array moments = read_query_moments(at, numbers.count)
         with cython.critical_section(table.owner):
             find_each(&history_of(table).merges, numbers, moments)
@@ -253,7 +228,7 @@ cdef class KeyedCore:
     def connected_many(self, us, vs, at=None):
         """`connected` of each pair, as a `memoryview` of format '?'. `at` is one time, or one for each."""
         table = self.current()
-        batch = find_keys(table, read_objects(us), read_objects(vs), False)
+        batch = find_keys(table, "us", read_objects(us), read_objects(vs), False)
         cdef Array moments = read_query_moments(at, batch.firsts.count)
         mask = bytearray(batch.firsts.count)
         with cython.critical_section(table.owner):

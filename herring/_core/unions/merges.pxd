@@ -117,6 +117,11 @@ cdef inline Merge* merge_of(Merges* merges, int32_t step) noexcept:
     return &merges.records[step].merge
 
 
+cdef inline int32_t child_of(Merges* merges, int32_t step) noexcept:
+    """Filed or not, a Record starts with the child and the size."""
+    return merges.records[step].entry.child
+
+
 cdef inline void file_step(Merges* merges, int32_t step) noexcept:
     cdef Entry entry = merges.records[step].entry
     cdef Link* survivor = &merges.links[merges.up[entry.child]]

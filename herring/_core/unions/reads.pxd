@@ -8,6 +8,7 @@ from herring._core.unions.merges cimport (
     Merge,
     Merges,
     catch_up,
+    child_of,
     find_roots,
     link_time,
     merge_of,
@@ -98,15 +99,19 @@ cdef inline int64_t* list_members(Merges* merges, int32_t root, int32_t step, in
     return target
 
 
-cdef inline void list_labels(Merges* merges, int32_t steps, int64_t* labels) noexcept:
-    """Writes the smallest element of each element's component, as it was after that many steps."""
+cdef inline void list_labels(Merges* merges, int32_t steps, const char* skipped, int64_t* labels) noexcept:
+    """Writes the smallest element of each element's component, as it was after that many steps.
+
+    `skipped` may be NULL. With a step, it must mark every later one in that component.
+    """
     cdef int32_t element, step, child
-    catch_up(merges)
     for element in range(merges.size):
         labels[element] = element
     for step in range(steps):
-        child = merge_of(merges, step).child
-        labels[merges.up[child]] = min(labels[merges.up[child]], labels[child])
+        if skipped == NULL or not skipped[step]:
+            child = child_of(merges, step)
+            labels[merges.up[child]] = min(labels[merges.up[child]], labels[child])
     for step in range(steps - 1, -1, -1):
-        child = merge_of(merges, step).child
-        labels[child] = labels[merges.up[child]]
+        if skipped == NULL or not skipped[step]:
+            child = child_of(merges, step)
+            labels[child] = labels[merges.up[child]]

@@ -1,0 +1,220 @@
+"""Columns from lists, NumPy, pandas, polars and pyarrow, and arrays for results.
+
+No table library is imported here. If a caller has one's column, that library is loaded already.
+"""
+
+import sys
+from _collections_abc import Mapping
+
+from cpython.bytearray cimport PyByteArray_FromStringAndSize
+from cpython.long cimport PyLong_AsLongLongAndOverflow
+from cpython.object cimport PyObject
+from libc.stdint cimport int64_t
+
+from herring._core.base.arguments cimport allow_interrupt, check_source_size, subscripted
+from herring._core.base.arrays cimport (
+    Array,
+    append_reference,
+    array_list,
+    new_integers,
+    new_references,
+    object_at,
+    plain_values,
+    read_integers,
+    sized_for,
+)
+from herring._core.base.portable cimport read_small_int
+
+# From here up, floats no longer tell neighbouring integers apart.
+cdef double EXACT_LIMIT = 2.0 ** 53
+
+
+cdef object loaded(str library, str name):
+    """What a library calls `name`, or None if it is not loaded."""
+    return getattr(sys.modules.get(library), name, None)
+
+
+cdef bint is_from(object given, str library, str name) except -1:
+    """Whether it is an instance of the library's class."""
+    kind = loaded(library, name)
+    return kind is not None and isinstance(given, kind)
+
+
+cdef bint is_missing(object given) except -1:
+    if isinstance(given, str):
+        return not given
+    if isinstance(given, float) or is_from(given, "numpy", "generic"):
+        return given != given
+    if is_from(given, "decimal", "Decimal"):
+        return given.is_nan()
+    return (
+        given is None
+        or given is loaded("pandas", "NA")
+        or given is loaded("pandas", "NaT")
+        or given is loaded("numpy.ma", "masked")
+    )
+
+
+cdef int refuse_missing(str name, int64_t row) except -1:
+    raise ValueError(f"{subscripted(name, row)} is missing: it is None, NaN, a null or an empty string")
+
+
+cdef object column_values(object source, str name, bint may_be_set):
+    """A one-dimensional NumPy array, or else an iterable of values. Zoned dates in an array are in UTC."""
+    if type(source) is list or type(source) is tuple:
+        return source
+    check_is_column(source, name, may_be_set)
+    if is_from(source, "numpy", "ndarray"):
+        return from_numpy(source, name)
+    if is_from(source, "pandas", "Series") or is_from(source, "pandas", "Index"):
+        return from_pandas(source)
+    if is_from(source, "pandas.api.extensions", "ExtensionArray"):
+        return from_pandas(source)
+    if is_from(source, "polars", "Series"):
+        return from_polars(source)
+    if is_from(source, "pyarrow", "Array") or is_from(source, "pyarrow", "ChunkedArray"):
+        return from_arrow(source)
+    return source
+
+
+cdef int check_is_column(object source, str name, bint may_be_set) except -1:
+    kind = type(source)
+    if hasattr(kind, "columns"):
+        raise TypeError(f"{name} must be one column, not a whole {kind.__name__}")
+    if isinstance(source, (set, frozenset)) and not may_be_set:
+        raise TypeError(f"{name} is read by position, so it cannot be a {kind.__name__}")
+    if isinstance(source, (str, bytes, bytearray)) or isinstance(source, Mapping) or not is_iterable(source):
+        raise TypeError(f"{name} must be a column, such as a list or an array, not {kind.__name__}")
+    return check_source_size(source) if getattr(source, "ndim", 1) else 0
+
+
+cdef bint is_iterable(object source) except -1:
+    if is_from(source, "numpy", "generic"):
+        return False
+    return hasattr(type(source), "__iter__") or hasattr(type(source), "__getitem__")
+
+
+cdef object from_numpy(object array, str name):
+    if array.ndim != 1:
+        raise TypeError(f"{name} must be one-dimensional, but has {array.ndim} dimensions")
+    if is_from(array, "numpy.ma", "MaskedArray"):
+        return list(array) if array.dtype.names is None and array.mask.any() else array.data
+    return array
+
+
+cdef object from_pandas(object column):
+    dtype = column.dtype
+    if is_from(dtype, "pandas", "ArrowDtype"):
+        return from_arrow(loaded("pyarrow", "array")(column))
+    if is_from(dtype, "numpy", "dtype"):
+        return column.to_numpy()
+    if column.isna().any():
+        return column.tolist()  # an array would turn integers into floats
+    if is_from(dtype, "pandas", "DatetimeTZDtype"):
+        return column.to_numpy(f"datetime64[{dtype.unit}]")
+    return column.to_numpy()
+
+
+cdef object from_polars(object column):
+    name = column.dtype.base_type().__name__
+    suits_numpy = name.startswith(("Int", "UInt", "Float", "Date")) and not name.endswith("128")
+    return column.to_numpy() if suits_numpy and not column.null_count() else column.to_list()
+
+
+cdef object from_arrow(object column):
+    if is_from(column.type, "pyarrow", "DictionaryType"):
+        column = column.cast(column.type.value_type)
+    suits_numpy = str(column.type).startswith(
+        ("int", "uint", "float", "double", "date", "timestamp", "string", "large_string")
+    )
+    if suits_numpy and not column.null_count:
+        return column.to_numpy(zero_copy_only=False)
+    return column.to_pylist()
+
+
+cdef object plain_id(object given):
+    """Python's own value for a library's scalar, an int for a whole float, and None for what is missing."""
+    if type(given) is tuple:
+        return given
+    if is_from(given, "pyarrow", "Scalar"):
+        given = given.as_py()
+    if is_missing(given):
+        return None
+    if is_from(given, "numpy", "generic"):
+        given = plain_date(given) if given.dtype.kind in "Mm" else given.item()
+    if type(given) is float and given.is_integer() and abs(given) < EXACT_LIMIT:
+        return int(given)
+    return given
+
+
+cdef object plain_date(object given):
+    """`item` gives a bare integer for nanoseconds, which would be another id."""
+    for candidate in (given, given.astype(f"{given.dtype.kind}8[us]")):
+        if candidate == given and not isinstance(candidate.item(), int):
+            return candidate.item()
+    return given
+
+
+cdef Array read_ids(object source, str name, bint may_be_set):
+    """As integers, if they come so, and otherwise as references."""
+    values = column_values(source, name, may_be_set)
+    if is_from(values, "numpy", "ndarray"):
+        kind = values.dtype.kind
+        if kind == "i" or (kind == "u" and values.max(initial=0) < 1 << 63):
+            return read_integers(values, name, OverflowError)
+        if kind not in "Mm":
+            values = values.tolist()
+        elif not is_from(source, "numpy", "ndarray"):
+            values = plain_values(source)  # with their zone
+    cdef Array ids = new_references()
+    for item in sized_for(ids, values):
+        if not is_usual_id(item):
+            item = checked_id(item, name, ids.count)
+        allow_interrupt(ids.count)
+        append_reference(ids, <PyObject*>item)
+    return ids
+
+
+cdef object checked_id(object given, str name, int64_t row):
+    given = plain_id(given)
+    if given is None:
+        refuse_missing(name, row)
+    if type(given) is float and given.is_integer():
+        raise ValueError(
+            f"{name}[{row}] is {given}, a float too large to tell one id from the next: "
+            "read the column as integers or as strings"
+        )
+    try:
+        hash(given)
+    except TypeError as error:
+        raise TypeError(f"{name}[{row}] cannot be an id: {error}") from None
+    return given
+
+
+cdef object numpy_array(Array array, str dtype):
+    import numpy
+
+    copied = PyByteArray_FromStringAndSize(<char*>array.items, array.count * array.item_bytes)
+    return numpy.frombuffer(copied, dtype)
+
+
+cdef object id_array(Array ids):
+    """From references."""
+    import numpy
+
+    cdef Array integers = new_integers(ids.count)
+    cdef int64_t index
+    for index in range(ids.count):
+        if not read_int64(object_at(ids, index), &integers.items[index]):
+            return numpy.fromiter(array_list(ids), object, ids.count)
+    return numpy_array(integers, "int64")
+
+
+cdef inline bint read_int64(object given, int64_t* value) except -1:
+    cdef int overflow = 0
+    if read_small_int(given, value):
+        return True
+    if type(given) is not int:
+        return False
+    value[0] = PyLong_AsLongLongAndOverflow(given, &overflow)
+    return not overflow

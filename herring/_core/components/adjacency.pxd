@@ -1,0 +1,161 @@
+# Each key's edges as a linked list, and the searches that stay near one key.
+#
+# A *half* is one end of an edge: twice the edge's index, plus 0 or 1. A loop has only its first. Halves of
+# removed edges are dropped from a list when a walk meets them.
+
+from libc.math cimport INFINITY
+from libc.stdint cimport UINT32_MAX, int32_t, int64_t, uint32_t
+
+from herring._core.base.arrays cimport Array, new_array, new_item
+from herring._core.base.memory cimport free_array, resize, roomy
+from herring._core.base.times cimport Moment, float_moment
+from herring._core.components.edges cimport REMOVED, Edge, Edges, edge_rank, is_seen
+
+
+cdef extern from "stdint.h":
+    const uint32_t NO_HALF "UINT32_MAX"
+
+
+cdef struct Hub:
+    uint32_t first_half
+    # The number of the last search that met the key, so that none has to clean up.
+    uint32_t mark
+
+
+cdef struct Adjacency:
+    # By key.
+    Hub* hubs
+    int32_t keys
+    int32_t key_capacity
+    # By half, for the first `listed` edges.
+    uint32_t* next_halves
+    int32_t listed
+    int32_t edge_capacity
+    uint32_t last_mark
+
+
+cdef struct Visit:
+    int32_t key
+    # The place in the queue of the visit that led here.
+    int32_t source
+
+
+cdef inline int list_edges(Adjacency* lists, Edges* edges, int32_t keys) except -1:
+    """Catches up with the keys and edges that are new."""
+    cdef int side
+    cdef Edge* edge
+    if keys > lists.key_capacity:
+        lists.hubs = <Hub*>resize(lists.hubs, roomy(keys, lists.keys), sizeof(Hub))
+        lists.key_capacity = <int32_t>roomy(keys, lists.keys)
+    if edges.count > lists.edge_capacity:
+        lists.next_halves = <uint32_t*>resize(lists.next_halves, edges.capacity, 2 * sizeof(uint32_t))
+        lists.edge_capacity = edges.capacity
+    while lists.keys < keys:
+        lists.hubs[lists.keys] = Hub(NO_HALF, 0)
+        lists.keys += 1
+    while lists.listed < edges.count:
+        edge = &edges.items[lists.listed]
+        for side in range(1 if edge.ends[0] == edge.ends[1] else 2):
+            lists.next_halves[2 * <uint32_t>lists.listed + side] = lists.hubs[edge.ends[side]].first_half
+            lists.hubs[edge.ends[side]].first_half = 2 * <uint32_t>lists.listed + side
+        lists.listed += 1
+    return 0
+
+
+cdef inline void unlist_edges(Adjacency* lists, Edges* edges) noexcept:
+    """Costs nothing for a key without edges."""
+    cdef int32_t index
+    for index in range(lists.listed):
+        lists.hubs[edges.items[index].ends[0]].first_half = NO_HALF
+        lists.hubs[edges.items[index].ends[1]].first_half = NO_HALF
+    free_array(lists.next_halves)
+    lists.next_halves, lists.listed, lists.edge_capacity = NULL, 0, 0
+
+
+cdef inline uint32_t live_half(Adjacency* lists, Edges* edges, uint32_t* place) noexcept:
+    while place[0] != NO_HALF and edges.items[place[0] // 2].standing == REMOVED:
+        place[0] = lists.next_halves[place[0]]
+    return place[0]
+
+
+cdef inline uint32_t first_half(Adjacency* lists, Edges* edges, int32_t key) noexcept:
+    return live_half(lists, edges, &lists.hubs[key].first_half)
+
+
+cdef inline uint32_t next_half(Adjacency* lists, Edges* edges, uint32_t half) noexcept:
+    return live_half(lists, edges, &lists.next_halves[half])
+
+
+cdef inline int32_t far_end(Edges* edges, uint32_t half) noexcept:
+    return edges.items[half // 2].ends[1 - half % 2]
+
+
+cdef inline uint32_t new_mark(Adjacency* lists) noexcept:
+    """No key has this mark, nor the one after it."""
+    cdef int32_t key
+    if lists.last_mark >= UINT32_MAX - 3:
+        for key in range(lists.keys):
+            lists.hubs[key].mark = 0
+        lists.last_mark = 0
+    lists.last_mark += 2
+    return lists.last_mark
+
+
+cdef inline Visit* visit_at(Array queue, int64_t index) noexcept:
+    return <Visit*>queue.items + index
+
+
+cdef inline int visit(Adjacency* lists, Array queue, int32_t key, int64_t source) except -1:
+    if lists.hubs[key].mark != lists.last_mark:
+        lists.hubs[key].mark = lists.last_mark
+        (<Visit*>new_item(queue))[0] = Visit(key, <int32_t>source)
+    return 0
+
+
+cdef inline Array new_queue(Adjacency* lists):
+    new_mark(lists)
+    return new_array(0, sizeof(Visit))
+
+
+cdef inline bint explore(
+    Adjacency* lists, Edges* edges, Array queue, Moment at, int32_t goal, int64_t* budget
+) except -1:
+    """Breadth-first over the edges that `at` sees, until `goal` is last in the queue, or none is left.
+
+    Each key and half costs 1. False if the budget runs out.
+    """
+    cdef int64_t index = 0
+    cdef uint32_t half
+    while index < queue.count:
+        half = first_half(lists, edges, visit_at(queue, index).key)
+        budget[0] -= 1
+        while half != NO_HALF and budget[0] >= 0:
+            if is_seen(&edges.items[half // 2], at):
+                visit(lists, queue, far_end(edges, half), index)
+                if far_end(edges, half) == goal:
+                    return True
+            half = next_half(lists, edges, half)
+            budget[0] -= 1
+        if budget[0] < 0:
+            return False
+        index += 1
+    return True
+
+
+cdef inline bint has_fewer_edges(Adjacency* lists, Edges* edges, int32_t u, int32_t v) noexcept:
+    """Walks no further than the shorter list."""
+    cdef uint32_t ours = first_half(lists, edges, u), theirs = first_half(lists, edges, v)
+    while ours != NO_HALF and theirs != NO_HALF:
+        ours, theirs = next_half(lists, edges, ours), next_half(lists, edges, theirs)
+    return ours == NO_HALF
+
+
+cdef inline Moment strongest_between(Adjacency* lists, Edges* edges, int32_t u, int32_t v) noexcept:
+    """The list goes from the newest edge to the oldest, so the last of a tie wins."""
+    cdef Moment strongest = float_moment(INFINITY)
+    cdef uint32_t half = first_half(lists, edges, u)
+    while half != NO_HALF:
+        if far_end(edges, half) == v and is_seen(&edges.items[half // 2], strongest):
+            strongest = edge_rank(&edges.items[half // 2])
+        half = next_half(lists, edges, half)
+    return strongest

@@ -1,0 +1,389 @@
+"""Components' checked calls."""
+
+cimport cython
+from cpython.object cimport PyObject
+from libc.math cimport INFINITY, isinf
+from libc.stdint cimport INT64_MAX, int64_t
+
+from herring._core.base.arguments cimport as_count, as_index, check_same_length, shown
+from herring._core.base.arrays cimport (
+    Array,
+    append_reference,
+    array_list,
+    check_batch_id,
+    new_array,
+    new_references,
+    object_at,
+    pack_integers,
+    unpack_integers,
+)
+from herring._core.base.columns cimport as_id, id_array, is_usual_id, numpy_array, plain_id, read_ids
+from herring._core.base.key_batch cimport KeyBatch, find_keys
+from herring._core.base.key_table cimport KeyTable, Keyed, new_key_table
+from herring._core.base.memory cimport free_array
+from herring._core.base.times cimport FOR_READ, FOR_UNION, Moment, moment_at
+from herring._core.components.calls cimport (
+    Meeting,
+    add_batch,
+    add_one_edge,
+    add_one_key,
+    append_edges,
+    cluster_size,
+    count_components,
+    dense_labels,
+    label_keys,
+    meet,
+    meet_each,
+    rank_weights,
+    remove_batch,
+    remove_one_key,
+    remove_one_pair,
+    sees_meeting,
+)
+from herring._core.components.checks cimport check_graph
+from herring._core.components.edges cimport reserve_edges
+from herring._core.components.graph cimport Graph, clear_graph, graph_bytes, is_spanned, release_views
+from herring._core.components.removals cimport trim_edges
+from herring._core.components.snapshots cimport take_snapshot
+from herring._core.components.weights cimport (
+    Scale,
+    Weight,
+    Weights,
+    as_weight,
+    check_threshold,
+    meeting_array,
+    no_weights,
+    pack_weights,
+    read_thresholds,
+    read_weights,
+    threshold_rank,
+    unpack_weights,
+    weight_array,
+    weight_object,
+)
+from herring._core.unions.batches cimport query_time
+from herring._core.unions.exports cimport grouped
+
+
+@cython.final
+@cython.internal
+cdef class GraphOwner:
+    """Its lock guards the graph and the table of its keys."""
+
+    cdef Graph graph
+
+    def __cinit__(self):
+        clear_graph(&self.graph)
+
+    def __dealloc__(self):
+        release_views(&self.graph)
+        free_array(self.graph.edges.items)
+
+
+cdef inline Graph* graph_of(KeyTable table) noexcept:
+    return &(<GraphOwner>table.owner).graph
+
+
+cdef KeyTable table_of(Array keys, bint is_descending):
+    """The keys of a new graph without edges."""
+    cdef KeyTable table = new_key_table(GraphOwner())
+    graph_of(table).scale.is_descending = is_descending
+    add_batch(find_keys(table, "keys", keys, None, True), graph_of(table), no_weights(0))
+    return table
+
+
+cdef int add_columns(KeyTable table, object us, object vs, object weights) except -1:
+    cdef Array firsts = read_ids(us, "us", False), seconds = read_ids(vs, "vs", False)
+    cdef Weights read = no_weights(firsts.count) if weights is None else read_weights(weights, "weights")
+    check_same_length("us", firsts.count, "vs", seconds.count)
+    check_same_length("us", firsts.count, "weights", read.moments.count)
+    return add_batch(find_keys(table, "us", firsts, seconds, True), graph_of(table), read)
+
+
+cdef KeyBatch known_pairs(KeyTable table, object us, object vs):
+    return find_keys(table, "us", read_ids(us, "us", False), read_ids(vs, "vs", False), False)
+
+
+cdef inline Weight as_threshold(object at) except *:
+    cdef Weight threshold
+    as_weight(at, &threshold, FOR_READ, "at")
+    return threshold
+
+
+cdef int64_t as_size(object given, str name) except -1:
+    cdef int64_t size = as_index(given)
+    if size < 1:
+        raise ValueError(f"{name} is {shown(size, given)}, but must be at least 1")
+    return size
+
+
+cdef int refuse_pair(object u, object v, str cause) except -1:
+    error = KeyError((u, v))
+    error.add_note(cause)
+    raise error
+
+
+cdef Array read_ends(object packed, int64_t keys):
+    cdef Array ends = unpack_integers(packed, 4)
+    cdef int64_t row
+    for row in range(ends.count):
+        check_batch_id("its edge", ends, row, keys)
+    return ends
+
+
+@cython.no_gc_clear
+cdef class ComponentsCore(Keyed):
+    """ComponentsCore(us=(), vs=(), weights=None, *, descending=False, keys=())\n--\n\n"""
+
+    # Never read. With a field of its own, Python refuses a class that inherits from another Keyed too.
+    cdef int64_t own_layout
+
+    def __cinit__(self):
+        self.table = new_key_table(GraphOwner())
+
+    def __init__(self, us=(), vs=(), weights=None, *, bint descending=False, keys=()):
+        cdef KeyTable table = table_of(read_ids(keys, "keys", True), descending)
+        add_columns(table, us, vs, weights)
+        self.replace(table)
+
+    def __contains__(self, key):
+        return self.has_key(key if is_usual_id(key) else plain_id(key))
+
+    def __sizeof__(self):
+        table = self.current()
+        with cython.critical_section(table.owner):
+            used = table.bytes_used() + graph_bytes(graph_of(table))
+        return type(self).__basicsize__ + used
+
+    def add(self, key):
+        """Admits a key, unless it is known. O(1) amortised."""
+        table = self.current()
+        add_one_key(table, graph_of(table), as_id(key, "key"))
+
+    def remove(self, key):
+        """Drops a key and its edges. The next read pays for building its component again."""
+        table = self.current()
+        remove_one_key(table, graph_of(table), as_id(key, "key"))
+
+    def add_edge(self, u, v, weight=None):
+        """Adds an edge of any weight, and admits its ends if they are new. O(log n) amortised."""
+        cdef Weight converted
+        as_weight(weight, &converted, FOR_UNION, "weight")
+        table = self.current()
+        add_one_edge(table, graph_of(table), as_id(u, "u"), as_id(v, "v"), converted)
+
+    def add_edges(self, us, vs, weights=None):
+        """`add_edge` of each row: all of them, or none."""
+        add_columns(self.current(), us, vs, weights)
+
+    def remove_edge(self, u, v):
+        """Removes every edge between two keys, either way round; `KeyError` if there is none.
+
+        The next read pays for building their component again.
+        """
+        table = self.current()
+        if not remove_one_pair(table, graph_of(table), as_id(u, "u"), as_id(v, "v")):
+            refuse_pair(u, v, "there is no edge between these two")
+
+    def remove_edges(self, us, vs):
+        """`remove_edge` of each row: all of them, or none. A pair may be named twice."""
+        batch = known_pairs(self.current(), us, vs)
+        cdef int64_t row = remove_batch(batch, graph_of(batch.table))
+        if row < batch.us.count:
+            cause = f"there is no edge between us[{row}] and vs[{row}]"
+            refuse_pair(object_at(batch.us, row), object_at(batch.vs, row), cause)
+
+    def trim(self, at):
+        """Forgets the edges that `at` does not see. Keys stay. O(m)."""
+        cdef Weight threshold = as_threshold(at)
+        table = self.current()
+        with cython.critical_section(table.owner):
+            trim_edges(graph_of(table), threshold_rank(graph_of(table).scale, threshold))
+
+    def edges(self):
+        """The table `u, v, weight`, in the order added. O(m)."""
+        table = self.current()
+        return take_snapshot(table, graph_of(table), False, False).table()
+
+    def connected(self, u, v, at=None):
+        """Whether the edges that `at` sees join two keys. O(log n) amortised."""
+        cdef Weight threshold = as_threshold(at)
+        table = self.current()
+        cdef Meeting meeting = meet(table, graph_of(table), as_id(u, "u"), as_id(v, "v"), None, None)
+        return sees_meeting(threshold_rank(meeting.scale, threshold), meeting.rank)
+
+    def connected_many(self, us, vs, at=None):
+        """`connected` of each row, as an array. `at` is one threshold, or a column."""
+        batch = known_pairs(self.current(), us, vs)
+        cdef Weights thresholds = read_thresholds(at, batch.us.count)
+        cdef Array ranks = new_array(0, sizeof(Moment)), mask = new_array(batch.us.count, 1)
+        cdef Scale scale = meet_each(batch, graph_of(batch.table), ranks)
+        cdef int64_t row
+        cdef Moment rank
+        check_threshold(scale, thresholds.sort, thresholds.row)
+        for row in range(mask.count):
+            rank = threshold_rank(scale, Weight(query_time(thresholds.moments, row), thresholds.sort))
+            (<char*>mask.items)[row] = sees_meeting(rank, moment_at(ranks, row)[0])
+        return numpy_array(mask, "bool")
+
+    def joined_at(self, u, v):
+        """The strictest threshold that connects two keys; None if none does, or they are one. O(log n)."""
+        table = self.current()
+        cdef Meeting meeting = meet(table, graph_of(table), as_id(u, "u"), as_id(v, "v"), None, None)
+        return None if isinf(meeting.rank.nearest) else weight_object(meeting.scale, meeting.rank)
+
+    def joined_at_many(self, us, vs):
+        """`joined_at` of each row, as floats with NaN for None, or as dates with NaT."""
+        batch = known_pairs(self.current(), us, vs)
+        cdef Array ranks = new_array(0, sizeof(Moment))
+        cdef Scale scale = meet_each(batch, graph_of(batch.table), ranks)
+        return meeting_array(scale, ranks)
+
+    def path(self, u, v):
+        """Why two keys are connected: a shortest chain of `(a, b, weight)` that `joined_at(u, v)` sees.
+
+        `[]` if they are one, and None if they are apart. Costs the edges that touch their component.
+        """
+        cdef Array stops = new_references(), ranks = new_array(0, sizeof(Moment))
+        cdef int64_t index
+        table = self.current()
+        cdef Meeting meeting = meet(table, graph_of(table), as_id(u, "u"), as_id(v, "v"), stops, ranks)
+        chain = []
+        for index in range(ranks.count):
+            weight = weight_object(meeting.scale, moment_at(ranks, index)[0])
+            chain.append((object_at(stops, index), object_at(stops, index + 1), weight))
+        return None if meeting.rank.nearest == INFINITY else chain
+
+    def label(self, u, at=None):
+        """The first-admitted key in the component of `u`. Costs as `size` does."""
+        cdef Array named = new_references()
+        table = self.current()
+        cluster_size(table, graph_of(table), as_id(u, "u"), as_threshold(at), named, False)
+        return object_at(named, 0)
+
+    def size(self, u, at=None):
+        """The number of keys in the component of `u`.
+
+        O(log n) amortised; but at a threshold and between edits, the edges that touch the component.
+        """
+        table = self.current()
+        return cluster_size(table, graph_of(table), as_id(u, "u"), as_threshold(at), None, False)
+
+    def members(self, u, at=None):
+        """The keys in the component of `u`, in order of admission. Costs the edges that touch it, at most."""
+        cdef Array named = new_references()
+        table = self.current()
+        cluster_size(table, graph_of(table), as_id(u, "u"), as_threshold(at), named, True)
+        return array_list(named)
+
+    def labels(self, at=None, *, keys=None, max_size=None):
+        """The `label` of each of `keys`, or of every key, as an array. O(n), and O(n log n) after an edit.
+
+        With `max_size`, each key takes its largest component of at most that size, over `at` and all stricter
+        thresholds. Tied edges count together.
+        """
+        cdef Weight threshold = as_threshold(at)
+        cdef int64_t limit = INT64_MAX if max_size is None else as_size(max_size, "max_size")
+        table = self.current()
+        batch = None if keys is None else find_keys(table, "keys", read_ids(keys, "keys", True), None, False)
+        return id_array(label_keys(table, graph_of(table), threshold, limit, batch))
+
+    def count(self, at=None, *, min_size=1):
+        """The number of components of at least `min_size` keys. O(n), and O(n log n) after an edit."""
+        cdef int64_t least = as_count(min_size, "min_size")
+        if least > 1:
+            return int((ComponentsCore.sizes(self, at) >= least).sum())
+        table = self.current()
+        return count_components(table, graph_of(table), as_threshold(at))
+
+    def sizes(self, at=None):
+        """The sizes of the components, as a descending array. O(n log n)."""
+        import numpy
+
+        table = self.current()
+        labels = numpy_array(dense_labels(table, graph_of(table), as_threshold(at), None), "int64")
+        sizes = numpy.bincount(labels)
+        return -numpy.sort(-sizes[sizes > 0])
+
+    def groups(self, at=None, *, min_size=1):
+        """The components of at least `min_size` keys as lists, in order of admission. Costs as `labels`."""
+        cdef int64_t least = as_count(min_size, "min_size")
+        cdef Array keys = new_references()
+        table = self.current()
+        groups = []
+        for group in grouped(dense_labels(table, graph_of(table), as_threshold(at), keys), keys):
+            if len(group) >= least:
+                groups.append(group)
+        return groups
+
+    def merges(self):
+        """The edges that merge two components, strongest first. Costs as `labels` does.
+
+        The table is `u, v, weight, merged_size, components, largest`: the last three are the new component's
+        size, and the number of components and the largest size so far.
+        """
+        import numpy
+
+        table = self.current()
+        taken = take_snapshot(table, graph_of(table), True, False)
+        sizes = numpy_array(taken.sizes, "int64")
+        left, largest = taken.key_count - numpy.arange(1, len(sizes) + 1), numpy.maximum.accumulate(sizes)
+        return dict(taken.table(), merged_size=sizes, components=left, largest=largest)
+
+    def copy(self):
+        """An independent structure with the same keys and edges. O(n + m)."""
+        cdef ComponentsCore twin = ComponentsCore.__new__(type(self))
+        ComponentsCore._restore(twin, ComponentsCore._payload(self))
+        return twin
+
+    def _numbered(self, bint of_merges):
+        """Whether it descends; the keys; and the edges or merges, with their ends as places among those."""
+        table = self.current()
+        taken = take_snapshot(table, graph_of(table), of_merges, True)
+        ends = numpy_array(taken.us, "int64"), numpy_array(taken.vs, "int64")
+        weights = weight_array(taken.scale, taken.ranks)
+        return taken.scale.is_descending, array_list(taken.keys), *ends, weights
+
+    def _summary(self):
+        """The number of edges, and whether it descends."""
+        table = self.current()
+        cdef Graph* graph = graph_of(table)
+        with cython.critical_section(table.owner):
+            edges = graph.edges.count - graph.edges.removed
+        return edges, graph.scale.is_descending
+
+    def _payload(self):
+        table = self.current()
+        taken = take_snapshot(table, graph_of(table), False, True)
+        ends = pack_integers(taken.us, 4), pack_integers(taken.vs, 4)
+        weights = pack_weights(taken.scale, taken.ranks)
+        return taken.scale.is_descending, array_list(taken.keys), *ends, weights
+
+    def _restore(self, payload, /):
+        is_descending, keys, packed_us, packed_vs, packed_weights = payload
+        if type(is_descending) is not bool or type(keys) is not list:
+            raise ValueError("it does not start with its direction and a list of keys")
+        cdef Array ids = new_references()
+        for key in keys:
+            key = as_id(key, "a key")
+            append_reference(ids, <PyObject*>key)
+        cdef KeyTable table = table_of(ids, is_descending)
+        if table.count != ids.count:
+            raise ValueError("a key is repeated")
+        cdef Array us = read_ends(packed_us, table.count), vs = read_ends(packed_vs, table.count)
+        cdef Weights weights = unpack_weights(packed_weights)
+        if not us.count == vs.count == weights.moments.count:
+            raise ValueError("its arrays differ in length")
+        cdef Graph* graph = graph_of(table)
+        graph.scale = rank_weights(graph.scale, weights)
+        reserve_edges(&graph.edges, us.count)
+        append_edges(graph, us, vs, weights.moments)
+        self.replace(table)
+
+    def _check(self):
+        """For tests: checks the invariants, and returns which views are up to date, without building any."""
+        table = self.current()
+        cdef Graph* graph = graph_of(table)
+        with cython.critical_section(table.owner):
+            check_graph(graph, table)
+            return graph.lists.listed == graph.edges.count, is_spanned(graph), graph.is_timely

@@ -1,0 +1,81 @@
+# The edge list, which is all of a graph's contents. Everything else is a view of it.
+#
+# Edges are ordered by rank, and then by their place in the list. No two tie, so there is one spanning forest.
+
+from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t
+
+from herring._core.base.arguments cimport check_size
+from herring._core.base.memory cimport resize, roomy, shrunk
+from herring._core.base.times cimport Moment, is_after
+
+cdef enum:
+    NO_EDGE = -1
+    NO_KEY = -1
+
+
+cdef enum Standing:
+    # In the spanning forest, or not yet tried.
+    CANDIDATE
+    # Stronger edges were found to join its ends.
+    REDUNDANT
+    REMOVED
+
+
+cdef struct Edge:
+    double nearest
+    int16_t residual
+    uint8_t is_integer
+    uint8_t standing
+    int32_t ends[2]
+    # Chains the removed candidates whose components have not been mended.
+    int32_t next_break
+
+
+cdef struct Edges:
+    # In the order added. Removed ones keep their places until `drop_removed`.
+    Edge* items
+    int32_t count
+    int32_t capacity
+    int32_t removed
+
+
+cdef inline Moment edge_rank(Edge* edge) noexcept:
+    return Moment(edge.nearest, edge.residual, edge.is_integer)
+
+
+cdef inline bint is_seen(Edge* edge, Moment at) noexcept:
+    return not is_after(edge_rank(edge), at)
+
+
+cdef inline int reserve_edges(Edges* edges, int64_t added) except -1:
+    cdef int64_t needed = edges.count + added
+    if needed > edges.capacity:
+        check_size(needed)
+        edges.items = <Edge*>resize(edges.items, roomy(needed, edges.count), sizeof(Edge))
+        edges.capacity = <int32_t>roomy(needed, edges.count)
+    return 0
+
+
+cdef inline void append_edge(Edges* edges, int64_t u, int64_t v, Moment rank) noexcept:
+    cdef Edge* edge = &edges.items[edges.count]
+    edge.nearest, edge.residual, edge.is_integer = rank.nearest, rank.residual, rank.is_integer
+    edge.ends[0], edge.ends[1], edge.standing = <int32_t>u, <int32_t>v, REDUNDANT if u == v else CANDIDATE
+    edges.count += 1
+
+
+cdef inline void reconsider(Edge* edge) noexcept:
+    if edge.standing == REDUNDANT and edge.ends[0] != edge.ends[1]:
+        edge.standing = CANDIDATE
+
+
+cdef inline void drop_removed(Edges* edges) noexcept:
+    """Drops the removed edges, which renumbers the rest."""
+    cdef int32_t index, count = 0
+    for index in range(edges.count):
+        if edges.items[index].standing != REMOVED:
+            edges.items[count] = edges.items[index]
+            count += 1
+    edges.count, edges.removed = count, 0
+    if edges.capacity > count + <int64_t>count // 4:
+        edges.capacity = <int32_t>roomy(count, count)
+        edges.items = <Edge*>shrunk(edges.items, edges.capacity, sizeof(Edge))

@@ -1,0 +1,112 @@
+# A radix sort, to run under the lock. NumPy's sort lets other threads in, and ignores Ctrl-C.
+
+from cpython.exc cimport PyErr_CheckSignals
+from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint32_t, uint64_t
+from libc.string cimport memcpy, memset
+
+from herring._core.base.arguments cimport SIGNAL_INTERVAL
+from herring._core.base.arrays cimport Array, new_array, new_item
+from herring._core.base.portable cimport highest_bit
+from herring._core.base.times cimport Moment, float_moment, moment_bits
+
+cdef enum:
+    FEW = 24
+    DIGIT_BITS = 8
+    BUCKETS = 1 << DIGIT_BITS
+
+
+cdef struct Ticket:
+    # Sorted by the first word, and then the second. No two in one sort may be equal.
+    uint64_t words[2]
+
+
+cdef inline Ticket ticket(uint64_t major, uint64_t minor) noexcept:
+    cdef Ticket made
+    made.words[0], made.words[1] = major, minor
+    return made
+
+
+cdef inline Ticket* ticket_at(Array tickets, int64_t index) noexcept:
+    return <Ticket*>tickets.items + index
+
+
+cdef inline int append_ticket(Array tickets, Ticket added) except -1:
+    (<Ticket*>new_item(tickets))[0] = added
+    return 0
+
+
+cdef inline Ticket edge_ticket(Moment rank, int32_t edge) noexcept:
+    """A float's bits order as it does once the negative ones are inverted. Adding 0 turns -0 into 0."""
+    cdef uint64_t bits = <uint64_t>moment_bits(float_moment(rank.nearest + 0.0)), sign = <uint64_t>1 << 63
+    return ticket(~bits if bits & sign else bits | sign, <uint64_t>(rank.residual + 0x8000) << 32 | edge)
+
+
+cdef inline int32_t edge_of(Array tickets, int64_t index) noexcept:
+    return <int32_t>(ticket_at(tickets, index).words[1] & INT32_MAX)
+
+
+cdef inline bint precedes(Ticket first, Ticket second) noexcept:
+    if first.words[0] != second.words[0]:
+        return first.words[0] < second.words[0]
+    return first.words[1] < second.words[1]
+
+
+cdef inline void sort_few(Ticket* items, int64_t count) noexcept:
+    cdef int64_t index, place
+    cdef Ticket moving
+    for index in range(1, count):
+        moving, place = items[index], index
+        while place and precedes(moving, items[place - 1]):
+            items[place], place = items[place - 1], place - 1
+        items[place] = moving
+
+
+cdef inline uint64_t differing_bits(Ticket* items, int64_t count, int word) noexcept:
+    cdef uint64_t bits = 0
+    cdef int64_t index
+    for index in range(1, count):
+        bits |= items[index].words[word] ^ items[0].words[word]
+    return bits
+
+
+cdef inline void deal(Ticket* items, Ticket* spare, int64_t count, uint32_t* ends) noexcept:
+    """Groups by the highest bits in which any differ. `ends` gets each group's end."""
+    cdef uint64_t bits = differing_bits(items, count, 0)
+    cdef int word = bits == 0
+    cdef int shift = max(0, highest_bit(differing_bits(items, count, 1) if word else bits) + 1 - DIGIT_BITS)
+    cdef uint32_t total = 0
+    cdef int64_t index, digit
+    memset(ends, 0, BUCKETS * sizeof(uint32_t))
+    for index in range(count):
+        ends[(items[index].words[word] >> shift) % BUCKETS] += 1
+    for digit in range(BUCKETS):
+        ends[digit], total = total, total + ends[digit]
+    for index in range(count):
+        digit = (items[index].words[word] >> shift) % BUCKETS
+        spare[ends[digit]] = items[index]
+        ends[digit] += 1
+    memcpy(items, spare, count * sizeof(Ticket))
+
+
+cdef inline int sort_many(Ticket* items, Ticket* spare, int64_t count, bint heeds_signals) except -1:
+    """Recurses at most 16 deep, since each level uses up a digit."""
+    cdef uint32_t ends[BUCKETS]
+    cdef int64_t digit, start = 0
+    if heeds_signals and count >= SIGNAL_INTERVAL:
+        PyErr_CheckSignals()
+    deal(items, spare, count, ends)
+    for digit in range(BUCKETS):
+        if ends[digit] - start > FEW:
+            sort_many(items + start, spare, ends[digit] - start, heeds_signals)
+        else:
+            sort_few(items + start, ends[digit] - start)
+        start = ends[digit]
+    return 0
+
+
+cdef inline int sort_tickets(Array tickets, bint heeds_signals) except -1:
+    if tickets.count <= FEW:
+        sort_few(ticket_at(tickets, 0), tickets.count)
+        return 0
+    cdef Array spare = new_array(tickets.count, sizeof(Ticket))
+    return sort_many(ticket_at(tickets, 0), ticket_at(spare, 0), tickets.count, heeds_signals)

@@ -1,0 +1,91 @@
+"""The connected components of a graph at every threshold of its weights, while edges come and go."""
+
+from herring._core.components.components import ComponentsCore
+from herring._core.unions.dsu import DSUCore
+from herring._stored import Stored
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Hashable
+    from typing import Any, TypeVar
+
+    from numpy import float64
+    from numpy.typing import ArrayLike, NDArray
+
+    _Key = TypeVar("_Key", bound=Hashable)
+
+__all__ = ["Components"]
+
+
+class Components(ComponentsCore["_Key"], Stored):
+    """Clusters at every threshold. `at=t` sees the edges of weight `<= t`, or `>= t` with `descending`.
+
+    >>> people = Components(["ann", "anne"], ["anne", "annie"], [0.93, 0.81], descending=True, keys=["bo"])
+    >>> people.groups(0.9)
+    [['bo'], ['ann', 'anne'], ['annie']]
+    >>> people.path("ann", "annie")
+    [('ann', 'anne', 0.93), ('anne', 'annie', 0.81)]
+    """
+
+    __slots__ = ("__weakref__",)
+    _plain_copy = ComponentsCore.copy
+
+    def __repr__(self) -> str:
+        edges, is_descending = self._summary()
+        direction = "descending" if is_descending else "ascending"
+        return f"<{type(self).__name__}: {len(self)} keys, {edges} edges, {direction}>"
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Components):
+            return NotImplemented
+        ours, theirs = self._numbered(False), other._numbered(False)
+        return ours[:2] == theirs[:2] and all(map(_are_equal, ours[2:], theirs[2:]))
+
+    def linkage(
+        self, *, height: "Callable[[Any], ArrayLike] | None" = None, fill: "float | None" = None
+    ) -> "NDArray[float64]":
+        """The merges as a matrix for `scipy.cluster.hierarchy`, with keys numbered by admission.
+
+        `height` maps the array of weights to heights, which must be numbers that start at 0 or more and never
+        fall. What is still apart joins at the height `fill`. Costs as `labels` does.
+
+        >>> Components(["a"], ["b"], [0.75], descending=True).linkage(height=lambda score: 1 - score).tolist()
+        [[0.0, 1.0, 0.25, 2.0]]
+        """
+        import numpy as np
+
+        _, keys, us, vs, weights = self._numbered(True)
+        heights = _checked_heights(weights if height is None else np.asarray(height(weights)), len(weights))
+        if len(heights) < len(keys) - 1:
+            _check_fill(fill, len(keys) - len(heights), heights.max(initial=0))
+        replay = DSUCore(len(keys))
+        replay.union_many(us, vs, heights)
+        return np.array(replay.linkage(fill), np.float64).reshape(-1, 4)
+
+
+def _are_equal(ours: "NDArray[Any]", theirs: "NDArray[Any]") -> bool:
+    """NumPy would round integers to compare them with floats, and Python compares exactly."""
+    if len(ours) != len(theirs) or (ours.dtype.kind == "M") != (theirs.dtype.kind == "M"):
+        return len(ours) == len(theirs) == 0
+    return bool((ours == theirs).all() if ours.dtype == theirs.dtype else ours.tolist() == theirs.tolist())
+
+
+def _checked_heights(heights: "NDArray[Any]", count: int) -> "NDArray[float64]":
+    import numpy as np
+
+    advice = "give height=, a function from the array of weights to rising numbers, such as lambda s: 1 - s"
+    if heights.shape != (count,):
+        raise ValueError(f"there are {count} merges, but heights of shape {heights.shape}: {advice}")
+    if count and heights.dtype.kind not in "biuf":
+        raise ValueError(f"the heights are {heights.dtype}, not numbers: {advice}")
+    numbers = heights.astype(np.float64)
+    if not np.isfinite(numbers).all() or (np.diff(numbers, prepend=0) < 0).any():
+        raise ValueError(f"the heights must be finite, start at 0 or more, and never fall: {advice}")
+    return numbers
+
+
+def _check_fill(fill: "float | None", apart: int, highest: float) -> None:
+    if fill is None:
+        raise ValueError(f"{apart} components are still apart: give fill=, the height at which to join them")
+    if fill < highest:
+        raise ValueError(f"fill is {fill}, but must be at least {highest}, the height of the last merge")
