@@ -2,8 +2,10 @@
 
 from _collections_abc import MutableSequence  # collections.abc takes longer to import than herring
 
+from herring._core.sequence.numbers import IntTreapCore
+from herring._core.sequence.objects import ObjectTreapCore
 from herring._core.sequence.shared import Handle
-from herring._core.sequence.treap import IntTreapCore, ObjectTreapCore, SequenceCore
+from herring._core.sequence.treap import TreapCore
 from herring._stored import Stored
 
 TYPE_CHECKING = False
@@ -26,7 +28,7 @@ class ImplicitTreap(ObjectTreapCore["_Element"], Stored):
     """
 
     __slots__ = ("__weakref__",)
-    _plain_copy = SequenceCore.copy
+    _plain_copy = TreapCore.copy
 
 
 class IntTreap(IntTreapCore, Stored):
@@ -39,7 +41,7 @@ class IntTreap(IntTreapCore, Stored):
     """
 
     __slots__ = ("__weakref__",)
-    _plain_copy = SequenceCore.copy
+    _plain_copy = TreapCore.copy
 
 
 MutableSequence.register(ImplicitTreap)

@@ -8,9 +8,20 @@ from libc.string cimport memcpy, memmove, memset
 
 from herring._core.base.arrays cimport Item
 from herring._core.base.portable cimport scrambled
-from herring._core.sequence.kinds.integers cimport integer_node_bytes
-from herring._core.sequence.node cimport BACKWARD, BLOCK_STALE, INTEGERS, STALE, Node, slot_of
-from herring._core.sequence.shared cimport Handle, settings
+from herring._core.sequence.kind cimport Kind
+from herring._core.sequence.node cimport (
+    BACKWARD,
+    BLOCK_STALE,
+    STALE,
+    Node,
+    Stretch,
+    anchor,
+    column_of,
+    offset_of,
+    slot_of,
+    slots,
+)
+from herring._core.sequence.shared cimport Handle, kind_of, settings
 
 
 cdef extern from "kernels.h":
@@ -22,20 +33,20 @@ cdef inline uint32_t draw_priority() noexcept:
     return <uint32_t>(scrambled(settings.draws) >> 32)
 
 
-cdef inline size_t node_bytes(int kind) noexcept:
-    return integer_node_bytes() if kind == INTEGERS else sizeof(Node)
+cdef inline Item* new_columns(Kind* kind, int32_t capacity) noexcept:
+    return <Item*>PyMem_Malloc(kind.columns * capacity * sizeof(Item))
 
 
-cdef inline Node* new_node(int kind, int32_t capacity) noexcept:
-    cdef Node* node = <Node*>PyMem_Malloc(node_bytes(kind))
-    cdef Item* items = <Item*>PyMem_Malloc(capacity * sizeof(Item))
+cdef inline Node* new_node(Kind* kind, int32_t capacity) noexcept:
+    cdef Node* node = <Node*>PyMem_Malloc(kind.node_bytes)
+    cdef Item* items = new_columns(kind, capacity)
     if node == NULL or items == NULL:
         PyMem_Free(node)
         PyMem_Free(items)
         return NULL
     memset(node, 0, sizeof(Node))
-    node.kind, node.flags, node.priority = kind, STALE | BLOCK_STALE, draw_priority()
-    node.items, node.capacity = items, capacity
+    node.kind, node.flags, node.priority = kind.number, STALE | BLOCK_STALE, draw_priority()
+    node.items, node.capacity, node.parent = items, capacity, anchor(NULL)
     return node
 
 
@@ -46,7 +57,7 @@ cdef inline void free_node(Node* node) noexcept:
 
 
 cdef inline bint set_capacity(Node* node, int32_t capacity) noexcept:
-    cdef Item* items = <Item*>PyMem_Malloc(capacity * sizeof(Item))
+    cdef Item* items = new_columns(kind_of(node), capacity)
     cdef PyObject** handles = NULL
     cdef int32_t head = (capacity - node.count) // 2
     if items != NULL and node.handles != NULL:
@@ -54,7 +65,8 @@ cdef inline bint set_capacity(Node* node, int32_t capacity) noexcept:
     if items == NULL or (handles == NULL and node.handles != NULL):
         PyMem_Free(items)
         return False
-    memcpy(items + head, node.items + node.head, node.count * sizeof(Item))
+    cdef Stretch target = Stretch(items + head, capacity, node.count)
+    copy_stretch(kind_of(node), target, slots(node, node.head, node.count), False)
     if handles != NULL:
         memcpy(handles + head, node.handles + node.head, node.count * sizeof(PyObject*))
     PyMem_Free(node.items)
@@ -64,7 +76,7 @@ cdef inline bint set_capacity(Node* node, int32_t capacity) noexcept:
 
 
 cdef inline bint make_room_for_items(Node* node, int32_t count) noexcept:
-    return count <= node.capacity or set_capacity(node, max(count, min(2 * count, settings.block_limit)))
+    return count <= node.capacity or set_capacity(node, max(count, min(2 * count, kind_of(node).block_limit)))
 
 
 cdef inline void shrink(Node* node, int32_t slack) noexcept:
@@ -86,8 +98,12 @@ cdef inline bint make_room_for_handles(Node* node) noexcept:
 
 
 cdef inline void move_slots(Node* node, int32_t slot, int32_t count, int32_t distance) noexcept:
+    cdef Item* items = node.items + slot
+    cdef int _column
     if distance and count:
-        memmove(node.items + slot + distance, node.items + slot, count * sizeof(Item))
+        for _column in range(kind_of(node).columns):
+            memmove(items + distance, items, count * sizeof(Item))
+            items += node.capacity
         if node.handles != NULL:
             memmove(node.handles + slot + distance, node.handles + slot, count * sizeof(PyObject*))
 
@@ -120,6 +136,23 @@ cdef inline void copy_items(Item* target, const Item* source, Py_ssize_t count, 
         memcpy(target, source, count * sizeof(Item))
 
 
+cdef inline void copy_stretch(Kind* kind, Stretch target, Stretch source, bint is_reversed) noexcept:
+    cdef int column
+    copy_items(target.items, source.items, source.count, is_reversed)
+    for column in range(1, kind.columns):
+        copy_items(column_of(target, column), column_of(source, column), source.count, is_reversed)
+
+
+cdef inline void announce(Node* node, int32_t slot, int32_t count) noexcept:
+    if kind_of(node).arrive != NULL and count:
+        kind_of(node).arrive(node, slots(node, slot, count))
+
+
+cdef inline void fill_slots(Node* node, int32_t slot, Stretch source, bint is_reversed) noexcept:
+    copy_stretch(kind_of(node), slots(node, slot, source.count), source, is_reversed)
+    announce(node, slot, source.count)
+
+
 cdef inline bint has_handles(Node* node, int32_t slot, int32_t count) noexcept:
     if node.held:
         for slot in range(slot, slot + count):
@@ -136,15 +169,24 @@ cdef inline void hold_handle(Node* node, int32_t slot, PyObject* handle) noexcep
     (<Handle>handle).hint = slot
 
 
-cdef inline void kill_handles(Node* node, int32_t slot, int32_t count) noexcept:
-    """Freeing a handle runs no Python code."""
+cdef inline void kill_handles(Node* node, int32_t slot, int32_t count, PyObject** dead) noexcept:
+    """Adds them to a chain, which the caller must give to `release_handles` once it has left the lock."""
+    cdef PyObject* handle
     if node.held:
         for slot in range(slot, slot + count):
-            if node.handles[slot] != NULL:
-                (<Handle>node.handles[slot]).node = NULL
-                Py_XDECREF(node.handles[slot])
-                node.handles[slot] = NULL
+            handle = node.handles[slot]
+            if handle != NULL:
+                (<Handle>handle).is_alive = False
+                (<Handle>handle).node = dead[0]
+                dead[0], node.handles[slot] = handle, NULL
                 node.held -= 1
+
+
+cdef inline void release_handles(PyObject* dead) noexcept:
+    cdef PyObject* handle
+    while dead != NULL:
+        handle, dead = dead, <PyObject*>(<Handle>dead).node
+        Py_XDECREF(handle)
 
 
 cdef inline int32_t offset_of_handle(Node* node, Handle handle) noexcept:
@@ -154,7 +196,7 @@ cdef inline int32_t offset_of_handle(Node* node, Handle handle) noexcept:
         while node.handles[slot] != <PyObject*>handle:
             slot += 1
         handle.hint = slot
-    return node.head + node.count - 1 - slot if node.flags & BACKWARD else slot - node.head
+    return offset_of(node, slot)
 
 
 cdef inline bint pass_over(Node* source, Node* target, int side, int32_t count, bint is_mirrored) noexcept:
@@ -167,7 +209,7 @@ cdef inline bint pass_over(Node* source, Node* target, int side, int32_t count, 
     if with_handles and not make_room_for_handles(target):
         return False
     cdef int32_t blank = reshape(target, slot_of(target, 0 if side else target.count, 0), 0, count)
-    copy_items(target.items + blank, source.items + slot, count, is_reversed)
+    fill_slots(target, blank, slots(source, slot, count), is_reversed)
     if with_handles:
         for index in range(count):
             if source.handles[slot + index] != NULL:

@@ -2,8 +2,9 @@
 
 from libc.stdint cimport int32_t
 
-from herring._core.sequence.node cimport BLOCK_STALE, FLIPPED, INTEGERS, STALE, Node, size_of
-from herring._core.sequence.shared cimport Handle
+from herring._core.base.arrays cimport Array, append_integer
+from herring._core.sequence.node cimport BLOCK_STALE, FLIPPED, STALE, Node, is_root, size_of
+from herring._core.sequence.shared cimport Handle, kind_of
 
 
 cdef inline int check_handles(Node* node) except -1:
@@ -11,25 +12,26 @@ cdef inline int check_handles(Node* node) except -1:
     if node.handles != NULL:
         for slot in range(node.head, node.head + node.count):
             if node.handles[slot] != NULL:
-                assert (<Handle>node.handles[slot]).node == node
+                assert (<Handle>node.handles[slot]).node == node and (<Handle>node.handles[slot]).is_alive
                 held += 1
     assert held == node.held
     return 0
 
 
-cdef inline int32_t check_subtree(Node* node, Node* parent, bint is_flipped, list counts) except -1:
+cdef inline int32_t check_subtree(Node* node, Node* parent, bint is_flipped, Array counts) except -1:
     """Lists the size of each block in order, and returns the height."""
     if node == NULL:
         return 0
-    assert node.parent == parent and 0 < node.count and node.head + node.count <= node.capacity
+    assert is_root(node) if parent == NULL else node.parent == parent
+    assert 0 < node.count and node.head + node.count <= node.capacity
     assert node.before == size_of(node.children[0])
     assert node.size == node.before + node.count + size_of(node.children[1])
     assert parent == NULL or parent.priority >= node.priority
-    if node.kind == INTEGERS:
+    if kind_of(node).summary_bytes:
         assert node.flags & STALE or not node.flags & BLOCK_STALE
         assert parent == NULL or parent.flags & STALE or not node.flags & STALE
     check_handles(node)
     is_flipped = is_flipped != (node.flags & FLIPPED != 0)
     cdef int32_t height = check_subtree(node.children[is_flipped], node, is_flipped, counts)
-    counts.append(node.count)
+    append_integer(counts, node.count)
     return 1 + max(height, check_subtree(node.children[not is_flipped], node, is_flipped, counts))

@@ -1,28 +1,55 @@
 # Edits of a whole sequence, by index. Each succeeds, or returns False and leaves the elements as they were.
 
+from cpython.object cimport PyObject
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
+from libc.string cimport memset
 
 from herring._core.base.arrays cimport Item
-from herring._core.sequence.blocks cimport copy_items, kill_handles, make_room_for_items, reshape, shrink
-from herring._core.sequence.node cimport BACKWARD, BLOCK_STALE, OBJECTS, Node, size_of, slot_of
-from herring._core.sequence.shared cimport settings
+from herring._core.sequence.blocks cimport (
+    announce,
+    copy_items,
+    fill_slots,
+    kill_handles,
+    make_room_for_items,
+    reshape,
+    shrink,
+)
+from herring._core.sequence.kind cimport Kind, Tag
+from herring._core.sequence.node cimport (
+    BACKWARD,
+    BLOCK_STALE,
+    Node,
+    Stretch,
+    anchor,
+    column_of,
+    size_of,
+    slot_of,
+)
 from herring._core.sequence.tree cimport concatenate, is_small, locate, separate, spread_growth, without_empty
-from herring._core.sequence.walks cimport build, free_tree, kill_all_handles
+from herring._core.sequence.walks cimport build, free_tree, kill_all_handles, tag_range
 
 
 cdef struct Sequence:
+    # Its root points back at it, so it must stay where it is.
     Node* root
+    Kind* kind
     int32_t size
-    int kind
-    # The node last located, or NULL, and the index of its first element. Nothing is owed to it.
-    Node* finger
+    # The node last located, or NULL, and the index of its first element. Nothing is owed to that node.
     int32_t finger_start
+    Node* finger
     # Grows with every edit.
     uint64_t version
 
 
+cdef inline void open_sequence(Sequence* sequence, Kind* kind) noexcept:
+    memset(sequence, 0, sizeof(Sequence))
+    sequence.kind = kind
+
+
 cdef inline void set_root(Sequence* sequence, Node* root) noexcept:
     sequence.root, sequence.size, sequence.finger = root, size_of(root), NULL
+    if root != NULL:
+        root.parent = anchor(sequence)
     sequence.version += 1
 
 
@@ -40,11 +67,22 @@ cdef inline Item* item_at(Sequence* sequence, int32_t index) noexcept:
     return sequence.finger.items + slot_of(sequence.finger, offset, 1)
 
 
-cdef inline void swap_item(Sequence* sequence, int32_t index, Item* item) noexcept:
-    cdef Item* held = item_at(sequence, index)
-    held[0], item[0] = item[0], held[0]
+cdef inline Stretch element_at(Sequence* sequence, int32_t index) noexcept:
+    cdef Item* item = item_at(sequence, index)
+    return Stretch(item, sequence.finger.capacity, 1)
+
+
+cdef inline void swap_element(Sequence* sequence, int32_t index, Stretch other) noexcept:
+    cdef Stretch held = element_at(sequence, index)
+    cdef Item* ours
+    cdef Item* theirs
+    cdef int column
+    for column in range(sequence.kind.columns):
+        ours, theirs = column_of(held, column), column_of(other, column)
+        ours[0], theirs[0] = theirs[0], ours[0]
+    announce(sequence.finger, <int32_t>(held.items - sequence.finger.items), 1)
     sequence.version += 1
-    if sequence.kind != OBJECTS:
+    if sequence.kind.summary_bytes:
         sequence.finger.flags |= BLOCK_STALE
         spread_growth(sequence.finger, 0)
 
@@ -57,30 +95,34 @@ cdef inline void mend_finger(Sequence* sequence) noexcept:
         set_root(sequence, without_empty(sequence.root, node))
         return
     shrink(node, 2)
-    if is_small(node.count) and 0 < sequence.finger_start < sequence.size - node.count:
+    if is_small(node, node.count) and 0 < sequence.finger_start < sequence.size - node.count:
         separate(sequence.root, sequence.finger_start, parts)
         set_root(sequence, concatenate(parts[0], parts[1]))
 
 
 cdef inline bint replace_in_block(
-    Sequence* sequence, int32_t start, int32_t length, const Item* added, int64_t count, Item* removed
+    Sequence* sequence, int32_t start, int32_t length, Stretch added, Item* removed, PyObject** dead
 ) noexcept:
-    """Also False if the edit does not fit in one block. Removing one element always succeeds."""
+    """Also False if the edit does not fit in one block. Removing one element always succeeds.
+
+    `removed` gets the first column of the elements removed, in any order, and `dead` their handles.
+    """
     if sequence.root == NULL:
         return False
     cdef int32_t is_at_end = start == sequence.size
     cdef int32_t offset = point_at(sequence, start - is_at_end) + is_at_end
     cdef Node* node = sequence.finger
-    cdef int64_t growth = count - length, grown = node.count + growth
+    cdef int64_t growth = added.count - length, grown = node.count + growth
     if offset + length > node.count:
         return False
-    if growth > 0 and (grown > settings.block_limit or not make_room_for_items(node, <int32_t>grown)):
+    if growth > 0 and (grown > sequence.kind.block_limit or not make_room_for_items(node, <int32_t>grown)):
         return False
     cdef int32_t slot = slot_of(node, offset, length)
     copy_items(removed, node.items + slot, length, False)
-    kill_handles(node, slot, length)
-    slot = reshape(node, slot, length, <int32_t>count)
-    copy_items(node.items + slot, added, count, node.flags & BACKWARD)
+    kill_handles(node, slot, length, dead)
+    slot = reshape(node, slot, length, added.count)
+    if added.count:
+        fill_slots(node, slot, added, node.flags & BACKWARD)
     spread_growth(node, <int32_t>growth)
     sequence.size += growth
     sequence.version += 1
@@ -119,14 +161,14 @@ cdef inline bint exchange(Sequence* sequence, int32_t start, int32_t stop, Node*
 
 
 cdef inline bint replace_range(
-    Sequence* sequence, int32_t start, int32_t stop, const Item* added, int64_t count, Node** removed
+    Sequence* sequence, int32_t start, int32_t stop, Stretch added, Node** removed, PyObject** dead
 ) noexcept:
     """Takes over the items added. The caller must free the tree of those removed."""
-    cdef Node* piece = build(sequence.kind, added, count) if count else NULL
-    if (count and piece == NULL) or not exchange(sequence, start, stop, &piece):
+    cdef Node* piece = build(sequence.kind, added) if added.count else NULL
+    if (added.count and piece == NULL) or not exchange(sequence, start, stop, &piece):
         free_tree(piece, False)
         return False
-    kill_all_handles(piece)
+    kill_all_handles(piece, dead)
     removed[0] = piece
     return True
 
@@ -139,3 +181,8 @@ cdef inline bint swap_ranges(Sequence* sequence, int32_t start, int32_t middle, 
         parts[1], parts[2] = parts[2], parts[1]
         assemble(sequence, parts, 4)
     return True
+
+
+cdef inline void apply_tag(Sequence* sequence, int32_t start, int32_t stop, Tag tag) noexcept:
+    tag_range(sequence.root, start, stop, tag)
+    set_root(sequence, sequence.root)

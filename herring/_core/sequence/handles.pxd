@@ -24,6 +24,7 @@ cdef inline bint give_handle(Sequence* sequence, int32_t index, PyObject* handle
     if not make_room_for_handles(sequence.finger):
         return False
     Py_XINCREF(handle)
+    (<Handle>handle).is_alive = True
     hold_handle(sequence.finger, slot_of(sequence.finger, offset, 1), handle)
     return True
 

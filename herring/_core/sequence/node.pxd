@@ -1,51 +1,71 @@
-# A treap's node, and the kinds of element that it can hold.
+# A treap's node.
 #
-# No function that takes a Node raises or runs Python code, unless it says so. A
-# failed allocation is a false or NULL result, since even building an exception can start a collection.
+# No function that takes a Node raises, runs Python code or releases a reference, unless it says so. A failed
+# allocation is a false or NULL result, since even building an exception can start a collection.
 
 from cpython.object cimport PyObject
-from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uintptr_t
 
 from herring._core.base.arrays cimport Item
-
-
-cdef enum Kind:
-    OBJECTS
-    INTEGERS
 
 
 cdef enum:
     # The whole subtree, this node included, is the reverse of what is stored.
     FLIPPED = 1
-    # An update is owed to the children's subtrees.
+    # A tag is owed to the children's subtrees.
     TAGGED = 2
-    # An update is owed to the node's own items.
+    # A tag is owed to the node's own items.
     BLOCK_TAGGED = 4
     # The block lies in memory from its last element to its first.
     BACKWARD = 8
-    # The aggregate of the subtree, or of the block, must be worked out again. STALE implies STALE above.
+    # The summary of the subtree, or of the block, must be worked out again. STALE implies STALE above.
     STALE = 16
     BLOCK_STALE = 32
+    # The summary of the subtree, or of the block, is that of the reverse of what is stored.
+    MIRRORED = 64
+    BLOCK_MIRRORED = 128
 
 
 cdef struct Node:
+    # In memory, the kind's two summaries and two tags follow these fields.
     Node* children[2]
     # The elements in the left subtree, and in this block, which is never empty.
     int32_t before
     uint16_t count
     uint8_t flags
+    # The kind's number. A pointer would not fit in 64 bytes.
     uint8_t kind
-    # The block is items[head:head + count], with room at both ends.
+    # Columns of `capacity` slots each. The block is slots head..head + count, with room at both ends.
     Item* items
     uint16_t head
     uint16_t capacity
     # The elements in the subtree.
     int32_t size
+    # In a root this is no node, but an `anchor`.
     Node* parent
-    # Parallel to `items`, with `held` entries that are not NULL; or NULL if the block has no handles.
+    # Parallel to a column, with `held` entries that are not NULL; or NULL if the block has no handles.
     PyObject** handles
     uint32_t priority
     uint16_t held
+
+
+cdef struct Stretch:
+    # Elements that lie side by side, in a block or in an array. Each column begins `stride` after the last.
+    Item* items
+    int32_t stride
+    int32_t count
+
+
+cdef inline Item* column_of(Stretch stretch, int column) noexcept:
+    return stretch.items + column * <int64_t>stretch.stride
+
+
+cdef inline Stretch part_of(Stretch stretch, int32_t start, int32_t count) noexcept:
+    return Stretch(stretch.items + start, stretch.stride, count)
+
+
+cdef inline Stretch slots(Node* node, int32_t slot, int32_t count) noexcept:
+    return Stretch(node.items + slot, node.capacity, count)
 
 
 cdef inline int32_t size_of(Node* node) noexcept:
@@ -53,10 +73,27 @@ cdef inline int32_t size_of(Node* node) noexcept:
 
 
 cdef inline int32_t slot_of(Node* node, int32_t offset, int32_t length) noexcept:
-    """Where in `items` the block's elements offset..offset + length begin, in the order of memory."""
+    """The slot where the block's elements offset..offset + length begin, in the order of memory."""
     return node.head + (node.count - offset - length if node.flags & BACKWARD else offset)
+
+
+cdef inline int32_t offset_of(Node* node, int32_t slot) noexcept:
+    return node.head + node.count - 1 - slot if node.flags & BACKWARD else slot - node.head
 
 
 cdef inline void flip(Node* node) noexcept:
     if node != NULL:
         node.flags ^= FLIPPED
+
+
+cdef inline Node* anchor(void* sequence) noexcept:
+    """What a root has for a parent: the address of its Sequence, or NULL, made odd as no node's is."""
+    return <Node*>(<uintptr_t>sequence + 1)
+
+
+cdef inline bint is_root(Node* node) noexcept:
+    return <uintptr_t>node.parent % 2
+
+
+cdef inline void* sequence_of(Node* root) noexcept:
+    return <void*>(<uintptr_t>root.parent - 1)

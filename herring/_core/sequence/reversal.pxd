@@ -3,10 +3,26 @@
 from cpython.object cimport PyObject
 from libc.stdint cimport int32_t, int64_t
 
-from herring._core.sequence.blocks cimport make_room_for_handles, make_room_for_items, pass_over, shrink
+from herring._core.sequence.blocks cimport (
+    announce,
+    make_room_for_handles,
+    make_room_for_items,
+    pass_over,
+    shrink,
+)
 from herring._core.sequence.edits cimport Sequence, assemble, set_root, take_apart
-from herring._core.sequence.node cimport BACKWARD, BLOCK_STALE, Node, flip, size_of, slot_of
-from herring._core.sequence.shared cimport Handle, settings
+from herring._core.sequence.node cimport (
+    BACKWARD,
+    BLOCK_STALE,
+    Node,
+    Stretch,
+    column_of,
+    flip,
+    size_of,
+    slot_of,
+    slots,
+)
+from herring._core.sequence.shared cimport Handle, kind_of
 from herring._core.sequence.tree cimport (
     as_root,
     common_node,
@@ -29,13 +45,19 @@ cdef inline void receive_handle(Node* node, int32_t slot, PyObject* handle) noex
         (<Handle>handle).node, (<Handle>handle).hint = node, slot
 
 
-cdef inline void mirror(Node* first, int32_t start, Node* last, int32_t stop, int32_t count) noexcept:
+cdef inline void swap_ends(Node* first, int32_t start, Node* last, int32_t stop, int32_t count) noexcept:
     """Swaps the elements from `start` on with those from `stop` back. Both or neither have `handles`."""
     cdef int32_t index, other
     cdef int32_t slot = slot_of(first, start, count), last_slot = slot_of(last, stop - count, count)
     cdef bint is_reversed = not (first.flags ^ last.flags) & BACKWARD
     cdef PyObject* handle
-    swap_items(&first.items[slot].integer, &last.items[last_slot].integer, count, is_reversed)
+    cdef Stretch ours = slots(first, slot, count), theirs = slots(last, last_slot, count)
+    cdef int column
+    for column in range(kind_of(first).columns):
+        swap_items(&column_of(ours, column).integer, &column_of(theirs, column).integer, count, is_reversed)
+    if first != last:
+        announce(first, slot, count)
+        announce(last, last_slot, count)
     first.flags |= BLOCK_STALE
     last.flags |= BLOCK_STALE
     if first.held or last.held:
@@ -47,7 +69,7 @@ cdef inline void mirror(Node* first, int32_t start, Node* last, int32_t stop, in
 
 
 cdef inline bint prepare_trade(Node* giver, Node* taker, int32_t count) noexcept:
-    if is_small(giver.count - count) or taker.count + count > settings.block_limit:
+    if is_small(giver, giver.count - count) or taker.count + count > kind_of(taker).block_limit:
         return False
     if not make_room_for_items(taker, taker.count + count):
         return False
@@ -86,9 +108,9 @@ cdef inline bint reverse_by_trading(Sequence* sequence, int32_t start, int32_t s
     cdef int32_t inside = ends[0].count - start, surplus = abs(inside - stop)
     cdef int giver = stop > inside
     if ends[0] == ends[1]:
-        mirror(top, start, top, stop, (stop - start) // 2)
+        swap_ends(top, start, top, stop, (stop - start) // 2)
     elif prepare_trade(ends[giver], ends[1 - giver], surplus):
-        mirror(ends[0], start, ends[1], stop, min(inside, stop))
+        swap_ends(ends[0], start, ends[1], stop, min(inside, stop))
         pass_over(ends[giver], ends[1 - giver], 1 - giver, surplus, True)
         shrink(ends[1 - giver], 5)
         flip_between(top, ends, stop - inside)

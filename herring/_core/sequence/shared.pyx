@@ -3,8 +3,11 @@
 cimport cython
 from cpython.object cimport PyTypeObject
 
+from herring._core.sequence.kind cimport Kind, Tag
+from herring._core.sequence.node cimport Node
+
 treap_lock = object()
-settings.block_limit = 512
+no_element = object()
 settings.draws = <uint64_t>hash("herring")  # random for each process, unless PYTHONHASHSEED is set
 
 
@@ -19,7 +22,7 @@ cdef class Handle:
     def alive(self):
         """False once the element has been deleted, or its treap freed."""
         with cython.critical_section(treap_lock):
-            return self.node != NULL
+            return self.is_alive
 
     def __repr__(self):
         return f"<Handle at {id(self):#x}, {'alive' if self.alive else 'dead'}>"
@@ -31,10 +34,25 @@ cdef class Handle:
 (<PyTypeObject*>Handle).tp_name = "herring.Handle"
 
 
+cdef Kind* register_kind(Kind kind) except NULL:
+    """The kind's lasting copy."""
+    kind.node_bytes = sizeof(Node) + 2 * kind.summary_bytes + (0 if kind.compose == NULL else 2 * sizeof(Tag))
+    with cython.critical_section(treap_lock):
+        if settings.kind_count == MOST_KINDS:
+            raise OverflowError(f"there is room for only {MOST_KINDS} kinds of element")
+        kind.number, kind.block_limit = settings.kind_count, settings.forced_block_limit or kind.usual_block_limit
+        settings.kinds[kind.number] = kind
+        settings.kind_count += 1
+    return &settings.kinds[kind.number]
+
+
 def _use_blocks_of(int limit):
-    """For tests: sets the size of new blocks in every treap, and returns the old size."""
-    if not 2 <= limit <= 4096:
+    """For tests: sets the size of new blocks for every kind, and returns the old size. 0 is each kind's own."""
+    cdef int number
+    if limit and not 2 <= limit <= 4096:
         raise ValueError("the limit must be between 2 and 4096")
     with cython.critical_section(treap_lock):
-        limit, settings.block_limit = settings.block_limit, limit
+        for number in range(settings.kind_count):
+            settings.kinds[number].block_limit = limit or settings.kinds[number].usual_block_limit
+        limit, settings.forced_block_limit = settings.forced_block_limit, limit
     return limit

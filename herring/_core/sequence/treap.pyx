@@ -1,77 +1,239 @@
-"""What a treap can do beyond `list`, and its two kinds."""
-
-from _collections_abc import GenericAlias
+"""The sequence that every treap is, whatever its kind of element."""
 
 cimport cython
-from cpython.long cimport PyLong_AsUnsignedLongLongMask
-from cpython.number cimport PyNumber_Index
-from cpython.object cimport PyObject, PyTypeObject, inquiry, traverseproc, visitproc
+from cpython.number cimport PyIndex_Check, PyNumber_Index
+from cpython.object cimport Py_TYPE, PyObject
 from cpython.pyport cimport PY_SSIZE_T_MAX
-from libc.stdint cimport INT64_MAX, INT64_MIN, UINT32_MAX, int32_t, int64_t, uint64_t
+from cpython.slice cimport PySlice_Unpack
+from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint64_t
 
 from herring._core.base.arguments cimport (
     Range,
     as_index,
-    as_int64,
     boundary,
     check_range,
     check_size,
+    check_source_size,
     refuse_bound,
-    spelled,
 )
-from herring._core.base.arrays cimport Array, Item, new_integers, pack_integers, unpack_integers
-from herring._core.sequence.aggregates cimport longest_prefix, range_summary, tag_range
-from herring._core.sequence.batch cimport Batch, close_batch, open_batch, take_integers
-from herring._core.sequence.edits cimport Sequence, exchange, set_root, swap_ranges
+from herring._core.base.arrays cimport Array, Item, array_list, new_integers
+from herring._core.base.portable cimport read_small_int
+from herring._core.sequence.checks cimport check_subtree
+from herring._core.sequence.comparisons cimport compare, element_if_any, index_of_equal
+from herring._core.sequence.edits cimport Sequence, exchange, item_at, set_root, swap_element, swap_ranges
+from herring._core.sequence.elements cimport element_list, item_object, let_go, one_element, retain
 from herring._core.sequence.handles cimport give_handle, handle_at, index_of_handle
-from herring._core.sequence.kinds.integers cimport Summary, Tag
-from herring._core.sequence.node cimport INTEGERS, Node
+from herring._core.sequence.kind cimport MOST_COLUMNS, Kind
+from herring._core.sequence.node cimport BACKWARD, Node, sequence_of, size_of
 from herring._core.sequence.reversal cimport reverse_range
-from herring._core.sequence.shared cimport Handle, treap_lock
-from herring._core.sequence.walks cimport copy_range, visit_references
-
-# One module and not three, because each costs start-up time and a copy of the tree's code.
-include "storage.pxi"
-include "list.pxi"
-
-
-cdef inline Range as_range(object start, object stop) except *:
-    return Range(as_index(start), 0 if stop is None else as_index(stop))
-
-
-cdef inline int require(bint succeeded) except -1:
-    if not succeeded:
-        raise MemoryError()
-    return 0
-
-
-cdef int move_out(Sequence* source, Range span, Sequence* empty) except -1:
-    cdef Node* piece = NULL
-    require(exchange(source, <int32_t>span.start, <int32_t>span.stop, &piece))
-    set_root(empty, piece)
-    return 0
+from herring._core.sequence.shared cimport Handle, no_element, settings, treap_lock
+from herring._core.sequence.slices cimport (
+    append_copies,
+    as_range,
+    copy_all,
+    copy_slice,
+    element_index,
+    insert_element,
+    remove_all,
+    remove_each,
+    remove_element,
+    replace_slice,
+    require,
+    swap_each,
+)
+from herring._core.sequence.sorting cimport adopt_order, reordered, sorted_origins
+from herring._core.sequence.walks cimport count_bytes, count_handles
 
 
-cdef int move_in(SequenceCore treap, object index, object other) except -1:
-    """An `index` of None is the end."""
-    cdef int64_t position = 0 if index is None else as_index(index)
-    if not isinstance(other, SequenceCore) or (<SequenceCore>other).sequence.kind != treap.sequence.kind:
-        raise TypeError(f"cannot move the elements of {type(other).__name__} into {type(treap).__name__}")
-    if other is treap:
-        raise ValueError("a treap cannot be moved into itself")
-    cdef Sequence* source = &(<SequenceCore>other).sequence
-    cdef Node* piece
-    with cython.critical_section(treap_lock):
-        size = treap.sequence.size
-        position = size if index is None else boundary("index", position, index, -size, size)
-        check_size(<int64_t>size + source.size)
-        piece = source.root
-        require(exchange(&treap.sequence, <int32_t>position, <int32_t>position, &piece))
-        set_root(source, NULL)
-    return 0
+cdef extern from "Python.h":
+    ctypedef struct TypeSlots "PyTypeObject":
+        void* tp_iter
+
+    int Py_ReprEnter(object container) except -1
+    void Py_ReprLeave(object container)
 
 
-cdef class TreapCore(ListCore):
+cdef enum:
+    # The most elements that a repr shows.
+    SHOWN = 20
+
+
+cdef class TreapCore:
+    """TreapCore(items=())\n--\n\n"""
+
+    def __cinit__(self):
+        self.sequence.kind = settings.kinds  # any will do for this class itself, which stays empty
+
+    def __init__(self, items=()):
+        self.assign(0, PY_SSIZE_T_MAX, 1, items)
+
+    def __dealloc__(self):
+        remove_all(&self.sequence)
+
+    def __len__(self):
+        return self.sequence.size
+
+    def __getitem__(self, index):
+        if type(index) is slice:
+            return sliced(self, index)
+        cdef int64_t position = as_subscript(index)
+        with cython.critical_section(treap_lock):
+            position = element_index(position, index, self.sequence.size)
+            return item_object(self.sequence.kind, item_at(&self.sequence, <int32_t>position)[0])
+
+    def __setitem__(self, index, value):
+        cdef Py_ssize_t start, stop, step
+        cdef Item row[MOST_COLUMNS]
+        if type(index) is slice:
+            PySlice_Unpack(index, &start, &stop, &step)
+            self.assign(start, stop, step, value)
+            return
+        cdef int64_t position = as_subscript(index)
+        self.read_element(value, row)
+        with cython.critical_section(treap_lock):
+            position = element_index(position, index, self.sequence.size)
+            retain(self.sequence.kind, row, 1)
+            swap_element(&self.sequence, <int32_t>position, one_element(row))
+        let_go(self.sequence.kind, row, 1)
+
+    def __delitem__(self, index):
+        cdef Py_ssize_t start, stop, step
+        if type(index) is not slice:
+            remove_element(&self.sequence, as_subscript(index), index, False)
+            return
+        PySlice_Unpack(index, &start, &stop, &step)
+        if step == 1:
+            self.replace(start, stop, None)
+        else:
+            remove_each(&self.sequence, start, stop, step)
+
+    def __iter__(self):
+        return iterate(self, 0, 1)
+
+    def __reversed__(self):
+        return iterate(self, self.sequence.size - 1, -1)
+
+    def __sizeof__(self):
+        with cython.critical_section(treap_lock):
+            used, handles = count_bytes(self.sequence.root), count_handles(self.sequence.root)
+        return type(self).__basicsize__ + used + handles * Handle.__basicsize__
+
+    def append(self, value, /):
+        """Adds an element at the end. O(log n)."""
+        cdef Item row[MOST_COLUMNS]
+        self.read_element(value, row)
+        self.insert_row(PY_SSIZE_T_MAX, row)
+
+    def insert(self, index, value, /):
+        """Adds an element before `index`, which is clamped. O(log n)."""
+        cdef int64_t position = as_index(index)
+        cdef Item row[MOST_COLUMNS]
+        self.read_element(value, row)
+        self.insert_row(position, row)
+
+    def extend(self, items, /):
+        """Adds k elements at the end. O(k + log n)."""
+        self.assign(PY_SSIZE_T_MAX, PY_SSIZE_T_MAX, 1, items)
+
+    def pop(self, index=-1, /):
+        """Removes an element, and returns it. O(log n)."""
+        return remove_element(&self.sequence, as_index(index), index, True)
+
+    def clear(self):
+        """Removes every element. O(n)."""
+        remove_all(&self.sequence)
+
+    def copy(self):
+        """A shallow copy, without handles. O(n)."""
+        return sliced(self, slice(None))
+
+    def __repr__(self):
+        if Py_ReprEnter(self):
+            return f"{type(self).__name__}([...])"
+        try:
+            return describe(self)
+        finally:
+            Py_ReprLeave(self)
+
+    def __richcmp__(self, other, int operator):
+        if isinstance(other, TreapCore):
+            return compare(&self.sequence, &(<TreapCore>other).sequence, None, operator)
+        return compare(&self.sequence, NULL, other, operator) if isinstance(other, list) else NotImplemented
+
+    def __contains__(self, value):
+        return index_of_equal(&self.sequence, value, 0, INT32_MAX) >= 0
+
+    def __add__(self, other):
+        if not isinstance(other, (TreapCore, list)):
+            return NotImplemented
+        cdef TreapCore total = TreapCore.copy(self)
+        total.assign(PY_SSIZE_T_MAX, PY_SSIZE_T_MAX, 1, other)
+        return total
+
+    def __iadd__(self, items):
+        self.assign(PY_SSIZE_T_MAX, PY_SSIZE_T_MAX, 1, items)
+        return self
+
+    def __mul__(self, times):
+        if not PyIndex_Check(times):
+            return NotImplemented
+        cdef TreapCore product = self.blank()
+        append_copies(&product.sequence, &self.sequence, PyNumber_Index(times), 0)
+        return product
+
+    def __rmul__(self, times):
+        return TreapCore.__mul__(self, times)
+
+    def __imul__(self, times):
+        if not PyIndex_Check(times):
+            return NotImplemented
+        times = PyNumber_Index(times)
+        if times <= 0:
+            remove_all(&self.sequence)
+        append_copies(&self.sequence, &self.sequence, times, 1)
+        return self
+
+    def index(self, value, start=0, stop=PY_SSIZE_T_MAX, /):
+        """The first position of `value` within a slice. O(n)."""
+        cdef int64_t first = as_index(start), end = as_index(stop), size = self.sequence.size
+        first, end = max(0, first + size) if first < 0 else first, end + size if end < 0 else end
+        first = index_of_equal(&self.sequence, value, first, end)
+        if first < 0:
+            raise ValueError(f"{value!r} is not in the treap")
+        return first
+
+    def count(self, value, /):
+        """How many elements equal `value`. O(n)."""
+        cdef int64_t count = 0, index = index_of_equal(&self.sequence, value, 0, INT32_MAX)
+        while index >= 0:
+            count, index = count + 1, index_of_equal(&self.sequence, value, index + 1, INT32_MAX)
+        return count
+
+    def remove(self, value, /):
+        """Deletes the first element that equals `value`. O(n)."""
+        cdef int64_t index = index_of_equal(&self.sequence, value, 0, INT32_MAX)
+        if index < 0:
+            raise ValueError(f"{value!r} is not in the treap")
+        self.replace(index, index + 1, None)
+
+    def sort(self, *, key=None, reverse=False):
+        """Sorts stably in place; handles follow their elements. O(n log n)."""
+        cdef Kind* kind = self.sequence.kind
+        cdef uint64_t version
+        cdef bint needs_origins
+        with cython.critical_section(treap_lock):
+            version = self.sequence.version
+            needs_origins = kind.columns > 1 or count_handles(self.sequence.root) > 0
+        cdef Array origins, elements = self.copy_elements()
+        cdef list listed = element_list(kind, elements)
+        if needs_origins:
+            origins = sorted_origins(listed, key, reverse)
+            adopt_order(&self.sequence, version, reordered(kind, elements, origins), origins)
+        else:
+            elements = None
+            listed.sort(key=key, reverse=reverse)
+            adopt_order(&self.sequence, version, self.read_elements(listed), None)
+
     def reverse(self, start=0, stop=None):
         """Reverses a range in place. O(log n)."""
         cdef Range span = as_range(start, stop)
@@ -83,11 +245,13 @@ cdef class TreapCore(ListCore):
         """Moves the last `steps` elements to the front, or the other way if it is negative. O(log n)."""
         cdef int32_t size, moved
         steps = PyNumber_Index(steps)
-        with cython.critical_section(treap_lock):
+        while True:  # dividing a Python integer makes temporaries, so it is done outside the lock
             size = self.sequence.size
-            if size:
-                moved = steps % size
-                require(swap_ranges(&self.sequence, 0, size - moved, size))
+            moved = steps % size if size else 0
+            with cython.critical_section(treap_lock):
+                if size == self.sequence.size:
+                    require(swap_ranges(&self.sequence, 0, size - moved, size))
+                    return
 
     def move(self, start, stop, to):
         """Moves a range so that it starts at index `to`. O(log n)."""
@@ -106,7 +270,7 @@ cdef class TreapCore(ListCore):
     def split(self, index):
         """Takes the elements from `index` on into a new treap. O(log n)."""
         cdef Range span = as_range(index, None)
-        cdef SequenceCore tail = self.blank()
+        cdef TreapCore tail = self.blank()
         with cython.critical_section(treap_lock):
             size = self.sequence.size
             span = Range(boundary("index", span.start, index, -size, size), size)
@@ -116,7 +280,7 @@ cdef class TreapCore(ListCore):
     def cut(self, start, stop):
         """Takes a range into a new treap. O(log n)."""
         cdef Range span = as_range(start, stop)
-        cdef SequenceCore piece = self.blank()
+        cdef TreapCore piece = self.blank()
         with cython.critical_section(treap_lock):
             check_range(&span, start, stop, -self.sequence.size, self.sequence.size)
             move_out(&self.sequence, span, &piece.sequence)
@@ -147,134 +311,177 @@ cdef class TreapCore(ListCore):
         """The index of the handle's element. O(log n)."""
         cdef int32_t index
         with cython.critical_section(treap_lock):
-            if handle.node == NULL:
+            if not handle.is_alive:
                 raise ValueError("the handle is dead: its element was deleted")
             index = index_of_handle(&self.sequence, handle)
         if index < 0:
             raise ValueError("the handle's element is in another treap")
         return index
 
+    def _check(self):
+        """For tests: checks the invariants, and returns the height and the sizes of the blocks."""
+        cdef Array counts = new_integers(0)
+        cdef Node* root
+        with cython.critical_section(treap_lock):
+            root = self.sequence.root
+            height = check_subtree(root, NULL, False, counts)
+            assert size_of(root) == self.sequence.size and (root == NULL or sequence_of(root) == &self.sequence)
+        return height, array_list(counts)
+
+    cdef TreapCore blank(self):
+        raise NotImplementedError
+
+    cdef int read_element(self, object given, Item* row) except -1:
+        raise NotImplementedError
+
+    cdef Array read_elements(self, object source):
+        raise NotImplementedError
+
+    cdef int insert_row(self, int64_t index, Item* row) except -1:
+        return insert_element(&self.sequence, index, row)
+
+    cdef int replace(self, Py_ssize_t start, Py_ssize_t stop, Array added) except -1:
+        return replace_slice(&self.sequence, start, stop, added)
+
+    cdef int assign(self, Py_ssize_t start, Py_ssize_t stop, Py_ssize_t step, object source) except -1:
+        cdef Array added
+        if is_plain_treap(source, self.sequence.kind):
+            added = (<TreapCore>source).copy_elements()
+        else:
+            if type(source) is not list and type(source) is not tuple:
+                check_source_size(source)
+            added = self.read_elements(source)
+            check_size(added.count)
+        if step == 1:
+            return self.replace(start, stop, added)
+        return swap_each(&self.sequence, start, stop, step, added)
+
+    cdef Array copy_elements(self):
+        return copy_all(&self.sequence)
+
     cdef int flip_range(self, int32_t start, int32_t stop) except -1:
         return require(reverse_range(&self.sequence, start, stop))
 
 
-cdef class ObjectTreapCore(TreapCore):
-    @classmethod
-    def __class_getitem__(cls, item):
-        return GenericAlias(cls, item)
-
-    cdef SequenceCore blank(self):
-        return ObjectTreapCore.__new__(type(self))
-
-    def _payload(self):
-        return self.as_list()
-
-    def _restore(self, payload, /):
-        if type(payload) is not list:
-            raise ValueError("its elements are not a list")
-        self.assign(0, PY_SSIZE_T_MAX, 1, payload)
+cdef inline int64_t as_subscript(object given) except? -1:
+    cdef int64_t position = 0
+    if read_small_int(given, &position):
+        return position
+    if not PyIndex_Check(given):
+        raise TypeError(f"treap indices must be integers or slices, not {type(given).__name__}")
+    return as_index(given)
 
 
-cdef int traverse(PyObject* treap, visitproc visit, void* argument) noexcept:
-    return visit_references((<SequenceCore>treap).sequence.root, visit, argument)
+cdef inline bint is_plain_treap(object source, Kind* kind) noexcept:
+    """Whether its items can be copied as they are, without asking its __iter__."""
+    return (
+        (<TypeSlots*>Py_TYPE(source)).tp_iter == (<TypeSlots*>TreapCore).tp_iter
+        and isinstance(source, TreapCore)
+        and (<TreapCore>source).sequence.kind == kind
+    )
 
 
-cdef int clear(object treap) noexcept:
-    (<SequenceCore>treap).remove_all()
+cdef TreapCore sliced(TreapCore treap, object part):
+    cdef Py_ssize_t start, stop, step
+    PySlice_Unpack(part, &start, &stop, &step)
+    cdef TreapCore piece = treap.blank()
+    piece.replace(0, 0, copy_slice(&treap.sequence, start, stop, step))
+    return piece
+
+
+cdef int move_out(Sequence* source, Range span, Sequence* empty) except -1:
+    cdef Node* piece = NULL
+    require(exchange(source, <int32_t>span.start, <int32_t>span.stop, &piece))
+    set_root(empty, piece)
     return 0
 
 
-# Cython has no way to declare references that lie outside the object.
-(<PyTypeObject*>ObjectTreapCore).tp_traverse = <traverseproc>traverse
-(<PyTypeObject*>ObjectTreapCore).tp_clear = <inquiry>clear
-
-
-cdef Summary summary_of(SequenceCore treap, object start, object stop, str needing_elements) except *:
-    cdef Range span = as_range(start, stop)
+cdef int move_in(TreapCore treap, object index, object other) except -1:
+    """An `index` of None is the end."""
+    cdef int64_t position = 0 if index is None else as_index(index)
+    if not isinstance(other, TreapCore) or (<TreapCore>other).sequence.kind != treap.sequence.kind:
+        raise TypeError(f"cannot move the elements of {type(other).__name__} into {type(treap).__name__}")
+    if other is treap:
+        raise ValueError("a treap cannot be moved into itself")
+    cdef Sequence* source = &(<TreapCore>other).sequence
+    cdef Node* piece
     with cython.critical_section(treap_lock):
-        check_range(&span, start, stop, -treap.sequence.size, treap.sequence.size)
-        if needing_elements is not None and span.start == span.stop:
-            raise ValueError(f"an empty range has no {needing_elements}")
-        return range_summary(treap.sequence.root, <int32_t>span.start, <int32_t>span.stop)
+        size = treap.sequence.size
+        position = size if index is None else boundary("index", position, index, -size, size)
+        check_size(<int64_t>size + source.size)
+        piece = source.root
+        require(exchange(&treap.sequence, <int32_t>position, <int32_t>position, &piece))
+        set_root(source, NULL)
+    return 0
 
 
-cdef void apply_tag(Sequence* sequence, Range span, Tag tag) noexcept:
-    tag_range(sequence.root, <int32_t>span.start, <int32_t>span.stop, tag)
-    set_root(sequence, sequence.root)
+cdef str describe(TreapCore treap):
+    cdef int64_t index, size = treap.sequence.size
+    cdef list shown = []
+    for index in range(min(size, SHOWN)):
+        element = element_if_any(&treap.sequence, index)
+        if element is not no_element:
+            shown.append(repr(element))
+    listed = ", ".join(shown)
+    if size > SHOWN:
+        return f"<{type(treap).__name__} of {size} elements: [{listed}, ...]>"
+    return f"{type(treap).__name__}([{listed}])"
 
 
-cdef class IntTreapCore(TreapCore):
-    def __cinit__(self):
-        self.sequence.kind = INTEGERS
+@cython.final
+@cython.no_gc_clear
+cdef class TreapIterator:
+    """Goes by position, as a list's iterator does."""
 
-    cdef SequenceCore blank(self):
-        return IntTreapCore.__new__(type(self))
+    # The treap is held only to keep its sequence alive. They are None and NULL once the iterator is exhausted.
+    cdef object treap
+    cdef Sequence* sequence
+    cdef int64_t index
+    cdef int direction
+    # While the treap stays at `version`, the next `remaining` elements lie `stride` apart from `item` on.
+    cdef uint64_t version
+    cdef Item* item
+    cdef int stride
+    cdef int32_t remaining
 
-    def sum(self, start=0, stop=None):
-        """The exact sum of a range, even past 64 bits. O(log n) amortised."""
-        cdef Summary summary = summary_of(self, start, stop, None)
-        if <int32_t>summary.high == summary.high:
-            return <int64_t>(<uint64_t>summary.high << 32) + summary.low
-        return (<object>summary.high << 32) + <object>summary.low
+    def __iter__(self):
+        return self
 
-    def min(self, start=0, stop=None):
-        """The least element of a range that is not empty. O(log n) amortised."""
-        return summary_of(self, start, stop, "min").least
-
-    def max(self, start=0, stop=None):
-        """The greatest element of a range that is not empty. O(log n) amortised."""
-        return summary_of(self, start, stop, "max").most
-
-    def add(self, start, stop, delta):
-        """Adds `delta` to each element of a range, unless one would leave 64 bits. O(log n) amortised."""
-        cdef Range span = as_range(start, stop)
-        delta = PyNumber_Index(delta)
-        cdef bint is_negative = delta < 0, is_huge = delta.bit_length() > 64
-        cdef uint64_t amount = PyLong_AsUnsignedLongLongMask(delta), room
-        cdef int64_t extreme
+    def __next__(self):
+        cdef Sequence* finished
         with cython.critical_section(treap_lock):
-            check_range(&span, start, stop, -self.sequence.size, self.sequence.size)
-            if span.start == span.stop:
-                return
-            summary = range_summary(self.sequence.root, <int32_t>span.start, <int32_t>span.stop)
-            extreme = summary.least if is_negative else summary.most
-            room = <uint64_t>extreme - <uint64_t>INT64_MIN if is_negative else INT64_MAX - <uint64_t>extreme
-            if is_huge or (0 - amount if is_negative else amount) > room:
-                raise OverflowError(f"{extreme} + {spelled(delta)} does not fit in 64 bits")
-            apply_tag(&self.sequence, span, Tag(amount, False))
+            if self.sequence != NULL:
+                if (self.remaining and self.version == self.sequence.version) or self.find_block():
+                    element = item_object(self.sequence.kind, self.item[0])
+                    self.index += self.direction
+                    self.remaining -= 1
+                    self.item += self.stride if self.remaining else 0
+                    return element
+            finished, self.sequence = self.sequence, NULL
+        if finished != NULL:
+            self.treap = None  # only one thread gets here, and none reads this field
+        raise StopIteration
 
-    def fill(self, start, stop, value):
-        """Sets each element of a range to `value`. O(log n)."""
-        cdef Range span = as_range(start, stop)
-        cdef int64_t number = as_int64(value, "value")
+    def __length_hint__(self):
         with cython.critical_section(treap_lock):
-            check_range(&span, start, stop, -self.sequence.size, self.sequence.size)
-            apply_tag(&self.sequence, span, Tag(<uint64_t>number, True))
+            if self.sequence == NULL or self.index >= self.sequence.size:
+                return 0
+            return self.sequence.size - self.index if self.direction > 0 else self.index + 1
 
-    def bisect_sum(self, total):
-        """The length of the longest prefix whose sum is at most `total`. O(log n) amortised."""
-        total = PyNumber_Index(total)
-        if total < 0:
-            raise ValueError(f"total is {spelled(total)}, but must not be negative")
-        cdef Summary budget = Summary(as_index(total >> 32), total & UINT32_MAX, 0, 0)
-        with cython.critical_section(treap_lock):
-            least = range_summary(self.sequence.root, 0, self.sequence.size).least
-            if least < 0:
-                raise ValueError(f"bisect_sum needs elements that are not negative, but one is {least}")
-            return longest_prefix(self.sequence.root, budget)
+    cdef bint find_block(self) noexcept:
+        cdef Sequence* sequence = self.sequence
+        if not 0 <= self.index < sequence.size:
+            return False
+        self.item = item_at(sequence, <int32_t>self.index)
+        cdef int32_t offset = <int32_t>self.index - sequence.finger_start
+        self.remaining = sequence.finger.count - offset if self.direction > 0 else offset + 1
+        self.stride = -self.direction if sequence.finger.flags & BACKWARD else self.direction
+        self.version = sequence.version
+        return True
 
-    def _payload(self):
-        cdef Array integers
-        with cython.critical_section(treap_lock):
-            integers = new_integers(self.sequence.size)
-            copy_range(self.sequence.root, 0, self.sequence.size, <Item*>integers.items)
-        return pack_integers(integers, 8)
 
-    def _restore(self, payload, /):
-        cdef Batch batch
-        open_batch(&batch, INTEGERS)
-        try:
-            take_integers(&batch, unpack_integers(payload, 8))
-            self.replace(0, PY_SSIZE_T_MAX, &batch)
-        finally:
-            close_batch(&batch)
+cdef TreapIterator iterate(TreapCore treap, int64_t index, int direction):
+    cdef TreapIterator iterator = TreapIterator.__new__(TreapIterator)
+    iterator.treap, iterator.sequence = treap, &treap.sequence
+    iterator.index, iterator.direction = index, direction
+    return iterator

@@ -3,9 +3,24 @@
 from libc.stdint cimport int32_t, uint32_t
 
 from herring._core.sequence.blocks cimport free_node, new_node, pass_over
-from herring._core.sequence.kinds.integers cimport apply_block_tag, push_tag
-from herring._core.sequence.node cimport BACKWARD, FLIPPED, STALE, TAGGED, Node, flip, size_of
-from herring._core.sequence.shared cimport settings
+from herring._core.sequence.node cimport (
+    BACKWARD,
+    FLIPPED,
+    MIRRORED,
+    STALE,
+    TAGGED,
+    Node,
+    anchor,
+    flip,
+    is_root,
+    size_of,
+)
+from herring._core.sequence.shared cimport kind_of
+from herring._core.sequence.tags cimport apply_block_tag, push_tag
+
+
+cdef inline int32_t only_if(bint condition, int32_t amount) noexcept:
+    return amount if condition else 0
 
 
 cdef inline void push(Node* node) noexcept:
@@ -13,7 +28,7 @@ cdef inline void push(Node* node) noexcept:
         if node.flags & FLIPPED:
             node.children[0], node.children[1] = node.children[1], node.children[0]
             node.before = node.size - node.before - node.count
-            node.flags ^= FLIPPED | BACKWARD
+            node.flags ^= FLIPPED | BACKWARD | MIRRORED
             flip(node.children[0])
             flip(node.children[1])
         if node.flags & TAGGED:
@@ -25,8 +40,8 @@ cdef inline Node* locate(Node* node, int32_t index, int32_t* offset) noexcept:
     cdef int32_t goes_right
     push(node)
     while <uint32_t>(index - node.before) >= node.count:
-        goes_right = index > node.before  # arithmetic, since a branch here is mispredicted half the time
-        index -= (node.before + node.count) & -goes_right
+        goes_right = index > node.before
+        index -= only_if(goes_right, node.before + node.count)
         node = node.children[goes_right]
         push(node)
     apply_block_tag(node)
@@ -39,7 +54,7 @@ cdef inline Node* common_node(Node* node, int32_t* start, int32_t* stop) noexcep
     cdef int32_t skipped
     push(node)
     while stop[0] <= node.before or start[0] >= node.before + node.count:
-        skipped = (node.before + node.count) & -<int32_t>(stop[0] > node.before)
+        skipped = only_if(stop[0] > node.before, node.before + node.count)
         node, start[0], stop[0] = node.children[skipped != 0], start[0] - skipped, stop[0] - skipped
         push(node)
     return node
@@ -60,10 +75,10 @@ cdef inline Node* climb_from(Node* node, int32_t offset, int32_t* index) noexcep
     while True:
         if node.flags & FLIPPED:
             position = node.size - 1 - position
-        if node.parent == NULL:
+        if is_root(node):
             index[0] = position
             return node
-        position += (node.parent.before + node.parent.count) & -<int32_t>(node.parent.children[1] == node)
+        position += only_if(node.parent.children[1] == node, node.parent.before + node.parent.count)
         node = node.parent
 
 
@@ -72,16 +87,16 @@ cdef inline void spread_growth(Node* node, int32_t growth) noexcept:
     cdef Node* below = NULL
     node.size += growth
     node.flags |= STALE
-    while node.parent != NULL:
+    while not is_root(node):
         below, node = node, node.parent
-        node.before += growth & -<int32_t>(node.children[0] == below)
+        node.before += only_if(node.children[0] == below, growth)
         node.size += growth
         node.flags |= STALE
 
 
 cdef inline Node* as_root(Node* node) noexcept:
     if node != NULL:
-        node.parent = NULL
+        node.parent = anchor(NULL)
     return node
 
 
@@ -89,7 +104,7 @@ cdef inline Node* link_trees(Node* left, Node* right) noexcept:
     """Leaves the blocks as they are."""
     cdef Node* pending[2]
     cdef Node* root = NULL
-    cdef Node* parent = NULL
+    cdef Node* parent = anchor(NULL)
     cdef Node* node
     cdef Node** place = &root
     cdef int side
@@ -100,7 +115,7 @@ cdef inline Node* link_trees(Node* left, Node* right) noexcept:
         node, growth = pending[side], pending[1 - side].size
         push(node)
         node.size += growth
-        node.before += growth & -side
+        node.before += only_if(side, growth)
         node.flags |= STALE
         place[0], node.parent = node, parent
         place, parent = &node.children[1 - side], node
@@ -114,23 +129,23 @@ cdef inline Node* link_trees(Node* left, Node* right) noexcept:
 cdef inline void split_beside(Node* node, int side, int32_t growth, Node** parts) noexcept:
     """Splits a tree just before (0) or after (1) a located node, whose growth no size has counted yet."""
     cdef int32_t losses[2]  # by side: how many elements a node above loses if it is reached from there
-    cdef Node* above = node.parent
+    cdef Node* above = NULL if is_root(node) else node.parent
     cdef Node* kept
     parts[side], parts[1 - side] = node.children[side], node
     losses[side] = size_of(parts[side])
     node.children[side] = NULL
     node.size += growth - losses[side]
-    node.before &= -side
+    node.before = node.before if side else 0
     node.flags |= STALE
     losses[side], losses[1 - side] = losses[side] - growth, node.size - growth
     while above != NULL:
         side = above.children[1] == node
-        node, above, kept = above, above.parent, parts[1 - side]
+        node, above, kept = above, NULL if is_root(above) else above.parent, parts[1 - side]
         node.children[side], parts[1 - side] = kept, node
         if kept != NULL:
             kept.parent = node
         node.size -= losses[side]
-        node.before -= losses[side] & (side - 1)
+        node.before -= only_if(not side, losses[side])
         node.flags |= STALE
         losses[1 - side] = node.size - growth
     as_root(parts[0])
@@ -150,7 +165,7 @@ cdef inline bint separate(Node* root, int32_t index, Node** parts) noexcept:
     # The smaller side of the block moves out, so that fewer items and handles are touched.
     cdef int side = 2 * offset > node.count
     cdef int32_t count = node.count - offset if side else offset
-    cdef Node* piece = new_node(node.kind, count)
+    cdef Node* piece = new_node(kind_of(node), count)
     if piece == NULL:
         return False
     piece.flags |= node.flags & BACKWARD
@@ -169,7 +184,7 @@ cdef inline Node* without_empty(Node* root, Node* node) noexcept:
     cdef Node* rest = link_trees(node.children[0], node.children[1])
     if rest != NULL:
         rest.parent = parent
-    if parent == NULL:
+    if is_root(node):
         root = rest
     else:
         parent.children[parent.children[1] == node] = rest
@@ -177,8 +192,9 @@ cdef inline Node* without_empty(Node* root, Node* node) noexcept:
     return root
 
 
-cdef inline bint is_small(int32_t count) noexcept:
-    return 4 * count < settings.block_limit
+cdef inline bint is_small(Node* node, int32_t count) noexcept:
+    """Whether that many elements are too few for the node's block."""
+    return 4 * count < kind_of(node).block_limit
 
 
 cdef inline bint mend_seam(Node** parts) noexcept:
@@ -187,9 +203,9 @@ cdef inline bint mend_seam(Node** parts) noexcept:
     ends[0], ends[1] = outermost(parts[0], 1), outermost(parts[1], 0)
     cdef int small = ends[1].count < ends[0].count, giver = small
     cdef int32_t count = ends[small].count, total = ends[0].count + ends[1].count
-    if total > settings.block_limit:
+    if total > kind_of(ends[0]).block_limit:
         # A block at either end of the whole sequence may stay small, so that appends fill their blocks.
-        if not is_small(count) or parts[small].size == count:
+        if not is_small(ends[small], count) or parts[small].size == count:
             return False
         giver, count = 1 - small, total // 2 - count
     if not pass_over(ends[giver], ends[1 - giver], 1 - giver, count, False):
@@ -198,7 +214,7 @@ cdef inline bint mend_seam(Node** parts) noexcept:
     spread_growth(ends[1 - giver], count)
     if ends[giver].count == 0:
         parts[giver] = without_empty(parts[giver], ends[giver])
-        return is_small(ends[1 - giver].count)
+        return is_small(ends[1 - giver], ends[1 - giver].count)
     return False
 
 

@@ -4,30 +4,31 @@ from cpython.object cimport PyObject, visitproc
 from libc.stdint cimport int32_t, int64_t
 
 from herring._core.base.arrays cimport Item
-from herring._core.sequence.batch cimport let_go
-from herring._core.sequence.blocks cimport copy_items, free_node, kill_handles, new_node, node_bytes
-from herring._core.sequence.kinds.integers cimport apply_block_tag
-from herring._core.sequence.node cimport BACKWARD, Node, slot_of
-from herring._core.sequence.shared cimport settings
+from herring._core.sequence.blocks cimport copy_stretch, fill_slots, free_node, kill_handles, new_node
+from herring._core.sequence.elements cimport let_go
+from herring._core.sequence.kind cimport Kind, Tag
+from herring._core.sequence.node cimport BACKWARD, BLOCK_STALE, STALE, Node, Stretch, part_of
+from herring._core.sequence.shared cimport kind_of
+from herring._core.sequence.tags cimport stretch_of, tag_block, tag_subtree
 from herring._core.sequence.tree cimport link_trees, push
 
 
-cdef inline Node* build(int kind, const Item* items, int64_t count) noexcept:
-    """A tree of at least one item, or NULL. It does not retain them."""
+cdef inline Node* build(Kind* kind, Stretch elements) noexcept:
+    """A tree of at least one element, or NULL. It does not retain their references."""
     # Blocks start with room to spare, or the first insertion into each would halve it.
-    cdef int64_t blocks = (count - 1) // (settings.block_limit - settings.block_limit // 8) + 1
+    cdef int64_t count = elements.count, blocks = (count - 1) // (kind.block_limit - kind.block_limit // 8) + 1
     cdef int64_t block, start, stop
     cdef Node* root = NULL
     cdef Node* node
     for block in range(blocks):
         start, stop = count * block // blocks, count * (block + 1) // blocks
-        node = new_node(kind, <int32_t>min(<int64_t>settings.block_limit, (stop - start) * 8 // 7 + 1))
+        node = new_node(kind, <int32_t>min(<int64_t>kind.block_limit, (stop - start) * 8 // 7 + 1))
         if node == NULL:
             free_tree(root, False)
             return NULL
         node.size = node.count = stop - start
         node.head = (node.capacity - node.count) // 2
-        copy_items(node.items + node.head, items + start, node.count, False)
+        fill_slots(node, node.head, part_of(elements, <int32_t>start, node.count), False)
         root = link_trees(root, node)
     return root
 
@@ -37,16 +38,16 @@ cdef inline void free_tree(Node* node, bint owns_items) noexcept:
     if node != NULL:
         free_tree(node.children[0], owns_items)
         if owns_items:
-            let_go(node.kind, node.items + node.head, node.count)
+            let_go(kind_of(node), node.items + node.head, node.count)
         free_tree(node.children[1], owns_items)
         free_node(node)
 
 
-cdef inline void kill_all_handles(Node* node) noexcept:
+cdef inline void kill_all_handles(Node* node, PyObject** dead) noexcept:
     if node != NULL:
-        kill_handles(node, node.head, node.count)
-        kill_all_handles(node.children[0])
-        kill_all_handles(node.children[1])
+        kill_handles(node, node.head, node.count, dead)
+        kill_all_handles(node.children[0], dead)
+        kill_all_handles(node.children[1], dead)
 
 
 cdef inline int64_t count_handles(Node* node) noexcept:
@@ -58,12 +59,12 @@ cdef inline int64_t count_handles(Node* node) noexcept:
 cdef inline int64_t count_bytes(Node* node) noexcept:
     if node == NULL:
         return 0
-    cdef int64_t slot_bytes = sizeof(Item) + (0 if node.handles == NULL else sizeof(PyObject*))
-    cdef int64_t own = node_bytes(node.kind) + node.capacity * slot_bytes
+    cdef int64_t slot_bytes = kind_of(node).columns * sizeof(Item) + (0 if node.handles == NULL else sizeof(PyObject*))
+    cdef int64_t own = kind_of(node).node_bytes + node.capacity * slot_bytes
     return own + count_bytes(node.children[0]) + count_bytes(node.children[1])
 
 
-cdef inline void copy_range(Node* node, int32_t start, int32_t stop, Item* target) noexcept:
+cdef inline void copy_range(Node* node, int32_t start, int32_t stop, Stretch target) noexcept:
     """Copies the subtree's elements start..stop, which are not retained."""
     if start >= stop:
         return
@@ -72,15 +73,34 @@ cdef inline void copy_range(Node* node, int32_t start, int32_t stop, Item* targe
     cdef int32_t first = max(start, node.before), count = min(stop, after) - first
     copy_range(node.children[0], start, min(stop, node.before), target)
     if count > 0:
-        apply_block_tag(node)
-        copy_items(
-            target + (first - start),
-            node.items + slot_of(node, first - node.before, count),
-            count,
+        copy_stretch(
+            kind_of(node),
+            part_of(target, first - start, count),
+            stretch_of(node, first - node.before, count),
             node.flags & BACKWARD,
         )
     if stop > after:
-        copy_range(node.children[1], max(0, start - after), stop - after, target + max(0, after - start))
+        first = max(start, after)
+        copy_range(node.children[1], first - after, stop - after, part_of(target, first - start, stop - first))
+
+
+cdef inline void tag_range(Node* node, int32_t start, int32_t stop, Tag tag) noexcept:
+    if start >= stop:
+        return
+    if stop - start == node.size:
+        tag_subtree(node, tag)
+        return
+    push(node)
+    node.flags |= STALE
+    cdef int32_t after = node.before + node.count
+    cdef int32_t first = max(start, node.before), count = min(stop, after) - first
+    tag_range(node.children[0], start, min(stop, node.before), tag)
+    if count == node.count:
+        tag_block(node, tag)
+    elif count > 0:
+        kind_of(node).tag_items(stretch_of(node, first - node.before, count), tag)
+        node.flags |= BLOCK_STALE
+    tag_range(node.children[1], max(0, start - after), stop - after, tag)
 
 
 cdef inline int visit_references(Node* node, visitproc visit, void* argument) noexcept:

@@ -11,7 +11,7 @@ from herring._core.base.arguments cimport allow_interrupt
 from herring._core.base.arrays cimport Array, Item, append_integer, new_array, new_integers, new_item
 from herring._core.base.portable cimport count_ones
 from herring._core.sequence.edits cimport item_at
-from herring._core.sequence.treap cimport IntTreapCore
+from herring._core.sequence.numbers cimport IntTreapCore
 from herring.problems._reader cimport COUNT_LIMIT, Reader, as_lines, read
 
 cdef enum:
@@ -41,12 +41,12 @@ def solve(bytes data not None):
     cdef Array answers = new_integers(0)
     cdef int64_t index, nodes = 1
     cdef Query query
-    values.insert_item(take_place(taken, 0), value)
+    values.insert_row(take_place(taken, 0), &value)
     for index in range(queries.count):
         query = (<Query*>queries.items)[index]
         if query.kind == ADD:
             value.integer = query.second
-            values.insert_item(take_place(taken, places.items[nodes]), value)
+            values.insert_row(take_place(taken, places.items[nodes]), &value)
             nodes += 1
         elif query.kind == REVERSE:
             values.flip_range(query.first - 1, <int32_t>query.second)

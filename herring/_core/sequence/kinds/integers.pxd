@@ -1,67 +1,68 @@
-# What a node of integers adds: lazy additions and fills, and aggregates worked out on demand.
-#
-# The tree knows only `integer_node_bytes`, `push_tag` and `apply_block_tag`. Another kind of element
-# would bring its own three.
+# 64-bit integers, with exact sums, extremes, and tags that add or fill.
 
 from libc.stdint cimport INT64_MAX, INT64_MIN, UINT32_MAX, int32_t, int64_t, uint64_t
 
-from herring._core.sequence.node cimport BLOCK_STALE, BLOCK_TAGGED, STALE, TAGGED, Node
+from herring._core.base.arrays cimport Item
+from herring._core.sequence.kind cimport Kind, Tag, plain_kind, set_nothing
+from herring._core.sequence.node cimport Stretch
 
 
 cdef extern from "kernels.h":
-    ctypedef struct Summary "herring_summary":
+    ctypedef struct IntegerSummary "herring_summary":
         # The sum is high * 2^32 + low, with 0 <= low < 2^32.
         int64_t high
         int64_t low
         int64_t least
         int64_t most
 
-    void summarise "herring_summarise" (Summary* summary, const int64_t* items, Py_ssize_t count) noexcept
+    void sum_integers "herring_summarise" (IntegerSummary* summary, int64_t* items, Py_ssize_t count) noexcept
 
 
-cdef struct Tag:
-    # Additions wrap around. That is exact, because no element ever really leaves 64 bits.
-    uint64_t amount
-    bint is_fill
+cdef enum:
+    # A tag's actions. Additions wrap around. That is exact, because no element ever really leaves 64 bits.
+    ADD
+    FILL
 
 
-cdef struct IntegerNode:
-    Node node
-    Summary subtree
-    Summary block
-    Tag subtree_tag
-    Tag block_tag
+cdef inline int64_t tagged(int64_t value, Tag tag) noexcept:
+    return tag.amount if tag.action == FILL else <int64_t>(<uint64_t>value + <uint64_t>tag.amount)
 
 
-cdef inline size_t integer_node_bytes() noexcept:
-    return sizeof(IntegerNode)
+cdef inline void compose_tags(Tag* earlier, Tag later) noexcept:
+    earlier[0] = Tag(tagged(earlier.amount, later), FILL if later.action == FILL else earlier.action)
 
 
-cdef inline Summary empty_summary() noexcept:
-    return Summary(0, 0, INT64_MAX, INT64_MIN)
+cdef inline void tag_integers(Stretch stretch, Tag tag) noexcept:
+    cdef int64_t* integers = &stretch.items.integer
+    cdef Py_ssize_t index
+    for index in range(stretch.count):
+        integers[index] = tagged(integers[index], tag)
 
 
-cdef inline void add_to_sum(Summary* summary, int64_t high, int64_t low) noexcept:
+cdef inline void add_to_sum(IntegerSummary* summary, int64_t high, int64_t low) noexcept:
     low += summary.low
     summary.high = <int64_t>(<uint64_t>summary.high + <uint64_t>high + <uint64_t>(low >> 32))
     summary.low = low & UINT32_MAX
 
 
-cdef inline void add_copies(Summary* summary, int64_t value, int64_t copies) noexcept:
+cdef inline void add_copies(IntegerSummary* summary, int64_t value, int64_t copies) noexcept:
     add_to_sum(summary, (value >> 32) * copies, (value & UINT32_MAX) * copies)
 
 
-cdef inline void fold(Summary* summary, Summary* part) noexcept:
-    add_to_sum(summary, part.high, part.low)
-    summary.least, summary.most = min(summary.least, part.least), max(summary.most, part.most)
+cdef inline void summarise_integers(void* summary, Stretch stretch) noexcept:
+    sum_integers(<IntegerSummary*>summary, &stretch.items.integer, stretch.count)
 
 
-cdef inline int64_t tagged(int64_t value, Tag tag) noexcept:
-    return <int64_t>(tag.amount if tag.is_fill else <uint64_t>value + tag.amount)
+cdef inline void combine_integers(void* total, const void* first, const void* second) noexcept:
+    cdef IntegerSummary both = (<IntegerSummary*>first)[0], other = (<IntegerSummary*>second)[0]
+    add_to_sum(&both, other.high, other.low)
+    both.least, both.most = min(both.least, other.least), max(both.most, other.most)
+    (<IntegerSummary*>total)[0] = both
 
 
-cdef inline void tag_summary(Summary* summary, int32_t count, Tag tag) noexcept:
-    if tag.is_fill:
+cdef inline void tag_integer_summary(void* stored, int32_t count, Tag tag) noexcept:
+    cdef IntegerSummary* summary = <IntegerSummary*>stored
+    if tag.action == FILL:
         summary.high = summary.low = 0
     else:
         add_copies(summary, summary.least, -count)
@@ -69,41 +70,35 @@ cdef inline void tag_summary(Summary* summary, int32_t count, Tag tag) noexcept:
     add_copies(summary, summary.least, count)
 
 
-cdef inline void owe(Node* node, int flag, Tag* owed, Tag tag) noexcept:
-    if node.flags & flag and not tag.is_fill:
-        owed.amount += tag.amount
-    else:
-        owed[0] = tag
-    node.flags |= flag
+cdef inline object box_integer(Item item):
+    return item.integer
 
 
-cdef inline void tag_block(Node* node, Tag tag) noexcept:
-    owe(node, BLOCK_TAGGED, &(<IntegerNode*>node).block_tag, tag)
-    if not node.flags & BLOCK_STALE:
-        tag_summary(&(<IntegerNode*>node).block, node.count, tag)
+cdef inline Kind integer_kind() noexcept:
+    cdef Kind kind = plain_kind()
+    cdef IntegerSummary nothing = IntegerSummary(high=0, low=0, least=INT64_MAX, most=INT64_MIN)
+    set_nothing(&kind, &nothing, sizeof(nothing))
+    kind.box, kind.summarise, kind.combine = box_integer, summarise_integers, combine_integers
+    kind.compose, kind.tag_items, kind.tag_summary = compose_tags, tag_integers, tag_integer_summary
+    return kind
 
 
-cdef inline void tag_subtree(Node* node, Tag tag) noexcept:
-    if node != NULL:
-        tag_block(node, tag)
-        owe(node, TAGGED, &(<IntegerNode*>node).subtree_tag, tag)
-        if not node.flags & STALE:
-            tag_summary(&(<IntegerNode*>node).subtree, node.size, tag)
+cdef inline bint spend_integer_sum(void* state, const void* summary) noexcept:
+    """A Search for where the running sum passes a budget, which is the sum in an IntegerSummary."""
+    cdef IntegerSummary* budget = <IntegerSummary*>state
+    cdef IntegerSummary* cost = <IntegerSummary*>summary
+    if cost.high > budget.high or (cost.high == budget.high and cost.low > budget.low):
+        return False
+    add_to_sum(budget, -cost.high, -cost.low)
+    return True
 
 
-cdef inline void tag_items(int64_t* items, Py_ssize_t count, Tag tag) noexcept:
-    cdef Py_ssize_t index
-    for index in range(count):
-        items[index] = tagged(items[index], tag)
-
-
-cdef inline void push_tag(Node* node) noexcept:
-    tag_subtree(node.children[0], (<IntegerNode*>node).subtree_tag)
-    tag_subtree(node.children[1], (<IntegerNode*>node).subtree_tag)
-    node.flags &= ~TAGGED
-
-
-cdef inline void apply_block_tag(Node* node) noexcept:
-    if node.flags & BLOCK_TAGGED:
-        tag_items(<int64_t*>(node.items + node.head), node.count, (<IntegerNode*>node).block_tag)
-        node.flags &= ~BLOCK_TAGGED
+cdef inline int32_t spend_integers(void* state, Stretch stretch, bint is_backward) noexcept:
+    cdef IntegerSummary budget = (<IntegerSummary*>state)[0]
+    cdef int32_t passed
+    for passed in range(stretch.count):
+        add_copies(&budget, stretch.items[stretch.count - 1 - passed if is_backward else passed].integer, -1)
+        if budget.high < 0:
+            return passed
+    (<IntegerSummary*>state)[0] = budget
+    return stretch.count

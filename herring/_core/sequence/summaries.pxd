@@ -1,0 +1,122 @@
+# The summary of a block, a subtree or a range. Each is worked out when it is asked for, and in order.
+
+from libc.stdint cimport int32_t
+
+from herring._core.base.portable cimport prefetch
+from herring._core.sequence.kind cimport Kind, Summary, stored_summary
+from herring._core.sequence.node cimport (
+    BACKWARD,
+    BLOCK_MIRRORED,
+    BLOCK_STALE,
+    FLIPPED,
+    MIRRORED,
+    STALE,
+    Node,
+    Stretch,
+    column_of,
+)
+from herring._core.sequence.tags cimport stretch_of
+from herring._core.sequence.tree cimport common_node, locate, push
+
+
+cdef inline void summarise_stretch(Kind* kind, Node* node, Stretch stretch, void* summary) noexcept:
+    kind.summarise(summary, stretch)
+    if kind.mirror != NULL and node.flags & BACKWARD:
+        kind.mirror(summary)
+
+
+cdef inline void turn_summary(Kind* kind, Node* node, void* summary, int wanted, int present) noexcept:
+    """Mirrors a stored summary, unless the two flags agree."""
+    if kind.mirror != NULL and (node.flags & wanted == 0) != (node.flags & present == 0):
+        kind.mirror(summary)
+        node.flags ^= present
+
+
+cdef inline void* block_summary(Kind* kind, Node* node) noexcept:
+    """For a node that has been pushed."""
+    cdef void* summary = stored_summary(kind, node, True)
+    if node.flags & BLOCK_STALE:
+        kind.summarise(summary, stretch_of(node, 0, node.count))
+        node.flags &= ~(BLOCK_STALE | BLOCK_MIRRORED)
+    turn_summary(kind, node, summary, BACKWARD, BLOCK_MIRRORED)
+    return summary
+
+
+cdef inline void refresh(Kind* kind, Node* node) noexcept:
+    cdef void* summary = stored_summary(kind, node, False)
+    push(node)
+    kind.combine(summary, subtree_summary(kind, node.children[0]), block_summary(kind, node))
+    if node.children[1] != NULL:
+        kind.combine(summary, summary, subtree_summary(kind, node.children[1]))
+    node.flags &= ~(STALE | MIRRORED)
+
+
+cdef inline void* subtree_summary(Kind* kind, Node* node) noexcept:
+    """For a root, a child of a node that has been pushed, or NULL."""
+    if node == NULL:
+        return &kind.nothing
+    if node.flags & STALE:
+        refresh(kind, node)
+    turn_summary(kind, node, stored_summary(kind, node, False), FLIPPED, MIRRORED)
+    return stored_summary(kind, node, False)
+
+
+cdef inline Stretch awaited(Kind* kind, Node* node, int32_t offset, int32_t count) noexcept:
+    """Asks for the last column now, so that it arrives while the tree is climbed."""
+    cdef Stretch stretch = stretch_of(node, offset, count)
+    cdef int32_t index
+    for index in range(0, count, 8):
+        prefetch(column_of(stretch, kind.columns - 1) + index)
+    return stretch
+
+
+cdef inline void widen(Kind* kind, void* total, int side, const void* part) noexcept:
+    """Adds a part before (0) or after (1) what the total has."""
+    if side:
+        kind.combine(total, total, part)
+    else:
+        kind.combine(total, part, total)
+
+
+cdef inline Summary summary_toward(Kind* kind, Node* node, int side, Node* top) noexcept:
+    """Of what lies between a node's block and that of `top`, which is on that side of it."""
+    cdef Summary total = kind.nothing
+    cdef bint is_between = True
+    while node != top:
+        if is_between and node.children[side] != NULL:
+            widen(kind, &total, side, subtree_summary(kind, node.children[side]))
+        is_between, node = node.parent.children[side] != node, node.parent
+        if is_between and node != top:
+            widen(kind, &total, side, block_summary(kind, node))
+    return total
+
+
+cdef inline void range_summary(Kind* kind, Node* top, int32_t start, int32_t stop, void* total) noexcept:
+    cdef Summary left, right
+    cdef int32_t offset = 0, last_offset = 0
+    if start == stop or stop - start == top.size:
+        kind.combine(total, &kind.nothing, subtree_summary(kind, NULL if start == stop else top))
+        return
+    top = common_node(top, &start, &stop)
+    cdef Node* first = locate(top, start, &offset)
+    cdef Stretch head = awaited(kind, first, offset, min(first.count - offset, stop - start))
+    if head.count == stop - start:
+        summarise_stretch(kind, first, head, total)
+        return
+    cdef Node* last = locate(top, stop - 1, &last_offset)
+    cdef Stretch tail = awaited(kind, last, 0, last_offset + 1)
+    left, right = summary_toward(kind, first, 1, top), summary_toward(kind, last, 0, top)
+    if first != top and last != top:
+        widen(kind, &left, 1, block_summary(kind, top))
+    kind.combine(total, &left, &right)
+    widen_by_stretch(kind, total, 0, first, head)
+    widen_by_stretch(kind, total, 1, last, tail)
+
+
+cdef inline void widen_by_stretch(Kind* kind, void* total, int side, Node* node, Stretch stretch) noexcept:
+    cdef Summary part
+    if stretch.count == node.count:
+        widen(kind, total, side, block_summary(kind, node))
+    else:
+        summarise_stretch(kind, node, stretch, &part)
+        widen(kind, total, side, &part)
