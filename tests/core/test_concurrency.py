@@ -1,21 +1,17 @@
 """Threads that share a structure, and signals in the middle of a call."""
 
 import itertools
-import random
 import signal
-import sys
 import sysconfig
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 
 import pytest
 from commands import run
+from concurrency import ROUNDS, in_threads, signalled
 
-from herring import ImplicitTreap, IntTreap, KeyedDSU, PersistentDSU, SqrtParentArray
+from herring import ImplicitTreap, KeyedDSU, PersistentDSU, SqrtParentArray
 from herring.problems._generating import generate
 from herring.problems.fallacy._loop import solve
-
-ROUNDS = 3000
 
 
 @pytest.mark.skipif(not sysconfig.get_config_var("Py_GIL_DISABLED"), reason="needs a free-threaded Python")
@@ -23,21 +19,6 @@ def test_importing_leaves_the_gil_off():
     modules = ", ".join(f"herring.problems.{name}._loop" for name in ("fallacy", "osama", "ziftawi"))
     program = f"from herring import *; import sys, {modules}; print(sys._is_gil_enabled(), end='')"
     assert run("python", "-c", program) == (0, "False", "")
-
-
-def in_threads(step):
-    def work(seed):
-        rng = random.Random(seed)
-        for _ in range(ROUNDS):
-            step(rng)
-
-    usual = sys.getswitchinterval()
-    sys.setswitchinterval(1e-5)
-    try:
-        with ThreadPoolExecutor(4) as pool:
-            list(pool.map(work, range(4)))
-    finally:
-        sys.setswitchinterval(usual)
 
 
 def test_threads_share_a_tree():
@@ -68,40 +49,6 @@ def test_threads_share_the_union_finds():
     assert len(set(keyed)) == len(keyed) == keyed.size("hub") <= ROUNDS + 1
 
 
-@pytest.mark.parametrize("kind", [ImplicitTreap, IntTreap])
-def test_threads_move_elements_between_treaps(kind, tiny_blocks):
-    treaps = [kind(range(1000, 1100)), kind()]
-    handles, iterator = [treaps[0].handle(index) for index in range(100)], iter(treaps[0])
-
-    def step(rng):
-        first, second = rng.sample(treaps, 2)
-        second.join(first) if rng.random() < 0.1 else second.splice(0, first.split(0))
-        second.rotate(rng.randrange(100))
-        with suppress(IndexError, ValueError):
-            second.reverse(*sorted(rng.sample(range(100), 2)))
-            assert 1000 <= second[second.position(rng.choice(handles))] < 1100
-            assert next(iterator, 1000) >= 1000 and len(second[5:25]) <= 20
-
-    in_threads(step)
-    treaps[0].join(treaps[1])
-    treaps[0]._check()
-    assert [treaps[0][treaps[0].position(handle)] for handle in handles] == list(range(1000, 1100))
-
-
-@contextmanager
-def signalled(handler):
-    """Calls `handler` after each millisecond of work."""
-    if not hasattr(signal, "setitimer"):
-        pytest.skip("needs interval timers")
-    usual = signal.signal(signal.SIGALRM, lambda *_: handler())
-    signal.setitimer(signal.ITIMER_REAL, 0.001, 0.001)
-    try:
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_REAL, 0)
-        signal.signal(signal.SIGALRM, usual)
-
-
 def test_ctrl_c_leaves_the_first_part_of_a_batch_applied():
     size = 2_000_000
     dsu = PersistentDSU(size)
@@ -130,6 +77,7 @@ def test_a_signal_handler_that_shrinks_the_structure_ends_the_batch():
 def test_signal_handlers_run_during_a_long_call(call):
     """Signals that wait for the end of a call are handled once, so five show that it looked."""
     scope = {**globals(), "solve": solve, "endless": itertools.repeat(0, 10**8)}
+    scope["ImplicitTreap"] = ImplicitTreap
     scope["hostile"] = generate("fallacy", "broom-scattered", 50_000) if "solve" in call else None
     code, signals = compile(call, "call", "eval"), itertools.count(1)
 

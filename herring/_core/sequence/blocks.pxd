@@ -46,7 +46,7 @@ cdef inline Node* new_node(Kind* kind, int32_t capacity) noexcept:
         return NULL
     memset(node, 0, sizeof(Node))
     node.kind, node.flags, node.priority = kind.number, STALE | BLOCK_STALE, draw_priority()
-    node.items, node.capacity, node.parent = items, capacity, anchor(NULL)
+    node.items, node.columns, node.capacity, node.parent = items, kind.columns, capacity, anchor(NULL)
     return node
 
 
@@ -98,12 +98,12 @@ cdef inline bint make_room_for_handles(Node* node) noexcept:
 
 
 cdef inline void move_slots(Node* node, int32_t slot, int32_t count, int32_t distance) noexcept:
-    cdef Item* items = node.items + slot
-    cdef int _column
+    cdef Item* items
+    cdef int column
     if distance and count:
-        for _column in range(kind_of(node).columns):
+        for column in range(node.columns):
+            items = column_of(slots(node, slot, count), column)
             memmove(items + distance, items, count * sizeof(Item))
-            items += node.capacity
         if node.handles != NULL:
             memmove(node.handles + slot + distance, node.handles + slot, count * sizeof(PyObject*))
 

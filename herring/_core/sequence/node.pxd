@@ -47,6 +47,7 @@ cdef struct Node:
     PyObject** handles
     uint32_t priority
     uint16_t held
+    uint8_t columns
 
 
 cdef struct Stretch:

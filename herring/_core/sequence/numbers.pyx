@@ -107,7 +107,7 @@ cdef class IntTreapCore(TreapCore):
             least = summary_of_range(&self.sequence, Range(0, self.sequence.size)).least
             if least < 0:
                 raise ValueError(f"bisect_sum needs elements that are not negative, but one is {least}")
-            found = search_range(INTEGERS, self.sequence.root, 0, self.sequence.size, &search)
+            found = search_range(self.sequence.root, 0, self.sequence.size, &search)
             length = self.sequence.size if found < 0 else found
         return length
 

@@ -39,9 +39,9 @@ cdef class ObjectTreapCore(TreapCore):
         """Not `read_objects`, which sees through Arrow's wrappers where `list` does not."""
         cdef Array references = new_references()
         for item in source:
-            allow_interrupt(references.count)
             append_reference(references, <PyObject*>item)
             check_size(references.count)
+            allow_interrupt(references.count)
         return references
 
     def _payload(self):

@@ -53,7 +53,7 @@ cdef inline void swap_ends(Node* first, int32_t start, Node* last, int32_t stop,
     cdef PyObject* handle
     cdef Stretch ours = slots(first, slot, count), theirs = slots(last, last_slot, count)
     cdef int column
-    for column in range(kind_of(first).columns):
+    for column in range(first.columns):
         swap_items(&column_of(ours, column).integer, &column_of(theirs, column).integer, count, is_reversed)
     if first != last:
         announce(first, slot, count)

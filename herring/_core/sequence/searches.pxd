@@ -21,8 +21,10 @@ cdef struct Search:
     int side
 
 
-cdef inline int32_t search_block(Kind* kind, Node* node, int32_t start, int32_t stop, Search* search) noexcept:
-    if start >= stop or (stop - start == node.count and search.skip(search.state, block_summary(kind, node))):
+cdef inline int32_t search_block(Node* node, int32_t start, int32_t stop, Search* search) noexcept:
+    if start >= stop:
+        return -1
+    if stop - start == node.count and search.skip(search.state, block_summary(kind_of(node), node)):
         return -1
     cdef bint is_backward = search.side != (node.flags & BACKWARD != 0)
     cdef int32_t passed = search.scan(search.state, stretch_of(node, start, stop - start), is_backward)
@@ -31,24 +33,24 @@ cdef inline int32_t search_block(Kind* kind, Node* node, int32_t start, int32_t 
     return stop - 1 - passed if search.side else start + passed
 
 
-cdef inline int32_t search_child(
-    Kind* kind, Node* node, int side, int32_t start, int32_t stop, Search* search
-) noexcept:
+cdef inline int32_t search_child(Node* node, int side, int32_t start, int32_t stop, Search* search) noexcept:
     cdef int32_t first = node.before + node.count if side else 0, end = node.size if side else node.before
     start, stop = max(start, first) - first, min(stop, end) - first
-    cdef int32_t found = search_range(kind, node.children[side], start, stop, search) if start < stop else -1
+    cdef int32_t found = search_range(node.children[side], start, stop, search)
     return found if found < 0 else first + found
 
 
-cdef inline int32_t search_range(Kind* kind, Node* node, int32_t start, int32_t stop, Search* search) noexcept:
+cdef inline int32_t search_range(Node* node, int32_t start, int32_t stop, Search* search) noexcept:
     """The index in the subtree of the element that stops the search, or -1."""
-    if start >= stop or (stop - start == node.size and search.skip(search.state, subtree_summary(kind, node))):
+    if start >= stop:
+        return -1
+    if stop - start == node.size and search.skip(search.state, subtree_summary(kind_of(node), node)):
         return -1
     push(node)
-    cdef int32_t found = search_child(kind, node, search.side, start, stop, search)
+    cdef int32_t found = search_child(node, search.side, start, stop, search)
     if found >= 0:
         return found
-    found = search_block(kind, node, max(0, start - node.before), min(stop - node.before, node.count), search)
+    found = search_block(node, max(0, start - node.before), min(stop - node.before, node.count), search)
     if found >= 0:
         return node.before + found
-    return search_child(kind, node, 1 - search.side, start, stop, search)
+    return search_child(node, 1 - search.side, start, stop, search)

@@ -40,14 +40,15 @@ cdef Kind* register_kind(Kind kind) except NULL:
     with cython.critical_section(treap_lock):
         if settings.kind_count == MOST_KINDS:
             raise OverflowError(f"there is room for only {MOST_KINDS} kinds of element")
-        kind.number, kind.block_limit = settings.kind_count, settings.forced_block_limit or kind.usual_block_limit
+        kind.number = settings.kind_count
+        kind.block_limit = settings.forced_block_limit or kind.usual_block_limit
         settings.kinds[kind.number] = kind
         settings.kind_count += 1
     return &settings.kinds[kind.number]
 
 
 def _use_blocks_of(int limit):
-    """For tests: sets the size of new blocks for every kind, and returns the old size. 0 is each kind's own."""
+    """For tests: sets the size of every kind's new blocks, and returns the old. 0 is each kind's own."""
     cdef int number
     if limit and not 2 <= limit <= 4096:
         raise ValueError("the limit must be between 2 and 4096")

@@ -105,26 +105,35 @@ cdef inline Array copy_all(Sequence* sequence):
     return copy_slice(sequence, 0, INT32_MAX, 1)
 
 
-cdef inline int replace_slice(Sequence* sequence, Py_ssize_t start, Py_ssize_t stop, Array added) except -1:
-    """Empties `added`, which may be None."""
-    cdef Stretch stretch = no_elements() if added is None else elements_in(added)
+cdef inline int replace_stretch(
+    Sequence* sequence, Py_ssize_t start, Py_ssize_t stop, Stretch added, bint is_borrowed
+) except -1:
+    """Takes over the references added, unless they are borrowed."""
     cdef PyObject* dead = NULL
     cdef Item few[NEARBY]
     cdef Node* many = NULL
     cdef int32_t length
     with cython.critical_section(treap_lock):
         length = <int32_t>PySlice_AdjustIndices(sequence.size, &start, &stop, 1)
-        if length == stretch.count == 0:
+        if length == added.count == 0:
             return 0
-        check_size(<int64_t>sequence.size - length + stretch.count)
-        if length > NEARBY or not replace_in_block(sequence, <int32_t>start, length, stretch, few, &dead):
-            require(replace_range(sequence, <int32_t>start, <int32_t>start + length, stretch, &many, &dead))
-    if added is not None:
-        added.count = 0
+        check_size(<int64_t>sequence.size - length + added.count)
+        if length > NEARBY or not replace_in_block(sequence, <int32_t>start, length, added, few, &dead):
+            require(replace_range(sequence, <int32_t>start, <int32_t>start + length, added, &many, &dead))
+        retain(sequence.kind, added.items, added.count if is_borrowed else 0)
     release_handles(dead)
     if many == NULL:
         let_go(sequence.kind, few, length)
-    free_tree(many, True)
+    else:
+        free_tree(many, True)
+    return 0
+
+
+cdef inline int replace_slice(Sequence* sequence, Py_ssize_t start, Py_ssize_t stop, Array added) except -1:
+    """Empties `added`, which may be None."""
+    replace_stretch(sequence, start, stop, no_elements() if added is None else elements_in(added), False)
+    if added is not None:
+        added.count = 0
     return 0
 
 

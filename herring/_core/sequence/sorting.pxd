@@ -29,9 +29,10 @@ cdef inline Array sorted_origins(list elements, object key, object reverse):
 cdef inline Array reordered(Kind* kind, Array elements, Array origins):
     cdef Array ordered = new_elements(kind)
     cdef Stretch source = elements_in(elements), target = room_for(kind, ordered, elements.count)
-    cdef int32_t index
+    cdef int32_t index, origin
     for index in range(target.count):
-        copy_stretch(kind, part_of(target, index, 1), part_of(source, <int32_t>origins.items[index], 1), False)
+        origin = <int32_t>origins.items[index]
+        copy_stretch(kind, part_of(target, index, 1), part_of(source, origin, 1), False)
     retain(kind, target.items, target.count)
     ordered.count = target.count
     return ordered

@@ -78,17 +78,18 @@ cdef inline void widen(Kind* kind, void* total, int side, const void* part) noex
         kind.combine(total, part, total)
 
 
-cdef inline Summary summary_toward(Kind* kind, Node* node, int side, Node* top) noexcept:
-    """Of what lies between a node's block and that of `top`, which is on that side of it."""
-    cdef Summary total = kind.nothing
-    cdef bint is_between = True
-    while node != top:
-        if is_between and node.children[side] != NULL:
-            widen(kind, &total, side, subtree_summary(kind, node.children[side]))
-        is_between, node = node.parent.children[side] != node, node.parent
-        if is_between and node != top:
-            widen(kind, &total, side, block_summary(kind, node))
-    return total
+cdef inline void widen_toward(Kind* kind, void* total, int side, Node* node, Node* top) noexcept:
+    """Adds what lies between a node's block and that of `top`, which is on that side of it."""
+    if node == top:
+        return
+    if node.children[side] != NULL:
+        widen(kind, total, side, subtree_summary(kind, node.children[side]))
+    while node.parent != top:
+        if node.parent.children[side] != node:
+            widen(kind, total, side, block_summary(kind, node.parent))
+            if node.parent.children[side] != NULL:
+                widen(kind, total, side, subtree_summary(kind, node.parent.children[side]))
+        node = node.parent
 
 
 cdef inline void range_summary(Kind* kind, Node* top, int32_t start, int32_t stop, void* total) noexcept:
@@ -105,7 +106,9 @@ cdef inline void range_summary(Kind* kind, Node* top, int32_t start, int32_t sto
         return
     cdef Node* last = locate(top, stop - 1, &last_offset)
     cdef Stretch tail = awaited(kind, last, 0, last_offset + 1)
-    left, right = summary_toward(kind, first, 1, top), summary_toward(kind, last, 0, top)
+    left = right = kind.nothing
+    widen_toward(kind, &left, 1, first, top)
+    widen_toward(kind, &right, 0, last, top)
     if first != top and last != top:
         widen(kind, &left, 1, block_summary(kind, top))
     kind.combine(total, &left, &right)

@@ -38,6 +38,7 @@ from herring._core.sequence.slices cimport (
     remove_each,
     remove_element,
     replace_slice,
+    replace_stretch,
     require,
     swap_each,
 )
@@ -325,7 +326,8 @@ cdef class TreapCore:
         with cython.critical_section(treap_lock):
             root = self.sequence.root
             height = check_subtree(root, NULL, False, counts)
-            assert size_of(root) == self.sequence.size and (root == NULL or sequence_of(root) == &self.sequence)
+            assert size_of(root) == self.sequence.size
+            assert root == NULL or sequence_of(root) == &self.sequence
         return height, array_list(counts)
 
     cdef TreapCore blank(self):
@@ -344,11 +346,18 @@ cdef class TreapCore:
         return replace_slice(&self.sequence, start, stop, added)
 
     cdef int assign(self, Py_ssize_t start, Py_ssize_t stop, Py_ssize_t step, object source) except -1:
+        cdef Item row[MOST_COLUMNS]
         cdef Array added
+        if step == 1 and type(source) is str and len(<str>source) <= 1:
+            # A keystroke. An Array would make an editor's replay half as slow again.
+            if not source:
+                return self.replace(start, stop, None)
+            self.read_element(source, row)
+            return replace_stretch(&self.sequence, start, stop, one_element(row), True)
         if is_plain_treap(source, self.sequence.kind):
             added = (<TreapCore>source).copy_elements()
         else:
-            if type(source) is not list and type(source) is not tuple:
+            if type(source) is not str and type(source) is not list and type(source) is not tuple:
                 check_source_size(source)
             added = self.read_elements(source)
             check_size(added.count)
@@ -433,7 +442,7 @@ cdef str describe(TreapCore treap):
 cdef class TreapIterator:
     """Goes by position, as a list's iterator does."""
 
-    # The treap is held only to keep its sequence alive. They are None and NULL once the iterator is exhausted.
+    # The treap is held only to keep its sequence alive. An exhausted iterator has neither.
     cdef object treap
     cdef Sequence* sequence
     cdef int64_t index

@@ -19,10 +19,6 @@ from herring._core.sequence.shared cimport kind_of
 from herring._core.sequence.tags cimport apply_block_tag, push_tag
 
 
-cdef inline int32_t only_if(bint condition, int32_t amount) noexcept:
-    return amount if condition else 0
-
-
 cdef inline void push(Node* node) noexcept:
     if node.flags & (FLIPPED | TAGGED):
         if node.flags & FLIPPED:
@@ -41,7 +37,7 @@ cdef inline Node* locate(Node* node, int32_t index, int32_t* offset) noexcept:
     push(node)
     while <uint32_t>(index - node.before) >= node.count:
         goes_right = index > node.before
-        index -= only_if(goes_right, node.before + node.count)
+        index -= node.before + node.count if goes_right else 0
         node = node.children[goes_right]
         push(node)
     apply_block_tag(node)
@@ -54,7 +50,7 @@ cdef inline Node* common_node(Node* node, int32_t* start, int32_t* stop) noexcep
     cdef int32_t skipped
     push(node)
     while stop[0] <= node.before or start[0] >= node.before + node.count:
-        skipped = only_if(stop[0] > node.before, node.before + node.count)
+        skipped = node.before + node.count if stop[0] > node.before else 0
         node, start[0], stop[0] = node.children[skipped != 0], start[0] - skipped, stop[0] - skipped
         push(node)
     return node
@@ -78,7 +74,7 @@ cdef inline Node* climb_from(Node* node, int32_t offset, int32_t* index) noexcep
         if is_root(node):
             index[0] = position
             return node
-        position += only_if(node.parent.children[1] == node, node.parent.before + node.parent.count)
+        position += node.parent.before + node.parent.count if node.parent.children[1] == node else 0
         node = node.parent
 
 
@@ -89,7 +85,8 @@ cdef inline void spread_growth(Node* node, int32_t growth) noexcept:
     node.flags |= STALE
     while not is_root(node):
         below, node = node, node.parent
-        node.before += only_if(node.children[0] == below, growth)
+        # A conditional becomes a branch here, which is mispredicted and makes an edit a tenth slower.
+        node.before += growth * (node.children[0] == below)
         node.size += growth
         node.flags |= STALE
 
@@ -115,7 +112,7 @@ cdef inline Node* link_trees(Node* left, Node* right) noexcept:
         node, growth = pending[side], pending[1 - side].size
         push(node)
         node.size += growth
-        node.before += only_if(side, growth)
+        node.before += growth if side else 0
         node.flags |= STALE
         place[0], node.parent = node, parent
         place, parent = &node.children[1 - side], node
@@ -145,7 +142,7 @@ cdef inline void split_beside(Node* node, int side, int32_t growth, Node** parts
         if kept != NULL:
             kept.parent = node
         node.size -= losses[side]
-        node.before -= only_if(not side, losses[side])
+        node.before -= 0 if side else losses[side]
         node.flags |= STALE
         losses[1 - side] = node.size - growth
     as_root(parts[0])

@@ -16,7 +16,8 @@ from herring._core.sequence.tree cimport link_trees, push
 cdef inline Node* build(Kind* kind, Stretch elements) noexcept:
     """A tree of at least one element, or NULL. It does not retain their references."""
     # Blocks start with room to spare, or the first insertion into each would halve it.
-    cdef int64_t count = elements.count, blocks = (count - 1) // (kind.block_limit - kind.block_limit // 8) + 1
+    cdef int64_t count = elements.count
+    cdef int64_t blocks = (count - 1) // (kind.block_limit - kind.block_limit // 8) + 1
     cdef int64_t block, start, stop
     cdef Node* root = NULL
     cdef Node* node
@@ -59,7 +60,7 @@ cdef inline int64_t count_handles(Node* node) noexcept:
 cdef inline int64_t count_bytes(Node* node) noexcept:
     if node == NULL:
         return 0
-    cdef int64_t slot_bytes = kind_of(node).columns * sizeof(Item) + (0 if node.handles == NULL else sizeof(PyObject*))
+    cdef int64_t slot_bytes = node.columns * sizeof(Item) + (0 if node.handles == NULL else sizeof(PyObject*))
     cdef int64_t own = kind_of(node).node_bytes + node.capacity * slot_bytes
     return own + count_bytes(node.children[0]) + count_bytes(node.children[1])
 
@@ -81,7 +82,8 @@ cdef inline void copy_range(Node* node, int32_t start, int32_t stop, Stretch tar
         )
     if stop > after:
         first = max(start, after)
-        copy_range(node.children[1], first - after, stop - after, part_of(target, first - start, stop - first))
+        target = part_of(target, first - start, stop - first)
+        copy_range(node.children[1], first - after, stop - after, target)
 
 
 cdef inline void tag_range(Node* node, int32_t start, int32_t stop, Tag tag) noexcept:

@@ -151,3 +151,45 @@ def test_no_class_can_be_both_kinds():
     for bases in (ImplicitTreap, IntTreap), (IntTreap, ImplicitTreap):
         with pytest.raises(TypeError, match="lay-out conflict"):
             type("Both", bases, {})
+
+
+@both_kinds
+@pytest.mark.parametrize("call", ["seq *= bad", "seq * bad", "bad * seq", "seq.rotate(bad)"])
+@pytest.mark.parametrize("result", [0.0, -1.0, 2.0**40, None])
+def test_an_index_that_is_no_integer_changes_nothing(kind, call, result):
+    seq, bad = kind([1, 2]), type("Bad", (), {"__index__": lambda self: result})()
+    with pytest.raises(TypeError, match="__index__ returned non-int"):
+        exec(call, {"seq": seq, "bad": bad})
+    assert seq == [1, 2]
+
+
+def test_a_repeat_count_is_read_once():
+    counts = [2**40, 0.0]
+    with pytest.raises(OverflowError, match=f"a size of {2**41} is past"):
+        ImplicitTreap("ab") * type("Changing", (), {"__index__": lambda self: counts.pop(0)})()
+
+
+@both_kinds
+@pytest.mark.parametrize("with_handle", [False, True])
+def test_sorting_makes_no_other_instance_of_a_subclass(kind, with_handle):
+    finalised = []
+
+    class Watched(kind):
+        def __del__(self):
+            finalised.append(list(self))
+
+    seq = Watched([3, 1, 2])
+    if with_handle:
+        seq.handle(0)
+    seq.sort()
+    assert finalised == []
+    del seq
+    assert finalised == [[1, 2, 3]]
+
+
+def test_objects_are_read_as_list_reads_them():
+    class Column(list):
+        def to_pylist(self):
+            return ["plain"]
+
+    assert ImplicitTreap(Column(["wrapped"])) == ["wrapped"]

@@ -3,6 +3,7 @@
 import copy
 import pickle
 import random
+import sys
 from bisect import bisect_right
 from collections import deque
 from itertools import accumulate
@@ -247,3 +248,62 @@ def test_lazy_updates_pile_up_between_reads(seed, tiny_blocks):
         else:
             assert (seq.sum(start, stop), seq.min(start, stop)) == (sum(part), min(part))
     assert seq == model
+
+
+@pytest.mark.parametrize("limit", [32, 64, 512])
+@pytest.mark.parametrize("machine_class", [ObjectMachine, IntMachine])
+def test_real_blocks(machine_class, limit):
+    """The same rules on sequences of many blocks, which are large enough to shrink."""
+    rng, machine = random.Random(limit), machine_class()
+    try:
+        machine.build(range(8 * limit), limit)
+        for _ in range(150):
+            take_a_step(machine, rng, limit)
+            machine.agrees()
+        machine.read_everything()
+    finally:
+        machine.teardown()
+
+
+def take_a_step(machine, rng, limit):
+    first, second, third = (rng.randrange(10**6) for _ in range(3))
+    start, values = machine.place(first), range(rng.choice([1, 3, limit // 2, 2 * limit]))
+    part = slice(start, start + rng.choice([2, 17, limit, 2 * limit]), rng.choice([None, None, 2]))
+    steps = [
+        (machine.insert, start, 7),
+        (machine.extend, values, third % 2),
+        (machine.pop, first, rng.randrange(limit)),
+        (machine.read_slice, part),
+        (machine.assign_slice, part, values),
+        (machine.delete_slice, part),
+        (machine.reverse, first, second),
+        (machine.rotate, first),
+        (machine.move, first, second, third),
+        (machine.cut, first, second),
+        (machine.splice, first),
+        (machine.sort, third % 2, lambda value: value % 3),
+        (machine.take_handles, first, rng.choice([3, limit])),
+    ]
+    if isinstance(machine, IntMachine):
+        steps += [
+            (machine.add, first, second, third),
+            (machine.fill, first, second, third),
+            (machine.aggregate, first, second),
+            (machine.bisect_sum, first, third % 3 - 1),
+        ]
+    step, *arguments = rng.choice(steps)
+    step(*arguments)
+
+
+@pytest.mark.parametrize("limit", [32, 64, 512])
+def test_a_block_shrinks_around_its_handles(limit):
+    usual = _use_blocks_of(limit)
+    try:
+        seq = IntTreap(range(limit * 7 // 8))
+        handle, full = seq.handle(-2), sys.getsizeof(seq)
+        while len(seq) > 3:
+            del seq[0]
+        assert seq._check() == (1, [3]) and sys.getsizeof(seq) <= full - 16 * (limit - 24)
+        assert seq[seq.position(handle)] == limit * 7 // 8 - 2
+    finally:
+        _use_blocks_of(usual)
