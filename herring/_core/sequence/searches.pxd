@@ -2,8 +2,8 @@
 
 from libc.stdint cimport int32_t
 
-from herring._core.sequence.kind cimport Kind
 from herring._core.sequence.node cimport BACKWARD, Node, Stretch
+from herring._core.sequence.shared cimport kind_of
 from herring._core.sequence.summaries cimport block_summary, subtree_summary
 from herring._core.sequence.tags cimport stretch_of
 from herring._core.sequence.tree cimport push
