@@ -31,7 +31,7 @@ def duration(seconds: float) -> str:
 
 
 def verdict(target: float | None, is_met: Callable[[float], bool]) -> str:
-    return "" if target is None else f"{target:.2g}" + ("" if is_met(target) else ", **missed**")
+    return "" if target is None else f"{round(target, 2):,g}" + ("" if is_met(target) else ", **missed**")
 
 
 def comparison_row(comparison: Comparison) -> Row:

@@ -8,6 +8,11 @@ from libc.stdint cimport INT32_MAX, int64_t, uint64_t
 
 from herring._core.base.portable cimport read_small_int
 
+
+cdef extern from "Python.h":
+    long long as_long_long "PyLong_AsLongLongAndOverflow" (object plain_int, int* overflow) noexcept
+
+
 cdef enum:
     # Items between two looks at Ctrl-C; a power of two.
     SIGNAL_INTERVAL = 4096
@@ -41,6 +46,17 @@ cdef inline int64_t as_index(object given) except? -1:
 cdef inline int64_t as_int64(object given, str name) except? -1:
     cdef int64_t value = 0
     return value if read_small_int(given, &value) else convert_large(given, name)
+
+
+cdef inline bint read_int64(object given, int64_t* value) noexcept:
+    """False unless it is a plain int that fits."""
+    cdef int overflow = 0
+    if read_small_int(given, value):
+        return True
+    if type(given) is not int:
+        return False
+    value[0] = as_long_long(given, &overflow)
+    return not overflow
 
 
 cdef inline int check_id(str name, int64_t value, object given, int64_t size) except -1:

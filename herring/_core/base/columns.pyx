@@ -7,15 +7,15 @@ import sys
 from _collections_abc import Mapping
 
 from cpython.bytearray cimport PyByteArray_FromStringAndSize
-from cpython.long cimport PyLong_AsLongLongAndOverflow
+from cpython.long cimport PyLong_AsVoidPtr
 from cpython.object cimport PyObject
 from libc.stdint cimport int64_t
 
-from herring._core.base.arguments cimport allow_interrupt, check_source_size, subscripted
+from herring._core.base.arguments cimport allow_interrupt, check_source_size, read_int64, subscripted
 from herring._core.base.arrays cimport (
     Array,
+    Item,
     append_reference,
-    array_list,
     new_integers,
     new_references,
     object_at,
@@ -23,7 +23,9 @@ from herring._core.base.arrays cimport (
     read_integers,
     sized_for,
 )
-from herring._core.base.portable cimport read_small_int
+
+cdef enum:
+    SLICE = 8192
 
 # From here up, floats no longer tell neighbouring integers apart.
 cdef double EXACT_LIMIT = 2.0 ** 53
@@ -104,7 +106,7 @@ cdef object from_numpy(object array, str name):
 
 cdef object from_pandas(object column):
     dtype = column.dtype
-    if is_from(dtype, "pandas", "ArrowDtype"):
+    if getattr(dtype, "storage", None) == "pyarrow":
         return from_arrow(loaded("pyarrow", "array")(column))
     if is_from(dtype, "numpy", "dtype"):
         return column.to_numpy()
@@ -124,12 +126,21 @@ cdef object from_polars(object column):
 cdef object from_arrow(object column):
     if is_from(column.type, "pyarrow", "DictionaryType"):
         column = column.cast(column.type.value_type)
-    suits_numpy = str(column.type).startswith(
-        ("int", "uint", "float", "double", "date", "timestamp", "string", "large_string")
-    )
-    if suits_numpy and not column.null_count:
+    kind = str(column.type)
+    if column.null_count:
+        return column.to_pylist()
+    if kind.startswith(("int8", "int16", "int32", "int64", "uint", "float", "double", "date", "timestamp")):
         return column.to_numpy(zero_copy_only=False)
-    return column.to_pylist()
+    return arrow_strings(column) if kind in ("string", "large_string") else column.to_pylist()
+
+
+cdef object arrow_strings(object column):
+    """A slice at a time, so that the new objects are still in the cache when they are looked at."""
+    from itertools import chain, repeat
+    from operator import methodcaller
+
+    slices = map(column.slice, range(0, len(column), SLICE), repeat(SLICE))
+    return chain.from_iterable(map(methodcaller("to_numpy", zero_copy_only=False), slices))
 
 
 cdef object plain_id(object given):
@@ -162,9 +173,9 @@ cdef Array read_ids(object source, str name, bint may_be_set):
         kind = values.dtype.kind
         if kind == "i" or (kind == "u" and values.max(initial=0) < 1 << 63):
             return read_integers(values, name, OverflowError)
-        if kind not in "Mm":
+        if kind not in "MmO":
             values = values.tolist()
-        elif not is_from(source, "numpy", "ndarray"):
+        elif kind != "O" and not is_from(source, "numpy", "ndarray"):
             values = plain_values(source)  # with their zone
     cdef Array ids = new_references()
     for item in sized_for(ids, values):
@@ -199,22 +210,23 @@ cdef object numpy_array(Array array, str dtype):
 
 
 cdef object id_array(Array ids):
-    """From references."""
-    import numpy
-
+    """From references, which it may use up."""
     cdef Array integers = new_integers(ids.count)
     cdef int64_t index
     for index in range(ids.count):
         if not read_int64(object_at(ids, index), &integers.items[index]):
-            return numpy.fromiter(array_list(ids), object, ids.count)
+            return object_array(ids)
     return numpy_array(integers, "int64")
 
 
-cdef inline bint read_int64(object given, int64_t* value) except -1:
-    cdef int overflow = 0
-    if read_small_int(given, value):
-        return True
-    if type(given) is not int:
-        return False
-    value[0] = PyLong_AsLongLongAndOverflow(given, &overflow)
-    return not overflow
+cdef object object_array(Array references):
+    """Trades them for the new array's Nones, since a visit to each object would be a cache miss."""
+    import numpy
+
+    array = numpy.empty(references.count, object)
+    cdef PyObject** cells = <PyObject**>PyLong_AsVoidPtr(array.__array_interface__["data"][0])
+    cdef Item* items = <Item*>references.items
+    cdef int64_t index
+    for index in range(references.count):
+        cells[index], items[index].reference = items[index].reference, cells[index]
+    return array

@@ -21,10 +21,12 @@ from herring._core.base.key_table cimport (
     KeyTable,
     Search,
     admit_key,
+    admit_sought,
     find_key,
     home_of,
     new_key_table,
     next_slot,
+    search_for,
     start_search,
 )
 from herring._core.base.portable cimport LOOKAHEAD, prefetch
@@ -82,9 +84,15 @@ cdef int search_rows(KeyBatch batch, int64_t start, int64_t stop) except -1:
     return 0
 
 
+cdef inline void prefetch_object(PyObject* key) noexcept:
+    """Objects straddle cache lines, and a short string's letters end about this far in."""
+    prefetch(key)
+    prefetch(<char*>key + 63)
+
+
 cdef inline int take_key(Array column, int64_t row, Array keys, Search* searches) except -1:
     if column.holds_references and row + GROUP < column.count:
-        prefetch((<Item*>column.items)[row + GROUP].reference)
+        prefetch_object((<Item*>column.items)[row + GROUP].reference)
     key = object_at(column, row)
     searches[keys.count] = start_search(key)
     return append_reference(keys, <PyObject*>key)
@@ -103,9 +111,9 @@ cdef inline void prefetch_keys(KeyTable table, Search* searches, int64_t count) 
             numbers[index] = likely_number(table, searches[index].code)
             if numbers[index] != ABSENT:
                 prefetch(table.entries + numbers[index])
-        for index in range(count):
+        for index in range(count if table.is_mixed else 0):
             if numbers[index] != ABSENT:
-                prefetch(table.entries[numbers[index]].key)
+                prefetch_object(table.entries[numbers[index]].key)
 
 
 cdef inline int32_t likely_number(KeyTable table, uint64_t code) noexcept:
@@ -128,13 +136,13 @@ cdef inline int64_t number_in(KeyBatch batch, Search* search, str name, int64_t 
         return ~search.number
     batch.newcomers.reserve(1)
     append_integer(batch.places, ABSENT)
-    return ~admit_key(batch.newcomers, search.key, search.code)
+    return ~admit_sought(batch.newcomers, search)
 
 
 cdef int meet_rival(KeyBatch batch, int64_t number) except -1:
     """A key that a callback or another thread admitted meanwhile is no newcomer any more."""
     cdef Array held = new_references()
-    cdef Search search
+    cdef Search search = search_for(NULL, 0, False)
     with cython.critical_section(batch.table.owner):
         search.key, search.code = batch.table.entries[number].key, batch.table.entries[number].code
         if search.key == NULL:
@@ -203,6 +211,7 @@ cdef class KeyBatch:
             if number + LOOKAHEAD < self.newcomers.count:
                 prefetch(self.table.slots + home_of(self.table, entries[number + LOOKAHEAD].code))
             if entries[number].key != NULL:
-                self.places.items[number] = admit_key(self.table, entries[number].key, entries[number].code)
+                key, code = entries[number].key, entries[number].code
+                self.places.items[number] = admit_key(self.table, key, code, not self.newcomers.is_mixed)
         fill_in_places(self.firsts, self.places)
         fill_in_places(self.seconds, self.places)

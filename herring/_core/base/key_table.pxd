@@ -11,8 +11,14 @@ from cpython.object cimport PyObject
 from cpython.ref cimport Py_XINCREF
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
+from herring._core.base.arguments cimport read_int64
 from herring._core.base.arrays cimport Array, append_reference, new_integers
 from herring._core.base.portable cimport LOOKAHEAD, prefetch, scrambled
+
+
+cdef extern from "Python.h":
+    const int64_t HASH_MODULUS "(int64_t)_PyHASH_MODULUS"
+
 
 cdef enum:
     ABSENT = -1
@@ -36,6 +42,8 @@ cdef struct Search:
     # Borrowed from the caller.
     PyObject* key
     uint64_t code
+    # Whether the key is an int that is its own hash, as nearly all are. Two such are equal if their codes are.
+    bint is_own_hash
     # The key's number. If that is ABSENT, no key numbered below `seen` is equal to it.
     int64_t number
     int64_t seen
@@ -61,6 +69,8 @@ cdef class KeyTable:
     # Probed linearly, and at most two thirds full. Keys of one code lie in the order of their numbers.
     cdef Slot* slots
     cdef int64_t slot_count
+    # Whether any key was ever admitted that is not its own hash.
+    cdef bint is_mixed
     # These grow whenever slots move, and whenever numbers change.
     cdef uint64_t moves
     cdef uint64_t numbering
@@ -94,9 +104,18 @@ cdef uint64_t hash_seed
 
 
 cdef inline Search start_search(object key) except *:
+    cdef int64_t value = 0
+    cdef bint is_own_hash = read_int64(key, &value) and hashes_to_itself(value)
+    return search_for(<PyObject*>key, value if is_own_hash else hash(key), is_own_hash)
+
+
+cdef inline bint hashes_to_itself(int64_t value) noexcept:
+    return -HASH_MODULUS < value < HASH_MODULUS and value != -1
+
+
+cdef inline Search search_for(PyObject* key, int64_t hashed, bint is_own_hash) noexcept:
     """Every bit of the hash changes the code's upper half, so no stride of integers piles up."""
-    cdef uint64_t code = scrambled(<uint64_t>hash(key) + hash_seed)
-    return Search(<PyObject*>key, code, ABSENT, 0, 0)
+    return Search(key, scrambled(<uint64_t>hashed + hash_seed), is_own_hash, ABSENT, 0, 0)
 
 
 cdef inline int64_t home_of(KeyTable table, uint64_t code) noexcept:
@@ -123,19 +142,20 @@ cdef inline int64_t first_candidate(KeyTable table, Search* search) noexcept:
     return table.slots[next_candidate(table, search, home_of(table, search.code))].number
 
 
-cdef inline bint find_by_identity(KeyTable table, Search* search) noexcept:
+cdef inline bint find_at_sight(KeyTable table, Search* search) noexcept:
     """Needs the lock. False if it takes a comparison to tell."""
     search.number, search.seen, search.numbering = ABSENT, 0, table.numbering
     cdef int64_t number = first_candidate(table, search)
     if number != ABSENT and table.entries[number].key != search.key:
-        return False
+        if table.is_mixed or not search.is_own_hash:
+            return False
     search.number, search.seen = number, table.count
     return True
 
 
 cdef inline int find_key(KeyTable table, Search* search) except -1:
     with cython.critical_section(table.owner):
-        if find_by_identity(table, search):
+        if find_at_sight(table, search):
             return 0
     return table.compare(search)
 
@@ -148,7 +168,7 @@ cdef inline int find_pair(KeyTable table, Pair* pair) except -1:
     cdef bint has_first, has_second
     with cython.critical_section(table.owner):
         prefetch(table.slots + home_of(table, pair.second.code))
-        has_first, has_second = find_by_identity(table, &pair.first), find_by_identity(table, &pair.second)
+        has_first, has_second = find_at_sight(table, &pair.first), find_at_sight(table, &pair.second)
     if not has_first:
         table.compare(&pair.first)
     if not has_second:
@@ -202,23 +222,28 @@ cdef inline void fill_slot(KeyTable table, int64_t number) noexcept:
     table.slots[position] = Slot(<uint32_t>(code >> 32), <int32_t>number)
 
 
-cdef inline int64_t admit_key(KeyTable table, PyObject* key, uint64_t code) noexcept:
+cdef inline int64_t admit_key(KeyTable table, PyObject* key, uint64_t code, bint is_own_hash) noexcept:
     """Follows `reserve`. Returns the key's number."""
     Py_XINCREF(key)
     table.entries[table.count] = KeyEntry(key, code)
     fill_slot(table, table.count)
     table.count += 1
     table.live += 1
+    table.is_mixed |= not is_own_hash
     return table.count - 1
+
+
+cdef inline int64_t admit_sought(KeyTable table, Search* search) noexcept:
+    return admit_key(table, search.key, search.code, search.is_own_hash)
 
 
 cdef inline void admit_pair(KeyTable table, Pair* pair) noexcept:
     if pair.first.number == ABSENT:
-        pair.first.number = admit_key(table, pair.first.key, pair.first.code)
+        pair.first.number = admit_sought(table, &pair.first)
     if pair.is_one_newcomer:
         pair.second.number = pair.first.number
     elif pair.second.number == ABSENT:
-        pair.second.number = admit_key(table, pair.second.key, pair.second.code)
+        pair.second.number = admit_sought(table, &pair.second)
 
 
 cdef inline void list_dense_numbers(KeyTable table, int64_t* numbers) noexcept:

@@ -122,7 +122,7 @@ cdef class KeyTable:
         cdef Search search
         for number in range(self.count):
             if self.entries[number].key != NULL:
-                search = Search(NULL, self.entries[number].code, ABSENT, number, 0)
+                search = Search(NULL, self.entries[number].code, False, ABSENT, number, 0)
                 assert first_candidate(self, &search) == number
                 live += 1
         for position in range(self.slot_count):

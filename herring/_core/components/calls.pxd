@@ -15,8 +15,8 @@ from herring._core.base.key_table cimport (
     KeyTable,
     Pair,
     Search,
-    admit_key,
     admit_pair,
+    admit_sought,
     append_live_keys,
     close_gaps,
     find_key,
@@ -88,7 +88,7 @@ cdef inline int add_one_key(KeyTable table, Graph* graph, object key) except -1:
         with cython.critical_section(table.owner):
             if is_search_current(table, &search):
                 table.reserve(1)
-                graph.keys = <int32_t>admit_key(table, search.key, search.code) + 1
+                graph.keys = <int32_t>admit_sought(table, &search) + 1
                 return 0
 
 

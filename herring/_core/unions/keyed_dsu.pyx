@@ -14,8 +14,8 @@ from herring._core.base.key_table cimport (
     Keyed,
     Pair,
     Search,
-    admit_key,
     admit_pair,
+    admit_sought,
     find_key,
     find_pair,
     is_pair_current,
@@ -83,7 +83,7 @@ cdef int64_t add_key(KeyTable table, object key, int64_t value) except? -1:
             if is_search_current(table, &search):
                 table.reserve(1)
                 add_elements(history, 1, &value)
-                admit_key(table, search.key, search.code)
+                admit_sought(table, &search)
                 return value
 
 

@@ -1,0 +1,210 @@
+"""Callbacks, signal handlers and threads that edit a Components in the middle of a call."""
+
+import gc
+import itertools
+import sys
+import weakref
+from contextlib import suppress
+
+import numpy as np
+import pytest
+from concurrency import ROUNDS, in_threads, signalled
+from structures import round_trip
+
+from herring import Components
+
+
+class Meddling(Exception):
+    pass
+
+
+def fail(graph):
+    raise Meddling
+
+
+def churn(graph):
+    """Enough for the keys to be numbered afresh."""
+    graph.add_edges(range(100, 160), range(101, 161), range(60))
+    for key in [*range(100, 161), *(key for key in graph if type(key) is str)]:
+        graph.remove(key)
+
+
+MEDDLES = {
+    "raise": fail,
+    "start again": lambda graph: graph.__init__(),
+    "remove everything": lambda graph: [graph.remove(key) for key in graph],
+    "churn": churn,
+    "trim": lambda graph: graph.trim(3),
+    "read": lambda graph: graph.labels(),
+    "collect": lambda graph: gc.collect(0),
+}
+CALLS = [
+    "graph.add(Key(20))",
+    "graph.remove(Key(3))",
+    "graph.add_edge(Key(20), Key(3), Key(4))",
+    "graph.add_edge(Key(20), Key(20), 1)",
+    "graph.add_edges([Key(20), Key(1)], [Key(21), Key(20)], [Key(2), 3])",
+    "graph.remove_edge(Key(1), Key(2))",
+    "graph.remove_edges([Key(1), Key(5)], [Key(2), Key(4)])",
+    "graph.trim(Key(4))",
+    "graph.connected(Key(1), Key(7), Key(9))",
+    "graph.connected_many([Key(1)], [Key(7)], [Key(9)])",
+    "graph.joined_at_many([Key(1)], [Key(7)])",
+    "graph.path(Key(1), Key(7))",
+    "graph.label(Key(7))",
+    "graph.members(Key(7), Key(8))",
+    "graph.labels(keys=[Key(7), Key(2)], max_size=Key(3))",
+    "graph.groups(Key(3))",
+    "graph == graph.copy()",
+    "graph.__init__([Key(1)], [Key(2)], [0])",
+]
+
+
+@pytest.mark.parametrize("meddle", MEDDLES)
+@pytest.mark.parametrize("call", CALLS)
+def test_a_callback_that_raises_or_edits_leaves_the_graph_sound(call, meddle):
+    class Key:
+        def __init__(self, number):
+            self.number = number
+
+        def interfere(self, result):
+            if next(callbacks) == turn:
+                MEDDLES[meddle](graph)
+            return result
+
+        def __hash__(self):
+            return self.interfere(self.number % 2)
+
+        def __eq__(self, other):
+            return self.interfere(isinstance(other, Key) and self.number == other.number)
+
+        def __index__(self):
+            return self.interfere(self.number)
+
+        def __del__(self):
+            with suppress(Meddling):
+                self.interfere(None)
+
+    for when in range(40):
+        turn, callbacks = None, itertools.count()
+        graph = Components(map(Key, range(8)), map(Key, range(1, 9)), range(8), keys=["x", "y"])
+        turn, callbacks = when, itertools.count()
+        with suppress(Meddling, KeyError):
+            exec(call, {"graph": graph, "Key": Key})
+        turn, count = None, next(callbacks)
+        graph._check()
+        assert count and graph.groups(4) == graph.copy().groups(4) and len(set(graph)) == len(graph)
+        if count <= when:
+            break
+
+
+@pytest.mark.parametrize("at_once", [False, True])
+def test_an_end_that_a_callback_removes_is_admitted_again(at_once):
+    class Key:
+        def __hash__(self):
+            return 1
+
+        def __eq__(self, other):
+            if "a" in graph and not removed:
+                removed.append(graph.remove("a"))
+            return False
+
+    graph, removed, key = Components(["a"], [1]), [], Key()
+    graph.add_edges(["a"], [key]) if at_once else graph.add_edge("a", key)
+    assert removed and graph.groups() == [[1], ["a", key]]
+
+
+def test_references_are_neither_leaked_nor_lost_and_cycles_are_collected():
+    class Key:
+        pass
+
+    key = Key()
+    before = sys.getrefcount(key)
+    graph = Components([key, 1], [1, key], keys=[key])
+    graph.labels(), graph.edges(), graph.merges(), graph.groups(), graph.path(1, key), graph.members(1)
+    graph.label(1), graph.copy(), graph.linkage()
+    assert sys.getrefcount(key) == before + 1
+    graph.remove(key)
+    assert sys.getrefcount(key) == before
+    graph.add(key)
+    key.graph, watched = graph, weakref.ref(key)
+    del graph, key
+    gc.collect()
+    assert watched() is None
+
+
+def large_columns():
+    rng = np.random.default_rng(1)
+    return *rng.integers(100_000, size=(2, 400_000)), rng.random(400_000)
+
+
+@pytest.mark.parametrize("stop_at", [2, 4, 8])
+def test_ctrl_c_stops_a_long_build_and_changes_nothing(stop_at):
+    columns, graph = large_columns(), Components()
+    for call in lambda: graph.add_edges(*columns), graph.count:
+        signals, before = itertools.count(1), repr(graph)
+
+        def interrupt(signals=signals):
+            if next(signals) == stop_at:
+                raise KeyboardInterrupt
+
+        with pytest.raises(KeyboardInterrupt), signalled(interrupt):
+            call()
+        assert repr(graph) == before and not graph._check()[2]
+        call()
+    assert np.array_equal(graph.labels(0.2), Components(*columns).labels(0.2))
+
+
+@pytest.mark.parametrize(
+    "meddle",
+    [
+        "graph.add_edge(-next(numbers), 5, 0.01)",
+        "graph.add(-next(numbers))",
+        "graph.remove(next(numbers))",
+        "graph.trim(1 - next(numbers) / 50)",
+        "graph.count(next(numbers))",
+    ],
+)
+def test_a_signal_handler_may_edit_while_views_are_built(meddle):
+    graph, numbers = Components(*large_columns(), keys=range(10)), itertools.count(1)
+    scope, signals = {"graph": graph, "numbers": numbers}, itertools.count(1)
+    with signalled(lambda: next(signals) in (2, 6, 9) and exec(meddle, scope)):
+        graph.count(0.2)
+    graph._check()
+    assert next(numbers) > 1 and np.array_equal(graph.labels(0.2), round_trip(graph).labels(0.2))
+
+
+def test_threads_share_a_graph():
+    graph, names = Components(range(50), range(1, 51), [1] * 50), itertools.count()
+
+    def step(rng):
+        own, other, anchor = f"key {next(names)}", f"key {next(names)}", rng.randrange(51)
+        graph.add_edge(own, anchor, 2)
+        graph.add_edges([own, "shared"], [other, anchor], [3, 9])
+        assert graph.joined_at(other, 0) == 3 and graph.size(own, 1) == 1 and graph.label(own, 2) == 0
+        assert graph.connected_many([own, other], [50, 50], 2).tolist() == [True, False]
+        graph.remove_edge(anchor, own)
+        assert graph.members(other) == [own, other] and graph.path(own, 0) is None
+        if rng.random() < 0.1:
+            graph.trim(5)
+            assert graph.labels(3, keys=[other, 50]).tolist() == [own, 0] and graph.sizes(1)[0] == 51
+        with suppress(KeyError):
+            graph.remove("shared")
+        graph.remove(own)
+        graph.remove(other)
+
+    in_threads(step)
+    graph._check()
+    assert next(names) == 8 * ROUNDS and graph == Components(range(50), range(1, 51), [1] * 50)
+
+
+def test_threads_admit_the_same_keys_once():
+    graph = Components()
+
+    def step(rng):
+        keys = [(rng.randrange(20 * ROUNDS),) for _ in range(8)]
+        graph.add_edges(keys[:4], keys[4:]) if rng.random() < 0.5 else graph.add_edge(*keys[:2])
+
+    in_threads(step)
+    graph._check()
+    assert len(set(graph)) == len(graph) == len({*graph.edges()["u"], *graph.edges()["v"]})
