@@ -37,6 +37,8 @@ def main() -> int:
         write_output((f"herring {__version__}\n" if command == "--version" else _HELP).encode())
     except Refusal as refusal:
         return report(program, str(refusal))
+    except OSError as error:
+        return report(program, error.strerror or str(error))
     except MemoryError:
         return report(program, "not enough memory for this input")
     return 0

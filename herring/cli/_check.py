@@ -1,8 +1,8 @@
 """Holds an input to the statement's bounds: status 0, or 1 with the line and the bound that it breaks."""
 
 from herring.cli._options import Parser
-from herring.problems._entry import locate, read_input, report, write_output
-from herring.problems._reader import InputError, Reader
+from herring.problems._entry import Input, locate, report, write_output
+from herring.problems._reader import InputError
 
 
 def run(arguments: list[str]) -> int:
@@ -10,8 +10,8 @@ def run(arguments: list[str]) -> int:
     parser.add_file()
     problem, _, options = parser.read(arguments)
     try:
-        problem.check(reader := Reader(read_input(options.file)))
-        reader.finish()
+        with Input(options.file) as source:
+            problem.check_whole(source.read)
     except InputError as error:
         report(parser.prog, locate(error, options.file))
         return 1

@@ -3,7 +3,7 @@
 from argparse import Namespace
 from pathlib import Path
 
-from herring.cli._options import Parser, check_size
+from herring.cli._options import Parser, check_shape, check_size
 from herring.problems._entry import Refusal, write_output
 from herring.problems._problem import STATEMENT_SIZE, Problem
 
@@ -26,8 +26,7 @@ def run(arguments: list[str]) -> int:
         help="write NAME.in and NAME.out for every shape at three sizes, or for the shape or size given",
     )
     problem, flags, options = parser.read(arguments)
-    if options.shape is not None and options.shape not in problem.shapes:
-        raise Refusal(f"there is no shape {options.shape}; choose from {', '.join(problem.shapes)}")
+    check_shape(problem, options.shape)
     if options.size is not None:
         check_size(problem, "--size", options.size)
     if options.list:

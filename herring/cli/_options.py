@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from typing import NoReturn
 
 from herring.problems import _NAMES
-from herring.problems._entry import Refusal
+from herring.problems._entry import Refusal, write_output
 from herring.problems._problem import STATEMENT_SIZE, Problem, load
 
 
@@ -31,8 +31,16 @@ class Parser(ArgumentParser):
             raise Refusal(f"--{flag} does not apply to {options.problem}")
         return problem, flags, options
 
+    def print_help(self, file: object = None) -> None:
+        write_output(self.format_help().encode())
+
     def error(self, message: str) -> NoReturn:
         raise Refusal(f"{message}; see {self.prog} --help")
+
+
+def check_shape(problem: Problem, shape: str | None) -> None:
+    if shape is not None and shape not in problem.shapes:
+        raise Refusal(f"there is no shape {shape}; choose from {', '.join(problem.shapes)}")
 
 
 def check_size(problem: Problem, option: str, size: int) -> None:

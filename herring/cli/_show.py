@@ -1,21 +1,14 @@
 """Traces a small input: each query in words, the state after it, and its answer."""
 
-import re
 from collections.abc import Iterator
-from itertools import islice
 
 from herring._dot import quoted
+from herring.cli._loading import load_cases
 from herring.cli._options import Parser
-from herring.problems._entry import Refusal, locate, read_input, write_output
+from herring.problems._entry import write_output
 from herring.problems._problem import Case, Problem, Scene
-from herring.problems._reader import InputError, Reader
 
-MOST_INTEGERS = 500
 Step = tuple[str, Scene, int | None]  # a title, the state and the answer
-
-
-def is_readable(data: bytes) -> bool:
-    return next(islice(re.finditer(rb"[0-9]+", data), MOST_INTEGERS, None), None) is None
 
 
 def run(arguments: list[str]) -> int:
@@ -25,15 +18,7 @@ def run(arguments: list[str]) -> int:
         "--dot", action="store_true", help="print Graphviz source, with a panel for each step"
     )
     problem, flags, options = parser.read(arguments)
-    data = read_input(options.file)
-    try:
-        reader = Reader(data)
-        if not is_readable(data):
-            raise Refusal(f"the input is too large to trace: the limit is {MOST_INTEGERS} integers")
-        problem.solver.solve(data)
-    except InputError as error:
-        raise Refusal(locate(error, options.file)) from None
-    traced = steps(problem, problem.parse(reader), flags)
+    traced = steps(problem, load_cases(problem, options.file, problem.solver.solve, to_trace=True), flags)
     write_output("".join(f"{line}\n" for line in (as_dot if options.dot else as_text)(traced)).encode())
     return 0
 

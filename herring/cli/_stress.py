@@ -13,8 +13,8 @@ from pathlib import Path
 from tqdm import tqdm
 
 from herring.cli._judging import Judge, Trial, Verdict
+from herring.cli._loading import MOST_INTEGERS, is_readable
 from herring.cli._options import Parser, check_size
-from herring.cli._show import MOST_INTEGERS, is_readable
 from herring.cli._shrinking import Shrinker
 from herring.problems._entry import Refusal, write_output
 from herring.problems._problem import STATEMENT_SIZE, Problem

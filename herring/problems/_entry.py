@@ -5,7 +5,6 @@ Importing argparse, signal or typing would take longer than solving most inputs,
 
 import _signal  # type: ignore[import-not-found]
 import gc
-import os
 import sys
 
 from herring import __version__
@@ -59,7 +58,8 @@ class Solver:
             raise Refusal(f"expected one input file, but got {len(paths)}; see {program} --help")
         path = paths[0] if paths else "-"
         try:
-            return self.solve(read_input(path), **{option.removeprefix("--"): True for option in options})
+            with Input(path) as source:
+                return self.solve(source.read, **{option.removeprefix("--"): True for option in options})
         except InputError as error:
             raise Refusal(locate(error, path)) from None
 
@@ -91,19 +91,63 @@ def end_quietly_on_signals() -> None:
         _signal.signal(_signal.SIGPIPE, _signal.SIG_DFL)
 
 
-def read_input(path: str) -> bytes:
-    try:
-        with open(0 if path == "-" else path, "rb", buffering=0, closefd=path != "-") as source:
-            return source.readall()
-    except OSError as error:
-        raise Refusal(f"{_input_name(path)}: {error.strerror}") from None
+class Input:
+    """A file, or standard input for `-`. It is read in pieces, because it may have no end."""
+
+    def __init__(self, path: str) -> None:
+        self._path = path
+        try:
+            self._file = open(0 if path == "-" else path, "rb", buffering=0, closefd=path != "-")  # noqa: SIM115
+        except OSError as error:
+            raise self._refusal(error) from None
+
+    def __enter__(self) -> "Input":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._file.close()
+
+    def read(self, most: int) -> bytes:
+        try:
+            while (piece := self._file.read(most)) is None:
+                _wait_until_ready([self._file.fileno()], [])
+        except OSError as error:
+            raise self._refusal(error) from None
+        return piece
+
+    def _refusal(self, error: OSError) -> Refusal:
+        return Refusal(f"{input_name(self._path)}: {error.strerror}")
+
+
+def _wait_until_ready(readers: list[int], writers: list[int]) -> None:
+    """For a non-blocking stream. Making it block instead would also change it for whoever shares it."""
+    if sys.platform == "win32":  # where select takes only sockets
+        import time
+
+        time.sleep(0.001)
+    else:
+        import select
+
+        select.select(readers, writers, [])
+
+
+def _write(descriptor: int, data: bytes) -> None:
+    """Without a buffer, which Python would try to flush again at exit, and change the status if it failed."""
+    rest = memoryview(data)
+    with open(descriptor, "wb", buffering=0, closefd=False) as stream:
+        while rest:
+            if (written := stream.write(rest)) is None:
+                _wait_until_ready([], [descriptor])
+            rest = rest[written:]
 
 
 def write_output(output: bytes) -> None:
-    rest = memoryview(output)
+    if not output:
+        return
+    if sys.stdout is None:  # its descriptor may be some other file's by now
+        raise Refusal("cannot write the output: standard output is closed")
     try:
-        while rest:
-            rest = rest[os.write(1, rest) :]
+        _write(1, output)
     except OSError as error:
         import errno
 
@@ -112,15 +156,18 @@ def write_output(output: bytes) -> None:
 
 
 def locate(error: InputError, path: str) -> str:
-    return f"{_input_name(path)}:{error.line}: {error}"
+    return f"{input_name(path)}:{error.line}: {error}"
 
 
 def report(program: str, message: str) -> int:
     if sys.stderr is not None:
         line = "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in message)
-        print(f"{program}: {line}", file=sys.stderr)
+        try:  # noqa: SIM105 (contextlib is slow to import)
+            _write(2, f"{program}: {line}\n".encode(sys.stderr.encoding, "backslashreplace"))
+        except OSError:
+            pass  # the status is all that can still be told
     return REFUSED
 
 
-def _input_name(path: str) -> str:
+def input_name(path: str) -> str:
     return "<stdin>" if path == "-" else path

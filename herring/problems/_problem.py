@@ -1,7 +1,7 @@
 """What the `herring` command needs to know about a problem."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from importlib import import_module
 
@@ -33,13 +33,19 @@ class Problem(ABC):
     solver: Solver
     shapes: Shapes
     smallest_size: int
+    # The statement's limits.
     seconds: int
+    megabytes: int
     # The first integer of a query that prints an answer.
     ask: int
 
     @abstractmethod
     def check(self, reader: Reader) -> None:
         """Reads up to the last query, and raises `InputError` for anything past the statement's bounds."""
+
+    def check_whole(self, source: Callable[[int], bytes]) -> None:
+        self.check(reader := Reader(source))
+        reader.finish()
 
     @abstractmethod
     def parse(self, reader: Reader) -> list[Case]:
@@ -52,6 +58,14 @@ class Problem(ABC):
     @abstractmethod
     def words(self, query: Row) -> str:
         """What a query means."""
+
+    def written(self, query: Row) -> Row:
+        """A query as the input has it."""
+        return query
+
+    def decoding(self, case: Case, number: int) -> Iterator[str]:
+        """How the query with this number, from 1, gets its arguments, if they are encoded."""
+        yield from ()
 
     @abstractmethod
     def trace(self, case: Case, **flags: bool) -> Iterator[tuple[Scene, int | None]]:
@@ -84,5 +98,5 @@ def renumbered(number: int, start: int, stop: int) -> int:
     return number - (stop - start) if number > stop else min(number, start)
 
 
-def spaced(numbers: list[int]) -> str:
+def spaced(numbers: Row) -> str:
     return " ".join(map(str, numbers))

@@ -1,35 +1,58 @@
 cimport cython
 from libc.stdint cimport int64_t, uint64_t
 
-from herring._core.base.arrays cimport Array
+from herring._core.base.arrays cimport Array, new_array
 from herring._core.base.portable cimport load_little_endian, lowest_bit
 
 cdef enum:
     # The most nodes, queries or cases that a solver takes.
     COUNT_LIMIT = 100_000_000
+    # The most items to set memory aside for on the word of a count. Past it, arrays grow as items arrive.
+    TRUSTED_COUNT = 1 << 18
 
 
 @cython.final
 cdef class Reader:
-    cdef bytes data
+    # Gives the next piece of the input, or no bytes at its end. None after that.
+    cdef object source
+    # The part of the input that is in memory. Its first byte is a space that has been read already.
+    cdef bytes window
     cdef const unsigned char* text
     cdef Py_ssize_t length
-    # One past the separator that follows the last integer read; 0 before the first.
+    # One past the separator that follows the last token read; 1 if that token has left the window.
     cdef Py_ssize_t position
+    cdef int64_t dropped_bytes
+    cdef int64_t dropped_lines
+    # The line of the last token that left the window, or 0 if none has.
+    cdef int64_t earlier_line
+    # What to raise if the input ends before it has this many bytes.
+    cdef int64_t promised_bytes
+    cdef object broken_promise
     # The numbers that a message gives, or 0 to leave them out.
     cdef public int64_t case
     cdef public int64_t query
 
     cdef int64_t read_any_spelling(self, str name, int64_t index) except? -1
     cdef int refuse_value(self, str name, int64_t index, int64_t value, int64_t low, int64_t high) except -1
-    cdef Py_ssize_t next_token(self) noexcept
-    cdef str token_at(self, Py_ssize_t start)
-    cpdef int require_room(self, str name, int64_t count, int64_t integers_each) except -1
+    cdef int refuse_token(self, str name, int64_t index, Py_ssize_t start, str fault) except -1
+    cdef int refuse_end(self, str name, int64_t index) except -1
+    cdef Py_ssize_t next_token(self) except -1
+    cdef int slide(self, Py_ssize_t start) except -1
+    cdef int64_t line(self) noexcept
+    cdef str quote(self, Py_ssize_t start)
+    cdef int expect_integers(self, str name, int64_t count) except -1
     cpdef int finish(self) except -1
     cpdef object error(self, str cause)
 
 
 cdef bytes as_lines(Array answers)
+
+
+cdef inline Array room_for(int64_t count, size_t item_bytes):
+    """An empty array, for as many items as the input has announced."""
+    cdef Array array = new_array(0, item_bytes)
+    array.reserve(min(count, <int64_t>TRUSTED_COUNT))
+    return array
 
 
 cdef inline bint is_space(unsigned char byte) noexcept:

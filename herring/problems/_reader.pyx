@@ -1,8 +1,11 @@
 """Integers in and answers out, for every problem."""
 
+from codecs import utf_8_decode
+from io import BytesIO
+
 cimport cython
 from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
-from libc.stdint cimport INT64_MAX, int64_t, uint64_t
+from libc.stdint cimport INT64_MAX, int64_t, uint8_t, uint64_t
 
 from herring._core.base.arrays cimport Array, new_array
 
@@ -14,6 +17,13 @@ cdef extern from "mapping.h":
 cdef enum:
     LONGEST_ANSWER = 21  # a sign, 19 digits and a newline
     LONGEST_QUOTE = 30
+    LONGEST_TOKEN = 1000
+    # A token is judged by this many bytes: one too many, and the rest of a no-break space that may end it.
+    TOKEN_VIEW = LONGEST_TOKEN + 3
+    PIECE_BYTES = 1 << 16
+
+cdef bytes BYTE_ORDER_MARK = b"\xef\xbb\xbf"
+cdef tuple NO_BREAK_SPACES = (b"\xc2\xa0", b"\xe2\x80\xaf", b"\xe2\x80\x87")  # plain, narrow and figure
 
 
 class InputError(ValueError):
@@ -32,21 +42,27 @@ def prepare_heap():
     mark_whole_heap()
 
 
-cdef int64_t line_of(bytes data, Py_ssize_t offset) except -1:
-    before = data[:offset]
-    return 1 + before.count(b"\n") + before.count(b"\r") - before.count(b"\r\n")
+cdef int64_t line_ends(const unsigned char* text, Py_ssize_t start, Py_ssize_t stop) noexcept:
+    """CR, LF and CRLF count once each. This looks at the byte before `start`."""
+    cdef int64_t total = 0
+    cdef uint8_t subtotal  # one byte wide, so that the compiler counts a whole vector at a time
+    cdef Py_ssize_t index
+    while start < stop:
+        subtotal = 0
+        for index in range(start, min(start + 240, stop)):
+            subtotal += (text[index] == c"\r") | ((text[index] == c"\n") & (text[index - 1] != c"\r"))
+        total += subtotal
+        start += 240
+    return total
 
 
-cdef bytes with_plain_spaces(bytes data):
-    """Drops a byte-order mark and turns no-break spaces into spaces."""
-    try:
-        text = data.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        cause = f"the input is not UTF-8 text (byte 0x{error.object[error.start]:02x}); save it as UTF-8"
-        raise InputError(cause, line_of(error.object, error.start)) from None
-    for space in "\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{FIGURE SPACE}":
-        text = text.replace(space, " ")
-    return text.encode()
+cdef bytes with_plain_spaces(bytes window, bint is_first):
+    """A character that is cut short stays as part of the last token, until the next piece completes it."""
+    if is_first and window.startswith(BYTE_ORDER_MARK, 1):
+        window = window.replace(BYTE_ORDER_MARK, b" ", 1)
+    for space in NO_BREAK_SPACES:
+        window = window.replace(space, b" ")
+    return window
 
 
 cdef str entry_name(str name, int64_t index):
@@ -55,21 +71,27 @@ cdef str entry_name(str name, int64_t index):
 
 @cython.final
 cdef class Reader:
-    """Reads whitespace-separated integers. Every refusal is an `InputError`."""
+    """Reads whitespace-separated integers, a piece of the input at a time. Every refusal is an `InputError`.
 
-    def __cinit__(self, bytes data not None):
-        self.data = data if data.isascii() else with_plain_spaces(data)
-        self.text = <const unsigned char*>PyBytes_AS_STRING(self.data)
-        self.length = len(self.data)
+    The source is the whole input, or a function that returns up to a given number of its next bytes.
+    """
+
+    def __cinit__(self, source not None):
+        self.source = BytesIO(source).read if isinstance(source, bytes) else source
+        self.window = b" "
+        self.text = <const unsigned char*>PyBytes_AS_STRING(self.window)
+        self.length = self.position = 1
 
     def integer(self, str name not None, int64_t low, int64_t high, int64_t index=0):
         """The next integer, between `low` and `high`. A message calls it `name`, or `name[index]`."""
         return read_entry(self, name, index, low, high)
 
-    cpdef int require_room(self, str name, int64_t count, int64_t integers_each) except -1:
-        """Refuses a count that the rest of the input cannot hold, at two bytes an integer."""
-        if integers_each > 0 and count > (self.length + 1 - self.position) // 2 // integers_each:
-            raise self.error(f"{name} is {count}, but the input ends too soon to hold that many")
+    cdef int expect_integers(self, str name, int64_t count) except -1:
+        """Blames the count just read if the input turns out too short for it, at two bytes an integer."""
+        cdef int64_t stop = self.position + 2 * count - 1
+        if stop > self.length:
+            cause = f"{name} is {count}, but the input ends too soon to hold that many"
+            self.promised_bytes, self.broken_promise = self.dropped_bytes + stop, self.error(cause)
         return 0
 
     cpdef int finish(self) except -1:
@@ -77,7 +99,7 @@ cdef class Reader:
         cdef Py_ssize_t start = self.next_token()
         if start < self.length:
             self.position, self.case, self.query = start + 1, 0, 0
-            raise self.error(f"input is left over after the last query, starting with {self.token_at(start)}")
+            raise self.error(f"input is left over after the last query, starting with {self.quote(start)}")
         return 0
 
     cpdef object error(self, str cause):
@@ -86,45 +108,94 @@ cdef class Reader:
         if self.query:
             places.append(f"query {self.query}")
         message = f"{', '.join(places)}: {cause}" if places else cause
-        return InputError(message, line_of(self.data, max(0, self.position - 1)))
+        return InputError(message, max(1, self.line()))
 
-    cdef Py_ssize_t next_token(self) noexcept:
-        cdef Py_ssize_t start = self.position
-        while start < self.length and is_space(self.text[start]):
-            start += 1
-        return start
+    cdef int64_t line(self) noexcept:
+        """Of the last token read, or 0 before the first."""
+        if self.position == 1:
+            return self.earlier_line
+        return 1 + self.dropped_lines + line_ends(self.text, 1, self.position - 1)
 
-    cdef str token_at(self, Py_ssize_t start):
-        token = self.data[start:start + 4 * LONGEST_QUOTE + 4].split()[0].decode(errors="ignore")
-        return ascii(token if len(token) <= LONGEST_QUOTE else token[:LONGEST_QUOTE] + "...")
+    cdef Py_ssize_t next_token(self) except -1:
+        """Where it starts, or the window's length if there is none. Waits for no more input than it needs."""
+        cdef Py_ssize_t stop, start = self.position
+        while True:
+            while start < self.length and is_space(self.text[start]):
+                start += 1
+            if start + TOKEN_VIEW <= self.length or self.source is None:
+                return min(start, self.length)
+            for stop in range(start, self.length):
+                if is_space(self.text[stop]):
+                    return start
+            self.slide(start)
+            start = 1
+
+    cdef int slide(self, Py_ssize_t start) except -1:
+        """Drops what lies before `start`, but for one space, and adds the next piece."""
+        cdef bytes piece = self.source(PIECE_BYTES)
+        cdef bytes window = self.window[start - 1:] + piece
+        if not window.isascii():
+            window = with_plain_spaces(window, self.dropped_bytes + start == 1)
+        if not piece:
+            self.source = None
+        if self.position > 1:
+            self.earlier_line = self.line()
+            self.dropped_lines = self.earlier_line - 1
+        self.dropped_lines += line_ends(self.text, max(1, self.position - 1), start)
+        self.dropped_bytes += start - 1
+        self.window, self.length, self.position = window, len(window), 1
+        self.text = <const unsigned char*>PyBytes_AS_STRING(window)
+        return 0
+
+    cdef str quote(self, Py_ssize_t start):
+        """The token, for a message. One that is not text is refused for that instead."""
+        token = self.window[start:start + TOKEN_VIEW].split()[0][:LONGEST_TOKEN + 1]
+        try:
+            text = utf_8_decode(token, "strict", len(token) <= LONGEST_TOKEN)[0]
+        except UnicodeDecodeError as error:
+            byte = token[error.start]
+        else:
+            if "\0" not in text:
+                return ascii(text if len(text) <= LONGEST_QUOTE else text[:LONGEST_QUOTE] + "...")
+            byte = 0
+        raise InputError(f"the input is not UTF-8 text (byte 0x{byte:02x}); save it as UTF-8", self.line())
 
     cdef int64_t read_any_spelling(self, str name, int64_t index) except? -1:
         cdef Py_ssize_t start = self.next_token()
-        if start >= self.length:
-            if self.position == 0:
-                raise self.error("the input is empty")
-            raise self.error(f"the input ends where {entry_name(name, index)} should be")
+        if start == self.length:
+            self.refuse_end(name, index)
 
         cdef bint negative = self.text[start] == c"-"
         cdef Py_ssize_t first_digit = start + (negative or self.text[start] == c"+")
         cdef Py_ssize_t stop = first_digit
         cdef uint64_t magnitude = 0
-        cdef bint too_long = False
-        while c"0" <= self.text[stop] <= c"9":  # a bytes object ends in a zero byte
-            too_long |= magnitude > <uint64_t>INT64_MAX // 10
+        cdef bint too_large = False
+        # A bytes object ends in a zero byte.
+        while c"0" <= self.text[stop] <= c"9" and stop - start <= LONGEST_TOKEN:
+            too_large |= magnitude > <uint64_t>INT64_MAX // 10
             magnitude = magnitude * 10 + <uint64_t>(self.text[stop] - c"0")
             stop += 1
         self.position = stop + 1
 
-        if stop == first_digit or (stop < self.length and not is_space(self.text[stop])):
-            if self.text[stop] == 0 and stop < self.length:
-                raise self.error("the input is not UTF-8 text (byte 0x00); save it as UTF-8")
-            raise self.error(f"{entry_name(name, index)} is {self.token_at(start)}, but must be an integer")
-        if too_long or magnitude > <uint64_t>INT64_MAX + negative:
-            raise self.error(
-                f"{entry_name(name, index)} is {self.token_at(start)}, which is too long for 64 bits"
-            )
+        too_large |= magnitude > <uint64_t>INT64_MAX + negative
+        if stop - start > LONGEST_TOKEN:
+            if not too_large:
+                self.refuse_token(name, index, start, f"which is longer than {LONGEST_TOKEN} characters")
+        elif stop == first_digit or (stop < self.length and not is_space(self.text[stop])):
+            self.refuse_token(name, index, start, "but must be an integer")
+        if too_large:
+            self.refuse_token(name, index, start, "which is too long for 64 bits")
         return <int64_t>(0 - magnitude if negative else magnitude)
+
+    cdef int refuse_end(self, str name, int64_t index) except -1:
+        if self.line() == 0:
+            raise self.error("the input is empty")
+        if self.dropped_bytes + self.length < self.promised_bytes:
+            raise self.broken_promise
+        raise self.error(f"the input ends where {entry_name(name, index)} should be")
+
+    cdef int refuse_token(self, str name, int64_t index, Py_ssize_t start, str fault) except -1:
+        raise self.error(f"{entry_name(name, index)} is {self.quote(start)}, {fault}")
 
     cdef int refuse_value(self, str name, int64_t index, int64_t value, int64_t low, int64_t high) except -1:
         if low > high:

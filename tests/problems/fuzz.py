@@ -7,7 +7,7 @@ import sys
 from importlib import import_module
 
 import atheris
-from test_reader import check_against_python, plain
+from test_reader import check_against_python, in_pieces, plain
 
 from herring.problems._reader import InputError
 
@@ -17,7 +17,7 @@ def check_solver(problem, data):
     naive = import_module(f"herring.problems.{problem}._naive").solve
     for flags in [{}, {"simultaneous": True}] if problem == "fallacy" else [{}]:
         try:
-            answers = solve(data, **flags)
+            answers = solve(in_pieces(data, 1 + len(data) % 50), **flags)
         except InputError as error:
             assert error.line >= 1 and str(error).isprintable()
         else:

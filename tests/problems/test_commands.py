@@ -7,12 +7,10 @@ import sys
 from pathlib import Path
 
 import pytest
-from commands import PROBLEMS, SAMPLES, run, sample, script
+from commands import PROBLEMS, SAMPLES, posix_only, run, sample, script
 
 import herring
 from herring.problems._generating import generate
-
-posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 
 
 @pytest.mark.parametrize("path", sorted(SAMPLES.glob("*.in")), ids=lambda path: path.stem)

@@ -61,6 +61,14 @@ def test_clear_inputs_past_the_statements_bounds_are_answered(problem, text, ans
     assert solve(problem, text.encode()).decode() == answers
 
 
+def test_counts_that_are_too_large_to_set_memory_aside_for():
+    n = 300_000
+    path = " ".join(map(str, range(1, n)))
+    assert solve("fallacy", f"1 {n} 1 -1 {path} 3 {n} {n - 1}".encode()) == b"%d\n" % (n - 1)
+    assert solve("osama", f"{n} {n} {path} {n}".encode() + b" 2 1 1 0" * n) == b"1\n" * n
+    assert solve("ziftawi", b"7 %d" % n + b" 3 1" * n) == b"7\n" * n
+
+
 SPELLINGS = {
     "CRLF": lambda data: data.replace(b"\n", b"\r\n"),
     "CR": lambda data: data.replace(b"\n", b"\r"),

@@ -5,7 +5,7 @@ from libc.stdint cimport INT64_MAX, int32_t, int64_t
 from herring._core.base.arguments cimport allow_interrupt
 from herring._core.base.arrays cimport Array, append_integer, new_integers
 from herring._core.parents.parent_array cimport ParentArrayCore
-from herring.problems._reader cimport COUNT_LIMIT, Reader, as_lines, read, read_entry
+from herring.problems._reader cimport COUNT_LIMIT, Reader, as_lines, read, read_entry, room_for
 
 cdef enum:
     HOIST = 1
@@ -13,9 +13,9 @@ cdef enum:
     ASK = 3
 
 
-def solve(bytes data not None, *, bint simultaneous=False):
-    """The answers to a whole input, one a line."""
-    cdef Reader reader = Reader(data)
+def solve(source, *, bint simultaneous=False):
+    """The answers to a whole input, one a line. `source` is what a `Reader` takes."""
+    cdef Reader reader = Reader(source)
     cdef Array answers = new_integers(0)
     cdef int64_t case, cases = read(reader, "the number of cases", 0, COUNT_LIMIT)
     for case in range(1, cases + 1):
@@ -49,12 +49,12 @@ cdef int solve_case(Reader reader, Array answers, bint simultaneous) except -1:
 
 
 cdef ParentArrayCore read_tree(Reader reader, int64_t n):
-    reader.require_room("n", n, 1)
-    cdef Array parents = new_integers(n)
+    reader.expect_integers("n", n)
+    cdef Array parents = room_for(n, sizeof(int64_t))
     cdef ParentArrayCore tree = ParentArrayCore.__new__(ParentArrayCore)
     cdef int64_t node
-    parents.items[0] = read_entry(reader, "a", 1, -1, -1)
+    append_integer(parents, read_entry(reader, "a", 1, -1, -1))
     for node in range(1, n):
-        parents.items[node] = read_entry(reader, "a", node + 1, 1, node) - 1
+        append_integer(parents, read_entry(reader, "a", node + 1, 1, node) - 1)
     tree.load(parents)
     return tree

@@ -12,7 +12,7 @@ from herring._core.base.portable cimport prefetch
 from herring._core.base.times cimport integer_moment
 from herring._core.unions.dsu cimport DSUCore, new_dsu
 from herring._core.unions.history cimport History, prefetch_element, tally_at, unite
-from herring.problems._reader cimport COUNT_LIMIT, Reader, as_lines, read, read_entry
+from herring.problems._reader cimport COUNT_LIMIT, Reader, as_lines, read, read_entry, room_for
 
 cdef enum:
     EDGE = 1
@@ -27,23 +27,22 @@ cdef struct Query:
     int64_t x
 
 
-def solve(bytes data not None):
-    """The answers to a whole input, one a line."""
-    cdef Reader reader = Reader(data)
+def solve(source):
+    """The answers to a whole input, one a line. `source` is what a `Reader` takes."""
+    cdef Reader reader = Reader(source)
     cdef Array answers = new_integers(0)
     cdef int64_t n = read(reader, "n", 1, COUNT_LIMIT)
     cdef int64_t q = read(reader, "q", 0, COUNT_LIMIT)
     cdef DSUCore graph = read_graph(reader, n)
-    cdef Array keys = new_integers(0)
+    cdef Array keys = room_for(q + 1, sizeof(int64_t))
     cdef Query group[GROUP]
     cdef int64_t index, count
-    keys.reserve(min(q, reader.length // 8) + GROUP + 1)  # a query takes at least 8 bytes
     append_integer(keys, 1)
     while keys.count <= q:
         count = min(<int64_t>GROUP, q + 1 - keys.count)
         for index in range(count):
             group[index] = read_query(reader, keys.count + index)
-            prefetch(&keys.items[group[index].x])
+            prefetch(&keys.items[min(group[index].x, keys.count)])
         for index in range(count):
             prefetch_query(&graph.history, group[index], keys)
         for index in range(count):
@@ -87,9 +86,9 @@ cdef inline int64_t apply_query(History* graph, Query query, Array keys, Array a
 
 
 cdef DSUCore read_graph(Reader reader, int64_t n):
-    reader.require_room("n", n, 1)
-    cdef Array values = new_integers(n)
+    reader.expect_integers("n", n)
+    cdef Array values = room_for(n, sizeof(int64_t))
     cdef int64_t index
     for index in range(n):
-        values.items[index] = read_entry(reader, "a", index + 1, INT64_MIN, INT64_MAX)
+        append_integer(values, read_entry(reader, "a", index + 1, INT64_MIN, INT64_MAX))
     return new_dsu(n, values)

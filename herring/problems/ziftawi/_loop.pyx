@@ -8,11 +8,11 @@ from libc.stdint cimport INT64_MAX, INT64_MIN, int32_t, int64_t, uint64_t
 from libc.string cimport memset
 
 from herring._core.base.arguments cimport allow_interrupt
-from herring._core.base.arrays cimport Array, Item, append_integer, new_array, new_integers, new_item
+from herring._core.base.arrays cimport Array, Item, append_integer, new_integers, new_item
 from herring._core.base.portable cimport count_ones
 from herring._core.sequence.edits cimport item_at
 from herring._core.sequence.treap cimport IntTreapCore
-from herring.problems._reader cimport COUNT_LIMIT, Reader, as_lines, read
+from herring.problems._reader cimport COUNT_LIMIT, Reader, as_lines, read, room_for
 
 cdef enum:
     ADD = 1
@@ -26,9 +26,9 @@ cdef struct Query:
     int64_t second
 
 
-def solve(bytes data not None):
-    """The answers to a whole input, one a line."""
-    cdef Reader reader = Reader(data)
+def solve(source):
+    """The answers to a whole input, one a line. `source` is what a `Reader` takes."""
+    cdef Reader reader = Reader(source)
     cdef Item value
     value.integer = read(reader, "x", INT64_MIN, INT64_MAX)
     cdef Array parents = new_integers(0)
@@ -60,9 +60,8 @@ def solve(bytes data not None):
 cdef Array read_queries(Reader reader, Array parents):
     """`parents` gets each node's parent, counted from 0."""
     cdef int64_t number, q = read(reader, "q", 0, COUNT_LIMIT)
-    cdef Array queries = new_array(0, sizeof(Query))
+    cdef Array queries = room_for(q, sizeof(Query))
     cdef Query query = Query(0, 0, 0)
-    queries.reserve(min(q, reader.length // 4))  # a query takes at least 4 bytes
     append_integer(parents, 0)
     for number in range(1, q + 1):
         reader.query = number
