@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from enum import Enum
 from itertools import zip_longest
 
-from herring.cli._running import MOST_OUTPUT, Ending, Outcome, run_program
+from herring.cli._loading import is_readable
+from herring.cli._running import Outcome, Program
 from herring.cli._show import query_name
-from herring.problems._problem import Problem
+from herring.cli._watching import MOST_OUTPUT, Ending
+from herring.problems._problem import Case, Problem, spaced
 from herring.problems._reader import Reader
 
 LONGEST_QUOTE, ERROR_LINES = 40, 8
@@ -30,17 +32,27 @@ class Trial:
 
 
 @dataclass(frozen=True)
+class Difference:
+    """The first answer that differs, counted from 1. One that is missing has no bytes."""
+
+    number: int
+    # The index of its case and the number of its query, or None if the output has too many answers.
+    place: tuple[int, int] | None
+    expected: bytes
+    got: bytes
+
+
+@dataclass(frozen=True)
 class Judge:
     problem: Problem
     flags: dict[str, bool]
-    command: list[str]
-    seconds: float
+    program: Program
 
     def run(self, data: bytes) -> Trial:
-        outcome = run_program(self.command, data, self.seconds)
-        if outcome.ending is not Ending.EXITED:
-            verdict = Verdict.FLOODED if outcome.ending is Ending.FLOODED else Verdict.TIMED_OUT
-        elif outcome.status:
+        outcome = self.program.run(data)
+        if outcome.run.ending is not Ending.EXITED:
+            verdict = Verdict.FLOODED if outcome.run.ending is Ending.FLOODED else Verdict.TIMED_OUT
+        elif outcome.run.status:
             verdict = Verdict.CRASHED
         else:
             verdict = Verdict.PASSED if self._agrees(data, outcome, self.flags) else Verdict.WRONG
@@ -48,15 +60,20 @@ class Judge:
 
     def explain(self, trial: Trial) -> Iterator[str]:
         if trial.verdict is Verdict.TIMED_OUT:
-            yield f"The program was still running after {self.seconds:g} s."
+            yield f"The program was still running after {self.program.seconds:g} s."
         elif trial.verdict is Verdict.FLOODED:
             yield f"The program printed more than {MOST_OUTPUT >> 20} MB."
         elif trial.verdict is Verdict.CRASHED:
-            yield f"The program {_ending(trial.outcome.status)}."
+            yield f"The program {_ending(trial.outcome.run.status)}."
             for line in trial.outcome.last_errors.decode(errors="replace").splitlines()[-ERROR_LINES:]:
                 yield "    " + "".join(letter if letter.isprintable() else " " for letter in line)
+            if not self.program.has_whole_stack and not is_readable(trial.data):
+                yield (
+                    "If it recurses deeply, it may have run out of stack: a judge may give it "
+                    f"{self.problem.megabytes} MB, but herring cannot on this system."
+                )
         else:
-            yield self._first_difference(trial)
+            yield from self._wrong_answer(trial)
 
     def other_readings(self, trials: list[Trial]) -> Iterator[str]:
         for flag, meaning in self.problem.solver.flags.items():
@@ -68,21 +85,38 @@ class Judge:
     def _agrees(self, data: bytes, outcome: Outcome, flags: dict[str, bool]) -> bool:
         return outcome.output.split() == self.problem.solver.solve(data, **flags).split()
 
-    def _first_difference(self, trial: Trial) -> str:
-        cases = self.problem.parse(Reader(trial.data))
-        asks = (
-            f"{query_name(cases, case_number, number)} ({self.problem.words(query)})"
-            for case_number, case in enumerate(cases, 1)
+    def first_difference(self, trial: Trial, cases: list[Case]) -> Difference:
+        places = (
+            (index, number)
+            for index, case in enumerate(cases)
             for number, query in enumerate(case.queries, 1)
             if query[0] == self.problem.ask
         )
         expected = self.problem.solver.solve(trial.data, **self.flags).split()
-        answers = enumerate(zip_longest(asks, expected, trial.outcome.output.split()), 1)
-        number, (ask, right, got) = next(answer for answer in answers if answer[1][1] != answer[1][2])
-        if right is None:
-            return f"Expected {number - 1} answers, but the output goes on with {_quote(got)}."
-        printed = "the output ends" if got is None else f"got {_quote(got)}"
-        return f"Answer {number}, to {ask}: expected {right.decode()}, but {printed}."
+        answers = enumerate(zip_longest(places, expected, trial.outcome.output.split()), 1)
+        return next(
+            Difference(number, place, right or b"", got or b"")
+            for number, (place, right, got) in answers
+            if right != got
+        )
+
+    def _wrong_answer(self, trial: Trial) -> Iterator[str]:
+        cases = self.problem.parse(Reader(trial.data))
+        difference = self.first_difference(trial, cases)
+        if difference.place is None:
+            surplus = _quote(difference.got)
+            yield f"Expected {difference.number - 1} answers, but the output goes on with {surplus}."
+            return
+        index, number = difference.place
+        query = cases[index].queries[number - 1]
+        ask = f"{query_name(cases, index + 1, number)} ({self.problem.words(query)})"
+        printed = f"got {_quote(difference.got)}" if difference.got else "the output ends"
+        yield f"Answer {difference.number}, to {ask}: expected {_quote(difference.expected)}, but {printed}."
+        if not is_readable(trial.data):
+            so_far = [*cases[:index], Case(cases[index].start, cases[index].queries[:number])]
+            line = sum(1 for _ in self.problem.rows(so_far))
+            yield f"That query is on line {line}: {spaced(self.problem.written(query))}"
+            yield from (f"    {step}" for step in self.problem.decoding(cases[index], number))
 
 
 def _quote(token: bytes) -> str:

@@ -1,77 +1,99 @@
-"""Runs the user's program on one input, and ends everything that it started."""
+"""Runs the user's program on one input after another."""
 
 import os
-import subprocess
+import shlex
+import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
 from dataclasses import dataclass
-from enum import Enum
 from tempfile import TemporaryFile
 from typing import IO
 
-from herring.cli._family import CREATION_FLAGS, family_of
+from herring.cli._watching import MOST_OUTPUT, Ending, Run, watch
 from herring.problems._entry import Refusal
 
-MOST_OUTPUT = 32 << 20
 ERROR_TAIL = 2000
 
+if sys.platform == "win32":
 
-class Ending(Enum):
-    EXITED = "exited"
-    TIMED_OUT = "timed out"
-    FLOODED = "flooded"
+    class Launcher:
+        """Here a program's stack is fixed when it is linked, so it is started directly."""
+
+        has_whole_stack = False
+
+        def __init__(self, command: list[str], seconds: float, stack_bytes: int) -> None:
+            self._command, self._seconds = command, seconds
+
+        def run(self, streams: Sequence[int]) -> Run:
+            return watch(self._command, streams, self._seconds, time.sleep)
+
+        def close(self) -> None:
+            pass
+
+else:
+    from herring.cli._launcher import Launcher
 
 
 @dataclass(frozen=True)
 class Outcome:
-    ending: Ending
-    status: int
+    run: Run
     output: bytes
     last_errors: bytes
 
 
-def run_program(command: list[str], data: bytes, seconds: float) -> Outcome:
-    # Files, not pipes: a program that reads nothing, or whose children live on, then blocks nothing.
-    with TemporaryFile() as source, TemporaryFile() as output, TemporaryFile() as errors:
-        source.write(data)
-        source.seek(0)
-        with _started(command, source, output, errors) as process:
-            ending = _watch(process, [output, errors], time.monotonic() + seconds)
-        output.seek(0)
-        errors.seek(max(0, _length(errors) - ERROR_TAIL))
-        return Outcome(ending, process.returncode, output.read(MOST_OUTPUT), errors.read(ERROR_TAIL))
+class Program:
+    def __init__(self, command: list[str], seconds: float, stack_bytes: int) -> None:
+        self.command = command
+        self.seconds = seconds
+        self._launcher = Launcher(command, seconds, stack_bytes)
+        self.has_whole_stack = self._launcher.has_whole_stack
+
+    def close(self) -> None:
+        self._launcher.close()
+
+    def run(self, data: bytes) -> Outcome:
+        # Files, not pipes: a program that reads nothing, or whose children live on, then blocks nothing.
+        try:
+            with TemporaryFile() as source, TemporaryFile() as output, TemporaryFile() as errors:
+                source.write(data)
+                source.seek(0)
+                run = self._launch([source.fileno(), output.fileno(), errors.fileno()])
+                output.seek(0)
+                errors.seek(max(0, errors.seek(0, os.SEEK_END) - ERROR_TAIL))
+                outcome = Outcome(run, output.read(MOST_OUTPUT), errors.read(ERROR_TAIL))
+                if run.ending is not Ending.FLOODED:
+                    _require_room(output)
+                    _require_room(errors)
+                return outcome
+        except OSError as error:
+            cause = error.strerror
+            raise Refusal(f"cannot keep the program's input and output in temporary files: {cause}") from None
+
+    def _launch(self, streams: list[int]) -> Run:
+        try:
+            return self._launcher.run(streams)
+        except OSError as error:
+            raise Refusal(
+                f"cannot start {self.command[0]}: {error.strerror}{_advice(self.command)}"
+            ) from None
 
 
-def _length(file: IO[bytes]) -> int:
-    return os.fstat(file.fileno()).st_size
+def _require_room(file: IO[bytes]) -> None:
+    """Raises if a full disk or a limit on file sizes may have cut the program short: no fault of its own."""
+    file.seek(0, os.SEEK_END)
+    file.write(b"\n")
+    file.flush()
 
 
-def _watch(process: subprocess.Popen[bytes], files: list[IO[bytes]], deadline: float) -> Ending:
-    while True:
-        with suppress(subprocess.TimeoutExpired):
-            process.wait(0.005)
-        if max(map(_length, files)) > MOST_OUTPUT:
-            return Ending.FLOODED
-        if process.returncode is not None:
-            return Ending.EXITED
-        if time.monotonic() > deadline:
-            return Ending.TIMED_OUT
-
-
-@contextmanager
-def _started(command: list[str], *streams: IO[bytes]) -> Iterator[subprocess.Popen[bytes]]:
-    stdin, stdout, stderr = streams
-    try:
-        process = subprocess.Popen(
-            command,
-            stdin=stdin,
-            stdout=stdout,
-            stderr=stderr,
-            start_new_session=True,
-            creationflags=CREATION_FLAGS,
-        )
-    except OSError as error:
-        raise Refusal(f"cannot start {command[0]}: {error.strerror}") from None
-    with process, family_of(process):
-        yield process
+def _advice(command: list[str]) -> str:
+    """For a file that exists, but that the system did not start."""
+    name, *arguments = command
+    if not os.path.isfile(name):
+        return ""
+    if name.endswith(".py"):
+        return f"; try {shlex.join(['python', *command])}"
+    if not os.access(name, os.X_OK):
+        return "; the file is not executable, so compile it or put its interpreter first"
+    if os.path.dirname(name) or sys.platform == "win32":
+        return ""
+    return f"; try {shlex.join([f'./{name}', *arguments])}"

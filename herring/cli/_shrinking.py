@@ -18,6 +18,14 @@ class Shrinker:
         self._tried = {hash(render(problem.rows(cases)))}
         self._deadline = time.monotonic() + SECONDS
 
+    def cut_after(self, index: int, number: int) -> None:
+        """Tries the input that ends with this query, counted from 1, of `cases[index]`."""
+        case = self.cases[index]
+        self._try([*self.cases[:index], Case(case.start, case.queries[:number])])
+
+    def is_out_of_time(self) -> bool:
+        return time.monotonic() >= self._deadline
+
     def shrink(self) -> list[Case]:
         """Goes on until no one removal helps, or time is up."""
         before = None
@@ -43,7 +51,7 @@ class Shrinker:
         width = count()
         while width > 1:
             width, stop = (width + 1) // 2, count()
-            while stop > 0 and time.monotonic() < self._deadline:
+            while stop > 0 and not self.is_out_of_time():
                 start = max(0, stop - width)
                 if stop - start < count():
                     self._try(without(start, stop))
@@ -56,7 +64,7 @@ class Shrinker:
         return [*self.cases[:index], case, *self.cases[index + 1 :]]
 
     def _try(self, cases: list[Case]) -> None:
-        if cases == self.cases or time.monotonic() > self._deadline:
+        if cases == self.cases or self.is_out_of_time():
             return
         data = render(self.problem.rows(cases))
         if hash(data) not in self._tried:

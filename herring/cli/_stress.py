@@ -1,56 +1,60 @@
 """Runs your program on tiny inputs, then on larger and hostile ones, and shrinks the first that it fails.
 
-Status 0: all passed. 1: a failure was found. 2: a bad call.
+Status 0: all passed. 1: a failure was found. 2: a bad call, or trouble that is not your program's.
 """
 
 import signal
+import stat
 import sys
+import threading
 from argparse import Namespace
-from collections.abc import Iterator
-from itertools import chain, cycle
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from dataclasses import dataclass
 from pathlib import Path
+from typing import NoReturn
 
 from tqdm import tqdm
 
+from herring.cli._costs import Costs
 from herring.cli._judging import Judge, Trial, Verdict
-from herring.cli._loading import MOST_INTEGERS, is_readable
-from herring.cli._options import Parser, check_size
-from herring.cli._shrinking import Shrinker
-from herring.problems._entry import Refusal, write_output
+from herring.cli._loading import MOST_INTEGERS, is_readable, load_cases
+from herring.cli._options import Parser, check_shape, check_size
+from herring.cli._running import Program
+from herring.cli._schedule import schedule
+from herring.cli._shrinking import SECONDS, Shrinker
+from herring.problems._entry import Refusal, input_name, write_output
+from herring.problems._generating import render
 from herring.problems._problem import STATEMENT_SIZE, Problem
 from herring.problems._reader import Reader
 
 # The default allows for a machine that is slower than a judge's.
 TIME_ALLOWANCE = 3
-TINY_SIZE, MIDDLE_SIZE = 40, 3000
-# A problem's first few shapes mix all kinds of query, so they find the most logic bugs.
-VARIED_SHAPES = 3
+
+
+@dataclass(frozen=True)
+class Test:
+    data: bytes
+    # Where the input comes from: in a few words, and in enough to get it again.
+    origin: str
+    recipe: str
 
 
 def run(arguments: list[str]) -> int:
-    judge, options = read_call(arguments)
-    # Unwinding, unlike the default action, ends the user's program too.
-    for name in {"SIGINT", "SIGTERM", "SIGHUP"} & set(dir(signal)):
-        if signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
-            signal.signal(getattr(signal, name), lambda number, _: sys.exit(128 + number))
-    plan = schedule(judge.problem, options.runs, options.max_size)
-    with tqdm(plan, "testing", options.runs, leave=False, unit="run", disable=None, delay=0.5) as progress:
-        for number, (shape, size) in enumerate(progress):
-            seed = options.seed + number
-            trial = judge.run(judge.problem.shapes[shape].generate(size, seed))
-            if trial.verdict is not Verdict.PASSED:
-                break
-        else:
-            progress.close()
-            say(f"all {options.runs} runs passed")
-            return 0
-    say(f"{trial.verdict.value} on run {number + 1}, whose input comes from")
-    say(f"    herring gen {options.problem} --shape {shape} --size {size} --seed {seed}")
-    report_failure(judge, trial, options.save or Path(f"{options.problem}-failure.in"))
-    return 1
+    problem, flags, options = read_call(arguments)
+    tests = generated(problem, options) if options.input is None else [given(problem, options.input)]
+    unwind_on_signals()
+    # tqdm's own lock is shared between processes, which on macOS takes a helper that warns when we end.
+    tqdm.set_lock(threading.RLock())
+    costs = Costs(problem)
+    with closing(Program(options.command, options.time_limit, problem.megabytes << 20)) as program:
+        passed = run_tests(Judge(problem, flags, program), tests, costs, options)
+    for line in costs.lines():
+        say(line)
+    return 0 if passed else 1
 
 
-def read_call(arguments: list[str]) -> tuple[Judge, Namespace]:
+def read_call(arguments: list[str]) -> tuple[Problem, dict[str, bool], Namespace]:
     parser = Parser("stress", __doc__)
     parser.usage = "%(prog)s PROBLEM [options] -- COMMAND..."
     parser.add_argument("--runs", type=int, default=200, metavar="N", help="(default: 200)")
@@ -71,39 +75,87 @@ def read_call(arguments: list[str]) -> tuple[Judge, Namespace]:
     parser.add_argument(
         "--save", type=Path, metavar="FILE", help="where a failing input goes (default: PROBLEM-failure.in)"
     )
+    only = parser.add_mutually_exclusive_group()
+    only.add_argument("--shape", metavar="NAME", help="use only this kind of input; see herring gen --list")
+    only.add_argument("--input", metavar="FILE", help="test and shrink this one input instead")
     end = arguments.index("--") if "--" in arguments else len(arguments)
     problem, flags, options = parser.read(arguments[:end])
-    seconds = TIME_ALLOWANCE * problem.seconds if options.time_limit is None else options.time_limit
+    options.command = arguments[end + 1 :]
+    if options.time_limit is None:
+        options.time_limit = TIME_ALLOWANCE * problem.seconds
     check_size(problem, "--max-size", options.max_size)
-    if not arguments[end + 1 :]:
+    check_shape(problem, options.shape)
+    if not options.command:
         parser.error("give your program's command after --")
-    if options.runs < 1 or not seconds > 0:
+    if options.runs < 1 or not options.time_limit > 0:
         parser.error(f"{'--runs' if options.runs < 1 else '--time-limit'} must be more than 0")
-    if options.save and (options.save.is_dir() or not options.save.parent.is_dir()):
-        raise Refusal(f"cannot save to {options.save}: it must name a file in a folder that exists")
-    return Judge(problem, flags, arguments[end + 1 :], seconds), options
+    if options.save:
+        check_save(options.save)
+    return problem, flags, options
 
 
-def schedule(problem: Problem, runs: int, largest: int) -> Iterator[tuple[str, int]]:
-    """Shapes and sizes: mostly tiny, then growing, and last the most hostile shapes at full size."""
-    shapes = list(problem.shapes)
-    full = min(len(shapes), (runs + 2) // 4)
-    middle = (runs - full) // 4
-    tiny = runs - full - middle
-    turns = chain.from_iterable(zip(cycle(shapes[:VARIED_SHAPES]), cycle(shapes[VARIED_SHAPES:])))
-    for number in range(tiny):
-        size = problem.smallest_size + (TINY_SIZE - problem.smallest_size) * (number + 1) // tiny
-        yield next(turns), min(size, largest)
-    for number in range(middle):
-        size = round(TINY_SIZE * (MIDDLE_SIZE / TINY_SIZE) ** ((number + 1) / middle))
-        yield next(turns), min(size, largest)
-    for shape in shapes[len(shapes) - full :]:
-        yield shape, largest
+def check_save(path: Path) -> None:
+    try:
+        is_usable = not stat.S_ISDIR(path.stat().st_mode)
+    except (FileNotFoundError, NotADirectoryError):
+        is_usable = path.parent.is_dir()
+    except OSError as error:
+        raise Refusal(f"cannot save to {path}: {error.strerror}") from None
+    if not is_usable:
+        raise Refusal(f"cannot save to {path}: it must name a file in a folder that exists")
 
 
-def shrunk(judge: Judge, first: Trial) -> Trial:
+def unwind_on_signals() -> None:
+    """So that the user's program has ended by the time that this one has."""
+    for name in {"SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGBREAK"} & set(dir(signal)):
+        if signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
+            signal.signal(getattr(signal, name), lambda number, _: sys.exit(128 + number))
+
+
+def generated(problem: Problem, options: Namespace) -> Iterator[Test]:
+    shapes = [options.shape] if options.shape else list(problem.shapes)
+    plan = schedule(problem, shapes, options.runs, options.max_size)
+    for seed, (shape, size) in enumerate(plan, options.seed):
+        yield Test(
+            problem.shapes[shape].generate(size, seed),
+            f"the shape {shape} at size {size} (seed {seed})",
+            f"run {seed - options.seed + 1}, whose input comes from\n"
+            f"    herring gen {options.problem} --shape {shape} --size {size} --seed {seed}",
+        )
+
+
+def given(problem: Problem, path: str) -> Test:
+    """The program gets the integers laid out as a judge would give them, however the file was typed."""
+    cases = load_cases(problem, path, problem.check_whole)
+    return Test(render(problem.rows(cases)), input_name(path), input_name(path))
+
+
+def run_tests(judge: Judge, tests: Iterable[Test], costs: Costs, options: Namespace) -> bool:
+    is_generated = options.input is None
+    with progress_bar("testing", options.runs if is_generated else 1) as progress:
+        for test in tests:
+            trial = judge.run(test.data)
+            costs.add(trial.outcome.run, test.origin)
+            if trial.verdict is not Verdict.PASSED:
+                break
+            progress.update()
+    if trial.verdict is Verdict.PASSED:
+        say(f"all {options.runs} runs passed" if is_generated else f"{test.origin} passed")
+        return True
+    say(f"{trial.verdict.value} on {test.recipe}")
+    report_failure(judge, trial, options.save or Path(f"{options.problem}-failure.in"))
+    return False
+
+
+def progress_bar(title: str, total: int | None) -> "tqdm[NoReturn]":
+    is_hidden = sys.stderr is None or not sys.stderr.isatty()
+    return tqdm(desc=title, total=total, unit=" runs", leave=False, disable=is_hidden, delay=0.5, miniters=1)
+
+
+def shrink(judge: Judge, first: Trial) -> Trial:
+    """Also says how far it got."""
     smallest = first
-    with tqdm(desc="shrinking", unit=" runs", leave=False, disable=None, delay=0.5) as progress:
+    with progress_bar("shrinking", None) as progress:
 
         def fails(data: bytes) -> bool:
             nonlocal smallest
@@ -112,19 +164,27 @@ def shrunk(judge: Judge, first: Trial) -> Trial:
                 smallest = trial
             return trial is smallest
 
-        Shrinker(judge.problem, judge.problem.parse(Reader(first.data)), fails).shrink()
+        shrinker = Shrinker(judge.problem, judge.problem.parse(Reader(first.data)), fails)
+        if first.verdict is Verdict.WRONG and (place := judge.first_difference(first, shrinker.cases).place):
+            shrinker.cut_after(*place)
+        shrinker.shrink()
+    count = len(smallest.data.split())
+    is_printed = is_readable(smallest.data)
+    if count < len(first.data.split()):
+        result = f"It shrinks to {'these ' if is_printed else ''}{count} integers"
+    else:
+        result = f"Nothing could be cut from {'these' if is_printed else 'its'} {count} integers"
+    if shrinker.is_out_of_time():
+        result += f" in {SECONDS} s"
+    if is_printed:
+        say(f"\n{result}:\n\n{smallest.data.decode()}")
+    else:
+        say(f"\n{result}; more than {MOST_INTEGERS} are not printed.")
     return smallest
 
 
 def report_failure(judge: Judge, first: Trial, path: Path) -> None:
-    trial = first
-    if first.verdict in (Verdict.WRONG, Verdict.CRASHED):
-        trial = shrunk(judge, first)
-        count = len(trial.data.split())
-        if is_readable(trial.data):
-            say(f"\nIt shrinks to these {count} integers:\n\n{trial.data.decode()}")
-        else:
-            say(f"\nIt shrinks to {count} integers; more than {MOST_INTEGERS} are not printed.")
+    trial = shrink(judge, first) if first.verdict in (Verdict.WRONG, Verdict.CRASHED) else first
     for line in judge.explain(trial):
         say(line)
     if trial.verdict is Verdict.WRONG:

@@ -6,7 +6,7 @@ import shutil
 import subprocess
 
 import pytest
-from commands import PROBLEMS, SAMPLES, run, sample
+from commands import PROBLEMS, SAMPLES, posix_only, run, sample
 
 from herring.problems._generating import generate, render
 from herring.problems._problem import STATEMENT_SIZE, load
@@ -86,6 +86,13 @@ def test_gen_prints_lists_and_writes(tmp_path):
         ("stress osama --runs 0 -- x", "--runs must be more than 0"),
         ("stress osama --time-limit nan -- x", "--time-limit must be more than 0"),
         ("stress osama --save missing/case.in -- x", "in a folder that exists"),
+        ("stress osama --shape broom -- x", "there is no shape broom; choose from random, "),
+        ("stress osama --input missing.in -- x", "missing.in: No such file"),
+        ("stress osama --input - -- x", "<stdin>:1: the input is empty"),
+        ("stress osama --input - --shape chain -- x", "not allowed with"),
+        pytest.param(
+            f"stress osama --save {'x' * 300} -- x", "cannot save to xxx", marks=posix_only, id="long"
+        ),
         ("stress osama -- ./missing-program", "cannot start ./missing-program"),
     ],
 )

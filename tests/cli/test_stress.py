@@ -2,14 +2,18 @@
 
 import inspect
 import re
+import shutil
+import signal
 import subprocess
 import sys
 import time
+from functools import partial
 from importlib import import_module
 
 import pytest
-from commands import PROBLEMS, run, script
+from commands import PROBLEMS, SAMPLES, limit, posix_only, run, script
 
+from herring.problems._generating import generate
 from herring.problems._problem import load
 from herring.problems._reader import Reader
 
@@ -45,7 +49,8 @@ def stress(folder, problem, source, *options):
 @pytest.mark.parametrize("problem", PROBLEMS)
 def test_a_right_program_passes_whatever_its_spacing(problem, tmp_path):
     source = naive_source(problem).replace('b"%d\\n"', 'b" %d\\r\\n\\n"')
-    assert stress(tmp_path, problem, source, "--runs", 12, "--max-size", 60) == (0, "all 12 runs passed\n")
+    status, output = stress(tmp_path, problem, source, "--runs", 12, "--max-size", 60)
+    assert status == 0 and output.startswith("all 12 runs passed\nSlowest run: ")
 
 
 @pytest.mark.parametrize("bug", LOGIC_BUGS)
@@ -86,21 +91,161 @@ WITHOUT_SHRINKING = (
 )
 
 
-def test_a_32_bit_product_is_caught(tmp_path):
-    arguments = (
+def test_a_32_bit_product_is_caught_and_its_query_is_decoded(tmp_path):
+    options = "--shape", "big-products", "--runs", 2, "--time-limit", 120
+    arguments = "stress", "osama", *options, "--", sys.executable, "-c", WRAPS_AT_32_BITS
+    status, output, _ = run("python", "-c", WITHOUT_SHRINKING, *arguments, cwd=tmp_path)
+    assert status == 1 and output.startswith("wrong answer") and "--shape big-products" in output
+    assert "Nothing could be cut from its 900002 integers" in output and "shrinks" not in output
+
+    number, u, t = map(int, re.search(r"query (\d+) \(.* of (\d+) after query (\d+)\)", output).groups())
+    written = (tmp_path / "osama-failure.in").read_text().splitlines()[number + 1]
+    _, first, second, x = written.split()
+    assert f"That query is on line {number + 2}: {written}\n    k = 49999, from x = {x}\n" in output
+    assert f"u = {first} * 49999 mod 100000 + 1 = {u}" in output
+    assert f"t = {second} * 49999 mod {number} + 1 = {t}" in output and "is past 2^32" in output
+
+
+KEEPS_ITS_INPUTS = "sys.stdin.seek(0); open('seen', 'ab').write(sys.stdin.buffer.read() + b';')"
+
+
+@pytest.mark.parametrize("problem", PROBLEMS)
+def test_every_shape_reaches_full_size_within_the_first_half(problem, tmp_path):
+    shapes, source = load(problem).shapes, naive_source(problem) + KEEPS_ITS_INPUTS
+    runs = 2 * len(shapes) + 6
+    assert stress(tmp_path, problem, source, "--runs", runs, "--max-size", 50)[0] == 0
+    *seen, _ = (tmp_path / "seen").read_bytes().split(b";")
+    assert len(seen) == runs
+    for shape in shapes:
+        assert any(
+            data == generate(problem, shape, 50, seed) for seed, data in enumerate(seen[: runs // 2], 1)
+        )
+
+
+def test_one_shape_can_be_chosen(tmp_path):
+    status, output = stress(tmp_path, "ziftawi", "raise SystemExit(3)", "--shape", "comb")
+    assert status == 1 and "--shape comb" in output and "Slowest run: " in output
+    assert "Nothing could be cut from these " in output and "stack" not in output
+
+
+def test_a_given_input_is_tested_and_shrunk(tmp_path):
+    typed, source = "\ufeff1\r\n5\xa03  -1 1 2 3 4\r\n3 4 5  1 3 4  3 2 4".encode(), naive_source("fallacy")
+    (tmp_path / "typed.in").write_bytes(typed)
+    status, output = stress(tmp_path, "fallacy", source, "--input", "typed.in")
+    assert status == 0 and re.match(r"typed.in passed\nSlowest run: [\d.]+ s, on typed.in\.", output)
+
+    status, output = stress(tmp_path, "fallacy", source, "--input", "typed.in", "--simultaneous")
+    assert status == 1 and output.startswith("wrong answer on typed.in\n\nIt shrinks to these 13 integers")
+    assert (tmp_path / "fallacy-failure.in").read_text() == "1\n4 2\n-1 1 2 3\n1 3 4\n3 2 4\n"
+    assert (tmp_path / "typed.in").read_bytes() == typed
+
+
+def test_a_given_input_must_be_within_the_statements_bounds():
+    call = "stress", "ziftawi", "--input", "-", "--", "x"
+    message = "herring stress: <stdin>:1: query 1: y is 0, but must be between 1 and 100000\n"
+    assert run("herring", *call, data=b"1 1 1 1 0") == (2, "", message)
+
+
+ZIFTAWI_SAMPLE = "--input", SAMPLES / "ziftawi-1.in"
+
+
+def test_a_slow_program_passes_but_is_told_so(tmp_path):
+    source = naive_source("ziftawi") + "import time; time.sleep(1.05)"
+    status, output = stress(tmp_path, "ziftawi", source, "--shape", "path", "--runs", 1, "--max-size", 30)
+    slowest = r"Slowest run: ([\d.]+) s, on the shape path at size 30 \(seed 1\)\. "
+    assert status == 0 and float(re.search(slowest + "That is over .* limit of 1 s", output)[1]) > 1
+
+
+@posix_only
+def test_a_large_program_passes_but_is_told_so(tmp_path):
+    source = naive_source("ziftawi") + "b'x' * (270 << 20 * (sys.stdin.tell() > 1000))"
+    status, output = stress(tmp_path, "ziftawi", source, "--shape", "path", "--runs", 4, "--max-size", 300)
+    peak = r"Peak memory: (\d+) MB, on the shape path at size 300 \(seed 2\)\. "
+    assert status == 0 and 270 <= int(re.search(peak + "That is over .* of 256 MB.\n$", output)[1]) < 330
+
+
+@posix_only
+def test_the_peak_memory_is_not_that_of_stress_itself(tmp_path):
+    large = "from herring.cli import main; ballast = b'x' * (150 << 20); raise SystemExit(main())"
+    output = run("python", "-c", large, "stress", "ziftawi", *ZIFTAWI_SAMPLE, "--", "true", cwd=tmp_path)[1]
+    assert int(re.search(r"Peak memory: (?:under )?(\d+) MB", output)[1]) < 100
+
+
+RECURSES = r"""
+#include <stdio.h>
+int walk(int depth) {
+    volatile char frame[400];
+    frame[0] = 0;
+    return depth ? walk(depth - 1) + frame[0] : 0;
+}
+int main(void) {
+    int x, q;
+    if (scanf("%d %d", &x, &q) != 2 || walk(q)) return 1;
+    while (q--) printf("%d\n", x);
+    return 0;
+}
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux" or not shutil.which("cc"), reason="needs Linux and a C compiler")
+def test_a_deep_recursion_gets_a_judges_stack_or_else_a_hint(tmp_path):
+    import resource
+
+    subprocess.run(["cc", "-x", "c", "-o", tmp_path / "deep", "-"], input=RECURSES.encode(), check=True)
+    (tmp_path / "deep.in").write_text("7 100000" + " 3 1" * 100_000)
+    call = "stress", "ziftawi", "--input", "deep.in", "--time-limit", 120, "--", "./deep"
+    small_stack = limit("STACK", 2**22, 2**22)
+    status, output, _ = run("python", "-c", WITHOUT_SHRINKING, *call, cwd=tmp_path, before=small_stack)
+    assert status == 1 and output.startswith("crash") and "run out of stack" in output
+    if resource.getrlimit(resource.RLIMIT_STACK)[1] == resource.RLIM_INFINITY:
+        assert run("herring", *call, cwd=tmp_path, before=limit("STACK", 2**23))[0] == 0
+
+
+@posix_only
+@pytest.mark.parametrize(
+    ("name", "mode", "advice"),
+    [
+        ("o1", 0o755, "; try ./o1 fast\n"),
+        ("o 1", 0o755, "; try './o 1' fast\n"),
+        ("sol.py", 0o644, "; try python sol.py fast\n"),
+        ("./sol.py", 0o644, "; try python ./sol.py fast\n"),
+        ("sol.cpp", 0o644, "compile it or put its interpreter first\n"),
+    ],
+)
+def test_a_file_in_this_folder_gets_advice(name, mode, advice, tmp_path):
+    (tmp_path / name).touch(mode)
+    status, output, errors = run("herring", "stress", "osama", "--", name, "fast", cwd=tmp_path)
+    assert (status, output, errors.count("\n")) == (2, "", 1) and errors.endswith(advice)
+
+
+@posix_only
+@pytest.mark.parametrize("most", [0, 1000, 5000], ids=["nothing fits", "no input fits", "no output fits"])
+def test_a_limit_on_file_sizes_is_not_the_programs_fault(most, tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")  # or the limit could leave a cached module cut short
+    (tmp_path / "asks.in").write_text("100000 1000" + " 3 1" * 1000)
+    call = "stress", "ziftawi", "--input", "asks.in", "--", "herring-ziftawi"
+    status, output, errors = run("herring", *call, cwd=tmp_path, before=limit("FSIZE", most))
+    assert (status, output, errors.count("\n")) == (2, "", 1) and "temporary files" in errors
+
+
+@posix_only
+def test_a_closed_pipe_is_quiet_under_the_spawn_start_method(tmp_path):
+    spawning = "import multiprocessing as m, herring.cli; m.set_start_method('spawn'); herring.cli.main()"
+    command = [
+        sys.executable,
+        "-c",
+        spawning,
         "stress",
         "osama",
         "--runs",
-        10,
-        "--time-limit",
-        120,
+        "1",
         "--",
-        sys.executable,
-        "-c",
-        WRAPS_AT_32_BITS,
-    )
-    status, output, _ = run("python", "-c", WITHOUT_SHRINKING, *arguments, cwd=tmp_path)
-    assert status == 1 and output.startswith("wrong answer") and "--shape big-products" in output
+        script("herring-osama"),
+    ]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, cwd=tmp_path) as process:
+        process.stdout.close()
+        assert process.stderr.read() == b""
+    assert process.returncode == -signal.SIGPIPE
 
 
 def test_a_quadratic_loop_times_out_and_the_command_given_makes_its_input(tmp_path):
@@ -135,10 +280,11 @@ while not os.path.exists("beats"):
 
 
 def assert_the_child_is_gone(folder):
-    time.sleep(0.2)
-    size = (folder / "beats").stat().st_size
-    time.sleep(0.3)
-    assert (folder / "beats").stat().st_size == size
+    sizes = [(folder / "beats").stat().st_size]
+    while len(sizes) < 2 or sizes[-1] != sizes[-2]:
+        assert len(sizes) < 30
+        time.sleep(0.3)
+        sizes.append((folder / "beats").stat().st_size)
 
 
 def test_children_that_are_left_behind_are_ended(tmp_path):
@@ -146,13 +292,16 @@ def test_children_that_are_left_behind_are_ended(tmp_path):
     assert_the_child_is_gone(tmp_path)
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
-def test_ending_stress_ends_the_program(tmp_path):
+@posix_only
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGQUIT", "SIGUSR1", "SIGKILL"])
+def test_ending_stress_ends_the_program(name, tmp_path):
     program = [sys.executable, "-c", LEAVES_A_CHILD + "time.sleep(60)"]
     command = [script("herring"), "stress", "osama", "--time-limit", "60", "--", *program]
-    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE) as process:
+    # A background job, as a test run may be, starts with SIGQUIT ignored.
+    heed = partial(signal.signal, signal.SIGQUIT, signal.SIG_DFL)
+    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, preexec_fn=heed) as process:
         while not (tmp_path / "beats").exists() and process.poll() is None:
             time.sleep(0.01)
-        process.terminate()
+        process.send_signal(getattr(signal, name))
         assert process.stderr.read() == b""
     assert_the_child_is_gone(tmp_path)

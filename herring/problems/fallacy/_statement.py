@@ -11,7 +11,8 @@ from herring.problems.fallacy._generators import ASK, HOIST, SHAPES, SHIFT
 
 
 class Fallacy(Problem):
-    solver, shapes, smallest_size, seconds, ask = _SOLVER, SHAPES, 2, 1, ASK
+    solver, shapes, smallest_size, ask = _SOLVER, SHAPES, 2, ASK
+    seconds, megabytes = 1, 1024
 
     def check(self, reader: Reader) -> None:
         cases, totals = reader.integer("the number of cases", 1, 100), {"n": 0, "q": 0}

@@ -30,6 +30,18 @@ class Coder:
         self._keys.append(1 if kind == EDGE else self._graph.runs(u - 1, other))
         return [kind, first, second, x, u, other]
 
+    def working(self, kind: int, first: int, second: int, x: int) -> Iterator[str]:
+        """The sums that decode the next query."""
+        key = self._keys[x]
+        yield f"k = {key}, from x = {x}"
+        names = "uv" if kind == EDGE else "ut"
+        for name, written, modulus in zip(names, (first, second), self._moduli(kind), strict=True):
+            product = written * key
+            note = f" (the product, {product}, is past 2^{31 if product < 2**32 else 32})" * (
+                product >= 2**31
+            )
+            yield f"{name} = {written} * {key} mod {modulus} + 1 = {product % modulus + 1}{note}"
+
     def encode(self, query: Row) -> Row:
         """Keeps the meaning with the same x, or else with x = 0. The bounds can rule both out."""
         kind, first, second, x, u, other = query

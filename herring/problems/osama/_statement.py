@@ -13,7 +13,8 @@ from herring.problems.osama._generators import ASK, EDGE, SHAPES
 
 
 class Osama(Problem):
-    solver, shapes, smallest_size, seconds, ask = _SOLVER, SHAPES, 1, 4, ASK
+    solver, shapes, smallest_size, ask = _SOLVER, SHAPES, 1, ASK
+    seconds, megabytes = 4, 1024
 
     def check(self, reader: Reader) -> None:
         n, q = reader.integer("n", 1, STATEMENT_SIZE), reader.integer("q", 1, 2 * STATEMENT_SIZE)
@@ -33,10 +34,19 @@ class Osama(Problem):
     def rows(self, cases: list[Case]) -> Iterator[Row]:
         (case,) = cases
         yield from ([len(case.start), len(case.queries)], case.start)
-        yield from (query[:4] for query in case.queries)
+        yield from map(self.written, case.queries)
 
     def words(self, query: Row) -> str:
         return _trace.words(query)
+
+    def written(self, query: Row) -> Row:
+        return query[:4]
+
+    def decoding(self, case: Case, number: int) -> Iterator[str]:
+        coder = Coder(case.start)
+        for query in case.queries[: number - 1]:
+            coder.decode(*self.written(query))
+        return coder.working(*self.written(case.queries[number - 1]))
 
     def trace(self, case: Case, **flags: bool) -> Iterator[tuple[Scene, int | None]]:
         return _trace.trace(case)

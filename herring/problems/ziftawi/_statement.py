@@ -14,7 +14,8 @@ LARGEST_VALUE = 100_000
 
 
 class Ziftawi(Problem):
-    solver, shapes, smallest_size, seconds, ask = _SOLVER, SHAPES, 1, 1, ASK
+    solver, shapes, smallest_size, ask = _SOLVER, SHAPES, 1, ASK
+    seconds, megabytes = 1, 256
 
     def check(self, reader: Reader) -> None:
         reader.integer("x", 1, LARGEST_VALUE)
