@@ -72,6 +72,10 @@ cdef bytes with_plain_spaces(bytes window, bint is_first):
     return window
 
 
+cdef str not_text(object byte):
+    return f"the input is not UTF-8 text (byte 0x{byte:02x}); save it as UTF-8"
+
+
 cdef str entry_name(str name, int64_t index):
     return f"{name}[{index}]" if index else name
 
@@ -160,12 +164,10 @@ cdef class Reader:
         try:
             text = utf_8_decode(token, "strict", len(token) <= LONGEST_TOKEN)[0]
         except UnicodeDecodeError as error:
-            byte = token[error.start]
-        else:
-            if "\0" not in text:
-                return ascii(text if len(text) <= LONGEST_QUOTE else text[:LONGEST_QUOTE] + "...")
-            byte = 0
-        raise InputError(f"the input is not UTF-8 text (byte 0x{byte:02x}); save it as UTF-8", self.line())
+            raise InputError(not_text(token[error.start]), self.line()) from None
+        if "\0" in text:
+            raise self.error(not_text(0))
+        return ascii(text if len(text) <= LONGEST_QUOTE else text[:LONGEST_QUOTE] + "...")
 
     cdef int64_t read_any_spelling(self, str name, int64_t index) except? -1:
         cdef Py_ssize_t start = self.next_token()
