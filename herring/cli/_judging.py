@@ -10,7 +10,8 @@ from herring.cli._loading import is_readable
 from herring.cli._running import Outcome, Program
 from herring.cli._show import query_name
 from herring.cli._watching import MOST_OUTPUT, Ending
-from herring.problems._problem import Case, Problem, spaced
+from herring.problems._generating import render
+from herring.problems._problem import Case, Problem, spaced, up_to
 from herring.problems._reader import Reader
 
 LONGEST_QUOTE, ERROR_LINES = 40, 8
@@ -67,11 +68,8 @@ class Judge:
             yield f"The program {_ending(trial.outcome.run.status)}."
             for line in trial.outcome.last_errors.decode(errors="replace").splitlines()[-ERROR_LINES:]:
                 yield "    " + "".join(letter if letter.isprintable() else " " for letter in line)
-            if not self.program.has_whole_stack and not is_readable(trial.data):
-                yield (
-                    "If it recurses deeply, it may have run out of stack: a judge may give it "
-                    f"{self.problem.megabytes} MB, but herring cannot on this system."
-                )
+            if not is_readable(trial.data):
+                yield from self._large_crash(trial)
         else:
             yield from self._wrong_answer(trial)
 
@@ -108,15 +106,35 @@ class Judge:
             yield f"Expected {difference.number - 1} answers, but the output goes on with {surplus}."
             return
         index, number = difference.place
-        query = cases[index].queries[number - 1]
-        ask = f"{query_name(cases, index + 1, number)} ({self.problem.words(query)})"
+        ask = self._in_words(cases, index, number)
         printed = f"got {_quote(difference.got)}" if difference.got else "the output ends"
         yield f"Answer {difference.number}, to {ask}: expected {_quote(difference.expected)}, but {printed}."
         if not is_readable(trial.data):
-            so_far = [*cases[:index], Case(cases[index].start, cases[index].queries[:number])]
-            line = sum(1 for _ in self.problem.rows(so_far))
-            yield f"That query is on line {line}: {spaced(self.problem.written(query))}"
-            yield from (f"    {step}" for step in self.problem.decoding(cases[index], number))
+            yield from self._as_written(cases, index, number)
+
+    def _large_crash(self, trial: Trial) -> Iterator[str]:
+        cases = self.problem.parse(Reader(trial.data))
+        index, number = len(cases) - 1, len(cases[-1].queries)
+        shorter = render(self.problem.rows(up_to(cases, index, number - 1)))
+        if number > 1 and self.run(shorter).verdict is not Verdict.CRASHED:
+            yield f"It does not crash without the last query, {self._in_words(cases, index, number)}."
+            yield from self._as_written(cases, index, number)
+        if not self.program.has_whole_stack:
+            yield (
+                "If the program recurses deeply, it may have run out of stack: a judge may give it "
+                f"{self.problem.megabytes} MB, but herring cannot on this system."
+            )
+
+    def _in_words(self, cases: list[Case], index: int, number: int) -> str:
+        return (
+            f"{query_name(cases, index + 1, number)} ({self.problem.words(cases[index].queries[number - 1])})"
+        )
+
+    def _as_written(self, cases: list[Case], index: int, number: int) -> Iterator[str]:
+        line = sum(1 for _ in self.problem.rows(up_to(cases, index, number)))
+        written = self.problem.written(cases[index].queries[number - 1])
+        yield f"That query is on line {line}: {spaced(written)}"
+        yield from (f"    {step}" for step in self.problem.decoding(cases[index], number))
 
 
 def _quote(token: bytes) -> str:

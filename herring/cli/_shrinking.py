@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from herring.problems._generating import render
-from herring.problems._problem import Case, Problem
+from herring.problems._problem import Case, Problem, up_to
 
 SECONDS = 20
 
@@ -19,9 +19,15 @@ class Shrinker:
         self._deadline = time.monotonic() + SECONDS
 
     def cut_after(self, index: int, number: int) -> None:
-        """Tries the input that ends with this query, counted from 1, of `cases[index]`."""
-        case = self.cases[index]
-        self._try([*self.cases[:index], Case(case.start, case.queries[:number])])
+        self._try(up_to(self.cases, index, number))
+
+    def cut_by_bisection(self) -> None:
+        """Looks for the query that fails. Cutting the end off is quick, since the rest stays as it is."""
+        index, passing = len(self.cases) - 1, 0
+        while (failing := len(self.cases[index].queries)) > passing + 1 and not self.is_out_of_time():
+            self.cut_after(index, middle := (passing + failing) // 2)
+            if len(self.cases[index].queries) == failing:
+                passing = middle
 
     def is_out_of_time(self) -> bool:
         return time.monotonic() >= self._deadline

@@ -167,6 +167,8 @@ def shrink(judge: Judge, first: Trial) -> Trial:
         shrinker = Shrinker(judge.problem, judge.problem.parse(Reader(first.data)), fails)
         if first.verdict is Verdict.WRONG and (place := judge.first_difference(first, shrinker.cases).place):
             shrinker.cut_after(*place)
+        else:
+            shrinker.cut_by_bisection()
         shrinker.shrink()
     count = len(smallest.data.split())
     is_printed = is_readable(smallest.data)

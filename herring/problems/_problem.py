@@ -89,6 +89,11 @@ def load(name: str) -> Problem:
     return problem
 
 
+def up_to(cases: list[Case], index: int, number: int) -> list[Case]:
+    """The input that ends with this query, counted from 1, of `cases[index]`."""
+    return [*cases[:index], Case(cases[index].start, cases[index].queries[:number])]
+
+
 def integers(reader: Reader, count: int) -> list[int]:
     return [reader.integer("an integer", -(2**63), 2**63 - 1) for _ in range(count)]
 

@@ -9,6 +9,7 @@ import sys
 import time
 from functools import partial
 from importlib import import_module
+from pathlib import Path
 
 import pytest
 from commands import PROBLEMS, SAMPLES, limit, posix_only, run, script
@@ -144,6 +145,24 @@ def test_a_given_input_must_be_within_the_statements_bounds():
     call = "stress", "ziftawi", "--input", "-", "--", "x"
     message = "herring stress: <stdin>:1: query 1: y is 0, but must be between 1 and 100000\n"
     assert run("herring", *call, data=b"1 1 1 1 0") == (2, "", message)
+
+
+def test_a_large_crash_is_cut_down_to_the_query_that_causes_it(tmp_path):
+    (tmp_path / "asks.in").write_text("7 400" + " 3 1" * 300 + " 1 1 5" + " 3 1" * 99)
+    source = "import sys; sys.exit('1 1 5\\n' in sys.stdin.readlines()[301:])"
+    status, output = stress(tmp_path, "ziftawi", source, "--input", "asks.in")
+    assert status == 1 and "It shrinks to 605 integers" in output
+    assert "without the last query, query 301 (add a child with the value 5 under node 1)" in output
+    assert "That query is on line 302: 1 1 5\n" in output
+
+
+def test_the_manuals_example(tmp_path):
+    page = (Path(__file__).parents[2] / "docs" / "commands.md").read_text("utf-8")
+    line, expected = re.search(r"\$ herring (stress .*?)\n(.*?)```", page, re.DOTALL).groups()
+    status, output, _ = run("herring", *line.split(), cwd=tmp_path)
+    got, expected = (text.partition("Slowest run: ")[0].splitlines() for text in (output, expected))
+    # How far an input shrinks depends on the machine's speed.
+    assert (status, got[:2], got[-2:]) == (1, expected[:2], expected[-2:])
 
 
 ZIFTAWI_SAMPLE = "--input", SAMPLES / "ziftawi-1.in"
