@@ -1,22 +1,72 @@
-"""Finds names that are probably one company, and reads the clusters at several thresholds."""
+"""De-duplicates a table of people from scored pairs. Needs pandas, SciPy and matplotlib.
 
+python examples/deduplicate.py [PICTURE]
+"""
+
+import sys
 from difflib import SequenceMatcher
-from itertools import combinations
+from itertools import combinations, product
+from random import Random
 
-from herring import KeyedDSU
+import pandas as pd
+from matplotlib.figure import Figure
+from scipy.cluster.hierarchy import dendrogram
 
-NAMES = ["Acme Ltd", "ACME Ltd.", "Acme Limited", "Globex", "Globex Corp", "Globex Corp.", "Initech"]
+from herring import Components
+
+THRESHOLD = 0.85
+PEOPLE = product(["Marianne", "Josephine", "Christopher"], ["Lindqvist", "Okonkwo", "Fairweather"])
 
 
-def distance(first: str, second: str) -> float:
-    return round(1 - SequenceMatcher(None, first.lower(), second.lower()).ratio(), 2)
+def invent_records() -> pd.DataFrame:
+    """Each person three times, with a letter dropped from some."""
+    rng, names = Random(1), []
+    for name in [*map(" ".join, PEOPLE)] * 3:
+        slip = rng.randrange(len(name) + 5)
+        names.append(name[:slip] + name[slip + 1 :])
+    return pd.DataFrame({"id": [f"r{number}" for number in range(len(names))], "name": names})
 
 
-clusters: KeyedDSU[str] = KeyedDSU(NAMES)
-# The distance plays the part of time, so the closest pairs go first.
-for first, second in sorted(combinations(NAMES, 2), key=lambda pair: distance(*pair)):
-    clusters.union(first, second, time=distance(first, second))
+def score_pairs(records: pd.DataFrame) -> pd.DataFrame:
+    """Stands in for a record-linkage model."""
+    rows = [
+        (first.id, second.id, round(SequenceMatcher(None, first.name, second.name).ratio(), 2))
+        for first, second in combinations(records.itertuples(), 2)
+    ]
+    return pd.DataFrame(rows, columns=["a", "b", "score"]).query("score >= 0.6")
 
-for threshold in 0.0, 0.1, 0.3:
-    print(f"within {threshold}:", [group for group in clusters.groups(at=threshold) if len(group) > 1])
-print("Globex meets Globex Corp. at", clusters.joined_at("Globex", "Globex Corp."))
+
+def draw(people: Components[str], names: list[str], path: str) -> None:
+    figure = Figure(figsize=(7, 6), layout="constrained")
+    axes = figure.subplots()
+    matrix = people.linkage(height=lambda score: 1 - score, fill=0.5)
+    dendrogram(matrix, labels=names, orientation="right", color_threshold=1 - THRESHOLD, ax=axes)
+    axes.axvline(1 - THRESHOLD, color="grey", linestyle=":")
+    axes.set_xlabel("1 - score")
+    figure.savefig(path)
+
+
+def main(picture: str = "dendrogram.png") -> None:
+    records = invent_records()
+    pairs = score_pairs(records)
+    is_late = pairs.b.isin(records.id[18:])
+    early, late = pairs[~is_late], pairs[is_late]
+
+    people = Components(early.a, early.b, early.score, descending=True, keys=records.id[:18])
+    print(f"{len(people)} records, {people.count(THRESHOLD)} people")
+
+    people.add_edges(late.a, late.b, late.score)  # clusters keep their labels as records join them
+    records["cluster"] = people.labels(THRESHOLD, keys=records.id)
+    print(records[records.cluster == "r0"].to_string(index=False))
+
+    people.add_edge("r9", "r4", 0.99)  # say that two people shared a telephone number
+    print("why r0 matches r13:", people.path("r0", "r13"))
+    people.remove_edge("r9", "r4")
+    print("once that pair is rejected:", people.connected("r0", "r13", THRESHOLD))
+
+    draw(people, records.set_index("id").name[list(people)].tolist(), picture)
+    print(f"{len(people)} records, {people.count(THRESHOLD)} people")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

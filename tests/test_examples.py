@@ -1,0 +1,61 @@
+"""The programs in examples/, on the data that they generate."""
+
+from importlib import import_module
+from pathlib import Path
+
+import numpy as np
+import pytest
+from commands import run
+
+from herring import Components
+
+EXAMPLES = Path(__file__).parent.with_name("examples")
+# Each program's last line, and the libraries that it needs.
+OUTCOMES = {
+    "dask_components.py": ("19999 edges kept; 11281 components at 0.02", "distributed pandas"),
+    "deduplicate.py": ("27 records, 9 people", "matplotlib pandas scipy"),
+    "message_log.py": ("the best-linked week ended on 2026-02-20, with 920 people", "matplotlib pandas"),
+}
+
+
+@pytest.mark.parametrize("name", OUTCOMES)
+def test_programs_on_tables(name, tmp_path):
+    last_line, libraries = OUTCOMES[name]
+    for library in libraries.split():
+        pytest.importorskip(library)
+    status, output, errors = run("python", EXAMPLES / name, cwd=tmp_path)
+    assert (status, output.splitlines()[-1:]) == (0, [last_line]), errors
+    pictures = [picture.read_bytes()[:4] for picture in tmp_path.glob("*.png")]
+    assert pictures == [b"\x89PNG"] * ("matplotlib" in libraries)
+
+
+@pytest.fixture
+def load(monkeypatch):
+    monkeypatch.syspath_prepend(EXAMPLES)
+    return import_module
+
+
+def test_the_seven_day_window_equals_a_rebuild_for_each_day(load):
+    pytest.importorskip("pandas"), pytest.importorskip("matplotlib")
+    example = load("message_log")
+    log = example.invent_log()
+    for day, largest in example.largest_each_week(log).items():
+        week = log[log.sent.between(day - example.WEEK, day)]
+        assert Components(week.sender, week.receiver).sizes()[0] == largest
+
+
+@pytest.mark.filterwarnings("ignore")  # Dask's own
+def test_a_local_cluster_gives_what_one_process_does(load):
+    pd, distributed = pytest.importorskip("pandas"), pytest.importorskip("distributed")
+    example = load("dask_components")
+    partitions = [example.read_partition(number)[:9000].round(2) for number in range(7)]  # with ties
+    partitions[3].loc[0] = -1, -1, 0.5  # a key with only a loop
+    whole = pd.concat(partitions)
+    alone = Components(whole.u, whole.v, whole.weight)
+    with (
+        distributed.LocalCluster(n_workers=2, threads_per_worker=1, dashboard_address=None) as cluster,
+        distributed.Client(cluster),
+    ):
+        spread = example.on_dask(partitions)
+    assert list(spread) == list(alone) and pd.DataFrame(spread.merges()).equals(pd.DataFrame(alone.merges()))
+    assert all(np.array_equal(spread.labels(at), alone.labels(at)) for at in (0.05, 0.2, None))
