@@ -2,22 +2,56 @@
 
 from _collections_abc import MutableSequence  # collections.abc takes longer to import than herring
 
-from herring._core.sequence.numbers import IntTreapCore
-from herring._core.sequence.objects import ObjectTreapCore
+from herring._core.sequence.cursor import Cursor, place_cursor
+from herring._core.sequence.numbers import FloatTreapCore, IntTreapCore
+from herring._core.sequence.objects import ObjectTreapCore, WeightedTreapCore
 from herring._core.sequence.shared import Handle
 from herring._core.sequence.treap import TreapCore
 from herring._stored import Stored
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import TypeVar
+    from typing import Any, Literal, SupportsIndex, TypeVar
 
     _Element = TypeVar("_Element")
 
-__all__ = ["Handle", "ImplicitTreap", "IntTreap"]
+__all__ = ["Cursor", "FloatTreap", "Handle", "ImplicitTreap", "IntTreap", "WeightedTreap"]
 
 
-class ImplicitTreap(ObjectTreapCore["_Element"], Stored):
+class _Treap(Stored):
+    """What every public treap adds to its compiled class."""
+
+    __slots__ = ()
+
+    def _plain_copy(self: "Any") -> "Any":
+        return TreapCore.copy(self)
+
+    def cursor(self: "Any", index: "SupportsIndex", *, gravity: "Literal['left', 'right']" = "right") -> Cursor:
+        """A place between elements that moves with the edits around it. O(log c), among c cursors.
+
+        >>> text = ImplicitTreap("ac")
+        >>> before, after = text.cursor(1, gravity="left"), text.cursor(1)
+        >>> text.insert(1, "b")
+        >>> before.index, after.index
+        (1, 2)
+        """
+        return place_cursor(self, index, gravity)
+
+
+class _NumberTreap(_Treap):
+    __slots__ = ()
+    _dtype: str
+
+    def __array__(self: "Any", dtype: "Any" = None, copy: bool | None = None) -> "Any":
+        """A copy for NumPy, made without boxing the elements. O(n)."""
+        import numpy
+
+        if copy is False:
+            raise ValueError("a treap's elements do not lie in one array, so NumPy must copy them")
+        return numpy.asarray(numpy.frombuffer(self._native_bytes(), self._dtype), dtype)
+
+
+class ImplicitTreap(ObjectTreapCore["_Element"], _Treap):
     """A mutable sequence that behaves as `list` does, with O(log n) edits anywhere.
 
     >>> seq = ImplicitTreap("abcde")
@@ -28,10 +62,21 @@ class ImplicitTreap(ObjectTreapCore["_Element"], Stored):
     """
 
     __slots__ = ("__weakref__",)
-    _plain_copy = TreapCore.copy
 
 
-class IntTreap(IntTreapCore, Stored):
+class WeightedTreap(WeightedTreapCore["_Element"], ImplicitTreap["_Element"]):
+    """An ImplicitTreap that keeps `weight(item)` beside each item, and sums and searches the weights.
+
+    >>> words = WeightedTreap(["one", "fish"], weight=len)
+    >>> words.insert(1, "red")
+    >>> words.sum(), words.weight(2), words[words.bisect_sum(4)]
+    (10, 4, 'red')
+    """
+
+    __slots__ = ()
+
+
+class IntTreap(IntTreapCore, _NumberTreap):
     """The same sequence over unboxed 64-bit integers, with sums, extremes and range updates.
 
     >>> seq = IntTreap([3, 1, 4, 1, 5])
@@ -41,8 +86,21 @@ class IntTreap(IntTreapCore, Stored):
     """
 
     __slots__ = ("__weakref__",)
-    _plain_copy = TreapCore.copy
+    _dtype = "int64"
+
+
+class FloatTreap(FloatTreapCore, _NumberTreap):
+    """The same sequence over unboxed finite floats, with sums, extremes and fills.
+
+    >>> heights = FloatTreap([20.5, 31.0, 20.5])
+    >>> heights.sum(0, 2), heights.argmax(), heights.bisect_sum(60)
+    (51.5, 1, 2)
+    """
+
+    __slots__ = ("__weakref__",)
+    _dtype = "float64"
 
 
 MutableSequence.register(ImplicitTreap)
 MutableSequence.register(IntTreap)
+MutableSequence.register(FloatTreap)

@@ -47,9 +47,17 @@ static inline void herring_widen_loop(herring_bounds *bounds, const int32_t *par
 HERRING_KERNEL(herring_widen, (herring_bounds *bounds, const int32_t *parents, int32_t start, int32_t stop),
                (bounds, parents, start, stop))
 
-/* The sum is high * 2^32 + low, which is exact for 2^31 items and needs no 128-bit type. */
+/* A sum of integers is high * 2^32 + low, which is exact for 2^31 items and needs no 128-bit type. */
+typedef union {
+    struct {
+        int64_t high, low;
+    } exact;
+    double real;
+} herring_sum;
+
 typedef struct {
-    int64_t high, low, least, most;
+    int64_t least, most;
+    herring_sum sum;
 } herring_summary;
 
 static inline void herring_summarise_loop(herring_summary *summary, const int64_t *items, Py_ssize_t count) {
@@ -58,17 +66,66 @@ static inline void herring_summarise_loop(herring_summary *summary, const int64_
     Py_ssize_t index;
     for (index = 0; index < count; index++) {
         biased_high += ((uint64_t)items[index] ^ (UINT64_C(1) << 63)) >> 32; /* AVX2 has no signed shift */
-        low += (uint64_t)items[index] & UINT32_MAX;
+        low += (uint64_t)items[index];
         least = items[index] < least ? items[index] : least;
         most = items[index] > most ? items[index] : most;
     }
-    summary->high = (int64_t)(biased_high + (low >> 32)) - ((int64_t)count << 31);
-    summary->low = (int64_t)(low & UINT32_MAX);
+    low -= (biased_high - ((uint64_t)count << 31)) << 32; /* it wrapped around, but what is left is small */
+    summary->sum.exact.high = (int64_t)(biased_high + (low >> 32)) - ((int64_t)count << 31);
+    summary->sum.exact.low = (int64_t)(low & UINT32_MAX);
     summary->least = least;
     summary->most = most;
 }
 HERRING_KERNEL(herring_summarise, (herring_summary *summary, const int64_t *items, Py_ssize_t count),
                (summary, items, count))
+
+/* Turns a float's bits into its rank, an integer that orders as the float does, and back. */
+static inline int64_t herring_flip_negative(int64_t word) { return word < 0 ? word ^ INT64_MAX : word; }
+
+static inline int64_t herring_float_rank(double number) {
+    int64_t bits;
+    memcpy(&bits, &number, sizeof bits);
+    return herring_flip_negative(bits);
+}
+
+static inline double herring_ranked_float(int64_t rank) {
+    int64_t bits = herring_flip_negative(rank);
+    double number;
+    memcpy(&number, &bits, sizeof number);
+    return number;
+}
+
+/* A compiler may not reorder a sum of floats, so the lanes are spelled out. */
+#define HERRING_LANES 8
+
+static inline void herring_sum_floats_loop(double *sum, const int64_t *ranks, Py_ssize_t count) {
+    double lanes[HERRING_LANES] = {0}, rest = 0;
+    Py_ssize_t index, lane;
+    for (index = 0; index + HERRING_LANES <= count; index += HERRING_LANES)
+        for (lane = 0; lane < HERRING_LANES; lane++) lanes[lane] += herring_ranked_float(ranks[index + lane]);
+    for (; index < count; index++) rest += herring_ranked_float(ranks[index]);
+    for (lane = 0; lane < HERRING_LANES / 2; lane++) rest += lanes[lane] + lanes[lane + HERRING_LANES / 2];
+    *sum = rest;
+}
+HERRING_KERNEL(herring_sum_floats, (double *sum, const int64_t *ranks, Py_ssize_t count), (sum, ranks, count))
+
+static inline void herring_summarise_floats_loop(herring_summary *summary, const int64_t *ranks,
+                                                 Py_ssize_t count) {
+    herring_summary as_integers; /* only its extremes are read, so its sum is never worked out */
+    herring_summarise_loop(&as_integers, ranks, count);
+    summary->least = as_integers.least;
+    summary->most = as_integers.most;
+    herring_sum_floats_loop(&summary->sum.real, ranks, count);
+}
+HERRING_KERNEL(herring_summarise_floats, (herring_summary *summary, const int64_t *ranks, Py_ssize_t count),
+               (summary, ranks, count))
+
+/* Wraps around. */
+static inline void herring_add_to_each_loop(int64_t *items, Py_ssize_t count, int64_t amount) {
+    Py_ssize_t index;
+    for (index = 0; index < count; index++) items[index] = (int64_t)((uint64_t)items[index] + (uint64_t)amount);
+}
+HERRING_KERNEL(herring_add_to_each, (int64_t *items, Py_ssize_t count, int64_t amount), (items, count, amount))
 
 static inline void herring_copy_reversed_loop(int64_t *__restrict target, const int64_t *__restrict source,
                                               Py_ssize_t count) {

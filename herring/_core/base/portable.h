@@ -70,4 +70,18 @@ static inline int herring_read_small_int(PyObject *object, int64_t *value) {
     return 1;
 }
 
+/* Takes a reference to an object, unless it is being freed. Its maker must have allowed that. */
+#if PY_VERSION_HEX >= 0x030E0000
+#define herring_allow_try_retain PyUnstable_EnableTryIncRef
+#define herring_try_retain PyUnstable_TryIncRef
+#else
+static inline void herring_allow_try_retain(PyObject *object) { (void)object; }
+
+static inline int herring_try_retain(PyObject *object) {
+    if (Py_REFCNT(object) == 0) return 0;
+    Py_INCREF(object);
+    return 1;
+}
+#endif
+
 #endif

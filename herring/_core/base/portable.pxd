@@ -1,3 +1,4 @@
+from cpython.object cimport PyObject
 from libc.stdint cimport int64_t, uint64_t
 
 cdef enum:
@@ -14,6 +15,8 @@ cdef extern from "portable.h":
     void prefetch "herring_prefetch" (const void* address) noexcept
     uint64_t load_little_endian "herring_load_little_endian" (const unsigned char* bytes) noexcept
     bint read_small_int "herring_read_small_int" (object given, int64_t* value) noexcept
+    void allow_try_retain "herring_allow_try_retain" (PyObject* target) noexcept
+    bint try_retain "herring_try_retain" (PyObject* target) noexcept
 
 
 cdef inline uint64_t scrambled(uint64_t word) noexcept:

@@ -1,10 +1,13 @@
 # A treap's invariants, checked the slow way, for tests.
 
-from libc.stdint cimport int32_t
+from libc.stdint cimport int32_t, int64_t
 
 from herring._core.base.arrays cimport Array, append_integer
+from herring._core.sequence.cursors cimport LEFT, RIGHT
+from herring._core.sequence.edits cimport Sequence, item_at
 from herring._core.sequence.node cimport BLOCK_STALE, FLIPPED, STALE, Node, is_root, size_of
 from herring._core.sequence.shared cimport Handle, kind_of
+from herring._core.sequence.walks cimport count_handles
 
 
 cdef inline int check_handles(Node* node) except -1:
@@ -35,3 +38,19 @@ cdef inline int32_t check_subtree(Node* node, Node* parent, bint is_flipped, Arr
     cdef int32_t height = check_subtree(node.children[is_flipped], node, is_flipped, counts)
     append_integer(counts, node.count)
     return 1 + max(height, check_subtree(node.children[not is_flipped], node, is_flipped, counts))
+
+
+cdef inline int check_cursors(Sequence* sequence, Array scratch) except -1:
+    cdef Sequence* places
+    cdef int32_t gravity, rank
+    cdef int64_t last
+    if sequence.cursors != NULL:
+        assert sequence.cursors[LEFT].size or sequence.cursors[RIGHT].size
+        for gravity in range(2):
+            places, last = sequence.cursors + gravity, 0
+            check_subtree(places.root, NULL, False, scratch)
+            assert count_handles(places.root) == places.size
+            for rank in range(places.size):
+                assert last <= item_at(places, rank).integer <= sequence.size
+                last = item_at(places, rank).integer
+    return 0

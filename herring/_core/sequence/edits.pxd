@@ -39,6 +39,12 @@ cdef struct Sequence:
     Node* finger
     # Grows with every edit.
     uint64_t version
+    # The rest is for a treap that users hold. This is the treap, borrowed.
+    PyObject* owner
+    # NULL if it has no cursors.
+    Sequence* cursors
+    # Whether its sums are floats.
+    bint has_floats
 
 
 cdef inline void open_sequence(Sequence* sequence, Kind* kind) noexcept:
@@ -171,6 +177,14 @@ cdef inline bint replace_range(
     kill_all_handles(piece, dead)
     removed[0] = piece
     return True
+
+
+cdef inline bint insert_stretch(Sequence* sequence, int32_t index, Stretch added) noexcept:
+    """Takes over the items added."""
+    cdef Node* nothing = NULL
+    if replace_in_block(sequence, index, 0, added, NULL, NULL):
+        return True
+    return replace_range(sequence, index, index, added, &nothing, NULL)
 
 
 cdef inline bint swap_ranges(Sequence* sequence, int32_t start, int32_t middle, int32_t stop) noexcept:

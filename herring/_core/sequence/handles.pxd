@@ -7,7 +7,7 @@ from libc.stdint cimport int32_t, int64_t
 from herring._core.base.memory cimport free_array, try_resize
 from herring._core.sequence.blocks cimport hold_handle, make_room_for_handles, offset_of_handle
 from herring._core.sequence.edits cimport Sequence, point_at
-from herring._core.sequence.node cimport Node, slot_of
+from herring._core.sequence.node cimport Node, sequence_of, slot_of
 from herring._core.sequence.shared cimport Handle
 from herring._core.sequence.tree cimport climb_from
 
@@ -32,8 +32,13 @@ cdef inline bint give_handle(Sequence* sequence, int32_t index, PyObject* handle
 cdef inline int32_t index_of_handle(Sequence* sequence, Handle handle) noexcept:
     """For a live handle. -1 if its element is in another treap."""
     cdef int32_t index = 0
+    return index if sequence_of_handle(handle, &index) == sequence else -1
+
+
+cdef inline Sequence* sequence_of_handle(Handle handle, int32_t* index) noexcept:
+    """For a live handle. Also gives its element's index there."""
     cdef Node* node = <Node*>handle.node
-    return index if climb_from(node, offset_of_handle(node, handle), &index) == sequence.root else -1
+    return <Sequence*>sequence_of(climb_from(node, offset_of_handle(node, handle), index))
 
 
 cdef inline bint carry_handles(Sequence* source, Sequence* target, const int64_t* origins) noexcept:

@@ -1,74 +1,187 @@
 """Treaps of unboxed numbers."""
 
 cimport cython
-from cpython.long cimport PyLong_AsUnsignedLongLongMask
-from cpython.number cimport PyNumber_Index
-from libc.stdint cimport INT32_MAX, INT64_MAX, INT64_MIN, UINT32_MAX, int32_t, int64_t, uint64_t
+from cpython.bytearray cimport PyByteArray_FromStringAndSize
+from cpython.long cimport PyLong_AsLongLongAndOverflow, PyLong_AsUnsignedLongLongMask
+from cpython.number cimport PyIndex_Check, PyNumber_Index
+from libc.math cimport isfinite
+from libc.stdint cimport INT32_MAX, INT64_MAX, INT64_MIN, int32_t, int64_t, uint64_t
 
-from herring._core.base.arguments cimport Range, as_index, as_int64, check_range, check_size, spelled
-from herring._core.base.arrays cimport Array, Item, pack_integers, read_integers, unpack_integers
+from herring._core.base.amounts cimport as_finite, check_finite
+from herring._core.base.arguments cimport (
+    Range,
+    allow_interrupt,
+    as_index,
+    as_int64,
+    check_range,
+    check_size,
+    spelled,
+)
+from herring._core.base.arrays cimport (
+    Array,
+    Item,
+    append_integer,
+    new_integers,
+    pack_integers,
+    plain_values,
+    read_buffer,
+    read_integers,
+    unpack_integers,
+)
+from herring._core.base.portable cimport read_small_int
+from herring._core.sequence.arithmetic cimport Arithmetic, NumberSummary, equals_of
 from herring._core.sequence.edits cimport Sequence, apply_tag
 from herring._core.sequence.kind cimport Kind, Tag
-from herring._core.sequence.kinds.integers cimport (
-    ADD,
-    FILL,
-    IntegerSummary,
-    integer_kind,
-    spend_integer_sum,
-    spend_integers,
+from herring._core.sequence.kinds.floats cimport (
+    flip_negative,
+    float_arithmetic,
+    float_kind,
+    float_rank,
+    ranked_float,
 )
-from herring._core.sequence.searches cimport Search, search_range
+from herring._core.sequence.kinds.integers cimport ADD, FILL, integer_arithmetic, integer_kind
+from herring._core.sequence.order cimport count_up_to, index_of_extreme
 from herring._core.sequence.shared cimport register_kind, treap_lock
 from herring._core.sequence.slices cimport as_range
-from herring._core.sequence.summaries cimport range_summary
+from herring._core.sequence.sums cimport bisect_total, bisect_totals, sum_of, summary_of
 from herring._core.sequence.treap cimport TreapCore
 
 cdef Kind* INTEGERS = register_kind(integer_kind())
+cdef Kind* FLOATS = register_kind(float_kind())
+cdef Arithmetic EXACT = integer_arithmetic()
+cdef Arithmetic ROUNDED = float_arithmetic()
 
 
-cdef IntegerSummary summary_of_range(Sequence* sequence, Range span) noexcept:
-    cdef IntegerSummary summary
-    range_summary(sequence.kind, sequence.root, <int32_t>span.start, <int32_t>span.stop, &summary)
-    return summary
+cdef class NumberTreapCore(TreapCore):
+    def sum(self, start=0, stop=None, *, axis=None, out=None):
+        """The sum of a range. For integers it is exact, even past 64 bits. O(log n) amortised."""
+        check_for_numpy(axis, out)
+        return sum_of(&self.sequence, self.arithmetic(), start, stop)
 
+    def min(self, start=0, stop=None, *, axis=None, out=None):
+        """The least element of a range that is not empty. O(log n) amortised."""
+        check_for_numpy(axis, out)
+        return extreme_of(self, start, stop, False, False)
 
-cdef IntegerSummary summary_of(TreapCore treap, object start, object stop, str needing_elements) except *:
-    cdef Range span = as_range(start, stop)
-    with cython.critical_section(treap_lock):
-        check_range(&span, start, stop, -treap.sequence.size, treap.sequence.size)
-        if needing_elements is not None and span.start == span.stop:
-            raise ValueError(f"an empty range has no {needing_elements}")
-        return summary_of_range(&treap.sequence, span)
+    def max(self, start=0, stop=None, *, axis=None, out=None):
+        """The greatest element of a range that is not empty. O(log n) amortised."""
+        check_for_numpy(axis, out)
+        return extreme_of(self, start, stop, True, False)
 
+    def argmin(self, start=0, stop=None, *, axis=None, out=None):
+        """The index, in the whole sequence, of a range's first least element. O(log n) amortised."""
+        check_for_numpy(axis, out)
+        return extreme_of(self, start, stop, False, True)
 
-cdef class IntTreapCore(TreapCore):
-    def __cinit__(self):
-        self.sequence.kind = INTEGERS
+    def argmax(self, start=0, stop=None, *, axis=None, out=None):
+        """The index, in the whole sequence, of a range's first greatest element. O(log n) amortised."""
+        check_for_numpy(axis, out)
+        return extreme_of(self, start, stop, True, True)
 
-    cdef TreapCore blank(self):
-        return IntTreapCore.__new__(type(self))
+    def fill(self, start, stop, value):
+        """Sets each element of a range to `value`. O(log n)."""
+        cdef Range span = as_range(start, stop)
+        cdef int64_t number = self.stored(value, "value")
+        with cython.critical_section(treap_lock):
+            check_range(&span, start, stop, -self.sequence.size, self.sequence.size)
+            apply_tag(&self.sequence, <int32_t>span.start, <int32_t>span.stop, Tag(number, FILL))
 
-    cdef int read_element(self, object given, Item* row) except -1:
-        row.integer = as_int64(given, "the element")
+    def bisect_sum(self, total):
+        """The length of the longest prefix whose sum is at most `total`. O(log n) amortised.
+
+        No element may be negative. For a total below `sum()`, it is the index of an element that is not 0.
+        """
+        return bisect_total(&self.sequence, self.arithmetic(), total)
+
+    def bisect_sum_many(self, totals):
+        """`bisect_sum` of each total, as an array('q')."""
+        return bisect_totals(&self.sequence, self.arithmetic(), totals)
+
+    def bisect_left(self, x):
+        """In a sorted treap, how many elements are less than `x`. O(log n)."""
+        return place_in_order(self, x, False)
+
+    def bisect_right(self, x):
+        """In a sorted treap, how many elements are at most `x`. O(log n)."""
+        return place_in_order(self, x, True)
+
+    def _native_bytes(self):
+        cdef Array words = self.machine_words()
+        return PyByteArray_FromStringAndSize(<char*>words.items, words.count * sizeof(int64_t))
+
+    def _payload(self):
+        return pack_integers(self.machine_words(), 8)
+
+    cdef int read_element(self, object given, Item* row, bint* has_floats) except -1:
+        row.integer = self.stored(given, "the element")
         return 0
 
-    cdef Array read_elements(self, object source):
-        return read_integers(source, "items", OverflowError)
+    cdef Arithmetic* arithmetic(self) except NULL:
+        raise NotImplementedError
 
-    def sum(self, start=0, stop=None):
-        """The exact sum of a range, even past 64 bits. O(log n) amortised."""
-        cdef IntegerSummary summary = summary_of(self, start, stop, None)
-        if <int32_t>summary.high == summary.high:
-            return <int64_t>(<uint64_t>summary.high << 32) + summary.low
-        return (<object>summary.high << 32) + <object>summary.low
+    cdef int64_t stored(self, object given, str name) except? -1:
+        raise NotImplementedError
 
-    def min(self, start=0, stop=None):
-        """The least element of a range that is not empty. O(log n) amortised."""
-        return summary_of(self, start, stop, "min").least
+    cdef bint read_exactly(self, object given, int64_t* stored) except -1:
+        raise NotImplementedError
 
-    def max(self, start=0, stop=None):
-        """The greatest element of a range that is not empty. O(log n) amortised."""
-        return summary_of(self, start, stop, "max").most
+    cdef Array machine_words(self):
+        return self.copy_elements()
+
+
+cdef inline int check_for_numpy(object axis, object out) except -1:
+    """NumPy's functions call a method of their own name, with these two."""
+    if axis is not None and as_index(axis) not in (0, -1):
+        raise ValueError(f"axis is {axis}, but a treap has one dimension")
+    if out is not None:
+        raise TypeError("out must be None; convert the treap with numpy.asarray first")
+    return 0
+
+
+cdef object extreme_of(NumberTreapCore treap, object start, object stop, bint is_most, bint wants_index):
+    cdef Arithmetic* arithmetic = treap.arithmetic()
+    cdef Sequence* sequence = &treap.sequence
+    cdef Range span = as_range(start, stop)
+    cdef NumberSummary summary
+    cdef Item extreme
+    with cython.critical_section(treap_lock):
+        check_range(&span, start, stop, -sequence.size, sequence.size)
+        if span.start == span.stop:
+            raise ValueError(f"an empty range has no {'max' if is_most else 'min'}")
+        summary = summary_of(sequence, span)
+        extreme.integer = summary.most if is_most else summary.least
+        if wants_index:
+            return index_of_extreme(sequence, span, equals_of(arithmetic, extreme.integer))
+    return sequence.kind.box(extreme)
+
+
+cdef object place_in_order(NumberTreapCore treap, object given, bint is_after_equals):
+    cdef int64_t stored = 0
+    if not treap.read_exactly(given, &stored):
+        import bisect  # only Python can compare the elements with this
+
+        return (bisect.bisect_right if is_after_equals else bisect.bisect_left)(treap, given)
+    cdef Range equals = equals_of(treap.arithmetic(), stored)
+    if not is_after_equals and equals.start == INT64_MIN:
+        return 0
+    with cython.critical_section(treap_lock):
+        return count_up_to(&treap.sequence, equals.stop if is_after_equals else equals.start - 1)
+
+
+cdef bint read_int64(object given, int64_t* value) except -1:
+    """False for anything but an integer of 64 bits."""
+    cdef int overflow = 0
+    if read_small_int(given, value):
+        return True
+    if not PyIndex_Check(given):
+        return False
+    value[0] = PyLong_AsLongLongAndOverflow(PyNumber_Index(given), &overflow)
+    return not overflow
+
+
+cdef class IntTreapCore(NumberTreapCore):
+    def __cinit__(self):
+        self.sequence.kind = INTEGERS
 
     def add(self, start, stop, delta):
         """Adds `delta` to each element of a range, unless one would leave 64 bits. O(log n) amortised."""
@@ -81,40 +194,86 @@ cdef class IntTreapCore(TreapCore):
             check_range(&span, start, stop, -self.sequence.size, self.sequence.size)
             if span.start == span.stop:
                 return
-            summary = summary_of_range(&self.sequence, span)
+            summary = summary_of(&self.sequence, span)
             extreme = summary.least if is_negative else summary.most
             room = <uint64_t>extreme - <uint64_t>INT64_MIN if is_negative else INT64_MAX - <uint64_t>extreme
             if is_huge or (0 - amount if is_negative else amount) > room:
                 raise OverflowError(f"{extreme} + {spelled(delta)} does not fit in 64 bits")
             apply_tag(&self.sequence, <int32_t>span.start, <int32_t>span.stop, Tag(<int64_t>amount, ADD))
 
-    def fill(self, start, stop, value):
-        """Sets each element of a range to `value`. O(log n)."""
-        cdef Range span = as_range(start, stop)
-        cdef int64_t number = as_int64(value, "value")
-        with cython.critical_section(treap_lock):
-            check_range(&span, start, stop, -self.sequence.size, self.sequence.size)
-            apply_tag(&self.sequence, <int32_t>span.start, <int32_t>span.stop, Tag(number, FILL))
-
-    def bisect_sum(self, total):
-        """The length of the longest prefix whose sum is at most `total`. O(log n) amortised."""
-        total = PyNumber_Index(total)
-        if total < 0:
-            raise ValueError(f"total is {spelled(total)}, but must not be negative")
-        cdef IntegerSummary budget = IntegerSummary(as_index(total >> 32), total & UINT32_MAX, 0, 0)
-        cdef Search search = Search(&budget, spend_integer_sum, spend_integers, 0)
-        with cython.critical_section(treap_lock):
-            least = summary_of_range(&self.sequence, Range(0, self.sequence.size)).least
-            if least < 0:
-                raise ValueError(f"bisect_sum needs elements that are not negative, but one is {least}")
-            found = search_range(self.sequence.root, 0, self.sequence.size, &search)
-            length = self.sequence.size if found < 0 else found
-        return length
-
-    def _payload(self):
-        return pack_integers(self.copy_elements(), 8)
-
     def _restore(self, payload, /):
         cdef Array integers = unpack_integers(payload, 8)
         check_size(integers.count)
-        self.replace(0, INT32_MAX, integers)
+        self.replace(0, INT32_MAX, integers, False)
+
+    cdef TreapCore blank(self):
+        return IntTreapCore.__new__(type(self))
+
+    cdef Array read_elements(self, object source, bint* has_floats):
+        return read_integers(source, "items", OverflowError)
+
+    cdef Arithmetic* arithmetic(self) except NULL:
+        return &EXACT
+
+    cdef int64_t stored(self, object given, str name) except? -1:
+        return as_int64(given, name)
+
+    cdef bint read_exactly(self, object given, int64_t* stored) except -1:
+        return read_int64(given, stored)
+
+
+cdef class FloatTreapCore(NumberTreapCore):
+    def __cinit__(self):
+        self.sequence.kind, self.sequence.has_floats = FLOATS, True
+
+    def _restore(self, payload, /):
+        cdef Array ranks = ranked(unpack_integers(payload, 8), True)
+        check_size(ranks.count)
+        self.replace(0, INT32_MAX, ranks, True)
+
+    cdef TreapCore blank(self):
+        return FloatTreapCore.__new__(type(self))
+
+    cdef Array read_elements(self, object source, bint* has_floats):
+        cdef bint are_floats = False
+        cdef Array ranks = read_buffer(source, "items", OverflowError, &are_floats)
+        if ranks is not None:
+            return ranked(ranks, are_floats)
+        ranks = new_integers(0)
+        for item in plain_values(source):
+            append_integer(ranks, float_rank(as_finite(item, "items", ranks.count)))
+            allow_interrupt(ranks.count)
+        return ranks
+
+    cdef Arithmetic* arithmetic(self) except NULL:
+        return &ROUNDED
+
+    cdef int64_t stored(self, object given, str name) except? -1:
+        return float_rank(as_finite(given, name, -1))
+
+    cdef bint read_exactly(self, object given, int64_t* stored) except -1:
+        cdef int64_t integer = 0
+        if isinstance(given, float):
+            stored[0] = float_rank(given)
+            return isfinite(<double>given)
+        if not read_int64(given, &integer):
+            return False
+        stored[0] = float_rank(integer)
+        return -(<int64_t>1 << 53) <= integer <= <int64_t>1 << 53
+
+    cdef Array machine_words(self):
+        cdef Array words = self.copy_elements()
+        cdef int64_t index
+        for index in range(words.count):
+            words.items[index] = flip_negative(words.items[index])
+        return words
+
+
+cdef Array ranked(Array words, bint are_floats):
+    """Turns integers, or the bits of floats, into ranks in place."""
+    cdef int64_t index, word
+    for index in range(words.count):
+        word = words.items[index]
+        words.items[index] = flip_negative(word) if are_floats else float_rank(word)
+        check_finite(ranked_float(words.items[index]), "items", index)
+    return words

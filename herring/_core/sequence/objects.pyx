@@ -1,20 +1,49 @@
-"""Treaps of Python objects."""
+"""Treaps of Python objects, with or without weights."""
 
 from _collections_abc import GenericAlias
 
+cimport cython
 from cpython.object cimport PyObject, PyTypeObject, inquiry, traverseproc, visitproc
-from libc.stdint cimport INT32_MAX
+from libc.stdint cimport INT32_MAX, int64_t
 
-from herring._core.base.arguments cimport allow_interrupt, check_size
-from herring._core.base.arrays cimport Array, Item, append_reference, array_list, new_references
+from herring._core.base.amounts cimport amount_object, as_amount
+from herring._core.base.arguments cimport (
+    allow_interrupt,
+    as_index,
+    check_same_length,
+    check_size,
+    check_source_size,
+)
+from herring._core.base.arrays cimport (
+    Array,
+    Item,
+    append_reference,
+    array_list,
+    new_integers,
+    new_references,
+    object_at,
+    pack_integers,
+    read_objects,
+    unpack_integers,
+)
+from herring._core.sequence.arithmetic cimport Arithmetic
+from herring._core.sequence.blocks cimport copy_items
+from herring._core.sequence.edits cimport element_at
+from herring._core.sequence.elements cimport elements_in, room_for
 from herring._core.sequence.kind cimport Kind
+from herring._core.sequence.kinds.floats cimport float_arithmetic, float_rank, ranked_float
 from herring._core.sequence.kinds.objects cimport object_kind
-from herring._core.sequence.shared cimport register_kind
-from herring._core.sequence.slices cimport remove_all
+from herring._core.sequence.kinds.weighted cimport WEIGHT, weighted_kind
+from herring._core.sequence.node cimport Stretch, column_of
+from herring._core.sequence.shared cimport register_kind, treap_lock
+from herring._core.sequence.slices cimport element_index, remove_all
+from herring._core.sequence.sums cimport bisect_total, bisect_totals, sum_of
 from herring._core.sequence.treap cimport TreapCore
 from herring._core.sequence.walks cimport visit_references
 
 cdef Kind* OBJECTS = register_kind(object_kind())
+cdef Kind* WEIGHTED = register_kind(weighted_kind())
+cdef Arithmetic WEIGHING = float_arithmetic()
 
 
 cdef class ObjectTreapCore(TreapCore):
@@ -31,11 +60,11 @@ cdef class ObjectTreapCore(TreapCore):
     cdef TreapCore blank(self):
         return ObjectTreapCore.__new__(type(self))
 
-    cdef int read_element(self, object given, Item* row) except -1:
+    cdef int read_element(self, object given, Item* row, bint* has_floats) except -1:
         row.reference = <PyObject*>given
         return 0
 
-    cdef Array read_elements(self, object source):
+    cdef Array read_elements(self, object source, bint* has_floats):
         """Not `read_objects`, which sees through Arrow's wrappers where `list` does not."""
         cdef Array references = new_references()
         for item in source:
@@ -53,8 +82,120 @@ cdef class ObjectTreapCore(TreapCore):
         self.assign(0, INT32_MAX, 1, payload)
 
 
+cdef class WeightedTreapCore(ObjectTreapCore):
+    """WeightedTreapCore(items=(), *, weight)\n--\n\n"""
+
+    # Another thread's __init__ can replace it, so it is read and written under the lock.
+    cdef object weigh
+
+    def __cinit__(self):
+        self.sequence.kind = WEIGHTED
+
+    def __init__(self, items=(), *, weight):
+        cdef bint has_floats = False
+        if not callable(weight):
+            raise TypeError(f"weight must be a function of an item, not {type(weight).__name__}")
+        check_source_size(items)
+        cdef Array elements = ObjectTreapCore.read_elements(self, items, &has_floats)
+        weigh_all(weight, elements, &has_floats)
+        self.start_again(elements, has_floats, weight)
+
+    def weight(self, index):
+        """The weight that an element was given when it was stored. O(log n)."""
+        cdef int64_t position = as_index(index)
+        cdef Stretch element
+        cdef double weight
+        cdef bint has_floats
+        with cython.critical_section(treap_lock):
+            element = element_at(&self.sequence, element_index(position, index, self.sequence.size))
+            weight, has_floats = ranked_float(column_of(element, WEIGHT).integer), self.sequence.has_floats
+        return amount_object(weight, has_floats)
+
+    def sum(self, start=0, stop=None):
+        """The sum of the weights of a range. O(log n) amortised."""
+        return sum_of(&self.sequence, &WEIGHING, start, stop)
+
+    def bisect_sum(self, total):
+        """The length of the longest prefix that weighs at most `total`. O(log n) amortised.
+
+        For a total below `sum()`, that is the index of an element whose weight is not 0.
+        """
+        return bisect_total(&self.sequence, &WEIGHING, total)
+
+    def bisect_sum_many(self, totals):
+        """`bisect_sum` of each total, as an array('q')."""
+        return bisect_totals(&self.sequence, &WEIGHING, totals)
+
+    def _payload(self):
+        cdef Array elements = self.copy_elements(), weights = new_integers(elements.count)
+        copy_items(<Item*>weights.items, column_of(elements_in(elements), WEIGHT), elements.count, False)
+        return array_list(elements), pack_integers(weights, 8), self.sequence.has_floats, self.function()
+
+    def _restore(self, payload, /):
+        items, packed, has_floats, weigh = payload
+        if type(items) is not list or type(has_floats) is not bool or not callable(weigh):
+            raise ValueError("it needs a list of elements, the type of their weights, and a function")
+        cdef Array weights = unpack_integers(packed, 8), elements = read_objects(items)
+        check_same_length("its elements", elements.count, "their weights", weights.count)
+        cdef Item* column = column_of(room_for(WEIGHTED, elements, elements.count), WEIGHT)
+        cdef bint met_floats = False
+        cdef int64_t index
+        for index in range(weights.count):
+            weight = amount_object(ranked_float(weights.items[index]), has_floats)
+            column[index].integer = stored_weight(weight, &met_floats)
+        if met_floats and not has_floats:
+            raise ValueError("its weights should be integers")
+        self.start_again(elements, has_floats, weigh)
+
+    cdef object function(self):
+        with cython.critical_section(treap_lock):
+            return self.weigh
+
+    cdef int start_again(self, Array elements, bint has_floats, object weigh) except -1:
+        cdef Array old_elements = self.copy_elements()  # their __del__ waits until all is in place
+        self.replace(0, INT32_MAX, elements, has_floats)
+        with cython.critical_section(treap_lock):
+            old_function, self.weigh, self.sequence.has_floats = self.weigh, weigh, has_floats
+        del old_elements, old_function
+        return 0
+
+    cdef TreapCore blank(self):
+        cdef WeightedTreapCore piece = WeightedTreapCore.__new__(type(self))
+        piece.weigh, piece.sequence.has_floats = self.function(), self.sequence.has_floats
+        return piece
+
+    cdef int read_element(self, object given, Item* row, bint* has_floats) except -1:
+        row.reference, row[WEIGHT].integer = <PyObject*>given, stored_weight(self.function()(given), has_floats)
+        return 0
+
+    cdef Array read_elements(self, object source, bint* has_floats):
+        cdef Array elements = ObjectTreapCore.read_elements(self, source, has_floats)
+        weigh_all(self.function(), elements, has_floats)
+        return elements
+
+
+cdef inline int64_t stored_weight(object given, bint* has_floats) except -1:
+    cdef double weight = as_amount(given, "a weight", -1, has_floats)
+    if weight < 0:
+        raise ValueError(f"a weight is {given}, but must not be negative")
+    return float_rank(weight) if weight else 0
+
+
+cdef int weigh_all(object weigh, Array references, bint* has_floats) except -1:
+    cdef Item* weights = column_of(room_for(WEIGHTED, references, references.count), WEIGHT)
+    cdef int64_t index
+    for index in range(references.count):
+        weights[index].integer = stored_weight(weigh(object_at(references, index)), has_floats)
+        allow_interrupt(index)
+    return 0
+
+
 cdef int traverse(PyObject* treap, visitproc visit, void* argument) noexcept:
     return visit_references((<TreapCore>treap).sequence.root, visit, argument)
+
+
+cdef int traverse_weighted(PyObject* treap, visitproc visit, void* argument) noexcept:
+    return visit(<PyObject*>(<WeightedTreapCore>treap).weigh, argument) or traverse(treap, visit, argument)
 
 
 cdef int clear(object treap) noexcept:
@@ -62,6 +203,13 @@ cdef int clear(object treap) noexcept:
     return 0
 
 
+cdef int clear_weighted(object treap) noexcept:
+    (<WeightedTreapCore>treap).weigh = None
+    return clear(treap)
+
+
 # Cython has no way to declare references that lie outside the object.
 (<PyTypeObject*>ObjectTreapCore).tp_traverse = <traverseproc>traverse
 (<PyTypeObject*>ObjectTreapCore).tp_clear = <inquiry>clear
+(<PyTypeObject*>WeightedTreapCore).tp_traverse = <traverseproc>traverse_weighted
+(<PyTypeObject*>WeightedTreapCore).tp_clear = <inquiry>clear_weighted

@@ -1,8 +1,14 @@
 """Handles, and the state that all treaps share."""
 
 cimport cython
-from cpython.object cimport PyTypeObject
+from cpython.object cimport PyObject, PyTypeObject
+from cpython.ref cimport Py_XDECREF
+from libc.stdint cimport int32_t, uint64_t
 
+from herring._core.base.portable cimport try_retain
+from herring._core.sequence.edits cimport Sequence, item_at
+from herring._core.sequence.elements cimport item_object
+from herring._core.sequence.handles cimport sequence_of_handle
 from herring._core.sequence.kind cimport Kind, Tag
 from herring._core.sequence.node cimport Node
 
@@ -23,6 +29,30 @@ cdef class Handle:
         """False once the element has been deleted, or its treap freed."""
         with cython.critical_section(treap_lock):
             return self.is_alive
+
+    @property
+    def value(self):
+        """The element. ValueError if the handle is dead. O(log n)."""
+        cdef Sequence* sequence
+        cdef int32_t index = 0
+        with cython.critical_section(treap_lock):
+            if self.is_alive:
+                sequence = sequence_of_handle(self, &index)
+                return item_object(sequence.kind, item_at(sequence, index)[0])
+        raise ValueError("the handle is dead: its element was deleted")
+
+    @property
+    def owner(self):
+        """The treap that holds the element now, or None if the handle is dead. O(log n)."""
+        cdef PyObject* owner
+        cdef int32_t index = 0
+        with cython.critical_section(treap_lock):
+            owner = sequence_of_handle(self, &index).owner if self.is_alive else NULL
+            if owner == NULL or not try_retain(owner):
+                return None
+        treap = <object>owner
+        Py_XDECREF(owner)
+        return treap
 
     def __repr__(self):
         return f"<Handle at {id(self):#x}, {'alive' if self.alive else 'dead'}>"

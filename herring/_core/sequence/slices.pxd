@@ -1,6 +1,7 @@
 # Reading and writing by index and by slice. These functions take the lock, and raise.
 #
 # Each edits under the lock without running Python code, and only afterwards lets go of what it removed.
+# `has_floats` says that an amount among the elements added was not an integer.
 
 cimport cython
 from cpython.object cimport PyObject
@@ -17,9 +18,11 @@ from herring._core.base.arguments cimport (
 )
 from herring._core.base.arrays cimport NEARBY, Array, Item, set_count
 from herring._core.sequence.blocks cimport copy_stretch, release_handles
+from herring._core.sequence.cursors cimport follow_edit
 from herring._core.sequence.edits cimport (
     Sequence,
     element_at,
+    insert_stretch,
     item_at,
     replace_in_block,
     replace_range,
@@ -57,15 +60,15 @@ cdef inline int32_t element_index(int64_t position, object given, int32_t size) 
     return <int32_t>(position + size if position < 0 else position)
 
 
-cdef inline int insert_element(Sequence* sequence, int64_t index, Item* row) except -1:
+cdef inline int insert_element(Sequence* sequence, int64_t index, Item* row, bint has_floats) except -1:
     """Clamps the index as a slice does. A reference is borrowed, and retained here."""
-    cdef Node* nothing = NULL
     cdef int32_t start
     with cython.critical_section(treap_lock):
         check_size(<int64_t>sequence.size + 1)
         start = <int32_t>(max(0, index + sequence.size) if index < 0 else min(index, sequence.size))
-        if not replace_in_block(sequence, start, 0, one_element(row), NULL, NULL):
-            require(replace_range(sequence, start, start, one_element(row), &nothing, NULL))
+        require(insert_stretch(sequence, start, one_element(row)))
+        follow_edit(sequence, start, start, 1)
+        sequence.has_floats |= has_floats
         retain(sequence.kind, row, 1)
     return 0
 
@@ -79,6 +82,7 @@ cdef inline object remove_element(Sequence* sequence, int64_t position, object g
         index = element_index(position, given, sequence.size)
         element = item_object(sequence.kind, item_at(sequence, index)[0]) if is_wanted else None
         replace_in_block(sequence, index, 1, no_elements(), &item, &dead)
+        follow_edit(sequence, index, index + 1, 0)
     release_handles(dead)
     let_go(sequence.kind, &item, 1)
     return element
@@ -106,7 +110,7 @@ cdef inline Array copy_all(Sequence* sequence):
 
 
 cdef inline int replace_stretch(
-    Sequence* sequence, Py_ssize_t start, Py_ssize_t stop, Stretch added, bint is_borrowed
+    Sequence* sequence, Py_ssize_t start, Py_ssize_t stop, Stretch added, bint is_borrowed, bint has_floats
 ) except -1:
     """Takes over the references added, unless they are borrowed."""
     cdef PyObject* dead = NULL
@@ -121,6 +125,8 @@ cdef inline int replace_stretch(
         if length > NEARBY or not replace_in_block(sequence, <int32_t>start, length, added, few, &dead):
             require(replace_range(sequence, <int32_t>start, <int32_t>start + length, added, &many, &dead))
         retain(sequence.kind, added.items, added.count if is_borrowed else 0)
+        follow_edit(sequence, start, start + length, added.count)
+        sequence.has_floats |= has_floats
     release_handles(dead)
     if many == NULL:
         let_go(sequence.kind, few, length)
@@ -129,16 +135,19 @@ cdef inline int replace_stretch(
     return 0
 
 
-cdef inline int replace_slice(Sequence* sequence, Py_ssize_t start, Py_ssize_t stop, Array added) except -1:
+cdef inline int replace_slice(
+    Sequence* sequence, Py_ssize_t start, Py_ssize_t stop, Array added, bint has_floats
+) except -1:
     """Empties `added`, which may be None."""
-    replace_stretch(sequence, start, stop, no_elements() if added is None else elements_in(added), False)
+    cdef Stretch stretch = no_elements() if added is None else elements_in(added)
+    replace_stretch(sequence, start, stop, stretch, False, has_floats)
     if added is not None:
         added.count = 0
     return 0
 
 
 cdef inline int swap_each(
-    Sequence* sequence, Py_ssize_t start, Py_ssize_t stop, Py_ssize_t step, Array added
+    Sequence* sequence, Py_ssize_t start, Py_ssize_t stop, Py_ssize_t step, Array added, bint has_floats
 ) except -1:
     """Swaps an extended slice with `added`."""
     cdef int32_t index, count
@@ -150,6 +159,7 @@ cdef inline int swap_each(
             )
         for index in range(count):
             swap_element(sequence, <int32_t>(start + index * step), part_of(elements_in(added), index, 1))
+        sequence.has_floats |= has_floats
     return 0
 
 
@@ -164,6 +174,7 @@ cdef inline int remove_each(Sequence* sequence, Py_ssize_t start, Py_ssize_t sto
         for index in range(count):
             position = <int32_t>(start + (index if step < 0 else count - 1 - index) * step)
             replace_in_block(sequence, position, 1, no_elements(), <Item*>removed.items + index, &dead)
+            follow_edit(sequence, position, position + 1, 0)
     release_handles(dead)
     return 0
 
@@ -173,6 +184,7 @@ cdef inline void remove_all(Sequence* sequence) noexcept:
     cdef Node* root
     with cython.critical_section(treap_lock):
         root = sequence.root
+        follow_edit(sequence, 0, sequence.size, 0)
         set_root(sequence, NULL)
         kill_all_handles(root, &dead)
     release_handles(dead)
@@ -196,4 +208,4 @@ cdef inline int append_copies(Sequence* target, Sequence* source, object times, 
         retain(source.kind, once.items, once.count)
         repeated.count += once.count
         allow_interrupt(copy)
-    return replace_slice(target, INT32_MAX, INT32_MAX, repeated)
+    return replace_slice(target, INT32_MAX, INT32_MAX, repeated, source.has_floats)

@@ -43,7 +43,7 @@ cdef inline int adopt_order(Sequence* sequence, uint64_t version, Array ordered,
     cdef Sequence spare
     cdef Node* root
     open_sequence(&spare, sequence.kind)
-    replace_slice(&spare, 0, 0, ordered)
+    replace_slice(&spare, 0, 0, ordered, False)
     try:
         with cython.critical_section(treap_lock):
             root = sequence.root

@@ -10,13 +10,13 @@ cdef class TreapCore:
     # A class for a kind of element sets `sequence.kind` in its __cinit__, and supplies these three.
     # An empty treap of the same class, whose __init__ has not run.
     cdef TreapCore blank(self)
-    # A reference in the row is borrowed.
-    cdef int read_element(self, object given, Item* row) except -1
-    cdef Array read_elements(self, object source)
+    # A reference in the row is borrowed. These two set `has_floats` if the sums must become floats.
+    cdef int read_element(self, object given, Item* row, bint* has_floats) except -1
+    cdef Array read_elements(self, object source, bint* has_floats)
 
     # These take the lock, and clamp their indices as a slice does.
-    cdef int insert_row(self, int64_t index, Item* row) except -1
-    cdef int replace(self, Py_ssize_t start, Py_ssize_t stop, Array added) except -1
+    cdef int insert_row(self, int64_t index, Item* row, bint has_floats) except -1
+    cdef int replace(self, Py_ssize_t start, Py_ssize_t stop, Array added, bint has_floats) except -1
     cdef int assign(self, Py_ssize_t start, Py_ssize_t stop, Py_ssize_t step, object source) except -1
     cdef Array copy_elements(self)
     # Takes no lock, and needs a range that is in bounds.

@@ -17,9 +17,10 @@ from herring._core.base.arguments cimport (
     refuse_bound,
 )
 from herring._core.base.arrays cimport Array, Item, array_list, new_integers
-from herring._core.base.portable cimport read_small_int
-from herring._core.sequence.checks cimport check_subtree
+from herring._core.base.portable cimport allow_try_retain, read_small_int
+from herring._core.sequence.checks cimport check_cursors, check_subtree
 from herring._core.sequence.comparisons cimport compare, element_if_any, index_of_equal
+from herring._core.sequence.cursors cimport cursor_bytes, follow_edit
 from herring._core.sequence.edits cimport Sequence, exchange, item_at, set_root, swap_element, swap_ranges
 from herring._core.sequence.elements cimport element_list, item_object, let_go, one_element, retain
 from herring._core.sequence.handles cimport give_handle, handle_at, index_of_handle
@@ -64,6 +65,8 @@ cdef class TreapCore:
 
     def __cinit__(self):
         self.sequence.kind = settings.kinds  # any will do for this class itself, which stays empty
+        self.sequence.owner = <PyObject*>self
+        allow_try_retain(<PyObject*>self)
 
     def __init__(self, items=()):
         self.assign(0, PY_SSIZE_T_MAX, 1, items)
@@ -85,16 +88,18 @@ cdef class TreapCore:
     def __setitem__(self, index, value):
         cdef Py_ssize_t start, stop, step
         cdef Item row[MOST_COLUMNS]
+        cdef bint has_floats = False
         if type(index) is slice:
             PySlice_Unpack(index, &start, &stop, &step)
             self.assign(start, stop, step, value)
             return
         cdef int64_t position = as_subscript(index)
-        self.read_element(value, row)
+        self.read_element(value, row, &has_floats)
         with cython.critical_section(treap_lock):
             position = element_index(position, index, self.sequence.size)
             retain(self.sequence.kind, row, 1)
             swap_element(&self.sequence, <int32_t>position, one_element(row))
+            self.sequence.has_floats |= has_floats
         let_go(self.sequence.kind, row, 1)
 
     def __delitem__(self, index):
@@ -104,7 +109,7 @@ cdef class TreapCore:
             return
         PySlice_Unpack(index, &start, &stop, &step)
         if step == 1:
-            self.replace(start, stop, None)
+            self.replace(start, stop, None, False)
         else:
             remove_each(&self.sequence, start, stop, step)
 
@@ -116,21 +121,24 @@ cdef class TreapCore:
 
     def __sizeof__(self):
         with cython.critical_section(treap_lock):
-            used, handles = count_bytes(self.sequence.root), count_handles(self.sequence.root)
+            used = count_bytes(self.sequence.root) + cursor_bytes(&self.sequence)
+            handles = count_handles(self.sequence.root)
         return type(self).__basicsize__ + used + handles * Handle.__basicsize__
 
     def append(self, value, /):
         """Adds an element at the end. O(log n)."""
         cdef Item row[MOST_COLUMNS]
-        self.read_element(value, row)
-        self.insert_row(PY_SSIZE_T_MAX, row)
+        cdef bint has_floats = False
+        self.read_element(value, row, &has_floats)
+        self.insert_row(PY_SSIZE_T_MAX, row, has_floats)
 
     def insert(self, index, value, /):
         """Adds an element before `index`, which is clamped. O(log n)."""
         cdef int64_t position = as_index(index)
         cdef Item row[MOST_COLUMNS]
-        self.read_element(value, row)
-        self.insert_row(position, row)
+        cdef bint has_floats = False
+        self.read_element(value, row, &has_floats)
+        self.insert_row(position, row, has_floats)
 
     def extend(self, items, /):
         """Adds k elements at the end. O(k + log n)."""
@@ -215,13 +223,13 @@ cdef class TreapCore:
         cdef int64_t index = index_of_equal(&self.sequence, value, 0, INT32_MAX)
         if index < 0:
             raise ValueError(f"{value!r} is not in the treap")
-        self.replace(index, index + 1, None)
+        self.replace(index, index + 1, None, False)
 
     def sort(self, *, key=None, reverse=False):
         """Sorts stably in place; handles follow their elements. O(n log n)."""
         cdef Kind* kind = self.sequence.kind
         cdef uint64_t version
-        cdef bint needs_origins
+        cdef bint needs_origins, has_floats = False
         with cython.critical_section(treap_lock):
             version = self.sequence.version
             needs_origins = kind.columns > 1 or count_handles(self.sequence.root) > 0
@@ -233,7 +241,7 @@ cdef class TreapCore:
         else:
             elements = None
             listed.sort(key=key, reverse=reverse)
-            adopt_order(&self.sequence, version, self.read_elements(listed), None)
+            adopt_order(&self.sequence, version, self.read_elements(listed, &has_floats), None)
 
     def reverse(self, start=0, stop=None):
         """Reverses a range in place. O(log n)."""
@@ -267,6 +275,9 @@ cdef class TreapCore:
                 require(swap_ranges(&self.sequence, target, span.start, span.stop))
             else:
                 require(swap_ranges(&self.sequence, span.start, span.stop, target + length))
+            if target != span.start:
+                follow_edit(&self.sequence, span.start, span.stop, 0)
+                follow_edit(&self.sequence, target, target, length)
 
     def split(self, index):
         """Takes the elements from `index` on into a new treap. O(log n)."""
@@ -321,49 +332,51 @@ cdef class TreapCore:
 
     def _check(self):
         """For tests: checks the invariants, and returns the height and the sizes of the blocks."""
-        cdef Array counts = new_integers(0)
+        cdef Array counts = new_integers(0), scratch = new_integers(0)
         cdef Node* root
         with cython.critical_section(treap_lock):
             root = self.sequence.root
             height = check_subtree(root, NULL, False, counts)
             assert size_of(root) == self.sequence.size
             assert root == NULL or sequence_of(root) == &self.sequence
+            check_cursors(&self.sequence, scratch)
         return height, array_list(counts)
 
     cdef TreapCore blank(self):
         raise NotImplementedError
 
-    cdef int read_element(self, object given, Item* row) except -1:
+    cdef int read_element(self, object given, Item* row, bint* has_floats) except -1:
         raise NotImplementedError
 
-    cdef Array read_elements(self, object source):
+    cdef Array read_elements(self, object source, bint* has_floats):
         raise NotImplementedError
 
-    cdef int insert_row(self, int64_t index, Item* row) except -1:
-        return insert_element(&self.sequence, index, row)
+    cdef int insert_row(self, int64_t index, Item* row, bint has_floats) except -1:
+        return insert_element(&self.sequence, index, row, has_floats)
 
-    cdef int replace(self, Py_ssize_t start, Py_ssize_t stop, Array added) except -1:
-        return replace_slice(&self.sequence, start, stop, added)
+    cdef int replace(self, Py_ssize_t start, Py_ssize_t stop, Array added, bint has_floats) except -1:
+        return replace_slice(&self.sequence, start, stop, added, has_floats)
 
     cdef int assign(self, Py_ssize_t start, Py_ssize_t stop, Py_ssize_t step, object source) except -1:
         cdef Item row[MOST_COLUMNS]
+        cdef bint has_floats = False
         cdef Array added
         if step == 1 and type(source) is str and len(<str>source) <= 1:
             # A keystroke. An Array would make an editor's replay half as slow again.
             if not source:
-                return self.replace(start, stop, None)
-            self.read_element(source, row)
-            return replace_stretch(&self.sequence, start, stop, one_element(row), True)
+                return self.replace(start, stop, None, False)
+            self.read_element(source, row, &has_floats)
+            return replace_stretch(&self.sequence, start, stop, one_element(row), True, has_floats)
         if is_plain_treap(source, self.sequence.kind):
             added = (<TreapCore>source).copy_elements()
         else:
             if type(source) is not str and type(source) is not list and type(source) is not tuple:
                 check_source_size(source)
-            added = self.read_elements(source)
+            added = self.read_elements(source, &has_floats)
             check_size(added.count)
         if step == 1:
-            return self.replace(start, stop, added)
-        return swap_each(&self.sequence, start, stop, step, added)
+            return self.replace(start, stop, added, has_floats)
+        return swap_each(&self.sequence, start, stop, step, added, has_floats)
 
     cdef Array copy_elements(self):
         return copy_all(&self.sequence)
@@ -382,11 +395,12 @@ cdef inline int64_t as_subscript(object given) except? -1:
 
 
 cdef inline bint is_plain_treap(object source, Kind* kind) noexcept:
-    """Whether its items can be copied as they are, without asking its __iter__."""
+    """Whether its items can be copied as they are, without asking its __iter__ or weighing them again."""
     return (
         (<TypeSlots*>Py_TYPE(source)).tp_iter == (<TypeSlots*>TreapCore).tp_iter
         and isinstance(source, TreapCore)
         and (<TreapCore>source).sequence.kind == kind
+        and kind.columns == 1
     )
 
 
@@ -394,14 +408,18 @@ cdef TreapCore sliced(TreapCore treap, object part):
     cdef Py_ssize_t start, stop, step
     PySlice_Unpack(part, &start, &stop, &step)
     cdef TreapCore piece = treap.blank()
-    piece.replace(0, 0, copy_slice(&treap.sequence, start, stop, step))
+    cdef Array copied = copy_slice(&treap.sequence, start, stop, step)
+    piece.replace(0, 0, copied, False)
+    piece.sequence.has_floats = treap.sequence.has_floats
     return piece
 
 
 cdef int move_out(Sequence* source, Range span, Sequence* empty) except -1:
     cdef Node* piece = NULL
     require(exchange(source, <int32_t>span.start, <int32_t>span.stop, &piece))
+    follow_edit(source, span.start, span.stop, 0)
     set_root(empty, piece)
+    empty.has_floats = source.has_floats
     return 0
 
 
@@ -420,6 +438,9 @@ cdef int move_in(TreapCore treap, object index, object other) except -1:
         check_size(<int64_t>size + source.size)
         piece = source.root
         require(exchange(&treap.sequence, <int32_t>position, <int32_t>position, &piece))
+        follow_edit(&treap.sequence, position, position, source.size)
+        follow_edit(source, 0, source.size, 0)
+        treap.sequence.has_floats |= source.has_floats and source.size > 0
         set_root(source, NULL)
     return 0
 

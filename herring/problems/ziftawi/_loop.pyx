@@ -41,12 +41,12 @@ def solve(bytes data not None):
     cdef Array answers = new_integers(0)
     cdef int64_t index, nodes = 1
     cdef Query query
-    values.insert_row(take_place(taken, 0), &value)
+    values.insert_row(take_place(taken, 0), &value, False)
     for index in range(queries.count):
         query = (<Query*>queries.items)[index]
         if query.kind == ADD:
             value.integer = query.second
-            values.insert_row(take_place(taken, places.items[nodes]), &value)
+            values.insert_row(take_place(taken, places.items[nodes]), &value, False)
             nodes += 1
         elif query.kind == REVERSE:
             values.flip_range(query.first - 1, <int32_t>query.second)

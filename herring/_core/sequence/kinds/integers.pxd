@@ -1,21 +1,26 @@
 # 64-bit integers, with exact sums, extremes, and tags that add or fill.
 
-from libc.stdint cimport INT64_MAX, INT64_MIN, UINT32_MAX, int32_t, int64_t, uint64_t
+from cpython.number cimport PyNumber_Index
+from libc.stdint cimport UINT32_MAX, int32_t, int64_t, uint64_t
 
+from herring._core.base.amounts cimport named
+from herring._core.base.arguments cimport as_index, spelled
 from herring._core.base.arrays cimport Item
+from herring._core.sequence.arithmetic cimport (
+    Arithmetic,
+    Budget,
+    NumberSummary,
+    Sum,
+    combine_extremes,
+    no_numbers,
+)
 from herring._core.sequence.kind cimport Kind, Tag, plain_kind, set_nothing
 from herring._core.sequence.node cimport Stretch
 
 
 cdef extern from "kernels.h":
-    ctypedef struct IntegerSummary "herring_summary":
-        # The sum is high * 2^32 + low, with 0 <= low < 2^32.
-        int64_t high
-        int64_t low
-        int64_t least
-        int64_t most
-
-    void sum_integers "herring_summarise" (IntegerSummary* summary, int64_t* items, Py_ssize_t count) noexcept
+    void scan_integers "herring_summarise" (NumberSummary* summary, int64_t* items, Py_ssize_t count) noexcept
+    void add_to_each "herring_add_to_each" (int64_t* items, Py_ssize_t count, int64_t amount) noexcept
 
 
 cdef enum:
@@ -35,39 +40,42 @@ cdef inline void compose_tags(Tag* earlier, Tag later) noexcept:
 cdef inline void tag_integers(Stretch stretch, Tag tag) noexcept:
     cdef int64_t* integers = &stretch.items.integer
     cdef Py_ssize_t index
-    for index in range(stretch.count):
-        integers[index] = tagged(integers[index], tag)
+    if tag.action == ADD:
+        add_to_each(integers, stretch.count, tag.amount)
+    else:
+        for index in range(stretch.count):
+            integers[index] = tag.amount
 
 
-cdef inline void add_to_sum(IntegerSummary* summary, int64_t high, int64_t low) noexcept:
-    low += summary.low
-    summary.high = <int64_t>(<uint64_t>summary.high + <uint64_t>high + <uint64_t>(low >> 32))
-    summary.low = low & UINT32_MAX
+cdef inline void add_to_sum(Sum* total, int64_t high, int64_t low) noexcept:
+    low += total.low
+    total.high = <int64_t>(<uint64_t>total.high + <uint64_t>high + <uint64_t>(low >> 32))
+    total.low = low & UINT32_MAX
 
 
-cdef inline void add_copies(IntegerSummary* summary, int64_t value, int64_t copies) noexcept:
-    add_to_sum(summary, (value >> 32) * copies, (value & UINT32_MAX) * copies)
+cdef inline void add_copies(Sum* total, int64_t value, int64_t copies) noexcept:
+    add_to_sum(total, (value >> 32) * copies, (value & UINT32_MAX) * copies)
 
 
 cdef inline void summarise_integers(void* summary, Stretch stretch) noexcept:
-    sum_integers(<IntegerSummary*>summary, &stretch.items.integer, stretch.count)
+    scan_integers(<NumberSummary*>summary, &stretch.items.integer, stretch.count)
 
 
 cdef inline void combine_integers(void* total, const void* first, const void* second) noexcept:
-    cdef IntegerSummary both = (<IntegerSummary*>first)[0], other = (<IntegerSummary*>second)[0]
-    add_to_sum(&both, other.high, other.low)
-    both.least, both.most = min(both.least, other.least), max(both.most, other.most)
-    (<IntegerSummary*>total)[0] = both
+    cdef Sum both = (<NumberSummary*>first).sum
+    add_to_sum(&both, (<NumberSummary*>second).sum.high, (<NumberSummary*>second).sum.low)
+    (<NumberSummary*>total).sum.high, (<NumberSummary*>total).sum.low = both.high, both.low
+    combine_extremes(<NumberSummary*>total, <NumberSummary*>first, <NumberSummary*>second)
 
 
 cdef inline void tag_integer_summary(void* stored, int32_t count, Tag tag) noexcept:
-    cdef IntegerSummary* summary = <IntegerSummary*>stored
+    cdef NumberSummary* summary = <NumberSummary*>stored
     if tag.action == FILL:
-        summary.high = summary.low = 0
+        summary.sum.high = summary.sum.low = 0
     else:
-        add_copies(summary, summary.least, -count)
+        add_copies(&summary.sum, summary.least, -count)
     summary.least, summary.most = tagged(summary.least, tag), tagged(summary.most, tag)
-    add_copies(summary, summary.least, count)
+    add_copies(&summary.sum, summary.least, count)
 
 
 cdef inline object box_integer(Item item):
@@ -76,29 +84,51 @@ cdef inline object box_integer(Item item):
 
 cdef inline Kind integer_kind() noexcept:
     cdef Kind kind = plain_kind()
-    cdef IntegerSummary nothing = IntegerSummary(high=0, low=0, least=INT64_MAX, most=INT64_MIN)
+    cdef NumberSummary nothing = no_numbers()
     set_nothing(&kind, &nothing, sizeof(nothing))
     kind.box, kind.summarise, kind.combine = box_integer, summarise_integers, combine_integers
     kind.compose, kind.tag_items, kind.tag_summary = compose_tags, tag_integers, tag_integer_summary
     return kind
 
 
-cdef inline bint spend_integer_sum(void* state, const void* summary) noexcept:
-    """A Search for where the running sum passes a budget, which is the sum in an IntegerSummary."""
-    cdef IntegerSummary* budget = <IntegerSummary*>state
-    cdef IntegerSummary* cost = <IntegerSummary*>summary
-    if cost.high > budget.high or (cost.high == budget.high and cost.low > budget.low):
+cdef inline object integer_sum_object(Sum* total, bint _has_floats):
+    if <int32_t>total.high == total.high:
+        return <int64_t>(<uint64_t>total.high << 32) + total.low
+    return (<object>total.high << 32) + <object>total.low
+
+
+cdef inline int read_integer_total(object given, int64_t row, Sum* total) except -1:
+    given = PyNumber_Index(given)
+    cdef int64_t clamped = as_index(given)
+    if clamped < 0:
+        name = named("total" if row < 0 else "totals", row)
+        raise ValueError(f"{name} is {spelled(given)}, but must not be negative")
+    if clamped < <int64_t>1 << 62:
+        total.high, total.low = clamped >> 32, clamped & UINT32_MAX
+    else:
+        total.high, total.low = as_index(given >> 32), given & UINT32_MAX
+    return 0
+
+
+cdef inline bint spend_integer_sum(void* budget, const void* summary) noexcept:
+    cdef Sum* left = &(<Budget*>budget).left
+    cdef Sum* cost = &(<NumberSummary*>summary).sum
+    if cost.high > left.high or (cost.high == left.high and cost.low > left.low):
         return False
-    add_to_sum(budget, -cost.high, -cost.low)
+    add_to_sum(left, -cost.high, -cost.low)
     return True
 
 
-cdef inline int32_t spend_integers(void* state, Stretch stretch, bint is_backward) noexcept:
-    cdef IntegerSummary budget = (<IntegerSummary*>state)[0]
+cdef inline int32_t spend_integers(void* budget, Stretch stretch, bint is_backward) noexcept:
+    cdef Sum left = (<Budget*>budget).left
     cdef int32_t passed
     for passed in range(stretch.count):
-        add_copies(&budget, stretch.items[stretch.count - 1 - passed if is_backward else passed].integer, -1)
-        if budget.high < 0:
+        add_copies(&left, stretch.items[stretch.count - 1 - passed if is_backward else passed].integer, -1)
+        if left.high < 0:
             return passed
-    (<IntegerSummary*>state)[0] = budget
+    (<Budget*>budget).left = left
     return stretch.count
+
+
+cdef inline Arithmetic integer_arithmetic() noexcept:
+    return Arithmetic(integer_sum_object, read_integer_total, spend_integer_sum, spend_integers, 0)

@@ -1,0 +1,68 @@
+# Amounts: finite numbers that are kept as floats, and come back as integers while only integers were given.
+#
+# A refusal calls the value `name`, or `name[row]` if the row is not negative.
+
+from cpython.float cimport PyFloat_AS_DOUBLE, PyFloat_AsDouble
+from cpython.long cimport PyLong_FromDouble
+from cpython.number cimport PyIndex_Check, PyNumber_Index
+from libc.math cimport floor, isfinite
+from libc.stdint cimport int64_t
+
+from herring._core.base.arguments cimport spelled
+from herring._core.base.portable cimport read_small_int
+
+
+cdef inline str named(str name, int64_t row):
+    return name if row < 0 else f"{name}[{row}]"
+
+
+cdef inline double as_real(object given, str name, int64_t row) except? -1:
+    """Any real number, rounded as `float` rounds it. Text is not a number."""
+    if type(given) is float:
+        return PyFloat_AS_DOUBLE(given)
+    if type(given) is not int and not PyIndex_Check(given) and not hasattr(type(given), "__float__"):
+        raise TypeError(f"{named(name, row)} must be a real number, not {type(given).__name__}")
+    return PyFloat_AsDouble(given)
+
+
+cdef inline int check_finite(double number, str name, int64_t row) except -1:
+    if not isfinite(number):
+        raise ValueError(f"{named(name, row)} is {number}, but must be finite")
+    return 0
+
+
+cdef inline double as_finite(object given, str name, int64_t row) except? -1:
+    cdef double number = as_real(given, name, row)
+    check_finite(number, name, row)
+    return number
+
+
+cdef inline double as_amount(object given, str name, int64_t row, bint* has_floats) except? -1:
+    """Sets `has_floats` unless it is an integer or a boolean, and never clears it."""
+    cdef int64_t small = 0
+    if read_small_int(given, &small):
+        return small
+    if given is True or given is False:
+        return given is True
+    if not isinstance(given, float):
+        if getattr(getattr(given, "dtype", None), "kind", None) == "b":  # NumPy's booleans have no __index__
+            return bool(given)
+        if PyIndex_Check(given):
+            return exact_amount(PyNumber_Index(given), name, row)
+    has_floats[0] = True
+    return as_finite(given, name, row)
+
+
+cdef inline double exact_amount(object integer, str name, int64_t row) except? -1:
+    if abs(integer) > <int64_t>1 << 53:
+        raise OverflowError(f"{named(name, row)} is {spelled(integer)}, but integers are exact only to 2^53")
+    return integer
+
+
+cdef inline object amount_object(double amount, bint has_floats):
+    """An amount, or a sum of them, as the caller gets it."""
+    if not isfinite(amount):
+        raise OverflowError("the sum is too large for a float")
+    if has_floats or amount != floor(amount):
+        return amount
+    return PyLong_FromDouble(amount)

@@ -1,0 +1,105 @@
+# Finite floats, with sums, extremes, and tags that fill.
+#
+# A float is stored as its *rank*: an integer that orders as the float does. So whatever only compares or fills
+# is the integers' code. A float that is not negative is its own rank, and the rank of -0.0 is -1.
+
+from libc.math cimport INFINITY
+from libc.stdint cimport int32_t, int64_t
+
+from herring._core.base.amounts cimport amount_object, as_real, named
+from herring._core.base.arrays cimport Item
+from herring._core.base.portable cimport read_small_int
+from herring._core.sequence.arithmetic cimport Arithmetic, Budget, NumberSummary, Sum, combine_extremes
+from herring._core.sequence.kind cimport Kind, Tag
+from herring._core.sequence.kinds.integers cimport integer_kind
+from herring._core.sequence.node cimport Stretch, column_of
+
+
+cdef extern from "kernels.h":
+    int64_t flip_negative "herring_flip_negative" (int64_t word) noexcept
+    int64_t float_rank "herring_float_rank" (double number) noexcept
+    double ranked_float "herring_ranked_float" (int64_t rank) noexcept
+    void sum_floats "herring_sum_floats" (double* total, const int64_t* ranks, Py_ssize_t count) noexcept
+    void scan_floats "herring_summarise_floats" (NumberSummary* summary, int64_t* ranks, Py_ssize_t count) noexcept
+
+
+cdef enum:
+    # A search through a block spends this many floats at a time, since each subtraction waits for the last.
+    BUNDLE = 8
+
+
+cdef inline void summarise_floats(void* summary, Stretch stretch) noexcept:
+    scan_floats(<NumberSummary*>summary, &stretch.items.integer, stretch.count)
+
+
+cdef inline void combine_floats(void* total, const void* first, const void* second) noexcept:
+    cdef NumberSummary* one = <NumberSummary*>first
+    cdef NumberSummary* other = <NumberSummary*>second
+    (<NumberSummary*>total).sum.real = one.sum.real + other.sum.real
+    combine_extremes(<NumberSummary*>total, one, other)
+
+
+cdef inline void fill_float_summary(void* stored, int32_t count, Tag tag) noexcept:
+    cdef NumberSummary* summary = <NumberSummary*>stored
+    summary.least = summary.most = tag.amount
+    summary.sum.real = ranked_float(tag.amount) * count
+
+
+cdef inline object box_float(Item item):
+    return ranked_float(item.integer)
+
+
+cdef inline Kind float_kind() noexcept:
+    cdef Kind kind = integer_kind()
+    kind.box, kind.summarise, kind.combine = box_float, summarise_floats, combine_floats
+    kind.tag_summary = fill_float_summary
+    return kind
+
+
+cdef inline object float_sum_object(Sum* total, bint has_floats):
+    return amount_object(total.real, has_floats)
+
+
+cdef inline int read_float_total(object given, int64_t row, Sum* total) except -1:
+    cdef str name = "total" if row < 0 else "totals"
+    cdef int64_t small = 0
+    try:
+        total.real = small if read_small_int(given, &small) else as_real(given, name, row)
+    except OverflowError:
+        total.real = INFINITY if given > 0 else -INFINITY
+    if not total.real >= 0:
+        raise ValueError(f"{named(name, row)} is {total.real}, but must be a number that is not negative")
+    return 0
+
+
+cdef inline bint spend_float(Budget* budget, double cost) noexcept:
+    if cost > budget.left.real:
+        return False
+    budget.left.real -= cost
+    return True
+
+
+cdef inline bint spend_float_sum(void* budget, const void* summary) noexcept:
+    return spend_float(<Budget*>budget, (<NumberSummary*>summary).sum.real)
+
+
+cdef inline int32_t spend_floats(void* state, Stretch stretch, bint is_backward) noexcept:
+    cdef Budget budget = (<Budget*>state)[0]
+    cdef Py_ssize_t step = -1 if is_backward else 1, passed = 0, index
+    cdef int64_t* ranks = &column_of(stretch, budget.column).integer + (stretch.count - 1 if is_backward else 0)
+    cdef double bundle
+    while passed + BUNDLE <= stretch.count:
+        bundle = 0
+        for index in range(passed, passed + BUNDLE):
+            bundle += ranked_float(ranks[step * index])
+        if not spend_float(&budget, bundle):
+            break
+        passed += BUNDLE
+    while passed < stretch.count and spend_float(&budget, ranked_float(ranks[step * passed])):
+        passed += 1
+    (<Budget*>state)[0] = budget
+    return <int32_t>passed
+
+
+cdef inline Arithmetic float_arithmetic() noexcept:
+    return Arithmetic(float_sum_object, read_float_total, spend_float_sum, spend_floats, float_rank(-0.0))

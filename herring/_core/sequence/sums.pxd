@@ -1,0 +1,99 @@
+# Sums, and searches by running sum, for every kind that has an Arithmetic. These take the lock, and raise.
+
+cimport cython
+from libc.stdint cimport int32_t, int64_t
+
+from herring._core.base.arguments cimport Range, allow_interrupt, check_range
+from herring._core.base.arrays cimport (
+    Array,
+    Item,
+    integer_array,
+    new_array,
+    new_integers,
+    new_item,
+    object_at,
+    plain_values,
+    read_buffer,
+    set_count,
+)
+from herring._core.sequence.arithmetic cimport Arithmetic, Budget, NumberSummary, Sum, no_numbers
+from herring._core.sequence.edits cimport Sequence
+from herring._core.sequence.kinds.floats cimport flip_negative, ranked_float
+from herring._core.sequence.searches cimport Search, search_range
+from herring._core.sequence.shared cimport treap_lock
+from herring._core.sequence.slices cimport as_range
+from herring._core.sequence.summaries cimport range_summary, subtree_summary
+
+
+cdef inline NumberSummary summary_of(Sequence* sequence, Range span) noexcept:
+    """Takes no lock."""
+    cdef NumberSummary summary
+    range_summary(sequence.kind, sequence.root, <int32_t>span.start, <int32_t>span.stop, &summary)
+    return summary
+
+
+cdef inline object sum_of(Sequence* sequence, Arithmetic* arithmetic, object start, object stop):
+    cdef Range span = as_range(start, stop)
+    cdef NumberSummary summary
+    cdef bint has_floats
+    with cython.critical_section(treap_lock):
+        check_range(&span, start, stop, -sequence.size, sequence.size)
+        summary, has_floats = summary_of(sequence, span), sequence.has_floats
+    return arithmetic.sum_object(&summary.sum, has_floats)
+
+
+cdef inline int32_t longest_prefix(Sequence* sequence, Arithmetic* arithmetic, Sum total) except -1:
+    """The most elements whose sum is within the total."""
+    cdef Budget budget
+    budget.left, budget.column = total, sequence.kind.columns - 1
+    cdef Budget trial = budget
+    cdef Search search = Search(&budget, arithmetic.spend_sum, arithmetic.spend_each, 0)
+    cdef NumberSummary* whole
+    cdef int32_t found
+    cdef Item least
+    with cython.critical_section(treap_lock):
+        whole = <NumberSummary*>subtree_summary(sequence.kind, sequence.root)
+        least.integer = whole.least
+        if least.integer >= arithmetic.least_zero:
+            if arithmetic.spend_sum(&trial, whole):
+                return sequence.size
+            found = search_range(sequence.root, 0, sequence.size, &search)
+            if found < 0:  # rounding made the parts fit where the whole did not: take the last that is not 0
+                budget.left, search.side = no_numbers().sum, 1
+                found = search_range(sequence.root, 0, sequence.size, &search)
+            return found
+    raise ValueError(f"bisect_sum needs elements that are not negative, but one is {sequence.kind.box(least)}")
+
+
+cdef inline int32_t bisect_total(Sequence* sequence, Arithmetic* arithmetic, object given) except -1:
+    cdef Sum total
+    arithmetic.read_total(given, -1, &total)
+    return longest_prefix(sequence, arithmetic, total)
+
+
+cdef inline Array read_totals(Arithmetic* arithmetic, object source):
+    cdef Array totals = new_array(0, sizeof(Sum))
+    cdef bint has_floats = False
+    cdef int64_t row = 0
+    cdef Array words = read_buffer(source, "totals", OverflowError, &has_floats)
+    if words is None:
+        for given in plain_values(source):
+            arithmetic.read_total(given, row, <Sum*>new_item(totals))
+            row += 1
+            allow_interrupt(row)
+        return totals
+    set_count(totals, words.count)
+    for row in range(words.count):
+        given = <object>ranked_float(flip_negative(words.items[row])) if has_floats else object_at(words, row)
+        arithmetic.read_total(given, row, <Sum*>totals.items + row)
+        allow_interrupt(row)
+    return totals
+
+
+cdef inline object bisect_totals(Sequence* sequence, Arithmetic* arithmetic, object source):
+    cdef Array totals = read_totals(arithmetic, source), lengths = new_integers(totals.count)
+    cdef int64_t row
+    for row in range(totals.count):
+        lengths.items[row] = longest_prefix(sequence, arithmetic, (<Sum*>totals.items)[row])
+        allow_interrupt(row)
+    return integer_array(lengths)
