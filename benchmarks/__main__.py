@@ -50,9 +50,9 @@ def report_structure(module: ModuleType, options: argparse.Namespace) -> None:
         print_table(f"{name}, n = {size:,}", COMPARISON_HEADER, map(comparison_row, comparisons))
     if module is treap:
         print_table(
-            "treap, handles",
+            "treap, handles and cursors",
             COMPARISON_HEADER,
-            map(comparison_row, [editing.comparison(options.trace), treap.two_opt()]),
+            map(comparison_row, [*editing.comparisons(options.trace), treap.two_opt()]),
         )
     print_footprints(name, module.footprints(options.sizes[-1]))
 

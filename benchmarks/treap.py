@@ -1,19 +1,59 @@
-"""The treaps against list, NumPy and ropey-py."""
+"""The treaps against list, NumPy, ropey-py and SortedList."""
 
 import sys
+from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
 from ropey_py import Rope
+from sortedcontainers import SortedList
 
 from benchmarks.measure import Comparison, Entrant, Footprint, Scaling, calling, draws, spans
-from herring import ImplicitTreap, IntTreap
+from herring import FloatTreap, ImplicitTreap, IntTreap, WeightedTreap
 
 TARGET_SIZES = [10**6]
 CALLS, SLOW_CALLS = 200_000, 300
+
+
+class Pieces:
+    """A sequence as views of arrays, which checks long runs of edits sooner than a list can."""
+
+    def __init__(self, elements: Any) -> None:
+        self.pieces = [np.array(elements)]
+
+    def cut(self, *indices: int) -> list[int]:
+        """For ascending indices, the number of the piece that begins at each."""
+        if len(self.pieces) > 300:
+            self.pieces = [np.concatenate(self.pieces)]
+        numbers = []
+        for index in indices:
+            starts = [0, *accumulate(map(len, self.pieces[:-1]))]
+            number = bisect_right(starts, index) - 1
+            piece, offset = self.pieces[number], index - starts[number]
+            self.pieces[number : number + 1] = piece[:offset], piece[offset:]
+            numbers.append(number + 1)
+        return numbers
+
+    def insert(self, index: int, element: object) -> None:
+        [number] = self.cut(index)
+        self.pieces.insert(number, np.array([element]))
+
+    def __delitem__(self, index: int) -> None:
+        first, last = self.cut(index, index + 1)
+        del self.pieces[first:last]
+
+    def reverse(self, start: int, stop: int) -> None:
+        first, last = self.cut(start, stop)
+        self.pieces[first:last] = [piece[::-1] for piece in reversed(self.pieces[first:last])]
+
+
+def by_pieces(elements: Any, run: Callable[[Any, int], None], calls: int) -> list[Any]:
+    run(model := Pieces(elements), calls)
+    return np.concatenate(model.pieces).tolist()
 
 
 def listed(sequence: Any, _: object) -> list[Any]:
@@ -68,7 +108,10 @@ def list_comparisons(size: int) -> Iterator[Comparison]:
     rope = Entrant("ropey-py", partial(Rope, text), partial(edit_rope, places), CALLS)
     yield Comparison("insert or delete", ours, replace(rope, answer=lambda got, _: list(got.as_str())), 1)
     yield Comparison(
-        "insert or delete", ours, replace(ours, name="list", prepare=partial(list, text), calls=600)
+        "insert or delete",
+        ours,
+        replace(ours, name="list", prepare=partial(list, text), calls=600),
+        expected=partial(by_pieces, list(text), ours.run, CALLS),
     )
 
     numbers = list(range(size))
@@ -96,12 +139,74 @@ def range_comparisons(size: int) -> Iterator[Comparison]:
         ),
         Entrant("NumPy", array.copy, partial(reverse_slices, ranges), SLOW_CALLS, listed),
         60,
+        partial(by_pieces, array, partial(reverse, ranges), len(ranges)),
     )
     for method, target in ("sum", 50), ("min", 30), ("max", 30):
         columns = list(zip(*ranges, strict=True))
         ours = calling("herring", lambda name=method: getattr(IntTreap(array), name), *columns)
         rival = replace(calling("NumPy", partial(aggregating, array, method), *columns), calls=SLOW_CALLS)
         yield Comparison(f"`IntTreap.{method}` of a range", ours, rival, target)
+
+
+def assign(places: list[tuple[int, Any]], sequence: Any, calls: int) -> None:
+    for index, value in places[:calls]:
+        sequence[index] = value
+
+
+def bisect_sums(totals: list[Any], sequence: Any, calls: int) -> list[int]:
+    return [sequence.bisect_sum(total) for total in totals[:calls]]
+
+
+def summed(kind: Any, elements: Any) -> Any:
+    """A treap whose summaries have been worked out."""
+    sequence = kind(elements)
+    sequence.sum()
+    return sequence
+
+
+def float_comparisons(size: int) -> Iterator[Comparison]:
+    """Both hold the same whole numbers, small enough that sums of floats are exact."""
+    array, ranges = np.array(draws(size, 10**6, 5)), spans(50_000, size, 6)
+    totals, places = draws(50_000, int(array.sum()), 7), random_places(size)
+
+    def entrants(kind: Any, number: Any) -> Iterator[tuple[str, Entrant]]:
+        name, prepare = f"`{kind.__name__}`", partial(summed, kind, array)
+        for method in "sum", "min":
+            bound = lambda method=method: getattr(prepare(), method)  # noqa: E731
+            yield f".{method}` of a range", calling(name, bound, *zip(*ranges, strict=True))
+        yield ".bisect_sum`", Entrant(name, prepare, partial(bisect_sums, [*map(number, totals)]), len(totals))
+        values = [(index, number(value)) for index, value in places]
+        yield "` assignment", Entrant(name, prepare, partial(assign, values), len(values), listed)
+
+    for (work, ours), (_, rival) in zip(entrants(FloatTreap, float), entrants(IntTreap, int), strict=True):
+        yield Comparison(f"`FloatTreap{work}", ours, rival, 1 / 1.2)
+
+
+def order_comparisons(size: int) -> Iterator[Comparison]:
+    array, ranges = np.array(draws(size, 10**9, 5)), spans(50_000, size, 6)
+    yield Comparison(
+        "`IntTreap.argmin` of a range",
+        calling("herring", lambda: summed(IntTreap, array).argmin, *zip(*ranges, strict=True)),
+        calling("`IntTreap.min`", lambda: summed(IntTreap, array).min, *zip(*ranges, strict=True)),
+        1 / 2,
+        lambda: [start + array[start:stop].argmin() for start, stop in ranges],
+    )
+    ordered, added = sorted(array.tolist()), draws(50_000, 10**9, 8)
+
+    def on_treap(sequence: IntTreap, calls: int) -> None:
+        for number in added[:calls]:
+            sequence.insert(sequence.bisect_right(number), number)
+
+    def on_sorted_list(sequence: SortedList, calls: int) -> None:
+        for number in added[:calls]:
+            sequence.add(number)
+
+    yield Comparison(
+        "`insert(bisect_right(x), x)`",
+        Entrant("herring", partial(IntTreap, ordered), on_treap, len(added), listed),
+        Entrant("`SortedList.add`", partial(SortedList, ordered), on_sorted_list, len(added), listed),
+        1.5,
+    )
 
 
 def two_opt() -> Comparison:
@@ -138,6 +243,8 @@ def two_opt() -> Comparison:
 def comparisons(size: int) -> Iterator[Comparison]:
     yield from list_comparisons(size)
     yield from range_comparisons(size)
+    yield from float_comparisons(size)
+    yield from order_comparisons(size)
 
 
 def footprints(size: int) -> Iterator[Footprint]:
@@ -149,26 +256,23 @@ def footprints(size: int) -> Iterator[Footprint]:
             del sequence[size - stop]
             sequence.reverse(start, stop)
         yield Footprint(f"`{kind.__name__}` after a million edits", sys.getsizeof(sequence) / size, 18)
+    yield Footprint("`WeightedTreap` as built", sys.getsizeof(WeightedTreap(range(size), weight=abs)) / size)
 
 
 def scalings(size: int) -> Iterator[Scaling]:
     places, ranges = random_places(size), spans(50_000, size, 6)
     array = np.arange(size)
 
-    def by_plain_means(run: Callable[[Any, int], None], calls: int) -> list[int]:
-        run(elements := array.tolist(), calls)
-        return list(elements)
-
-    for work, calls, ours, plain in (
-        ("insert or delete", CALLS, partial(edit, places, 0), partial(edit, places, 0)),
-        ("`reverse` of a range", len(ranges), partial(reverse, ranges), partial(reverse_slices, ranges)),
+    for work, calls, run in (
+        ("insert or delete", CALLS, partial(edit, places, 0)),
+        ("`reverse` of a range", len(ranges), partial(reverse, ranges)),
     ):
-        entrant = Entrant("herring", partial(IntTreap, array), ours, calls, listed)
-        yield Scaling(work, "log n", entrant, partial(by_plain_means, plain))
+        entrant = Entrant("herring", partial(IntTreap, array), run, calls, listed)
+        yield Scaling(work, "log n", entrant, partial(by_pieces, array, run))
     sums = calling("herring", lambda: IntTreap(array).sum, *zip(*ranges, strict=True))
     yield Scaling(
         "`IntTreap.sum` of a range",
         "log n",
         sums,
-        lambda calls: [sum(range(*span)) for span in ranges[:calls]],
+        lambda calls: [(start + stop - 1) * (stop - start) // 2 for start, stop in ranges[:calls]],
     )

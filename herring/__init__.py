@@ -5,12 +5,15 @@ from herring import _core  # noqa: F401 (says what to run if the checkout was ne
 __version__ = "0.1.0"
 __all__ = [
     "Components",
+    "Cursor",
+    "FloatTreap",
     "Handle",
     "ImplicitTreap",
     "IntTreap",
     "KeyedDSU",
     "PersistentDSU",
     "SqrtParentArray",
+    "WeightedTreap",
 ]
 
 TYPE_CHECKING = False
@@ -18,17 +21,20 @@ if TYPE_CHECKING:
     from herring.components import Components
     from herring.dsu import KeyedDSU, PersistentDSU
     from herring.parent_array import SqrtParentArray
-    from herring.treap import Handle, ImplicitTreap, IntTreap
+    from herring.treap import Cursor, FloatTreap, Handle, ImplicitTreap, IntTreap, WeightedTreap
 else:
     # Names load on first use, so that a solver command imports only what it runs.
     _HOMES = {
         "Components": "components",
+        "Cursor": "treap",
+        "FloatTreap": "treap",
         "Handle": "treap",
         "ImplicitTreap": "treap",
         "IntTreap": "treap",
         "KeyedDSU": "dsu",
         "PersistentDSU": "dsu",
         "SqrtParentArray": "parent_array",
+        "WeightedTreap": "treap",
     }
 
     def __getattr__(name: str) -> type:
