@@ -5,7 +5,7 @@
 from cpython.float cimport PyFloat_AS_DOUBLE, PyFloat_AsDouble
 from cpython.long cimport PyLong_FromDouble
 from cpython.number cimport PyIndex_Check, PyNumber_Index
-from libc.math cimport floor, isfinite
+from libc.math cimport fabs, isfinite
 from libc.stdint cimport int64_t
 
 from herring._core.base.arguments cimport spelled
@@ -63,6 +63,8 @@ cdef inline object amount_object(double amount, bint has_floats):
     """An amount, or a sum of them, as the caller gets it."""
     if not isfinite(amount):
         raise OverflowError("the sum is too large for a float")
-    if has_floats or amount != floor(amount):
-        return amount
-    return PyLong_FromDouble(amount)
+    if not has_floats and fabs(amount) >= <int64_t>1 << 53:
+        return PyLong_FromDouble(amount)
+    if not has_floats and <int64_t>amount == amount:
+        return <int64_t>amount
+    return amount

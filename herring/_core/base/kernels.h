@@ -100,10 +100,10 @@ static inline double herring_ranked_float(int64_t rank) {
 
 static inline void herring_sum_floats_loop(double *sum, const int64_t *ranks, Py_ssize_t count) {
     double lanes[HERRING_LANES] = {0}, rest = 0;
-    Py_ssize_t index, lane;
-    for (index = 0; index + HERRING_LANES <= count; index += HERRING_LANES)
+    Py_ssize_t index, lane, whole = count - count % HERRING_LANES;
+    for (index = 0; index < whole; index += HERRING_LANES)
         for (lane = 0; lane < HERRING_LANES; lane++) lanes[lane] += herring_ranked_float(ranks[index + lane]);
-    for (; index < count; index++) rest += herring_ranked_float(ranks[index]);
+    for (index = whole; index < count; index++) rest += herring_ranked_float(ranks[index]);
     for (lane = 0; lane < HERRING_LANES / 2; lane++) rest += lanes[lane] + lanes[lane + HERRING_LANES / 2];
     *sum = rest;
 }

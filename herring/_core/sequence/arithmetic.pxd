@@ -39,6 +39,10 @@ cdef struct Arithmetic:
     int64_t least_zero
 
 
+cdef inline str total_name(int64_t row):
+    return "total" if row < 0 else "totals"
+
+
 cdef inline NumberSummary no_numbers() noexcept:
     """The bits of its sum are also those of 0.0."""
     cdef NumberSummary nothing

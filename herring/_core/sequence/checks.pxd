@@ -1,10 +1,10 @@
 # A treap's invariants, checked the slow way, for tests.
 
-from libc.stdint cimport int32_t, int64_t
+from libc.stdint cimport int32_t
 
 from herring._core.base.arrays cimport Array, append_integer
-from herring._core.sequence.cursors cimport LEFT, RIGHT
-from herring._core.sequence.edits cimport Sequence, item_at
+from herring._core.sequence.cursors cimport LEFT, RIGHT, Places, index_by_rank, places_of
+from herring._core.sequence.edits cimport Sequence
 from herring._core.sequence.node cimport BLOCK_STALE, FLIPPED, STALE, Node, is_root, size_of
 from herring._core.sequence.shared cimport Handle, kind_of
 from herring._core.sequence.walks cimport count_handles
@@ -41,16 +41,15 @@ cdef inline int32_t check_subtree(Node* node, Node* parent, bint is_flipped, Arr
 
 
 cdef inline int check_cursors(Sequence* sequence, Array scratch) except -1:
-    cdef Sequence* places
+    cdef Places* places
     cdef int32_t gravity, rank
-    cdef int64_t last
     if sequence.cursors != NULL:
-        assert sequence.cursors[LEFT].size or sequence.cursors[RIGHT].size
+        assert places_of(sequence, LEFT).indices.size or places_of(sequence, RIGHT).indices.size
         for gravity in range(2):
-            places, last = sequence.cursors + gravity, 0
-            check_subtree(places.root, NULL, False, scratch)
-            assert count_handles(places.root) == places.size
-            for rank in range(places.size):
-                assert last <= item_at(places, rank).integer <= sequence.size
-                last = item_at(places, rank).integer
+            places = places_of(sequence, gravity)
+            check_subtree(places.indices.root, NULL, False, scratch)
+            assert count_handles(places.indices.root) == places.indices.size
+            for rank in range(places.indices.size):
+                assert (index_by_rank(places, rank - 1) if rank else 0) <= index_by_rank(places, rank)
+                assert index_by_rank(places, rank) <= sequence.size
     return 0

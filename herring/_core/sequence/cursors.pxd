@@ -1,8 +1,8 @@
 # A treap's cursors: for each gravity, their indices in a sorted sequence. Each has a handle to its own index.
 
-from cpython.mem cimport PyMem_Free, PyMem_Malloc
+from cpython.mem cimport PyMem_Calloc, PyMem_Free
 from cpython.object cimport PyObject
-from libc.stdint cimport INT32_MAX, int32_t, int64_t
+from libc.stdint cimport INT32_MAX, INT64_MAX, int32_t, int64_t
 
 from herring._core.base.arrays cimport Item
 from herring._core.sequence.edits cimport (
@@ -26,12 +26,42 @@ cdef enum:
     RIGHT = 1
 
 
-cdef inline void move_cursors(Sequence* places, int gravity, int32_t start, int32_t stop, int32_t added) noexcept:
-    cdef int32_t last_unshifted = stop if start == stop and gravity == LEFT else stop - 1
-    cdef int32_t unshifted = count_up_to(places, last_unshifted)
-    if stop - start > 1:
-        apply_tag(places, count_up_to(places, start), unshifted, Tag(start + added if gravity else start, FILL))
-    apply_tag(places, unshifted, places.size, Tag(added - (stop - start), ADD))
+cdef struct Places:
+    # The cursors of one gravity.
+    Sequence indices
+    # Edits mostly follow each other between the same two cursors. Those from `rank` on are owed the shift.
+    int32_t rank
+    int64_t owed
+    # The true indices of those two. If `below` is INT32_MAX, they are not known.
+    int64_t below
+    int64_t above
+
+
+cdef inline Places* places_of(Sequence* sequence, int gravity) noexcept:
+    return <Places*>sequence.cursors + gravity
+
+
+cdef inline Sequence* settled(Places* places) noexcept:
+    """The indices, with nothing owed to them."""
+    if places.owed:
+        apply_tag(&places.indices, places.rank, places.indices.size, Tag(places.owed, ADD))
+    places.owed, places.below = 0, INT32_MAX
+    return &places.indices
+
+
+cdef inline void move_cursors(Places* places, int gravity, int64_t start, int64_t stop, int64_t added) noexcept:
+    cdef int64_t last_unshifted = stop if start == stop and gravity == LEFT else stop - 1
+    cdef Sequence* indices
+    cdef Tag inside = Tag(start if gravity == LEFT else start + added, FILL)
+    if places.below > min(start, last_unshifted) or places.above <= last_unshifted:
+        indices = settled(places)
+        places.rank = count_up_to(indices, last_unshifted)
+        if stop - start > 1:
+            apply_tag(indices, count_up_to(indices, start), places.rank, inside)
+        places.below = item_at(indices, places.rank - 1).integer if places.rank else -1
+        places.above = item_at(indices, places.rank).integer if places.rank < indices.size else INT64_MAX // 2
+    places.owed += added - (stop - start)
+    places.above += added - (stop - start)
 
 
 cdef inline void follow_edit(Sequence* sequence, int64_t start, int64_t stop, int64_t added) noexcept:
@@ -39,49 +69,64 @@ cdef inline void follow_edit(Sequence* sequence, int64_t start, int64_t stop, in
     cdef int gravity
     if sequence.cursors != NULL:
         for gravity in range(2):
-            if sequence.cursors[gravity].size:
-                move_cursors(sequence.cursors + gravity, gravity, <int32_t>start, <int32_t>stop, <int32_t>added)
+            move_cursors(places_of(sequence, gravity), gravity, start, stop, added)
+
+
+cdef inline bint open_places(Sequence* sequence, Kind* kind) noexcept:
+    cdef int gravity
+    if sequence.cursors == NULL:
+        sequence.cursors = PyMem_Calloc(2, sizeof(Places))
+        if sequence.cursors == NULL:
+            return False
+        for gravity in range(2):
+            open_sequence(settled(places_of(sequence, gravity)), kind)
+    return True
 
 
 cdef inline void close_if_unused(Sequence* sequence) noexcept:
-    if sequence.cursors[LEFT].size == sequence.cursors[RIGHT].size == 0:
+    if places_of(sequence, LEFT).indices.size == places_of(sequence, RIGHT).indices.size == 0:
         PyMem_Free(sequence.cursors)
         sequence.cursors = NULL
 
 
-cdef inline bint add_cursor(Sequence* sequence, Kind* kind, int gravity, int32_t index, PyObject* handle) noexcept:
+cdef inline bint add_cursor(
+    Sequence* sequence, Kind* kind, int gravity, int32_t index, PyObject* handle
+) noexcept:
     """The handle, which must be new, gets the cursor's index for its element."""
     cdef Item item
-    if sequence.cursors == NULL:
-        sequence.cursors = <Sequence*>PyMem_Malloc(2 * sizeof(Sequence))
-        if sequence.cursors == NULL:
-            return False
-        open_sequence(sequence.cursors + LEFT, kind)
-        open_sequence(sequence.cursors + RIGHT, kind)
-    cdef Sequence* places = sequence.cursors + gravity
-    cdef int32_t rank = count_up_to(places, index)
+    if not open_places(sequence, kind):
+        return False
+    cdef Sequence* indices = settled(places_of(sequence, gravity))
+    cdef int32_t rank = count_up_to(indices, index)
     item.integer = index
-    if places.size < INT32_MAX and insert_stretch(places, rank, one_element(&item)):
-        if give_handle(places, rank, handle):
+    if indices.size < INT32_MAX and insert_stretch(indices, rank, one_element(&item)):
+        if give_handle(indices, rank, handle):
             return True
-        replace_in_block(places, rank, 1, no_elements(), &item, NULL)
+        replace_in_block(indices, rank, 1, no_elements(), &item, NULL)
     close_if_unused(sequence)
     return False
 
 
 cdef inline void drop_cursor(Sequence* sequence, int gravity, PyObject* handle, PyObject** dead) noexcept:
-    cdef Sequence* places = sequence.cursors + gravity
+    cdef Sequence* indices = settled(places_of(sequence, gravity))
     cdef Item item
-    replace_in_block(places, index_of_handle(places, <Handle>handle), 1, no_elements(), &item, dead)
+    replace_in_block(indices, index_of_handle(indices, <Handle>handle), 1, no_elements(), &item, dead)
     close_if_unused(sequence)
 
 
-cdef inline int32_t cursor_index(Sequence* sequence, int gravity, PyObject* handle) noexcept:
-    cdef Sequence* places = sequence.cursors + gravity
-    return <int32_t>item_at(places, index_of_handle(places, <Handle>handle)).integer
+cdef inline int64_t index_by_rank(Places* places, int32_t rank) noexcept:
+    return item_at(&places.indices, rank).integer + (places.owed if rank >= places.rank else 0)
+
+
+cdef inline int64_t cursor_index(Sequence* sequence, int gravity, PyObject* handle) noexcept:
+    cdef Places* places = places_of(sequence, gravity)
+    return index_by_rank(places, index_of_handle(&places.indices, <Handle>handle))
 
 
 cdef inline int64_t cursor_bytes(Sequence* sequence) noexcept:
-    if sequence.cursors == NULL:
-        return 0
-    return 2 * sizeof(Sequence) + count_bytes(sequence.cursors[LEFT].root) + count_bytes(sequence.cursors[RIGHT].root)
+    cdef int64_t total = 0
+    cdef int gravity
+    if sequence.cursors != NULL:
+        for gravity in range(2):
+            total += sizeof(Places) + count_bytes(places_of(sequence, gravity).indices.root)
+    return total

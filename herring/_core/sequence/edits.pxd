@@ -41,8 +41,8 @@ cdef struct Sequence:
     uint64_t version
     # The rest is for a treap that users hold. This is the treap, borrowed.
     PyObject* owner
-    # NULL if it has no cursors.
-    Sequence* cursors
+    # Its Places, or NULL if it has no cursors.
+    void* cursors
     # Whether its sums are floats.
     bint has_floats
 

@@ -78,6 +78,15 @@ cdef inline void widen(Kind* kind, void* total, int side, const void* part) noex
         kind.combine(total, part, total)
 
 
+cdef inline void widen_by_stretch(Kind* kind, void* total, int side, Node* node, Stretch stretch) noexcept:
+    cdef Summary part
+    if stretch.count == node.count:
+        widen(kind, total, side, block_summary(kind, node))
+    else:
+        summarise_stretch(kind, node, stretch, &part)
+        widen(kind, total, side, &part)
+
+
 cdef inline void widen_toward(Kind* kind, void* total, int side, Node* node, Node* top) noexcept:
     """Adds what lies between a node's block and that of `top`, which is on that side of it."""
     if node == top:
@@ -92,11 +101,30 @@ cdef inline void widen_toward(Kind* kind, void* total, int side, Node* node, Nod
         node = node.parent
 
 
+cdef inline void widen_by_prefix(Kind* kind, void* total, Node* node, int32_t length) noexcept:
+    """Adds the subtree's first elements at the end. It takes one descent, where any other range takes two."""
+    cdef int32_t count
+    while length:
+        push(node)
+        if length < node.before:
+            node = node.children[0]
+            continue
+        widen(kind, total, 1, subtree_summary(kind, node.children[0]))
+        count = min(length - node.before, node.count)
+        if count:
+            widen_by_stretch(kind, total, 1, node, stretch_of(node, 0, count))
+        length, node = length - node.before - count, node.children[1]
+
+
 cdef inline void range_summary(Kind* kind, Node* top, int32_t start, int32_t stop, void* total) noexcept:
     cdef Summary left, right
     cdef int32_t offset = 0, last_offset = 0
     if start == stop or stop - start == top.size:
         kind.combine(total, &kind.nothing, subtree_summary(kind, NULL if start == stop else top))
+        return
+    if start == 0:
+        kind.combine(total, &kind.nothing, &kind.nothing)
+        widen_by_prefix(kind, total, top, stop)
         return
     top = common_node(top, &start, &stop)
     cdef Node* first = locate(top, start, &offset)
@@ -114,12 +142,3 @@ cdef inline void range_summary(Kind* kind, Node* top, int32_t start, int32_t sto
     kind.combine(total, &left, &right)
     widen_by_stretch(kind, total, 0, first, head)
     widen_by_stretch(kind, total, 1, last, tail)
-
-
-cdef inline void widen_by_stretch(Kind* kind, void* total, int side, Node* node, Stretch stretch) noexcept:
-    cdef Summary part
-    if stretch.count == node.count:
-        widen(kind, total, side, block_summary(kind, node))
-    else:
-        summarise_stretch(kind, node, stretch, &part)
-        widen(kind, total, side, &part)

@@ -9,7 +9,14 @@ from libc.stdint cimport int32_t, int64_t
 from herring._core.base.amounts cimport amount_object, as_real, named
 from herring._core.base.arrays cimport Item
 from herring._core.base.portable cimport read_small_int
-from herring._core.sequence.arithmetic cimport Arithmetic, Budget, NumberSummary, Sum, combine_extremes
+from herring._core.sequence.arithmetic cimport (
+    Arithmetic,
+    Budget,
+    NumberSummary,
+    Sum,
+    combine_extremes,
+    total_name,
+)
 from herring._core.sequence.kind cimport Kind, Tag
 from herring._core.sequence.kinds.integers cimport integer_kind
 from herring._core.sequence.node cimport Stretch, column_of
@@ -25,7 +32,7 @@ cdef extern from "kernels.h":
 
 cdef enum:
     # A search through a block spends this many floats at a time, since each subtraction waits for the last.
-    BUNDLE = 8
+    BUNDLE = 32
 
 
 cdef inline void summarise_floats(void* summary, Stretch stretch) noexcept:
@@ -60,15 +67,19 @@ cdef inline object float_sum_object(Sum* total, bint has_floats):
     return amount_object(total.real, has_floats)
 
 
-cdef inline int read_float_total(object given, int64_t row, Sum* total) except -1:
-    cdef str name = "total" if row < 0 else "totals"
-    cdef int64_t small = 0
+cdef inline double clamped_real(object given, int64_t row) except? -1:
     try:
-        total.real = small if read_small_int(given, &small) else as_real(given, name, row)
+        return as_real(given, total_name(row), row)
     except OverflowError:
-        total.real = INFINITY if given > 0 else -INFINITY
+        return INFINITY if given > 0 else -INFINITY
+
+
+cdef inline int read_float_total(object given, int64_t row, Sum* total) except -1:
+    cdef int64_t small = 0
+    total.real = small if read_small_int(given, &small) else clamped_real(given, row)
     if not total.real >= 0:
-        raise ValueError(f"{named(name, row)} is {total.real}, but must be a number that is not negative")
+        name = named(total_name(row), row)
+        raise ValueError(f"{name} is {total.real}, but must be a number that is not negative")
     return 0
 
 
@@ -85,17 +96,17 @@ cdef inline bint spend_float_sum(void* budget, const void* summary) noexcept:
 
 cdef inline int32_t spend_floats(void* state, Stretch stretch, bint is_backward) noexcept:
     cdef Budget budget = (<Budget*>state)[0]
-    cdef Py_ssize_t step = -1 if is_backward else 1, passed = 0, index
-    cdef int64_t* ranks = &column_of(stretch, budget.column).integer + (stretch.count - 1 if is_backward else 0)
-    cdef double bundle
-    while passed + BUNDLE <= stretch.count:
-        bundle = 0
-        for index in range(passed, passed + BUNDLE):
-            bundle += ranked_float(ranks[step * index])
+    cdef int64_t* ranks = &column_of(stretch, budget.column).integer
+    cdef Py_ssize_t passed = 0, count = stretch.count
+    cdef double bundle = 0
+    while passed + BUNDLE <= count:
+        sum_floats(&bundle, ranks + (count - BUNDLE - passed if is_backward else passed), BUNDLE)
         if not spend_float(&budget, bundle):
             break
         passed += BUNDLE
-    while passed < stretch.count and spend_float(&budget, ranked_float(ranks[step * passed])):
+    while passed < count:
+        if not spend_float(&budget, ranked_float(ranks[count - 1 - passed if is_backward else passed])):
+            break
         passed += 1
     (<Budget*>state)[0] = budget
     return <int32_t>passed

@@ -13,6 +13,7 @@ from herring._core.sequence.arithmetic cimport (
     Sum,
     combine_extremes,
     no_numbers,
+    total_name,
 )
 from herring._core.sequence.kind cimport Kind, Tag, plain_kind, set_nothing
 from herring._core.sequence.node cimport Stretch
@@ -101,7 +102,7 @@ cdef inline int read_integer_total(object given, int64_t row, Sum* total) except
     given = PyNumber_Index(given)
     cdef int64_t clamped = as_index(given)
     if clamped < 0:
-        name = named("total" if row < 0 else "totals", row)
+        name = named(total_name(row), row)
         raise ValueError(f"{name} is {spelled(given)}, but must not be negative")
     if clamped < <int64_t>1 << 62:
         total.high, total.low = clamped >> 32, clamped & UINT32_MAX

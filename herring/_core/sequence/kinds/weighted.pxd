@@ -23,6 +23,5 @@ cdef inline Kind weighted_kind() noexcept:
     cdef Kind kind = object_kind()
     cdef NumberSummary nothing = no_numbers()
     set_nothing(&kind, &nothing, sizeof(nothing))
-    kind.columns, kind.usual_block_limit = 2, 256
-    kind.summarise, kind.combine = summarise_weights, combine_floats
+    kind.columns, kind.summarise, kind.combine = 2, summarise_weights, combine_floats
     return kind
