@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from herring.problems._generating import render
-from herring.problems._problem import Case, Problem
+from herring.problems._problem import Case, Problem, up_to
 
 SECONDS = 20
 
@@ -17,6 +17,20 @@ class Shrinker:
         self._fails = fails
         self._tried = {hash(render(problem.rows(cases)))}
         self._deadline = time.monotonic() + SECONDS
+
+    def cut_after(self, index: int, number: int) -> None:
+        self._try(up_to(self.cases, index, number))
+
+    def cut_by_bisection(self) -> None:
+        """Looks for the query that fails. Cutting the end off is quick, since the rest stays as it is."""
+        index, passing = len(self.cases) - 1, 0
+        while (failing := len(self.cases[index].queries)) > passing + 1 and not self.is_out_of_time():
+            self.cut_after(index, middle := (passing + failing) // 2)
+            if len(self.cases[index].queries) == failing:
+                passing = middle
+
+    def is_out_of_time(self) -> bool:
+        return time.monotonic() >= self._deadline
 
     def shrink(self) -> list[Case]:
         """Goes on until no one removal helps, or time is up."""
@@ -43,7 +57,7 @@ class Shrinker:
         width = count()
         while width > 1:
             width, stop = (width + 1) // 2, count()
-            while stop > 0 and time.monotonic() < self._deadline:
+            while stop > 0 and not self.is_out_of_time():
                 start = max(0, stop - width)
                 if stop - start < count():
                     self._try(without(start, stop))
@@ -56,7 +70,7 @@ class Shrinker:
         return [*self.cases[:index], case, *self.cases[index + 1 :]]
 
     def _try(self, cases: list[Case]) -> None:
-        if cases == self.cases or time.monotonic() > self._deadline:
+        if cases == self.cases or self.is_out_of_time():
             return
         data = render(self.problem.rows(cases))
         if hash(data) not in self._tried:
