@@ -151,7 +151,8 @@ def with_cursors(work: str, start: str, patches: list[Patch], count: int, target
     def prepare(indices: list[int]) -> tuple[ImplicitTreap[str], list[Cursor]]:
         text = ImplicitTreap(start)
         return text, [
-            text.cursor(index, gravity="right" if number % 2 else "left") for number, index in enumerate(indices)
+            text.cursor(index, gravity="right" if number % 2 else "left")
+            for number, index in enumerate(indices)
         ]
 
     ours = Entrant(
@@ -171,7 +172,10 @@ def with_cursors(work: str, start: str, patches: list[Patch], count: int, target
 
 
 def comparisons(path: Path | None) -> Iterator[Comparison]:
-    trace = f"replay of {path.name if path else 'a generated trace'}", *(read_trace(path) if path else invent_trace())
+    trace = (
+        f"replay of {path.name if path else 'a generated trace'}",
+        *(read_trace(path) if path else invent_trace()),
+    )
     yield with_handles(*trace)
     yield with_lines(*trace)
     yield with_cursors(*trace, 1000, 1 / 2)

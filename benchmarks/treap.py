@@ -174,7 +174,10 @@ def float_comparisons(size: int) -> Iterator[Comparison]:
         for method in "sum", "min":
             bound = lambda method=method: getattr(prepare(), method)  # noqa: E731
             yield f".{method}` of a range", calling(name, bound, *zip(*ranges, strict=True))
-        yield ".bisect_sum`", Entrant(name, prepare, partial(bisect_sums, [*map(number, totals)]), len(totals))
+        yield (
+            ".bisect_sum`",
+            Entrant(name, prepare, partial(bisect_sums, [*map(number, totals)]), len(totals)),
+        )
         values = [(index, number(value)) for index, value in places]
         yield "` assignment", Entrant(name, prepare, partial(assign, values), len(values), listed)
 

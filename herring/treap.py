@@ -26,7 +26,9 @@ class _Treap(Stored):
     def _plain_copy(self: "Any") -> "Any":
         return TreapCore.copy(self)
 
-    def cursor(self: "Any", index: "SupportsIndex", *, gravity: "Literal['left', 'right']" = "right") -> Cursor:
+    def cursor(
+        self: "Any", index: "SupportsIndex", *, gravity: "Literal['left', 'right']" = "right"
+    ) -> Cursor:
         """A place between elements that moves with the edits around it. O(log c), among c cursors.
 
         >>> text = ImplicitTreap("ac")

@@ -3,7 +3,16 @@
 import math
 import pickle
 
-from herring import Components, ImplicitTreap, IntTreap, KeyedDSU, PersistentDSU, SqrtParentArray
+from herring import (
+    Components,
+    FloatTreap,
+    ImplicitTreap,
+    IntTreap,
+    KeyedDSU,
+    PersistentDSU,
+    SqrtParentArray,
+    WeightedTreap,
+)
 
 TIMES = [-1.5, 7, 2**53 + 1, 2**53 + 1]
 
@@ -47,13 +56,34 @@ def integers():
     return seq
 
 
+def weighted():
+    seq = WeightedTreap([-2.5, 3j, True, *range(20)], weight=abs)
+    seq.reverse(2, 15)
+    return seq
+
+
+def floats():
+    seq = FloatTreap([-0.0, 5e-324, -1.5e308, *range(19)])
+    seq.fill(5, 20, 0.1)
+    return seq
+
+
+def weighing(items=()):
+    return WeightedTreap(items, weight=abs)
+
+
+# Each makes a treap of its kind from integers.
+TREAP_MAKERS = [ImplicitTreap, weighing, IntTreap, FloatTreap]
+
 EXAMPLES = {
     SqrtParentArray: parent_array,
     PersistentDSU: dsu,
     KeyedDSU: keyed,
     Components: components,
     ImplicitTreap: objects,
+    WeightedTreap: weighted,
     IntTreap: integers,
+    FloatTreap: floats,
 }
 
 
@@ -65,6 +95,8 @@ def observe(structure):
     if isinstance(structure, PersistentDSU | KeyedDSU):
         past = [structure.groups(at) for at in [-math.inf, *TIMES, None]]
         return past, repr(structure.time), structure._payload()
+    if isinstance(structure, WeightedTreap):
+        return list(structure), [repr(structure.weight(index)) for index in range(len(structure))]
     return list(structure)
 
 

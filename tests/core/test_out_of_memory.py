@@ -1,6 +1,6 @@
 import pytest
 from allocation import check_every_failure, leaked_bytes
-from structures import components, dsu, integers, keyed, objects, observe, parent_array
+from structures import components, dsu, floats, integers, keyed, objects, observe, parent_array, weighted
 
 from herring import PersistentDSU
 
@@ -25,6 +25,7 @@ TREAP_CALLS = [
     "s.split(6)",
     "s.splice(6, s[:7])",
     "s.handle(20)",
+    "s.cursor(20)",
     "s.sort(key=str)",
     "s._restore(s._payload())",
 ]
@@ -73,7 +74,9 @@ CALLS = {
         "s.copy()",
     ],
     objects: TREAP_CALLS,
+    weighted: ["s.__init__(range(30), weight=float)", *TREAP_CALLS[1:], "s.bisect_sum_many([1, 2])"],
     integers: TREAP_CALLS,
+    floats: TREAP_CALLS,
 }
 
 

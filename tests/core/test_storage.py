@@ -13,10 +13,23 @@ from pathlib import Path
 import pytest
 from structures import EXAMPLES, observe, round_trip
 
-from herring import Components, ImplicitTreap, IntTreap, KeyedDSU, PersistentDSU, SqrtParentArray
+from herring import (
+    Components,
+    FloatTreap,
+    ImplicitTreap,
+    IntTreap,
+    KeyedDSU,
+    PersistentDSU,
+    SqrtParentArray,
+    WeightedTreap,
+)
 from herring._stored import FORMAT_VERSION
 
 pytestmark = pytest.mark.parametrize("kind", EXAMPLES)
+
+
+def options(kind):
+    return {"weight": abs} if kind is WeightedTreap else {}
 
 
 @pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
@@ -33,7 +46,9 @@ def test_copies_are_whole_and_independent(kind):
     twins += [
         pickle.loads(pickle.dumps(original, protocol)) for protocol in range(pickle.HIGHEST_PROTOCOL + 1)
     ]
-    original.__init__(*{PersistentDSU: [3], Components: [[0, 1], [1, 2]]}.get(kind, [[-1, 0, 1]]))
+    original.__init__(
+        *{PersistentDSU: [3], Components: [[0, 1], [1, 2]]}.get(kind, [[-1, 0, 1]]), **options(kind)
+    )
     assert len(original) == 3 and weakref.ref(original)() is original
     for twin in twins:
         assert type(twin) is kind and observe(twin) == observe(EXAMPLES[kind]())
@@ -145,11 +160,13 @@ def test_getsizeof_tells_what_was_allocated(kind):
     keys = list(range(-1, 50_000))
     arguments = {
         PersistentDSU: len(keys),
-        **dict.fromkeys([SqrtParentArray, KeyedDSU, ImplicitTreap, IntTreap], keys),
+        **dict.fromkeys(
+            [SqrtParentArray, KeyedDSU, ImplicitTreap, WeightedTreap, IntTreap, FloatTreap], keys
+        ),
     }
     tracemalloc.start()
     try:
-        structure = kind(keys, keys[::-1]) if kind is Components else kind(arguments[kind])
+        structure = kind(keys, keys[::-1]) if kind is Components else kind(arguments[kind], **options(kind))
         allocated = tracemalloc.get_traced_memory()[0]
     finally:
         tracemalloc.stop()

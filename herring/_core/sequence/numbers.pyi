@@ -9,12 +9,49 @@ from herring._core.sequence.treap import TreapCore
 _Number = TypeVar("_Number", int, float)
 
 class NumberTreapCore(TreapCore[_Number]):
-    def sum(self, start: SupportsIndex = 0, stop: SupportsIndex | None = None, *, axis: SupportsIndex | None = None, out: None = None) -> _Number: ...
-    def min(self, start: SupportsIndex = 0, stop: SupportsIndex | None = None, *, axis: SupportsIndex | None = None, out: None = None) -> _Number: ...
-    def max(self, start: SupportsIndex = 0, stop: SupportsIndex | None = None, *, axis: SupportsIndex | None = None, out: None = None) -> _Number: ...
-    def argmin(self, start: SupportsIndex = 0, stop: SupportsIndex | None = None, *, axis: SupportsIndex | None = None, out: None = None) -> int: ...
-    def argmax(self, start: SupportsIndex = 0, stop: SupportsIndex | None = None, *, axis: SupportsIndex | None = None, out: None = None) -> int: ...
-    def fill(self, start: SupportsIndex, stop: SupportsIndex | None, value: _Number | SupportsIndex) -> None: ...
+    def sum(
+        self,
+        start: SupportsIndex = 0,
+        stop: SupportsIndex | None = None,
+        *,
+        axis: SupportsIndex | None = None,
+        out: None = None,
+    ) -> _Number: ...
+    def min(
+        self,
+        start: SupportsIndex = 0,
+        stop: SupportsIndex | None = None,
+        *,
+        axis: SupportsIndex | None = None,
+        out: None = None,
+    ) -> _Number: ...
+    def max(
+        self,
+        start: SupportsIndex = 0,
+        stop: SupportsIndex | None = None,
+        *,
+        axis: SupportsIndex | None = None,
+        out: None = None,
+    ) -> _Number: ...
+    def argmin(
+        self,
+        start: SupportsIndex = 0,
+        stop: SupportsIndex | None = None,
+        *,
+        axis: SupportsIndex | None = None,
+        out: None = None,
+    ) -> int: ...
+    def argmax(
+        self,
+        start: SupportsIndex = 0,
+        stop: SupportsIndex | None = None,
+        *,
+        axis: SupportsIndex | None = None,
+        out: None = None,
+    ) -> int: ...
+    def fill(
+        self, start: SupportsIndex, stop: SupportsIndex | None, value: _Number | SupportsIndex
+    ) -> None: ...
     def bisect_sum(self, total: _Number | SupportsIndex) -> int: ...
     def bisect_sum_many(self, totals: Iterable[_Number | SupportsIndex]) -> array[int]: ...
     def bisect_left(self, x: SupportsFloat | SupportsIndex) -> int: ...

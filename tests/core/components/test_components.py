@@ -1,8 +1,7 @@
-import math
 import random
 import re
 import sys
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime
 from fractions import Fraction
 
 import numpy as np

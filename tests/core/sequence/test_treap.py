@@ -1,3 +1,4 @@
+import itertools
 import math
 import random
 import re
@@ -5,10 +6,12 @@ import sys
 from collections.abc import MutableSequence
 
 import pytest
+from structures import TREAP_MAKERS
 
-from herring import Handle, ImplicitTreap, IntTreap
+from herring import FloatTreap, Handle, ImplicitTreap, IntTreap, WeightedTreap
 
-both_kinds = pytest.mark.parametrize("kind", [ImplicitTreap, IntTreap])
+every_kind = pytest.mark.parametrize("kind", TREAP_MAKERS)
+one_column = pytest.mark.parametrize("kind", [ImplicitTreap, IntTreap, FloatTreap])
 
 
 @pytest.mark.parametrize(
@@ -51,7 +54,7 @@ def test_a_bad_call_names_its_cause_and_changes_nothing(call, error, message):
     assert seq == [-1, 0, 1, 2, 3]
 
 
-@both_kinds
+@every_kind
 def test_it_is_a_mutable_sequence(kind):
     seq = kind([1, 2])
     assert isinstance(seq, MutableSequence) and seq.__hash__ is None
@@ -63,7 +66,7 @@ def test_it_is_a_mutable_sequence(kind):
             pytest.fail("it did not match as a sequence")
 
 
-@both_kinds
+@every_kind
 def test_negative_positions_count_from_the_end(kind):
     seq = kind(range(8))
     seq.reverse(-3)
@@ -73,7 +76,7 @@ def test_negative_positions_count_from_the_end(kind):
     assert (seq.split(-2), seq) == ([5, 1], [3, 4, 7, 6, 0, 2])
 
 
-@both_kinds
+@every_kind
 def test_a_treap_as_its_own_argument(kind, tiny_blocks):
     seq, model = kind(range(7)), list(range(7))
     for subject in seq, model:
@@ -85,7 +88,7 @@ def test_a_treap_as_its_own_argument(kind, tiny_blocks):
     assert seq == model
 
 
-@both_kinds
+@every_kind
 @pytest.mark.parametrize("start", [iter, reversed])
 def test_iteration_goes_by_position_while_the_treap_is_edited(kind, start, tiny_blocks):
     def visited(subject):
@@ -121,7 +124,7 @@ def test_sums_are_exact_at_the_edges_of_64_bits():
     assert seq.sum() == -count // 2
 
 
-@both_kinds
+@every_kind
 def test_joining_a_treap_with_its_own_copy_twenty_times_stays_shallow(kind, tiny_blocks):
     seq = kind([0])
     for _ in range(20):
@@ -130,7 +133,7 @@ def test_joining_a_treap_with_its_own_copy_twenty_times_stays_shallow(kind, tiny
     assert len(seq) == 2**20 and height <= 5 * math.log2(len(blocks))
 
 
-@both_kinds
+@one_column
 def test_memory_holds_through_edits(kind):
     rng, seq = random.Random(1), kind(range(20_000))
     assert 8 * len(seq) < sys.getsizeof(seq) <= 11 * len(seq)
@@ -147,13 +150,16 @@ def test_a_long_treap_has_a_short_repr():
     assert repr(ImplicitTreap([0] * 10**5)) == f"<ImplicitTreap of 100000 elements: [{'0, ' * 20}...]>"
 
 
-def test_no_class_can_be_both_kinds():
-    for bases in (ImplicitTreap, IntTreap), (IntTreap, ImplicitTreap):
+def test_no_class_can_be_two_kinds():
+    for bases in [
+        *itertools.permutations([ImplicitTreap, IntTreap, FloatTreap], 2),
+        (WeightedTreap, FloatTreap),
+    ]:
         with pytest.raises(TypeError, match="lay-out conflict"):
             type("Both", bases, {})
 
 
-@both_kinds
+@every_kind
 @pytest.mark.parametrize("call", ["seq *= bad", "seq * bad", "bad * seq", "seq.rotate(bad)"])
 @pytest.mark.parametrize("result", [0.0, -1.0, 2.0**40, None])
 def test_an_index_that_is_no_integer_changes_nothing(kind, call, result):
@@ -169,7 +175,7 @@ def test_a_repeat_count_is_read_once():
         ImplicitTreap("ab") * type("Changing", (), {"__index__": lambda self: counts.pop(0)})()
 
 
-@both_kinds
+@one_column
 @pytest.mark.parametrize("with_handle", [False, True])
 def test_sorting_makes_no_other_instance_of_a_subclass(kind, with_handle):
     finalised = []

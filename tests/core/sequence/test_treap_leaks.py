@@ -1,17 +1,14 @@
 """Nodes and handles go when their elements do."""
 
-import gc
 import sys
-import tracemalloc
 
 import pytest
-from allocation import check_every_failure
-
-from herring import ImplicitTreap, IntTreap
+from allocation import check_every_failure, leaked_bytes
+from structures import TREAP_MAKERS
 
 CALLS = [
     "pass",
-    "seq.__init__(range(30))",
+    "seq._restore(seq._payload())",
     "seq.clear()",
     "seq.insert(9, 7)",
     "seq.pop(9), seq.pop(9), seq.pop(9), seq.pop(9)",
@@ -26,10 +23,12 @@ CALLS = [
     "seq.cut(2, 17)",
     "seq.splice(6, seq.split(21))",
     "seq.sort(reverse=True)",
+    "seq.cursor(3).index = 9",
+    "cursors = [*map(seq.cursor, range(9))]; del seq[2:7]",
 ]
 pytestmark = [
     pytest.mark.usefixtures("tiny_blocks"),
-    pytest.mark.parametrize("kind", [ImplicitTreap, IntTreap]),
+    pytest.mark.parametrize("kind", TREAP_MAKERS),
     pytest.mark.parametrize("call", CALLS),
 ]
 
@@ -46,33 +45,15 @@ def as_function(call):
     return scope["function"]
 
 
-def bytes_kept_by(work, times):
-    """For each run of it, in the better of two series, since the interpreter fills caches once."""
-    tracemalloc.start()
-    try:
-        traced = []
-        for _ in range(3):
-            for _ in range(times):
-                work()
-            gc.collect(1)
-            traced.append(tracemalloc.get_traced_memory()[0])
-        return min(traced[1] - traced[0], traced[2] - traced[1]) / times
-    finally:
-        tracemalloc.stop()
-
-
 def test_no_memory_is_kept(kind, call):
     function = as_function(call)
-    assert bytes_kept_by(lambda: function(with_handles(kind)), 50) < 8  # the least that can leak
+    assert leaked_bytes(lambda: [function(with_handles(kind)) for _ in range(20)]) < 20 * 8
 
 
 def test_no_memory_is_kept_when_it_runs_out(kind, call):
     function = as_function(call)
-
-    def sweep():
-        check_every_failure(lambda: with_handles(kind), function, lambda seq: None)
-
-    assert bytes_kept_by(sweep, 4) < 64  # a node alone takes as much
+    leaked = leaked_bytes(lambda: check_every_failure(lambda: with_handles(kind), function, lambda seq: None))
+    assert leaked < 64  # keeping the tally takes 32 bytes, and the least that could leak as many again
 
 
 def test_only_a_live_handle_is_held(kind, call):

@@ -6,12 +6,13 @@ import pickle
 import sys
 import weakref
 from contextlib import suppress
+from functools import partial
 
 import pytest
 from commands import run
 from structures import round_trip
 
-from herring import Handle, ImplicitTreap
+from herring import Handle, ImplicitTreap, WeightedTreap
 
 pytestmark = pytest.mark.usefixtures("tiny_blocks")
 
@@ -36,6 +37,7 @@ MEDDLES = {
     "reverse": ImplicitTreap.reverse,
     "split": lambda seq: seq.split(len(seq) // 2),
     "take handles": lambda seq: [seq.handle(index) for index in range(len(seq))],
+    "drop a cursor": lambda seq: seq.cursor(len(seq)),
     "collect": lambda seq: gc.collect(0),
 }
 CALLS = [
@@ -70,15 +72,38 @@ CALLS = [
     "seq.move(0, 3, Meddler())",
     "seq.cut(1, Meddler())",
     "seq.split(Meddler())",
-    "seq.splice(Meddler(), ImplicitTreap([1]))",
+    "seq.splice(Meddler(), seq[:1])",
     "seq.handle(Meddler())",
+    "seq.cursor(Meddler())",
+    "cursors[0].index = Meddler()",
+]
+WEIGHING_CALLS = [
+    "seq.append(1)",
+    "seq.insert(15, 1)",
+    "seq[19] = 1",
+    "seq[15:18] = 'a'",
+    "seq[15:18] = 'abcde'",
+    "seq[14::2] = 'abc'",
+    "seq + [1]",
+    "seq.__init__('ab', weight=weigh)",
+    "seq.weight(Meddler())",
+    "seq.sum(1, Meddler())",
+    "seq.bisect_sum(Meddler())",
+    "seq.bisect_sum_many(Meddler())",
 ]
 
 
 @pytest.mark.parametrize("meddle", MEDDLES)
-@pytest.mark.parametrize("call", CALLS)
-def test_a_callback_that_raises_or_edits_leaves_the_treap_sound(call, meddle):
-    seq, armed, callbacks = ImplicitTreap(), [], []
+@pytest.mark.parametrize(
+    ("call", "is_weighted"),
+    [(call, False) for call in CALLS]
+    + [(call, True) for call in CALLS + WEIGHING_CALLS if "__init__(M" not in call],
+)
+def test_a_callback_that_raises_or_edits_leaves_the_treap_sound(call, is_weighted, meddle):
+    def weigh(item):
+        return interfere(2)
+
+    seq, armed, callbacks = WeightedTreap(weight=weigh) if is_weighted else ImplicitTreap(), [], []
 
     def interfere(result):
         if armed:
@@ -110,13 +135,15 @@ def test_a_callback_that_raises_or_edits_leaves_the_treap_sound(call, meddle):
                 interfere(None)
 
     seq.extend(Meddler() for _ in range(20))
+    cursors = [seq.cursor(index) for index in range(0, 21, 4)]
     armed.append(True)
     with suppress(Meddling, IndexError, ValueError, TypeError):
-        exec(call, {"seq": seq, "Meddler": Meddler, "ImplicitTreap": ImplicitTreap})
+        exec(call, {**globals(), "seq": seq, "Meddler": Meddler, "cursors": cursors, "weigh": weigh})
     armed.clear()
     assert callbacks
     assert sum(seq._check()[1]) == len(list(seq))
     assert [seq.position(seq.handle(index)) for index in range(len(seq))] == list(range(len(seq)))
+    assert not is_weighted or seq.sum() == 2 * len(seq)
 
 
 def test_a_sort_that_fails_changes_nothing():
@@ -126,9 +153,12 @@ def test_a_sort_that_fails_changes_nothing():
     assert seq == [3, 1, "two", 0]
 
 
-@pytest.mark.parametrize("link", [lambda seq: seq, iter, reversed, lambda seq: [seq]])
-def test_a_cycle_is_collected(link):
-    seq = ImplicitTreap([Plain() for _ in range(9)])
+@pytest.mark.parametrize(
+    "link", [lambda seq: seq, iter, reversed, lambda seq: [seq], lambda seq: seq.cursor(2)]
+)
+@pytest.mark.parametrize("kind", [ImplicitTreap, partial(WeightedTreap, weight=bool)])
+def test_a_cycle_is_collected(kind, link):
+    seq = kind([Plain() for _ in range(9)])
     seq.insert(4, link(seq))
     watched, handle = weakref.ref(seq[0]), seq.handle(0)
     del seq
@@ -136,10 +166,11 @@ def test_a_cycle_is_collected(link):
     assert watched() is None and not handle.alive
 
 
-def test_no_reference_is_leaked_or_lost():
+@pytest.mark.parametrize("kind", [ImplicitTreap, partial(WeightedTreap, weight=bool)])
+def test_no_reference_is_leaked_or_lost(kind):
     element = Plain()
     before = sys.getrefcount(element)
-    seq = ImplicitTreap([element] * 50)
+    seq = kind([element] * 50)
     seq.append(element)
     seq[3], seq[5:8], seq[10:40], seq[:4:2] = element, [element], [element] * 33, [element] * 2
     seq.handle(2)
@@ -159,9 +190,9 @@ def test_no_reference_is_leaked_or_lost():
 def test_a_million_deep_nest_frees_without_overflowing_the_stack():
     program = """
 from herring import ImplicitTreap
-nest = None
+nest = ImplicitTreap()
 for depth in range(10**6):
-    nest = ImplicitTreap([iter(nest) if depth % 3 == 2 else nest])
+    nest = ImplicitTreap([(nest, iter(nest), nest.cursor(0))[depth % 3]])
 del nest
 print("freed", end="")
 """
@@ -194,3 +225,14 @@ def test_an_iterator_keeps_its_treap_but_not_elements_that_move_away():
     seq.split(3)
     del seq
     assert list(iterator) == ["b", "c"]
+
+
+def test_a_dying_treap_is_nobodys_owner():
+    seq, seen = ImplicitTreap("abc"), []
+    handle = seq.handle(1)
+    watcher = weakref.ref(seq, lambda _: seen.append((handle.owner, handle.value)))
+    assert handle.owner is seq
+    del seq
+    assert (seen, watcher(), handle.owner) == ([(None, "b")], None, None)
+    with pytest.raises(ValueError, match="the handle is dead"):
+        _ = handle.value

@@ -6,10 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from concurrency import ROUNDS, in_threads
+from structures import TREAP_MAKERS
 
-from herring import ImplicitTreap, IntTreap
+from herring import ImplicitTreap, IntTreap, WeightedTreap
 
-every_kind = pytest.mark.parametrize("kind", [ImplicitTreap, IntTreap])
+every_kind = pytest.mark.parametrize("kind", TREAP_MAKERS)
 
 
 def attempt(call, *arguments):
@@ -31,6 +32,8 @@ def test_threads_move_elements_between_treaps(kind, tiny_blocks):
         second.rotate(rng.randrange(100) + 2**70)
         attempt(second.reverse, *sorted(rng.sample(range(100), 2)))
         assert attempt(second.position, rng.choice(handles)) in [None, *range(100)]
+        assert handles[number := rng.randrange(100)].value == 1000 + number
+        assert type(handles[number].owner) is type(first)
         assert next(iterator, 1000) >= 1000 and len(second[5:25]) in (0, 20)
 
     in_threads(step)
@@ -59,6 +62,49 @@ def test_threads_delete_elements_that_have_handles(kind, tiny_blocks):
     in_threads(step)
     assert sum(seq._check()[1]) == len(seq) == 100 and len(handles) == 4 * ROUNDS
     assert all(seq.handle(seq.position(handle)) is handle for handle in handles if handle.alive)
+
+
+@every_kind
+def test_threads_make_move_and_drop_cursors(kind, tiny_blocks):
+    seq, shared = kind(range(100)), deque(maxlen=30)
+    first, last = seq.cursor(0, gravity="left"), seq.cursor(100)
+
+    def step(rng):
+        start = rng.randrange(90)
+        shared.append(seq.cursor(start, gravity=rng.choice(["left", "right"])))
+        seq[start:start] = [1, 2, 3]
+        shared[0].index = rng.randrange(100)
+        assert first.index == 0 and 0 <= shared[-1].index <= 112 and 103 <= last.index <= 112
+        del seq[start : start + 3]
+
+    in_threads(step)
+    seq._check()
+    assert last.index == 100
+
+
+def test_threads_share_weights_and_replace_their_function():
+    seq = WeightedTreap([1] * 50, weight=abs)
+
+    def step(rng):
+        if rng.random() < 0.05:
+            seq.__init__([1] * 50, weight=lambda number: abs(number))
+        seq[rng.randrange(50)] = -1
+        seq.move(0, 9, rng.randrange(40))
+        assert (seq.sum(), seq.bisect_sum(20), seq[:7].sum()) == (50, 20, 7)
+
+    in_threads(step)
+
+
+def test_a_handle_gives_no_owner_that_another_thread_is_freeing():
+    handles = [IntTreap([0]).handle(0)]
+
+    def step(rng):
+        seq = IntTreap([7] * 3)
+        owner, handles[0] = handles[0].owner, seq.handle(1)
+        assert owner is None or owner == [7, 7, 7]
+
+    in_threads(step)
+    assert handles[0].owner is None
 
 
 def drain(pop):

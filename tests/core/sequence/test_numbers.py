@@ -1,0 +1,108 @@
+"""What the model cannot see of IntTreap and FloatTreap."""
+
+import array
+import bisect
+import math
+import re
+from decimal import Decimal
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from structures import round_trip
+
+from herring import FloatTreap, IntTreap
+
+both_kinds = pytest.mark.parametrize("kind", [IntTreap, FloatTreap])
+
+
+@pytest.mark.parametrize(
+    ("call", "error", "message"),
+    [
+        ("seq.append(math.nan)", ValueError, "the element is nan, but must be finite"),
+        ("seq[0] = '1'", TypeError, "the element must be a real number, not str"),
+        ("seq.extend([1, math.inf])", ValueError, "items[1] is inf, but must be finite"),
+        ("seq.extend(np.array([1, np.nan], 'f4'))", ValueError, "items[1] is nan"),
+        ("seq.extend([10**400])", OverflowError, "too large"),
+        ("seq.extend(np.zeros((2, 2)))", TypeError, "one-dimensional"),
+        ("seq.fill(0, 1, -math.inf)", ValueError, "value is -inf"),
+        ("seq.add(0, 1, 1)", AttributeError, "add"),
+        ("seq.join(IntTreap([1]))", TypeError, "elements of IntTreap into FloatTreap"),
+        ("IntTreap(seq)", TypeError, "items[0] must be an integer"),
+        ("seq.argmax(1, 1)", ValueError, "an empty range has no max"),
+        ("seq.bisect_sum(1)", ValueError, "one is -1.5"),
+        ("seq.bisect_left('a')", TypeError, "not supported"),
+        ("IntTreap([1]).bisect_sum_many([0, 0.5])", TypeError, "float"),
+        ("IntTreap([1]).bisect_sum_many(np.array([0, -1]))", ValueError, "totals[1] is -1"),
+        ("np.sum(seq, axis=1)", ValueError, "axis is 1, but a treap has one dimension"),
+        ("np.min(seq, out=np.zeros(()))", TypeError, "out must be None"),
+        ("seq.__array__(copy=False)", ValueError, "must copy"),
+    ],
+)
+def test_a_bad_call_names_its_cause_and_changes_nothing(call, error, message):
+    seq = FloatTreap([-1.5, 2])
+    with pytest.raises(error, match=re.escape(message)):
+        exec(call, {**globals(), "seq": seq})
+    assert seq == [-1.5, 2]
+
+
+def test_floats_keep_every_bit():
+    values = [0.0, -0.0, 5e-324, -5e-324, 1.7976931348623157e308, -1.7976931348623157e308, 0.1]
+    seq = FloatTreap(values)
+    for twin in seq, round_trip(seq), FloatTreap(np.array(values, ">f8")), np.asarray(seq).tolist():
+        assert list(map(repr, twin)) == list(map(repr, values))
+    assert (seq.argmin(0, 3), seq.argmax(1, 4), seq.min(), repr(FloatTreap().sum())) == (
+        0,
+        2,
+        values[5],
+        "0.0",
+    )
+    assert FloatTreap([-0.0, 0.0]).argmax() == 0
+
+
+@pytest.mark.parametrize(
+    "source",
+    [np.array([1, -2], code) for code in ("f2", "f4", "f8", "i1", "i8", "O")]
+    + [IntTreap([1, -2]), array.array("d", [1, -2]), (Fraction(1), Decimal(-2))],
+    ids=repr,
+)
+def test_floats_come_from_any_real_numbers(source):
+    assert repr(FloatTreap(source)) == "FloatTreap([1.0, -2.0])"
+
+
+@both_kinds
+def test_bisection_compares_any_number_exactly(kind, tiny_blocks):
+    seq = kind([-(2**63), -3, 0, 0, 2, 2, 2, 2**53, 2**53 + 2, 2**62])
+    values = list(seq)
+    for x in [*values, -0.0, 2.0, 2.5, 2**53 + 1, 2**63, -(2**70), math.inf, math.nan, Fraction(-5, 2), True]:
+        assert seq.bisect_left(x) == bisect.bisect_left(values, x)
+        assert seq.bisect_right(x) == bisect.bisect_right(values, x)
+    assert (seq.bisect_left(np.int8(2)), seq.bisect_right(np.float32(2)), kind().bisect_right(1)) == (4, 7, 0)
+
+
+def test_bisection_sees_additions_that_wait(tiny_blocks):
+    seq = IntTreap(range(100))
+    seq.add(30, 100, 1000)
+    assert [seq.bisect_left(x) for x in (29, 500, 1030, 1077, 2000)] == [29, 30, 30, 77, 100]
+
+
+@both_kinds
+def test_numpys_functions(kind):
+    seq = kind([3, -1, 4, -1, 5, 5])
+    functions = np.sum, np.min, np.max, np.argmin, np.argmax
+    assert [each(seq) for each in functions] == [each(seq, axis=0) for each in functions] == [15, -1, 5, 1, 4]
+    copied = np.asarray(seq)
+    copied[0] = 9
+    assert (copied.tolist(), seq[0], np.mean(seq)) == ([9, -1, 4, -1, 5, 5], 3, 2.5)
+    assert copied.dtype == np.asarray(kind()).dtype == ("i8" if kind is IntTreap else "f8")
+    assert np.array(seq, "f4").dtype == "f4"
+
+
+@both_kinds
+@pytest.mark.parametrize("totals", [[0, 3, 9], np.array([0, 3, 9], "u1"), range(0, 10, 4)], ids=repr)
+def test_many_totals(kind, totals):
+    assert kind([0, 3, 2]).bisect_sum_many(totals) == array.array("q", [1, 2, 3])
+
+
+def test_float_totals_from_an_array():
+    assert list(FloatTreap([0.5, 0.5]).bisect_sum_many(np.array([0.25, 0.5, -0.0], "f4"))) == [0, 1, 0]
