@@ -1,4 +1,4 @@
-"""Who is linked to whom in a log of messages: so far, and in the last seven days. Needs pandas and matplotlib.
+"""Who is linked in a log of messages: so far, and in the last seven days. Needs pandas and matplotlib.
 
 python examples/message_log.py [PICTURE]
 """
