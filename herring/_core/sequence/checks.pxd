@@ -3,8 +3,11 @@
 from libc.stdint cimport int32_t
 
 from herring._core.base.arrays cimport Array, append_integer
+from herring._core.sequence.cursors cimport LEFT, RIGHT, Places, index_by_rank, places_of
+from herring._core.sequence.edits cimport Sequence
 from herring._core.sequence.node cimport BLOCK_STALE, FLIPPED, STALE, Node, is_root, size_of
 from herring._core.sequence.shared cimport Handle, kind_of
+from herring._core.sequence.walks cimport count_handles
 
 
 cdef inline int check_handles(Node* node) except -1:
@@ -35,3 +38,18 @@ cdef inline int32_t check_subtree(Node* node, Node* parent, bint is_flipped, Arr
     cdef int32_t height = check_subtree(node.children[is_flipped], node, is_flipped, counts)
     append_integer(counts, node.count)
     return 1 + max(height, check_subtree(node.children[not is_flipped], node, is_flipped, counts))
+
+
+cdef inline int check_cursors(Sequence* sequence, Array scratch) except -1:
+    cdef Places* places
+    cdef int32_t gravity, rank
+    if sequence.cursors != NULL:
+        assert places_of(sequence, LEFT).indices.size or places_of(sequence, RIGHT).indices.size
+        for gravity in range(2):
+            places = places_of(sequence, gravity)
+            check_subtree(places.indices.root, NULL, False, scratch)
+            assert count_handles(places.indices.root) == places.indices.size
+            for rank in range(places.indices.size):
+                assert (index_by_rank(places, rank - 1) if rank else 0) <= index_by_rank(places, rank)
+                assert index_by_rank(places, rank) <= sequence.size
+    return 0

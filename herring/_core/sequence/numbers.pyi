@@ -1,16 +1,69 @@
-from typing import Any, SupportsIndex
+from array import array
+from collections.abc import Iterable
+from typing import Any, SupportsFloat, SupportsIndex, TypeVar
 
 from typing_extensions import disjoint_base
 
 from herring._core.sequence.treap import TreapCore
 
-@disjoint_base
-class IntTreapCore(TreapCore[int]):
-    def sum(self, start: SupportsIndex = 0, stop: SupportsIndex | None = None) -> int: ...
-    def min(self, start: SupportsIndex = 0, stop: SupportsIndex | None = None) -> int: ...
-    def max(self, start: SupportsIndex = 0, stop: SupportsIndex | None = None) -> int: ...
-    def add(self, start: SupportsIndex, stop: SupportsIndex | None, delta: SupportsIndex) -> None: ...
-    def fill(self, start: SupportsIndex, stop: SupportsIndex | None, value: SupportsIndex) -> None: ...
-    def bisect_sum(self, total: SupportsIndex) -> int: ...
+_Number = TypeVar("_Number", int, float)
+
+class NumberTreapCore(TreapCore[_Number]):
+    def sum(
+        self,
+        start: SupportsIndex = 0,
+        stop: SupportsIndex | None = None,
+        *,
+        axis: SupportsIndex | None = None,
+        out: None = None,
+    ) -> _Number: ...
+    def min(
+        self,
+        start: SupportsIndex = 0,
+        stop: SupportsIndex | None = None,
+        *,
+        axis: SupportsIndex | None = None,
+        out: None = None,
+    ) -> _Number: ...
+    def max(
+        self,
+        start: SupportsIndex = 0,
+        stop: SupportsIndex | None = None,
+        *,
+        axis: SupportsIndex | None = None,
+        out: None = None,
+    ) -> _Number: ...
+    def argmin(
+        self,
+        start: SupportsIndex = 0,
+        stop: SupportsIndex | None = None,
+        *,
+        axis: SupportsIndex | None = None,
+        out: None = None,
+    ) -> int: ...
+    def argmax(
+        self,
+        start: SupportsIndex = 0,
+        stop: SupportsIndex | None = None,
+        *,
+        axis: SupportsIndex | None = None,
+        out: None = None,
+    ) -> int: ...
+    def fill(
+        self, start: SupportsIndex, stop: SupportsIndex | None, value: _Number | SupportsIndex
+    ) -> None: ...
+    def bisect_sum(self, total: _Number | SupportsIndex) -> int: ...
+    def bisect_sum_many(self, totals: Iterable[_Number | SupportsIndex]) -> array[int]: ...
+    def bisect_left(self, x: SupportsFloat | SupportsIndex) -> int: ...
+    def bisect_right(self, x: SupportsFloat | SupportsIndex) -> int: ...
+    def _native_bytes(self) -> bytearray: ...
     def _payload(self) -> Any: ...
+
+@disjoint_base
+class IntTreapCore(NumberTreapCore[int]):
+    def add(self, start: SupportsIndex, stop: SupportsIndex | None, delta: SupportsIndex) -> None: ...
+    def _restore(self, payload: Any, /) -> None: ...
+
+@disjoint_base
+class FloatTreapCore(NumberTreapCore[float]):
     def _restore(self, payload: Any, /) -> None: ...
