@@ -42,7 +42,7 @@ cdef struct Search:
     # Borrowed from the caller.
     PyObject* key
     uint64_t code
-    # Whether the key is an int that is its own hash, as nearly all are. Two such are equal if their codes are.
+    # Whether the key is an int that is its own hash, as most are. Two such are equal if their codes are.
     bint is_own_hash
     # The key's number. If that is ABSENT, no key numbered below `seen` is equal to it.
     int64_t number

@@ -97,10 +97,8 @@ def test_whole_floats_are_read_as_integers(holder):
     ],
 )
 def test_weights_are_the_same_whoever_holds_them(weights, dtype, holder):
-    graph = Components("a b".split(), "b c".split(), held(holder, weights))
-    assert (
-        graph == Components("a b".split(), "b c".split(), weights) and graph.edges()["weight"].dtype == dtype
-    )
+    graph = Components(["a", "b"], ["b", "c"], held(holder, weights))
+    assert graph == Components(["a", "b"], ["b", "c"], weights) and graph.edges()["weight"].dtype == dtype
     assert graph.connected_many(["a", "a"], ["c", "c"], held(holder, weights)).tolist() == [False, True]
     assert graph.count(weights[0]) == 2
 
@@ -136,8 +134,9 @@ def test_a_null_is_refused_by_column_and_row_and_changes_nothing(column, values,
         pd.NaT,
         pd.NA,
         np.ma.masked,
-    ]
-    + [pa.scalar(None), Decimal("nan")],
+        pa.scalar(None),
+        Decimal("nan"),
+    ],
     ids=repr,
 )
 def test_everything_that_is_missing(missing):
@@ -241,6 +240,7 @@ import sys
 from herring import Components
 graph = Components([1], [2], [0.5])
 graph.add_edge(2, 3, 1)
-print(graph.groups(0.5), graph.path(1, 2), "numpy" in sys.modules, graph.labels(), "pandas" in sys.modules, end="")
+print(graph.groups(0.5), graph.path(1, 2), "numpy" in sys.modules, end=" ")
+print(graph.labels(), "pandas" in sys.modules, end="")
 """
     assert run("python", "-c", program) == (0, "[[1, 2], [3]] [(1, 2, 0.5)] False [1 1 1] False", "")

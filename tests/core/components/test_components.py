@@ -77,7 +77,7 @@ def one_edge(weight):
 def test_a_bad_call_names_its_cause_and_changes_nothing(call, error, message):
     graph = scored()
     with pytest.raises(error, match=re.escape(message)):
-        exec(call, {**globals(), "graph": graph, "Fraction": Fraction})
+        exec(call, {**globals(), "graph": graph, "Fraction": Fraction, "math": math, "timedelta": timedelta})
     assert graph == scored()
 
 
