@@ -19,15 +19,15 @@ from herring._core.base.key_table cimport (
     ABSENT,
     KeyEntry,
     KeyTable,
-    Search,
+    Lookup,
     admit_key,
     admit_sought,
     find_key,
     home_of,
     new_key_table,
     next_slot,
-    search_for,
-    start_search,
+    lookup_for,
+    start_lookup,
 )
 from herring._core.base.portable cimport LOOKAHEAD, prefetch
 
@@ -63,23 +63,23 @@ cdef int search_columns(KeyBatch batch, bint may_admit) except -1:
 
 
 cdef int search_rows(KeyBatch batch, int64_t start, int64_t stop) except -1:
-    cdef Search searches[GROUP]
+    cdef Lookup lookups[GROUP]
     cdef Array keys = new_references()  # keeps boxed integers alive
     cdef int64_t row, index
     keys.reserve(GROUP)
     for row in range(start, stop):
-        take_key(batch.us, row, keys, searches)
+        take_key(batch.us, row, keys, lookups)
         if batch.vs is not None:
-            take_key(batch.vs, row, keys, searches)
-    prefetch_keys(batch.table, searches, keys.count)
+            take_key(batch.vs, row, keys, lookups)
+    prefetch_keys(batch.table, lookups, keys.count)
     if batch.newcomers is not None:
-        prefetch_keys(batch.newcomers, searches, keys.count)
+        prefetch_keys(batch.newcomers, lookups, keys.count)
     index = 0
     for row in range(start, stop):
-        batch.firsts.items[row] = number_in(batch, &searches[index], batch.name, row)
+        batch.firsts.items[row] = number_in(batch, &lookups[index], batch.name, row)
         index += 1
         if batch.vs is not None:
-            batch.seconds.items[row] = number_in(batch, &searches[index], "vs", row)
+            batch.seconds.items[row] = number_in(batch, &lookups[index], "vs", row)
             index += 1
     return 0
 
@@ -90,15 +90,15 @@ cdef inline void prefetch_object(PyObject* key) noexcept:
     prefetch(<char*>key + 63)
 
 
-cdef inline int take_key(Array column, int64_t row, Array keys, Search* searches) except -1:
+cdef inline int take_key(Array column, int64_t row, Array keys, Lookup* lookups) except -1:
     if column.holds_references and row + GROUP < column.count:
         prefetch_object((<Item*>column.items)[row + GROUP].reference)
     key = object_at(column, row)
-    searches[keys.count] = start_search(key)
+    lookups[keys.count] = start_lookup(key)
     return append_reference(keys, <PyObject*>key)
 
 
-cdef inline void prefetch_keys(KeyTable table, Search* searches, int64_t count) noexcept:
+cdef inline void prefetch_keys(KeyTable table, Lookup* lookups, int64_t count) noexcept:
     """The slots, then the entries that they name, then those entries' keys."""
     cdef int32_t numbers[GROUP]
     cdef int64_t index
@@ -106,9 +106,9 @@ cdef inline void prefetch_keys(KeyTable table, Search* searches, int64_t count) 
         if table.live == 0:
             return
         for index in range(count):
-            prefetch(table.slots + home_of(table, searches[index].code))
+            prefetch(table.slots + home_of(table, lookups[index].code))
         for index in range(count):
-            numbers[index] = likely_number(table, searches[index].code)
+            numbers[index] = likely_number(table, lookups[index].code)
             if numbers[index] != ABSENT:
                 prefetch(table.entries + numbers[index])
         for index in range(count if table.is_mixed else 0):
@@ -123,35 +123,35 @@ cdef inline int32_t likely_number(KeyTable table, uint64_t code) noexcept:
     return table.slots[position].number
 
 
-cdef inline int64_t number_in(KeyBatch batch, Search* search, str name, int64_t row) except? -1:
-    find_key(batch.table, search)
-    if search.number != ABSENT:
-        return search.number
+cdef inline int64_t number_in(KeyBatch batch, Lookup* lookup, str name, int64_t row) except? -1:
+    find_key(batch.table, lookup)
+    if lookup.number != ABSENT:
+        return lookup.number
     if batch.newcomers is None:
-        error = KeyError(<object>search.key)
+        error = KeyError(<object>lookup.key)
         error.add_note(f"{name}[{row}] is not a known key")
         raise error
-    find_key(batch.newcomers, search)
-    if search.number != ABSENT:
-        return ~search.number
+    find_key(batch.newcomers, lookup)
+    if lookup.number != ABSENT:
+        return ~lookup.number
     batch.newcomers.reserve(1)
     append_integer(batch.places, ABSENT)
-    return ~admit_sought(batch.newcomers, search)
+    return ~admit_sought(batch.newcomers, lookup)
 
 
 cdef int meet_rival(KeyBatch batch, int64_t number) except -1:
     """A key that a callback or another thread admitted meanwhile is no newcomer any more."""
     cdef Array held = new_references()
-    cdef Search search = search_for(NULL, 0, False)
+    cdef Lookup lookup = lookup_for(NULL, 0, False)
     with cython.critical_section(batch.table.owner):
-        search.key, search.code = batch.table.entries[number].key, batch.table.entries[number].code
-        if search.key == NULL:
+        lookup.key, lookup.code = batch.table.entries[number].key, batch.table.entries[number].code
+        if lookup.key == NULL:
             return 0
-        append_reference(held, search.key)
-    find_key(batch.newcomers, &search)
-    if search.number != ABSENT:
-        batch.places.items[search.number] = number
-        Py_XDECREF(batch.newcomers.remove(search.number))
+        append_reference(held, lookup.key)
+    find_key(batch.newcomers, &lookup)
+    if lookup.number != ABSENT:
+        batch.places.items[lookup.number] = number
+        Py_XDECREF(batch.newcomers.remove(lookup.number))
     return 0
 
 

@@ -38,7 +38,7 @@ cdef struct Slot:
     int32_t number
 
 
-cdef struct Search:
+cdef struct Lookup:
     # Borrowed from the caller.
     PyObject* key
     uint64_t code
@@ -51,8 +51,8 @@ cdef struct Search:
 
 
 cdef struct Pair:
-    Search first
-    Search second
+    Lookup first
+    Lookup second
     # Whether both are absent, and equal.
     bint is_one_newcomer
 
@@ -84,7 +84,7 @@ cdef class KeyTable:
     cdef int64_t bytes_used(self) noexcept
     cdef int64_t check(self) except -1
     # These take it.
-    cdef int compare(self, Search* search) except -1
+    cdef int compare(self, Lookup* lookup) except -1
     cdef Array live_keys(self)
     cdef Array keys_of(self, Array numbers)
 
@@ -103,19 +103,19 @@ cdef KeyTable new_key_table(object owner)
 cdef uint64_t hash_seed
 
 
-cdef inline Search start_search(object key) except *:
+cdef inline Lookup start_lookup(object key) except *:
     cdef int64_t value = 0
     cdef bint is_own_hash = read_int64(key, &value) and hashes_to_itself(value)
-    return search_for(<PyObject*>key, value if is_own_hash else hash(key), is_own_hash)
+    return lookup_for(<PyObject*>key, value if is_own_hash else hash(key), is_own_hash)
 
 
 cdef inline bint hashes_to_itself(int64_t value) noexcept:
     return -HASH_MODULUS < value < HASH_MODULUS and value != -1
 
 
-cdef inline Search search_for(PyObject* key, int64_t hashed, bint is_own_hash) noexcept:
+cdef inline Lookup lookup_for(PyObject* key, int64_t hashed, bint is_own_hash) noexcept:
     """Every bit of the hash changes the code's upper half, so no stride of integers piles up."""
-    return Search(key, scrambled(<uint64_t>hashed + hash_seed), is_own_hash, ABSENT, 0, 0)
+    return Lookup(key, scrambled(<uint64_t>hashed + hash_seed), is_own_hash, ABSENT, 0, 0)
 
 
 cdef inline int64_t home_of(KeyTable table, uint64_t code) noexcept:
@@ -126,42 +126,42 @@ cdef inline int64_t next_slot(KeyTable table, int64_t position) noexcept:
     return (position + 1) & (table.slot_count - 1)
 
 
-cdef inline int64_t next_candidate(KeyTable table, Search* search, int64_t position) noexcept:
+cdef inline int64_t next_candidate(KeyTable table, Lookup* lookup, int64_t position) noexcept:
     """The first slot from `position` on that is empty, or has an unseen key of the same code."""
     cdef Slot slot = table.slots[position]
     while slot.number != ABSENT:
-        if slot.tag == search.code >> 32 and slot.number >= search.seen:
-            if table.entries[slot.number].code == search.code:
+        if slot.tag == lookup.code >> 32 and slot.number >= lookup.seen:
+            if table.entries[slot.number].code == lookup.code:
                 break
         position = next_slot(table, position)
         slot = table.slots[position]
     return position
 
 
-cdef inline int64_t first_candidate(KeyTable table, Search* search) noexcept:
-    return table.slots[next_candidate(table, search, home_of(table, search.code))].number
+cdef inline int64_t first_candidate(KeyTable table, Lookup* lookup) noexcept:
+    return table.slots[next_candidate(table, lookup, home_of(table, lookup.code))].number
 
 
-cdef inline bint find_at_sight(KeyTable table, Search* search) noexcept:
+cdef inline bint find_at_sight(KeyTable table, Lookup* lookup) noexcept:
     """Needs the lock. False if it takes a comparison to tell."""
-    search.number, search.seen, search.numbering = ABSENT, 0, table.numbering
-    cdef int64_t number = first_candidate(table, search)
-    if number != ABSENT and table.entries[number].key != search.key:
-        if table.is_mixed or not search.is_own_hash:
+    lookup.number, lookup.seen, lookup.numbering = ABSENT, 0, table.numbering
+    cdef int64_t number = first_candidate(table, lookup)
+    if number != ABSENT and table.entries[number].key != lookup.key:
+        if table.is_mixed or not lookup.is_own_hash:
             return False
-    search.number, search.seen = number, table.count
+    lookup.number, lookup.seen = number, table.count
     return True
 
 
-cdef inline int find_key(KeyTable table, Search* search) except -1:
+cdef inline int find_key(KeyTable table, Lookup* lookup) except -1:
     with cython.critical_section(table.owner):
-        if find_at_sight(table, search):
+        if find_at_sight(table, lookup):
             return 0
-    return table.compare(search)
+    return table.compare(lookup)
 
 
 cdef inline Pair start_pair(object u, object v) except *:
-    return Pair(start_search(u), start_search(v), False)
+    return Pair(start_lookup(u), start_lookup(v), False)
 
 
 cdef inline int find_pair(KeyTable table, Pair* pair) except -1:
@@ -183,34 +183,34 @@ cdef inline int find_pair(KeyTable table, Pair* pair) except -1:
 
 cdef inline int64_t number_of(KeyTable table, object key) except -1:
     """For a table that never removes, whose numbers stay current."""
-    cdef Search search = start_search(key)
-    find_key(table, &search)
-    if search.number == ABSENT:
+    cdef Lookup lookup = start_lookup(key)
+    find_key(table, &lookup)
+    if lookup.number == ABSENT:
         raise KeyError(key)
-    return search.number
+    return lookup.number
 
 
 # All that follow need the lock.
 
-cdef inline bint is_search_current(KeyTable table, Search* search) noexcept:
-    if search.numbering != table.numbering:
+cdef inline bint is_lookup_current(KeyTable table, Lookup* lookup) noexcept:
+    if lookup.numbering != table.numbering:
         return False
-    if search.number != ABSENT:
-        return table.entries[search.number].key != NULL
-    return search.seen == table.count or first_candidate(table, search) == ABSENT
+    if lookup.number != ABSENT:
+        return table.entries[lookup.number].key != NULL
+    return lookup.seen == table.count or first_candidate(table, lookup) == ABSENT
 
 
 cdef inline bint is_pair_current(KeyTable table, Pair* pair) noexcept:
-    return is_search_current(table, &pair.first) and is_search_current(table, &pair.second)
+    return is_lookup_current(table, &pair.first) and is_lookup_current(table, &pair.second)
 
 
 cdef inline int64_t newcomers_in(Pair* pair) noexcept:
     return (pair.first.number == ABSENT) + (pair.second.number == ABSENT) - pair.is_one_newcomer
 
 
-cdef inline int require_known(Search* search) except -1:
-    if search.number == ABSENT:
-        raise KeyError(<object>search.key)
+cdef inline int require_known(Lookup* lookup) except -1:
+    if lookup.number == ABSENT:
+        raise KeyError(<object>lookup.key)
     return 0
 
 
@@ -233,8 +233,8 @@ cdef inline int64_t admit_key(KeyTable table, PyObject* key, uint64_t code, bint
     return table.count - 1
 
 
-cdef inline int64_t admit_sought(KeyTable table, Search* search) noexcept:
-    return admit_key(table, search.key, search.code, search.is_own_hash)
+cdef inline int64_t admit_sought(KeyTable table, Lookup* lookup) noexcept:
+    return admit_key(table, lookup.key, lookup.code, lookup.is_own_hash)
 
 
 cdef inline void admit_pair(KeyTable table, Pair* pair) noexcept:

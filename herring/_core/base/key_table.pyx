@@ -119,11 +119,11 @@ cdef class KeyTable:
     cdef int64_t check(self) except -1:
         """For tests. Returns the longest run of filled slots."""
         cdef int64_t number, position, live = 0, filled = 0, run = 0, longest = 0
-        cdef Search search
+        cdef Lookup lookup
         for number in range(self.count):
             if self.entries[number].key != NULL:
-                search = Search(NULL, self.entries[number].code, False, ABSENT, number, 0)
-                assert first_candidate(self, &search) == number
+                lookup = Lookup(NULL, self.entries[number].code, False, ABSENT, number, 0)
+                assert first_candidate(self, &lookup) == number
                 live += 1
         for position in range(self.slot_count):
             run = 0 if self.slots[position].number == ABSENT else run + 1
@@ -131,31 +131,31 @@ cdef class KeyTable:
         assert live == filled == self.live and 3 * live <= 2 * self.slot_count and self.count <= self.capacity
         return longest
 
-    cdef int compare(self, Search* search) except -1:
-        """Goes on with a search, past the keys that it has seen, whatever the comparisons do to the table."""
+    cdef int compare(self, Lookup* lookup) except -1:
+        """Goes on with a lookup, past the keys that it has seen, whatever the comparisons do to the table."""
         cdef int64_t number, position = ABSENT
         cdef uint64_t moves = 0
         cdef PyObject* candidate
         while True:
             with cython.critical_section(self.owner):
-                if search.numbering != self.numbering:
-                    search.numbering, search.seen = self.numbering, 0
+                if lookup.numbering != self.numbering:
+                    lookup.numbering, lookup.seen = self.numbering, 0
                 if position == ABSENT or moves != self.moves:
-                    position, moves = home_of(self, search.code), self.moves
-                position = next_candidate(self, search, position)
+                    position, moves = home_of(self, lookup.code), self.moves
+                position = next_candidate(self, lookup, position)
                 number = self.slots[position].number
                 if number == ABSENT:
-                    search.seen = self.count
+                    lookup.seen = self.count
                     return 0
                 candidate = self.entries[number].key
                 Py_XINCREF(candidate)
             try:
-                if PyObject_RichCompareBool(<object>candidate, <object>search.key, Py_EQ):
-                    search.number = number
+                if PyObject_RichCompareBool(<object>candidate, <object>lookup.key, Py_EQ):
+                    lookup.number = number
                     return 0
             finally:
                 Py_XDECREF(candidate)
-            search.seen = number + 1
+            lookup.seen = number + 1
 
     cdef Array live_keys(self):
         cdef Array keys = new_references()
@@ -198,9 +198,9 @@ cdef class Keyed:
         del old
 
     cdef bint has_key(self, object key) except -1:
-        cdef Search search = start_search(key)
-        find_key(self.current(), &search)
-        return search.number != ABSENT
+        cdef Lookup lookup = start_lookup(key)
+        find_key(self.current(), &lookup)
+        return lookup.number != ABSENT
 
 
 cdef int traverse_keys(PyObject* table, visitproc visit, void* argument) noexcept:

@@ -14,7 +14,7 @@ from herring._core.base.key_table cimport (
     ABSENT,
     KeyTable,
     Pair,
-    Search,
+    Lookup,
     admit_pair,
     admit_sought,
     append_live_keys,
@@ -23,11 +23,11 @@ from herring._core.base.key_table cimport (
     find_pair,
     gather_keys,
     is_pair_current,
-    is_search_current,
+    is_lookup_current,
     newcomers_in,
     require_known,
     start_pair,
-    start_search,
+    start_lookup,
 )
 from herring._core.base.portable cimport LOOKAHEAD, prefetch
 from herring._core.base.times cimport Moment, is_after, moment_at
@@ -68,9 +68,9 @@ cdef inline bint sees_meeting(Moment at, Moment rank) noexcept:
     return rank.nearest != INFINITY and not is_after(rank, at)
 
 
-cdef inline int find_known_key(KeyTable table, Search* search) except -1:
-    find_key(table, search)
-    return require_known(search)
+cdef inline int find_known_key(KeyTable table, Lookup* lookup) except -1:
+    find_key(table, lookup)
+    return require_known(lookup)
 
 
 cdef inline int find_known_pair(KeyTable table, Pair* pair) except -1:
@@ -80,26 +80,26 @@ cdef inline int find_known_pair(KeyTable table, Pair* pair) except -1:
 
 
 cdef inline int add_one_key(KeyTable table, Graph* graph, object key) except -1:
-    cdef Search search = start_search(key)
+    cdef Lookup lookup = start_lookup(key)
     while True:
-        find_key(table, &search)
-        if search.number != ABSENT:
+        find_key(table, &lookup)
+        if lookup.number != ABSENT:
             return 0
         with cython.critical_section(table.owner):
-            if is_search_current(table, &search):
+            if is_lookup_current(table, &lookup):
                 table.reserve(1)
-                graph.keys = <int32_t>admit_sought(table, &search) + 1
+                graph.keys = <int32_t>admit_sought(table, &lookup) + 1
                 return 0
 
 
 cdef inline int remove_one_key(KeyTable table, Graph* graph, object key) except -1:
-    cdef Search search = start_search(key)
+    cdef Lookup lookup = start_lookup(key)
     cdef PyObject* removed = NULL
     while removed == NULL:
-        find_known_key(table, &search)
+        find_known_key(table, &lookup)
         with cython.critical_section(table.owner):
-            if is_search_current(table, &search):
-                removed = remove_key(graph, table, <int32_t>search.number)
+            if is_lookup_current(table, &lookup):
+                removed = remove_key(graph, table, <int32_t>lookup.number)
     Py_XDECREF(removed)
     return 0
 
@@ -213,7 +213,7 @@ cdef inline Scale meet_each(KeyBatch batch, Graph* graph, Array ranks) except *:
 
 
 cdef inline bint read_cluster(
-    KeyTable table, Graph* graph, Search* search, Weight at, Cluster* found, Array members
+    KeyTable table, Graph* graph, Lookup* lookup, Weight at, Cluster* found, Array members
 ) except -1:
     """Needs the lock. False if the key must be found again."""
     cdef bint is_whole = at.sort == UNSETTLED and members is None
@@ -221,16 +221,16 @@ cdef inline bint read_cluster(
         prepare_spanning(graph)
     elif graph.is_timely:
         prepare_timeline(graph)
-    if not is_search_current(table, search):
+    if not is_lookup_current(table, lookup):
         return False
-    cdef int32_t key = <int32_t>search.number
+    cdef int32_t key = <int32_t>lookup.number
     if is_whole:
         found[0] = whole_cluster(graph, key)
     elif graph.is_timely:
         found[0] = timed_cluster(graph, key, threshold_rank(graph.scale, at), members)
     elif not search_cluster(graph, key, threshold_rank(graph.scale, at), found, members):
         prepare_timeline(graph)
-        return is_search_current(table, search) and read_cluster(table, graph, search, at, found, members)
+        return is_lookup_current(table, lookup) and read_cluster(table, graph, lookup, at, found, members)
     return True
 
 
@@ -238,13 +238,13 @@ cdef inline int32_t cluster_size(
     KeyTable table, Graph* graph, object key, Weight at, Array named, bint names_all
 ) except -1:
     """Unless `named` is None, it gets the cluster's first key, or all in order."""
-    cdef Search search = start_search(key)
+    cdef Lookup lookup = start_lookup(key)
     cdef Array members = new_integers(0) if names_all else None
     cdef Cluster found
     while True:
-        find_known_key(table, &search)
+        find_known_key(table, &lookup)
         with cython.critical_section(table.owner):
-            if read_cluster(table, graph, &search, at, &found, members):
+            if read_cluster(table, graph, &lookup, at, &found, members):
                 if names_all:
                     sort_numbers(members)
                     gather_keys(table, members, named)

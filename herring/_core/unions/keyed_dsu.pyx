@@ -13,20 +13,20 @@ from herring._core.base.key_table cimport (
     KeyTable,
     Keyed,
     Pair,
-    Search,
+    Lookup,
     admit_pair,
     admit_sought,
     find_key,
     find_pair,
     is_pair_current,
-    is_search_current,
+    is_lookup_current,
     key_at,
     new_key_table,
     newcomers_in,
     number_of,
     require_known,
     start_pair,
-    start_search,
+    start_lookup,
 )
 from herring._core.base.times cimport FOR_READ, FOR_UNION, Moment, as_moment, read_moments, read_query_moments
 from herring._core.unions.batches cimport check_times, find_each, mark_connected, unite_each
@@ -74,16 +74,16 @@ cdef int drop_repeats(KeyBatch batch, Array values) except -1:
 cdef int64_t add_key(KeyTable table, object key, int64_t value) except? -1:
     """Returns the value that the key has."""
     cdef History* history = history_of(table)
-    cdef Search search = start_search(key)
+    cdef Lookup lookup = start_lookup(key)
     while True:
-        find_key(table, &search)
+        find_key(table, &lookup)
         with cython.critical_section(table.owner):
-            if search.number != ABSENT:
-                return history.sets.values[search.number] if history.has_values else value
-            if is_search_current(table, &search):
+            if lookup.number != ABSENT:
+                return history.sets.values[lookup.number] if history.has_values else value
+            if is_lookup_current(table, &lookup):
                 table.reserve(1)
                 add_elements(history, 1, &value)
-                admit_sought(table, &search)
+                admit_sought(table, &lookup)
                 return value
 
 
