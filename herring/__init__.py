@@ -7,6 +7,7 @@ __all__ = [
     "Components",
     "Cursor",
     "FloatTreap",
+    "Forest",
     "Handle",
     "ImplicitTreap",
     "IntTreap",
@@ -20,6 +21,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from herring.components import Components
     from herring.dsu import KeyedDSU, PersistentDSU
+    from herring.forest import Forest
     from herring.parent_array import SqrtParentArray
     from herring.treap import Cursor, FloatTreap, Handle, ImplicitTreap, IntTreap, WeightedTreap
 else:
@@ -28,6 +30,7 @@ else:
         "Components": "components",
         "Cursor": "treap",
         "FloatTreap": "treap",
+        "Forest": "forest",
         "Handle": "treap",
         "ImplicitTreap": "treap",
         "IntTreap": "treap",

@@ -65,16 +65,12 @@ class SqrtParentArray(ParentArrayCore, Stored):
 
     def to_dot(self, labels: "Iterable[object] | None" = None) -> str:
         """Graphviz source, with an arrow from each parent to its child. `labels` has one entry a node."""
-        from herring._dot import quoted
+        from herring._dot import digraph
 
-        parents = list(self)
-        lines = [f"{node}" for node in range(len(parents))]
-        if labels is not None:
-            lines = [f"{node} [label={quoted(label)}]" for node, label in enumerate(labels)]
-            if len(lines) != len(parents):
-                raise ValueError(f"the tree has {len(parents)} nodes, but there are {len(lines)} labels")
-        lines += [f"{parent} -> {node}" for node, parent in enumerate(parents) if node]
-        return "digraph {\n" + "".join(f"  {line};\n" for line in lines) + "}\n"
+        parents, listed = list(self), None if labels is None else list(labels)
+        if listed is not None and len(listed) != len(parents):
+            raise ValueError(f"the tree has {len(parents)} nodes, but there are {len(listed)} labels")
+        return digraph(parents, listed)
 
 
 def _neighbours(edges: "Iterable[tuple[_Label, _Label]]") -> "dict[_Label, dict[_Label, None]]":

@@ -6,6 +6,7 @@ import pickle
 from herring import (
     Components,
     FloatTreap,
+    Forest,
     ImplicitTreap,
     IntTreap,
     KeyedDSU,
@@ -41,6 +42,15 @@ def components():
     built.add_edges(["b", "gone", "b"], [3, "a", "a"], [0.5, 1, 7.0])
     built.remove_edge(3, "b")
     built.remove("gone")
+    return built
+
+
+def forest():
+    built = Forest(["a", (1, 2), 3, *range(10, 50)], ["top", "a", None, 3, *range(10, 49)], roots=["top"])
+    built.add("gone", "a", value=5)
+    built.add("b", "gone", length=2.5, value=-(2**53))
+    built.remove("gone")
+    built.move(30, "a", before="b")
     return built
 
 
@@ -80,6 +90,7 @@ EXAMPLES = {
     PersistentDSU: dsu,
     KeyedDSU: keyed,
     Components: components,
+    Forest: forest,
     ImplicitTreap: objects,
     WeightedTreap: weighted,
     IntTreap: integers,
@@ -90,6 +101,8 @@ EXAMPLES = {
 def observe(structure):
     """Also checks the invariants."""
     structure._check()
+    if isinstance(structure, Forest):
+        return structure._payload(), list(map(structure.depth, structure))
     if isinstance(structure, Components):
         return structure._payload(), structure.groups(), structure.merges()["largest"].tolist()
     if isinstance(structure, PersistentDSU | KeyedDSU):

@@ -68,7 +68,7 @@ def test_links_lead_somewhere(page):
         ]
 
 
-@pytest.mark.parametrize("module", ["parent_array", "dsu", "components", "treap"])
+@pytest.mark.parametrize("module", ["parent_array", "dsu", "components", "forest", "treap"])
 def test_docstrings(module):
     failed, attempted = doctest.testmod(import_module(f"herring.{module}"))
     assert attempted and not failed

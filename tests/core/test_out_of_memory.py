@@ -1,8 +1,8 @@
 import pytest
 from allocation import check_every_failure, leaked_bytes
-from structures import components, dsu, floats, integers, keyed, objects, observe, parent_array, weighted
+from structures import components, dsu, floats, forest, integers, keyed, objects, observe, parent_array, weighted
 
-from herring import PersistentDSU
+from herring import Components, PersistentDSU
 
 TREAP_CALLS = [
     "s.__init__(range(30))",
@@ -29,6 +29,17 @@ TREAP_CALLS = [
     "s.sort(key=str)",
     "s._restore(s._payload())",
 ]
+
+
+def mended_components():
+    """Its views are built, and the next read must mend a small part of them."""
+    built = Components(range(200), [key // 5 * 5 for key in range(200)], range(200), keys=["text"])
+    built.count(0)
+    built.remove_edge(0, 1)
+    built.add_edge(2, 7, 0)
+    return built
+
+
 CALLS = {
     parent_array: [
         "s.__init__([-1, 0])",
@@ -56,6 +67,28 @@ CALLS = {
         "s.union_many('stuvw', 'vwxyz')",
         "s.labels()",
         "s.copy()",
+    ],
+    forest: [
+        "s.__init__([1, 2], [None, 1], lengths=[1, 2], values=[3, 4])",
+        "s.add('new', 35, length=0.5)",
+        "s.move(35, 12, before=13)",
+        "s.reroot(49)",
+        "s.reroot(31)",
+        "s.reroot(11)",
+        "s.prune(33)",
+        "s.path(49, 'b')",
+        "s.descendants('top')",
+        "s.lca_many([49] * 20, ['b'] * 20)",
+        "s.distance_many([49] * 20, ['b'] * 20)",
+        "s.copy()",
+    ],
+    # NumPy's own operators lose a failed allocation's error, which rules out `edges`, `merges` and `sizes`.
+    mended_components: [
+        "s.connected(0, 7)",
+        "s.connected_many([0], [7], [3])",
+        "s.members(0, 3)",
+        "s.labels()",
+        "s.labels(keys=[0], max_size=2)",
     ],
     components: [
         "s.__init__(['x'], ['y'], [1], keys=['z'])",

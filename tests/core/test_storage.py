@@ -16,6 +16,7 @@ from structures import EXAMPLES, observe, round_trip
 from herring import (
     Components,
     FloatTreap,
+    Forest,
     ImplicitTreap,
     IntTreap,
     KeyedDSU,
@@ -47,7 +48,7 @@ def test_copies_are_whole_and_independent(kind):
         pickle.loads(pickle.dumps(original, protocol)) for protocol in range(pickle.HIGHEST_PROTOCOL + 1)
     ]
     original.__init__(
-        *{PersistentDSU: [3], Components: [[0, 1], [1, 2]]}.get(kind, [[-1, 0, 1]]), **options(kind)
+        *{PersistentDSU: [3], Components: [[0, 1], [1, 2]], Forest: [[0, 1, 2], [0] * 3]}.get(kind, [[-1, 0, 1]]), **options(kind)
     )
     assert len(original) == 3 and weakref.ref(original)() is original
     for twin in twins:
@@ -114,7 +115,7 @@ def test_every_method_is_safe_without_init(kind):
 
 
 def test_the_class_and_its_methods_have_signatures_and_docstrings(kind):
-    assert next(iter(inspect.signature(kind).parameters)) in ("parents", "n", "keys", "items", "us")
+    assert next(iter(inspect.signature(kind).parameters)) in ("parents", "n", "keys", "items", "us", "ids")
     for name in dir(kind):
         if not name.startswith("_") and name not in ("time", "from_edges"):
             assert "self" in inspect.signature(getattr(kind, name)).parameters and getattr(kind, name).__doc__
@@ -166,7 +167,7 @@ def test_getsizeof_tells_what_was_allocated(kind):
     }
     tracemalloc.start()
     try:
-        structure = kind(keys, keys[::-1]) if kind is Components else kind(arguments[kind], **options(kind))
+        structure = kind(keys, keys) if kind in (Components, Forest) else kind(arguments[kind], **options(kind))
         allocated = tracemalloc.get_traced_memory()[0]
     finally:
         tracemalloc.stop()

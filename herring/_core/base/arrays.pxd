@@ -45,6 +45,7 @@ cdef Array read_buffer(object source, str name, object too_large, bint* has_floa
 
 cdef bytes pack_integers(Array integers, int width)
 cdef Array unpack_integers(object packed, int width)
+cdef Array unpack_places(object packed, int64_t count)
 cdef object integer_array(Array integers)
 cdef list array_list(Array array)
 

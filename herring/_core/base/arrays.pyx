@@ -204,6 +204,15 @@ cdef Array unpack_integers(object packed, int width):
     return integers
 
 
+cdef Array unpack_places(object packed, int64_t count):
+    """Integers of 4 bytes, each a place among `count` things."""
+    cdef Array places = unpack_integers(packed, 4)
+    cdef int64_t index
+    for index in range(places.count):
+        check_batch_id("its places", places, index, count)
+    return places
+
+
 cdef object integer_array(Array integers):
     from array import array  # not at the top: it takes longer to import than all of herring
 

@@ -9,6 +9,7 @@ from _collections_abc import Mapping
 from cpython.bytearray cimport PyByteArray_FromStringAndSize
 from cpython.long cimport PyLong_AsVoidPtr
 from cpython.object cimport PyObject
+from libc.math cimport fabs
 from libc.stdint cimport int64_t
 
 from herring._core.base.arguments cimport allow_interrupt, check_source_size, read_int64, subscripted
@@ -127,9 +128,8 @@ cdef object from_arrow(object column):
     if is_from(column.type, "pyarrow", "DictionaryType"):
         column = column.cast(column.type.value_type)
     kind = str(column.type)
-    if column.null_count:
-        return column.to_pylist()
-    if kind.startswith(("int8", "int16", "int32", "int64", "uint", "float", "double", "date", "timestamp")):
+    suits_numpy = kind.startswith(("int", "uint", "float", "double", "date", "timestamp"))
+    if suits_numpy and not column.null_count:
         return column.to_numpy(zero_copy_only=False)
     return arrow_strings(column) if kind in ("string", "large_string") else column.to_pylist()
 
@@ -145,17 +145,24 @@ cdef object arrow_strings(object column):
 
 cdef object plain_id(object given):
     """Python's own value for a library's scalar, an int for a whole float, and None for what is missing."""
-    if type(given) is tuple:
+    if given is None or type(given) is tuple:
         return given
+    if type(given) is float:
+        return plain_float(given)
     if is_from(given, "pyarrow", "Scalar"):
         given = given.as_py()
     if is_missing(given):
         return None
     if is_from(given, "numpy", "generic"):
         given = plain_date(given) if given.dtype.kind in "Mm" else given.item()
-    if type(given) is float and given.is_integer() and abs(given) < EXACT_LIMIT:
-        return int(given)
-    return given
+    return plain_float(given) if type(given) is float else given
+
+
+cdef object plain_float(object given):
+    cdef double number = given
+    if fabs(number) < EXACT_LIMIT and <int64_t>number == number:
+        return <int64_t>number
+    return given if number == number else None
 
 
 cdef object plain_date(object given):
@@ -166,9 +173,9 @@ cdef object plain_date(object given):
     return given
 
 
-cdef Array read_ids(object source, str name, bint may_be_set):
+cdef Array read_ids(object source, str name, IdColumn rule):
     """As integers, if they come so, and otherwise as references."""
-    values = column_values(source, name, may_be_set)
+    values = column_values(source, name, rule == UNORDERED)
     if is_from(values, "numpy", "ndarray"):
         kind = values.dtype.kind
         if kind == "i" or (kind == "u" and values.max(initial=0) < 1 << 63):
@@ -180,15 +187,15 @@ cdef Array read_ids(object source, str name, bint may_be_set):
     cdef Array ids = new_references()
     for item in sized_for(ids, values):
         if not is_usual_id(item):
-            item = checked_id(item, name, ids.count)
+            item = checked_id(item, name, ids.count, rule)
         allow_interrupt(ids.count)
         append_reference(ids, <PyObject*>item)
     return ids
 
 
-cdef object checked_id(object given, str name, int64_t row):
+cdef object checked_id(object given, str name, int64_t row, IdColumn rule):
     given = plain_id(given)
-    if given is None:
+    if given is None and rule != OPTIONAL:
         refuse_missing(name, row)
     if type(given) is float and given.is_integer():
         raise ValueError(
@@ -200,6 +207,17 @@ cdef object checked_id(object given, str name, int64_t row):
     except TypeError as error:
         raise TypeError(f"{name}[{row}] cannot be an id: {error}") from None
     return given
+
+
+cdef Array stored_ids(object listed):
+    """From a pickle."""
+    if type(listed) is not list:
+        raise ValueError("its ids are not a list")
+    cdef Array ids = new_references()
+    for item in listed:
+        item = as_id(item, "an id")
+        append_reference(ids, <PyObject*>item)
+    return ids
 
 
 cdef object numpy_array(Array array, str dtype):

@@ -22,7 +22,7 @@ cdef class KeyBatch:
     cdef Array places
     # No key of `table` below this number is among the newcomers.
     cdef int64_t seen
-    # The gaps in the table's numbers when the search began, and whether one has since opened under the batch.
+    # The gaps in the table's numbers when last looked at, and whether one has since opened under the batch.
     cdef int64_t gaps
     cdef bint is_lost
 

@@ -24,9 +24,9 @@ from herring._core.base.key_table cimport (
     admit_sought,
     find_key,
     home_of,
+    lookup_for,
     new_key_table,
     next_slot,
-    lookup_for,
     start_lookup,
 )
 from herring._core.base.portable cimport LOOKAHEAD, prefetch
@@ -196,6 +196,7 @@ cdef class KeyBatch:
                 or names_removed_key(self.table, self.seconds)
                 or names_removed_key(self.table, self.places)
             )
+            self.gaps = self.table.count - self.table.live
         return not self.is_lost and (self.added() == 0 or self.seen == self.table.count)
 
     cdef int64_t added(self) noexcept:

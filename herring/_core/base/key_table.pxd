@@ -92,7 +92,7 @@ cdef class KeyTable:
 cdef class Keyed:
     # A structure that is a table and its owner. __init__ can replace them at any time, so each call works
     # on the table that it found.
-    cdef KeyTable table
+    cdef KeyTable key_table
 
     cdef KeyTable current(self)
     cdef void replace(self, KeyTable table) noexcept

@@ -185,16 +185,16 @@ cdef class Keyed:
         return iter(array_list(self.current().live_keys()))
 
     cdef KeyTable current(self):
-        if self.table is None:
+        if self.key_table is None:
             raise MemoryError()  # a subclass's __del__ runs even if __cinit__ failed
         with cython.critical_section(self):
-            return self.table
+            return self.key_table
 
     cdef void replace(self, KeyTable table) noexcept:
         cdef KeyTable old
         with cython.critical_section(self):
-            old = self.table
-            self.table = table
+            old = self.key_table
+            self.key_table = table
         del old
 
     cdef bint has_key(self, object key) except -1:

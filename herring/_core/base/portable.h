@@ -70,6 +70,15 @@ static inline int herring_read_small_int(PyObject *object, int64_t *value) {
     return 1;
 }
 
+/* Returns the old value. */
+static inline uint64_t herring_add_atomically(uint64_t *counter, uint64_t step) {
+#ifdef Py_GIL_DISABLED
+    return _Py_atomic_add_uint64(counter, step);
+#else
+    return (*counter += step) - step;
+#endif
+}
+
 /* Takes a reference to an object, unless it is being freed. Its maker must have allowed that. */
 #if PY_VERSION_HEX >= 0x030E0000
 #define herring_allow_try_retain PyUnstable_EnableTryIncRef

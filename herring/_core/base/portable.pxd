@@ -13,6 +13,7 @@ cdef extern from "portable.h":
     int lowest_bit "herring_lowest_bit" (uint64_t word) noexcept
     int highest_bit "herring_highest_bit" (uint64_t word) noexcept
     void prefetch "herring_prefetch" (const void* address) noexcept
+    uint64_t add_atomically "herring_add_atomically" (uint64_t* counter, uint64_t step) noexcept
     uint64_t load_little_endian "herring_load_little_endian" (const unsigned char* bytes) noexcept
     bint read_small_int "herring_read_small_int" (object given, int64_t* value) noexcept
     void allow_try_retain "herring_allow_try_retain" (PyObject* target) noexcept

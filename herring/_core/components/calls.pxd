@@ -13,8 +13,8 @@ from herring._core.base.key_batch cimport KeyBatch
 from herring._core.base.key_table cimport (
     ABSENT,
     KeyTable,
-    Pair,
     Lookup,
+    Pair,
     admit_pair,
     admit_sought,
     append_live_keys,
@@ -22,12 +22,12 @@ from herring._core.base.key_table cimport (
     find_key,
     find_pair,
     gather_keys,
-    is_pair_current,
     is_lookup_current,
+    is_pair_current,
     newcomers_in,
     require_known,
-    start_pair,
     start_lookup,
+    start_pair,
 )
 from herring._core.base.portable cimport LOOKAHEAD, prefetch
 from herring._core.base.times cimport Moment, is_after, moment_at

@@ -1,23 +1,30 @@
 """Components' checked calls."""
 
 cimport cython
-from cpython.object cimport PyObject
 from libc.math cimport INFINITY, isinf
 from libc.stdint cimport INT64_MAX, int64_t
 
 from herring._core.base.arguments cimport as_count, as_index, check_same_length, shown
 from herring._core.base.arrays cimport (
     Array,
-    append_reference,
     array_list,
-    check_batch_id,
     new_array,
     new_references,
     object_at,
     pack_integers,
-    unpack_integers,
+    unpack_places,
 )
-from herring._core.base.columns cimport as_id, id_array, is_usual_id, numpy_array, plain_id, read_ids
+from herring._core.base.columns cimport (
+    REQUIRED,
+    UNORDERED,
+    as_id,
+    id_array,
+    is_usual_id,
+    numpy_array,
+    plain_id,
+    read_ids,
+    stored_ids,
+)
 from herring._core.base.key_batch cimport KeyBatch, find_keys
 from herring._core.base.key_table cimport KeyTable, Keyed, new_key_table
 from herring._core.base.memory cimport free_array
@@ -93,7 +100,7 @@ cdef KeyTable table_of(Array keys, bint is_descending):
 
 
 cdef int add_columns(KeyTable table, object us, object vs, object weights) except -1:
-    cdef Array firsts = read_ids(us, "us", False), seconds = read_ids(vs, "vs", False)
+    cdef Array firsts = read_ids(us, "us", REQUIRED), seconds = read_ids(vs, "vs", REQUIRED)
     cdef Weights read = no_weights(firsts.count) if weights is None else read_weights(weights, "weights")
     check_same_length("us", firsts.count, "vs", seconds.count)
     check_same_length("us", firsts.count, "weights", read.moments.count)
@@ -101,7 +108,7 @@ cdef int add_columns(KeyTable table, object us, object vs, object weights) excep
 
 
 cdef KeyBatch known_pairs(KeyTable table, object us, object vs):
-    return find_keys(table, "us", read_ids(us, "us", False), read_ids(vs, "vs", False), False)
+    return find_keys(table, "us", read_ids(us, "us", REQUIRED), read_ids(vs, "vs", REQUIRED), False)
 
 
 cdef inline Weight as_threshold(object at) except *:
@@ -123,14 +130,6 @@ cdef int refuse_pair(object u, object v, str cause) except -1:
     raise error
 
 
-cdef Array read_ends(object packed, int64_t keys):
-    cdef Array ends = unpack_integers(packed, 4)
-    cdef int64_t row
-    for row in range(ends.count):
-        check_batch_id("its edge", ends, row, keys)
-    return ends
-
-
 @cython.no_gc_clear
 cdef class ComponentsCore(Keyed):
     """ComponentsCore(us=(), vs=(), weights=None, *, descending=False, keys=())\n--\n\n"""
@@ -139,10 +138,10 @@ cdef class ComponentsCore(Keyed):
     cdef int64_t own_layout
 
     def __cinit__(self):
-        self.table = new_key_table(GraphOwner())
+        self.key_table = new_key_table(GraphOwner())
 
     def __init__(self, us=(), vs=(), weights=None, *, bint descending=False, keys=()):
-        cdef KeyTable table = table_of(read_ids(keys, "keys", True), descending)
+        cdef KeyTable table = table_of(read_ids(keys, "keys", UNORDERED), descending)
         add_columns(table, us, vs, weights)
         self.replace(table)
 
@@ -285,7 +284,7 @@ cdef class ComponentsCore(Keyed):
         cdef Weight threshold = as_threshold(at)
         cdef int64_t limit = INT64_MAX if max_size is None else as_size(max_size, "max_size")
         table = self.current()
-        batch = None if keys is None else find_keys(table, "keys", read_ids(keys, "keys", True), None, False)
+        batch = None if keys is None else find_keys(table, "keys", read_ids(keys, "keys", UNORDERED), None, False)
         return id_array(label_keys(table, graph_of(table), threshold, limit, batch))
 
     def count(self, at=None, *, min_size=1):
@@ -361,16 +360,13 @@ cdef class ComponentsCore(Keyed):
 
     def _restore(self, payload, /):
         is_descending, keys, packed_us, packed_vs, packed_weights = payload
-        if type(is_descending) is not bool or type(keys) is not list:
-            raise ValueError("it does not start with its direction and a list of keys")
-        cdef Array ids = new_references()
-        for key in keys:
-            key = as_id(key, "a key")
-            append_reference(ids, <PyObject*>key)
+        if type(is_descending) is not bool:
+            raise ValueError("it does not start with its direction")
+        cdef Array ids = stored_ids(keys)
         cdef KeyTable table = table_of(ids, is_descending)
         if table.count != ids.count:
             raise ValueError("a key is repeated")
-        cdef Array us = read_ends(packed_us, table.count), vs = read_ends(packed_vs, table.count)
+        cdef Array us = unpack_places(packed_us, table.count), vs = unpack_places(packed_vs, table.count)
         cdef Weights weights = unpack_weights(packed_weights)
         if not us.count == vs.count == weights.moments.count:
             raise ValueError("its arrays differ in length")

@@ -51,7 +51,7 @@ cdef enum:
     # The static index costs about this many hops a node to build.
     INDEX_PRICE = 2
 
-cdef object NO_NODE = object()
+cdef object LEFT_OUT = object()
 
 
 cdef int check_parents(Array parents) except -1:
@@ -160,9 +160,9 @@ cdef class ParentArrayCore:
             if span.start < span.stop:
                 self.hoist_range(<int32_t>span.start, <int32_t>span.stop, simultaneous)
 
-    def lca(self, u, v=NO_NODE, *more):
+    def lca(self, u, v=LEFT_OUT, *more):
         """The lowest common ancestor of all the nodes given. O(sqrt n) amortised for each."""
-        cdef int64_t first = as_index(u), second = first if v is NO_NODE else as_index(v), index
+        cdef int64_t first = as_index(u), second = first if v is LEFT_OUT else as_index(v), index
         cdef Array others = read_integers(more, "more", IndexError) if more else None
         with cython.critical_section(self):
             check_id("node", first, u, self.tree.size)

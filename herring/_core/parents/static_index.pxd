@@ -7,7 +7,7 @@
 from libc.stdint cimport int32_t, int64_t, uint32_t
 from libc.string cimport memset
 
-from herring._core.base.memory cimport free_array, try_resize
+from herring._core.base.memory cimport free_array, shrunk, try_resize
 from herring._core.base.portable cimport highest_bit
 
 
@@ -87,11 +87,22 @@ cdef inline void build_index(StaticIndex* index, const int32_t* parents, int32_t
     cdef int64_t room = <int64_t>size + 1
     index.ancestries = <Ancestry*>try_resize(NULL, room, index_bytes_per_node())
     if index.ancestries != NULL:
-        index.depths = <int32_t*>(index.ancestries + room)
-        index.positions, index.order = index.depths + room, index.depths + 2 * room
-        index.above = index.depths + 3 * room
+        index.above = <int32_t*>(index.ancestries + room)
+        index.depths, index.positions = index.above + room, index.above + 2 * room
+        index.order = index.above + 3 * room
         label_nodes(index, parents, size)
         list_paths(index, size)
+
+
+cdef inline size_t lca_bytes_per_node() noexcept:
+    return sizeof(Ancestry) + sizeof(int32_t)
+
+
+cdef inline void keep_only_lca(StaticIndex* index, int32_t size) noexcept:
+    """Gives back the arrays that only depths and ancestors need."""
+    index.ancestries = <Ancestry*>shrunk(index.ancestries, <int64_t>size + 1, lca_bytes_per_node())
+    index.above = <int32_t*>(index.ancestries + size + 1)
+    index.depths = index.positions = index.order = NULL
 
 
 cdef inline int32_t entry_to_path(StaticIndex* index, int32_t node, uint32_t level) noexcept:

@@ -7,7 +7,7 @@ from libc.stdint cimport int32_t, int64_t, uint32_t
 from libc.string cimport memcpy, memmove, memset
 
 from herring._core.base.arrays cimport Item
-from herring._core.base.portable cimport scrambled
+from herring._core.base.portable cimport add_atomically, scrambled
 from herring._core.sequence.kind cimport Kind
 from herring._core.sequence.node cimport (
     BACKWARD,
@@ -29,8 +29,8 @@ cdef extern from "kernels.h":
 
 
 cdef inline uint32_t draw_priority() noexcept:
-    settings.draws += 0x9E3779B97F4A7C15ULL
-    return <uint32_t>(scrambled(settings.draws) >> 32)
+    """Forests draw too, each under its own lock."""
+    return <uint32_t>(scrambled(add_atomically(&settings.draws, 0x9E3779B97F4A7C15ULL)) >> 32)
 
 
 cdef inline Item* new_columns(Kind* kind, int32_t capacity) noexcept:

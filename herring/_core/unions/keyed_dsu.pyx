@@ -12,21 +12,21 @@ from herring._core.base.key_table cimport (
     ABSENT,
     KeyTable,
     Keyed,
-    Pair,
     Lookup,
+    Pair,
     admit_pair,
     admit_sought,
     find_key,
     find_pair,
-    is_pair_current,
     is_lookup_current,
+    is_pair_current,
     key_at,
     new_key_table,
     newcomers_in,
     number_of,
     require_known,
-    start_pair,
     start_lookup,
+    start_pair,
 )
 from herring._core.base.times cimport FOR_READ, FOR_UNION, Moment, as_moment, read_moments, read_query_moments
 from herring._core.unions.batches cimport check_times, find_each, mark_connected, unite_each
@@ -124,7 +124,7 @@ cdef class KeyedCore(Keyed):
     cdef int64_t own_layout
 
     def __cinit__(self):
-        self.table = new_key_table(new_dsu(0, None))
+        self.key_table = new_key_table(new_dsu(0, None))
 
     def __init__(self, keys=(), *, values=None):
         check_source_size(keys)

@@ -1,0 +1,54 @@
+# `lca_many` and `distance_many`.
+
+cimport cython
+from cpython.object cimport PyObject
+from libc.math cimport NAN, isfinite
+from libc.stdint cimport int64_t
+
+from herring._core.base.arguments cimport SIGNAL_INTERVAL, allow_interrupt
+from herring._core.base.arrays cimport Array, append_reference
+from herring._core.base.key_batch cimport KeyBatch
+from herring._core.base.portable cimport LOOKAHEAD
+from herring._core.forest.actions cimport Woods, common_ancestor, measure_path
+from herring._core.forest.stills cimport count_queries, prefetch_still
+from herring._core.forest.tour cimport NO_NODE
+
+
+cdef inline int answer_rows(Woods* woods, KeyBatch batch, int64_t start, int64_t stop, Array answers) except -1:
+    """Common ancestors if `answers` holds references, and otherwise distances."""
+    cdef int64_t* us = batch.firsts.items
+    cdef int64_t* vs = batch.seconds.items
+    cdef int64_t tops[SIGNAL_INTERVAL]
+    cdef double* distances = <double*>answers.items
+    cdef int64_t row
+    for row in range(start, stop):
+        if woods.still.spots != NULL and row + 2 * LOOKAHEAD < batch.us.count:
+            prefetch_still(&woods.still, us[row + 2 * LOOKAHEAD], us[row + LOOKAHEAD])
+            prefetch_still(&woods.still, vs[row + 2 * LOOKAHEAD], vs[row + LOOKAHEAD])
+        if answers.holds_references:
+            tops[row - start] = common_ancestor(woods, us[row], vs[row])
+        elif not measure_path(woods, us[row], vs[row], &distances[row]):
+            distances[row] = NAN
+        elif not isfinite(distances[row]):
+            raise OverflowError(f"the distance between us[{row}] and vs[{row}] is too large for a float")
+    if answers.holds_references:
+        for row in range(stop - start):
+            append_reference(answers, <PyObject*>None if tops[row] == NO_NODE else batch.table.entries[tops[row]].key)
+    return 0
+
+
+cdef inline int answer_batch(Woods* woods, KeyBatch batch, Array answers) except -1:
+    """A stretch of rows at a time. In between, signal handlers and other threads may edit."""
+    cdef int64_t stop, start = 0
+    while start < batch.us.count:
+        stop = min(start + SIGNAL_INTERVAL, batch.us.count)
+        with cython.critical_section(batch.table.owner):
+            if batch.is_current():
+                # A forest that is edited meanwhile must not be indexed again for each stretch.
+                count_queries(&woods.still, &woods.tour, batch.table.count, stop - start if start else batch.us.count)
+                answer_rows(woods, batch, start, stop, answers)
+                start = stop
+        if start < stop:
+            batch.refresh()
+        allow_interrupt(start - 1)
+    return 0

@@ -1,0 +1,113 @@
+# LCA and distance in O(1), once a run of queries has paid for the static index.
+#
+# A *spot* is a node's place in the preorder, counted from 1. Spot 0 is a parent for all the roots.
+
+from libc.stdint cimport int32_t, int64_t
+
+from herring._core.base.memory cimport free_array, try_resize
+from herring._core.base.portable cimport prefetch
+from herring._core.forest.brackets cimport LENGTH, amount_in, closes
+from herring._core.forest.tour cimport NO_NODE, Tour, node_in
+from herring._core.parents.static_index cimport (
+    StaticIndex,
+    build_index,
+    drop_index,
+    indexed_lca,
+    keep_only_lca,
+    lca_bytes_per_node,
+)
+from herring._core.sequence.edits cimport element_at
+from herring._core.sequence.node cimport Stretch, column_of
+
+cdef enum:
+    # A query on the tour costs about as much as indexing this many nodes.
+    NODES_PER_QUERY = 16
+
+
+cdef struct Still:
+    # All NULL, or all there.
+    StaticIndex index
+    # By number, of which there were `numbers`.
+    int32_t* spots
+    int64_t numbers
+    # By spot, of which there are `count`.
+    int32_t* nodes
+    double* root_distances
+    int32_t count
+    # Queries on the tour since the last edit.
+    int64_t queries
+
+
+cdef inline void drop_still(Still* still) noexcept:
+    drop_index(&still.index)
+    free_array(still.spots)
+    free_array(still.nodes)
+    free_array(still.root_distances)
+    still.spots, still.nodes, still.root_distances = NULL, NULL, NULL
+    still.numbers = still.count = still.queries = 0
+
+
+cdef inline int64_t still_bytes(Still* still) noexcept:
+    cdef int64_t spot_bytes = sizeof(int32_t) + sizeof(double) + lca_bytes_per_node()
+    return still.numbers * sizeof(int32_t) + still.count * spot_bytes
+
+
+cdef inline void list_spots(Still* still, Tour* tour, int32_t* parents) noexcept:
+    cdef int32_t position, spot = 0, above = 0
+    cdef Stretch bracket
+    parents[0], still.nodes[0], still.root_distances[0] = 0, NO_NODE, 0
+    for position in range(tour.brackets.size):
+        bracket = element_at(&tour.brackets, position)
+        if closes(bracket.items[0]):
+            above = parents[above]
+            continue
+        spot += 1
+        parents[spot], still.nodes[spot] = above, <int32_t>node_in(tour.homes, bracket.items[0])
+        still.spots[still.nodes[spot]] = spot
+        length = amount_in(column_of(bracket, LENGTH)[0])
+        still.root_distances[spot] = still.root_distances[above] + length if above else 0
+        above = spot
+
+
+cdef inline void build_still(Still* still, Tour* tour, int64_t numbers) noexcept:
+    """Leaves nothing if there is no memory for it all."""
+    cdef int32_t count = tour.brackets.size // 2 + 1
+    cdef int32_t* parents = <int32_t*>try_resize(NULL, count, sizeof(int32_t))
+    still.numbers, still.count = numbers, count
+    still.spots = <int32_t*>try_resize(NULL, numbers, sizeof(int32_t))
+    still.nodes = <int32_t*>try_resize(NULL, count, sizeof(int32_t))
+    still.root_distances = <double*>try_resize(NULL, count, sizeof(double))
+    if parents != NULL and still.spots != NULL and still.nodes != NULL and still.root_distances != NULL:
+        list_spots(still, tour, parents)
+        build_index(&still.index, parents, count)
+    free_array(parents)
+    if still.index.ancestries == NULL:
+        drop_still(still)
+    else:
+        keep_only_lca(&still.index, count)
+
+
+cdef inline void count_queries(Still* still, Tour* tour, int64_t numbers, int64_t queries) noexcept:
+    """Comes before the queries, and builds the index if they pay for it."""
+    if still.spots == NULL:
+        still.queries += queries
+        if still.queries > 4 + numbers // NODES_PER_QUERY:
+            build_still(still, tour, numbers)
+
+
+cdef inline int64_t still_lca(Still* still, int64_t u, int64_t v) noexcept:
+    return still.nodes[indexed_lca(&still.index, still.spots[u], still.spots[v])]
+
+
+cdef inline bint still_distance(Still* still, int64_t u, int64_t v, double* distance) noexcept:
+    """False across trees."""
+    cdef int32_t first = still.spots[u], second = still.spots[v], top = indexed_lca(&still.index, first, second)
+    cdef double* distances = still.root_distances
+    distance[0] = (distances[first] - distances[top]) + (distances[second] - distances[top])
+    return top != 0
+
+
+cdef inline void prefetch_still(Still* still, int64_t later, int64_t sooner) noexcept:
+    """For two nodes that will be asked about, the second of which has been here as the first."""
+    prefetch(&still.spots[later])
+    prefetch(&still.index.ancestries[still.spots[sooner]])

@@ -1,0 +1,129 @@
+# A forest as one Euler tour, and the queries on it. A node is known here by its number in the key table, and a
+# bracket by its *position* in the tour. No range is ever reversed.
+
+from libc.stdint cimport int32_t, int64_t, uintptr_t
+
+from herring._core.base.arrays cimport Item
+from herring._core.forest.brackets cimport (
+    LENGTH,
+    VALUE,
+    Profile,
+    amount_in,
+    amount_item,
+    closes,
+    scan_to_ancestor,
+    scan_to_index,
+    skip_to_ancestor,
+    skip_to_index,
+)
+from herring._core.sequence.edits cimport Sequence, item_at
+from herring._core.sequence.node cimport Node, Stretch, column_of, slots
+from herring._core.sequence.searches cimport Search, search_range
+from herring._core.sequence.summaries cimport range_summary
+from herring._core.sequence.tree cimport climb_from
+
+cdef enum:
+    NO_NODE = -1
+    OPENING = 0
+    CLOSING = 1
+    # Two brackets each must fit in a treap.
+    MOST_NODES = 0x3FFFFFFF
+
+
+cdef struct Home:
+    # By OPENING and CLOSING.
+    Node* blocks[2]
+
+
+cdef struct Tour:
+    Sequence brackets
+    # By number. Tokens hold addresses in here, so they are rewritten when it moves.
+    Home* homes
+    int64_t capacity
+    bint has_float_lengths
+    bint has_float_values
+
+
+cdef inline int check_node_count(int64_t count) except -1:
+    if count > MOST_NODES:
+        raise OverflowError(f"a forest of {count} nodes is past the limit of {MOST_NODES}")
+    return 0
+
+
+cdef inline Item token_for(Home* homes, int64_t node, int side) noexcept:
+    cdef Item token
+    token.integer = <int64_t><uintptr_t>&homes[node].blocks[side] + side
+    return token
+
+
+cdef inline int64_t node_in(Home* homes, Item token) noexcept:
+    return (<uintptr_t>token.integer - <uintptr_t>homes) // sizeof(Home)
+
+
+cdef inline void write_bracket(Stretch bracket, Item token, double length, double value) noexcept:
+    bracket.items[0] = token
+    column_of(bracket, LENGTH)[0] = amount_item(-length if closes(token) else length)
+    column_of(bracket, VALUE)[0] = amount_item(-value if closes(token) else value)
+
+
+cdef inline Stretch bracket_of(Tour* tour, int64_t node, int side) noexcept:
+    cdef Node* block = tour.homes[node].blocks[side]
+    cdef int64_t token = token_for(tour.homes, node, side).integer
+    cdef int32_t slot = block.head
+    while block.items[slot].integer != token:
+        slot += 1
+    return slots(block, slot, 1)
+
+
+cdef inline double amount_of(Tour* tour, int64_t node, int column) noexcept:
+    return amount_in(column_of(bracket_of(tour, node, OPENING), column)[0])
+
+
+cdef inline int32_t position_of(Tour* tour, int64_t node, int side) noexcept:
+    cdef Node* block = tour.homes[node].blocks[side]
+    cdef int32_t position = 0
+    climb_from(block, <int32_t>(bracket_of(tour, node, side).items - block.items) - block.head, &position)
+    return position
+
+
+cdef inline int64_t node_at_position(Tour* tour, int32_t position) noexcept:
+    """NO_NODE for -1."""
+    return NO_NODE if position < 0 else node_in(tour.homes, item_at(&tour.brackets, position)[0])
+
+
+cdef inline Profile profile_of(Tour* tour, int32_t start, int32_t stop) noexcept:
+    cdef Profile profile
+    range_summary(tour.brackets.kind, tour.brackets.root, start, stop, &profile)
+    return profile
+
+
+# From here on, a node is given by the position of its opening bracket, and -1 is none.
+
+cdef inline int32_t depth_at(Tour* tour, int32_t position) noexcept:
+    return profile_of(tour, 0, position).rise
+
+
+cdef inline int32_t ancestor_at(Tour* tour, int32_t position, int64_t steps) noexcept:
+    cdef Search search = Search(&steps, skip_to_ancestor, scan_to_ancestor, 1)
+    return search_range(tour.brackets.root, 0, position, &search) if steps else position
+
+
+cdef inline int32_t position_of_index(Tour* tour, int64_t index) noexcept:
+    cdef Search search = Search(&index, skip_to_index, scan_to_index, 0)
+    return search_range(tour.brackets.root, 0, tour.brackets.size, &search)
+
+
+cdef inline Profile way_between(Tour* tour, int32_t u, int32_t v) noexcept:
+    """From inside the earlier to inside the later. Its lowest point is just inside their common ancestor."""
+    return profile_of(tour, min(u, v) + 1, max(u, v) + 1)
+
+
+cdef inline int32_t lca_at(Tour* tour, int32_t u, int32_t v) noexcept:
+    return ancestor_at(tour, min(u, v), -way_between(tour, u, v).lowest)
+
+
+cdef inline bint measure_between(Tour* tour, int32_t u, int32_t v, double* distance) noexcept:
+    """False across trees."""
+    cdef Profile way = way_between(tour, u, v)
+    distance[0] = (way.length - way.length_at_lowest) - way.length_at_lowest
+    return way.lowest == 0 or -way.lowest <= depth_at(tour, min(u, v))

@@ -1,0 +1,162 @@
+"""Callbacks, signal handlers and threads that edit a Forest in the middle of a call."""
+
+import gc
+import itertools
+import sys
+import weakref
+from contextlib import suppress
+
+import numpy as np
+import pytest
+from concurrency import ROUNDS, in_threads, signalled
+
+from herring import Forest
+
+pytestmark = pytest.mark.usefixtures("tiny_blocks")
+
+
+class Meddling(Exception):
+    pass
+
+
+def fail(forest):
+    raise Meddling
+
+
+def churn(forest):
+    """Enough for the homes to move, and the nodes to be numbered afresh."""
+    for node in range(100, 160):
+        forest.add(node, 100 if node > 100 else None)
+    forest.prune(100)
+    if "spare" in forest:
+        forest.remove("spare")
+
+
+MEDDLES = {
+    "raise": fail,
+    "start again": lambda forest: forest.__init__(),
+    "prune everything": lambda forest: [forest.prune(root) for root in forest.children()],
+    "churn": churn,
+    "reroot": lambda forest: [forest.reroot(node) for node in forest],
+    "index": lambda forest: forest.lca_many(list(forest) * 3, list(forest) * 3),
+    "collect": lambda forest: gc.collect(0),
+}
+CALLS = [
+    "forest.add(Id(20), Id(1), before=Id(3), length=Id(2), value=Id(2))",
+    "forest.move(Id(7), Id(1), before=Id(2))",
+    "forest.remove(Id(3))",
+    "forest.prune(Id(1))",
+    "forest.reroot(Id(7))",
+    "forest.set_length(Id(7), Id(2))",
+    "forest.ancestor(Id(7), Id(2))",
+    "forest.node_at(Id(3))",
+    "forest.lca(Id(7), Id(4), Id(5))",
+    "forest.path(Id(7), Id(4))",
+    "forest.lca_many([Id(7)], [Id(4)])",
+    "forest.distance_many([Id(7)], [Id(4)])",
+    "forest.render(Id(1), max_depth=Id(1))",
+    "forest == forest.copy()",
+    "forest.__init__([Id(1), Id(2)], [Id(2), None], values=[Id(1), 2])",
+]
+
+
+@pytest.mark.parametrize("meddle", MEDDLES)
+@pytest.mark.parametrize("call", CALLS)
+def test_a_callback_that_raises_or_edits_leaves_the_forest_sound(call, meddle):
+    class Id:
+        def __init__(self, number):
+            self.number = number
+
+        def interfere(self, result):
+            if next(callbacks) == turn:
+                MEDDLES[meddle](forest)
+            return result
+
+        def __hash__(self):
+            return self.interfere(self.number % 2)
+
+        def __eq__(self, other):
+            return self.interfere(isinstance(other, Id) and self.number == other.number)
+
+        def __index__(self):
+            return self.interfere(self.number)
+
+        def __del__(self):
+            with suppress(Meddling):
+                self.interfere(None)
+
+    for when in range(40):
+        turn, callbacks = None, itertools.count()
+        forest = Forest(map(Id, range(8)), [Id(node // 2) for node in range(8)], roots=["spare"])
+        turn, callbacks = when, itertools.count()
+        with suppress(Meddling, LookupError, ValueError):
+            exec(call, {"forest": forest, "Id": Id})
+        turn, count = None, next(callbacks)
+        forest._check()
+        assert count and forest == forest.copy() and len(set(forest)) == len(forest)
+        if count <= when:
+            break
+
+
+def test_references_are_neither_leaked_nor_lost_and_cycles_are_collected():
+    class Id:
+        pass
+
+    node = Id()
+    before = sys.getrefcount(node)
+    forest = Forest([node, 1], [None, node])
+    forest.parent(1), forest.path(1, node), forest.lca_many([1], [node]), forest.table(), forest.copy()
+    assert sys.getrefcount(node) == before + 1
+    for delete in forest.remove, forest.prune:
+        delete(node)
+        assert sys.getrefcount(node) == before
+        forest.add(node, 1)
+    node.forest, watched = forest, weakref.ref(node)
+    del forest, node, delete
+    gc.collect()
+    assert watched() is None
+
+
+def test_ctrl_c_stops_a_long_build_and_changes_nothing():
+    forest, nodes, signals = Forest([1], [None]), np.arange(10**6), itertools.count(1)
+
+    def interrupt():
+        if next(signals) == 5:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt), signalled(interrupt):
+        forest.__init__(nodes, nodes // 2)
+    assert list(forest) == [1]
+
+
+def test_a_signal_handler_may_edit_during_a_batch():
+    forest, names = Forest(range(1000), [node // 2 for node in range(1000)]), itertools.count(1000)
+    us = np.arange(400_000) % 499 + 1
+
+    def meddle():
+        forest.add(name := next(names), 5)
+        forest.remove(name)
+
+    with signalled(meddle):
+        distances = forest.distance_many(2 * us, 2 * us + 1)
+    assert set(distances) == {2} and next(names) > 1001
+
+
+def test_threads_share_a_forest():
+    forest, names = Forest(range(60), [None, *range(59)]), itertools.count()
+
+    def step(rng):
+        own, leaf, anchor = f"node {next(names)}", f"node {next(names)}", rng.randrange(60)
+        forest.add(own, value=2)
+        forest.add(leaf, own, value=3)
+        forest.reroot(leaf)
+        forest.move(leaf, anchor)
+        assert forest.depth(own) == anchor + 2 and forest.sum(leaf) == 5 and forest.lca(own, 59) == anchor
+        assert forest.distance_many([own] * 12, [0] * 12).tolist() == [anchor + 2] * 12
+        forest.prune(leaf) if rng.random() < 0.5 else [forest.remove(leaf), forest.remove(own)]
+        private = Forest(range(9), [0] * 9)
+        assert private.size(0) == 9
+
+    in_threads(step)
+    forest._check()
+    assert next(names) == 8 * ROUNDS and forest == Forest(range(60), [None, *range(59)])
