@@ -10,7 +10,7 @@ from types import ModuleType
 
 from tqdm import tqdm
 
-from benchmarks import charts, cliffs, commands, components, dsu, editing, parent_array, treap
+from benchmarks import charts, cliffs, commands, components, dsu, editing, forest, parent_array, treap
 from benchmarks.measure import Comparison, Footprint
 
 Row = Sequence[str]
@@ -70,6 +70,8 @@ def report_cliffs(options: argparse.Namespace) -> None:
     header = "Graph", "build", *(name for name in cliffs.ROUNDS)
     rows = ((shape, *map(duration, cliffs.seconds(shape, size))) for shape in cliffs.SHAPES)
     print_table(f"Components on hostile graphs, n = {size:,}", header, rows)
+    rows = ((shape, *map(duration, forest.hostile_seconds(shape, size))) for shape in forest.HOSTILE_SHAPES)
+    print_table(f"Forest on hostile shapes, n = {size:,}", ("Shape", *forest.HOSTILE_CALLS), rows)
 
 
 def race_row(name: str, race: commands.Race, target: float | None) -> Row:
@@ -139,6 +141,7 @@ def main() -> None:
             "commands": partial(report_commands, track),
             **{name: partial(report_structure, module) for name, module in STRUCTURES.items()},
             "components": partial(report_structure, components),
+            "forest": partial(report_structure, forest),
             "cliffs": report_cliffs,
             "growth": partial(report_growth, track),
         }

@@ -18,12 +18,12 @@ def digraph(parents: Sequence[int], labels: Sequence[object] | None) -> str:
     """Nodes are places in `parents`. A root's parent is negative, or itself."""
     lines = [f"{node}" for node in range(len(parents))]
     if labels is not None:
-        lines = [f"{node} [label={_quoted(label)}]" for node, label in enumerate(labels)]
+        lines = [f"{node} [label={quoted(label)}]" for node, label in enumerate(labels)]
     lines += [f"{parent} -> {node}" for node, parent in enumerate(parents) if 0 <= parent != node]
     return "digraph {\n" + "".join(f"  {line};\n" for line in lines) + "}\n"
 
 
-def _quoted(label: object) -> str:
+def quoted(label: object) -> str:
     """A DOT string that shows `str(label)` as it is, except that very long lines are broken."""
     text = "\n".join(piece for line in str(label).split("\n") for piece in _pieces(line))
     return " + ".join(f'"{piece.translate(_ESCAPES)}"' for piece in _pieces(text))

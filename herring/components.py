@@ -56,11 +56,10 @@ class Components(ComponentsCore["_Key"], Stored):
 
         _, keys, us, vs, weights = self._numbered(True)
         heights = _checked_heights(weights if height is None else np.asarray(height(weights)), len(weights))
-        if len(heights) < len(keys) - 1:
-            _check_fill(fill, len(keys) - len(heights), heights.max(initial=0))
+        _check_fill(fill, len(keys) - len(heights), float(heights.max(initial=0)))
         replay = DSUCore(len(keys))
         replay.union_many(us, vs, heights)
-        return np.array(replay.linkage(fill), np.float64).reshape(-1, 4)
+        return np.array(replay.linkage(fill if replay.count() > 1 else None), np.float64).reshape(-1, 4)
 
 
 def _are_equal(ours: "NDArray[Any]", theirs: "NDArray[Any]") -> bool:
@@ -73,7 +72,7 @@ def _are_equal(ours: "NDArray[Any]", theirs: "NDArray[Any]") -> bool:
 def _checked_heights(heights: "NDArray[Any]", count: int) -> "NDArray[float64]":
     import numpy as np
 
-    advice = "give height=, a function from the array of weights to rising numbers, such as lambda s: 1 - s"
+    advice = "give height= a function from the weights to rising numbers, such as lambda s: 1 - s for scores"
     if heights.shape != (count,):
         raise ValueError(f"there are {count} merges, but heights of shape {heights.shape}: {advice}")
     if count and heights.dtype.kind not in "biuf":
@@ -84,8 +83,17 @@ def _checked_heights(heights: "NDArray[Any]", count: int) -> "NDArray[float64]":
     return numbers
 
 
-def _check_fill(fill: "float | None", apart: int, highest: float) -> None:
+def _check_fill(fill: "Any", apart: int, highest: float) -> None:
+    from numbers import Real
+
     if fill is None:
-        raise ValueError(f"{apart} components are still apart: give fill=, the height at which to join them")
-    if fill < highest:
-        raise ValueError(f"fill is {fill}, but must be at least {highest}, the height of the last merge")
+        if apart > 1:
+            raise ValueError(
+                f"{apart} components are still apart: give fill=, the height at which to join them"
+            )
+    elif not isinstance(fill, Real):
+        raise TypeError(f"fill must be a number, not {type(fill).__name__}")
+    elif apart > 1 and not highest <= float(fill) < float("inf"):
+        raise ValueError(
+            f"fill is {fill}, but must be finite and at least {highest}, the last merge's height"
+        )

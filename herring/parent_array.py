@@ -70,6 +70,8 @@ class SqrtParentArray(ParentArrayCore, Stored):
         parents, listed = list(self), None if labels is None else list(labels)
         if listed is not None and len(listed) != len(parents):
             raise ValueError(f"the tree has {len(parents)} nodes, but there are {len(listed)} labels")
+        if isinstance(labels, dict) and listed == list(range(len(parents))) != list(labels.values()):
+            raise TypeError("labels is read by position, so it cannot be a dict from nodes to labels")
         return digraph(parents, listed)
 
 

@@ -15,6 +15,8 @@ OUTCOMES = {
     "dask_components.py": ("19999 edges kept; 11281 components at 0.02", "distributed pandas"),
     "deduplicate.py": ("27 records, 9 people", "matplotlib pandas scipy"),
     "message_log.py": ("the best-linked week ended on 2026-02-20, with 920 people", "matplotlib pandas"),
+    "org_chart.py": ("{'engineering': 335, 'operations': 230, 'finance': 210}", "pandas"),
+    "phylogeny.py": ("rooted at cod, herring is 5 branches down, at 14.0", "treeswift"),
 }
 
 

@@ -1,6 +1,17 @@
 import pytest
 from allocation import check_every_failure, leaked_bytes
-from structures import components, dsu, floats, forest, integers, keyed, objects, observe, parent_array, weighted
+from structures import (
+    components,
+    dsu,
+    floats,
+    forest,
+    integers,
+    keyed,
+    objects,
+    observe,
+    parent_array,
+    weighted,
+)
 
 from herring import Components, PersistentDSU
 

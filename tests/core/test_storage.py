@@ -48,7 +48,10 @@ def test_copies_are_whole_and_independent(kind):
         pickle.loads(pickle.dumps(original, protocol)) for protocol in range(pickle.HIGHEST_PROTOCOL + 1)
     ]
     original.__init__(
-        *{PersistentDSU: [3], Components: [[0, 1], [1, 2]], Forest: [[0, 1, 2], [0] * 3]}.get(kind, [[-1, 0, 1]]), **options(kind)
+        *{PersistentDSU: [3], Components: [[0, 1], [1, 2]], Forest: [[0, 1, 2], [0] * 3]}.get(
+            kind, [[-1, 0, 1]]
+        ),
+        **options(kind),
     )
     assert len(original) == 3 and weakref.ref(original)() is original
     for twin in twins:
@@ -167,7 +170,9 @@ def test_getsizeof_tells_what_was_allocated(kind):
     }
     tracemalloc.start()
     try:
-        structure = kind(keys, keys) if kind in (Components, Forest) else kind(arguments[kind], **options(kind))
+        structure = (
+            kind(keys, keys) if kind in (Components, Forest) else kind(arguments[kind], **options(kind))
+        )
         allocated = tracemalloc.get_traced_memory()[0]
     finally:
         tracemalloc.stop()

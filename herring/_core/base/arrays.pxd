@@ -1,9 +1,10 @@
 # The one growable array, and batches of arguments read into it.
 
 cimport cython
-from cpython.object cimport PyObject
+from cpython.object cimport Py_TYPE, PyObject
 from cpython.ref cimport Py_XINCREF
 from libc.stdint cimport int64_t, uint64_t
+from libc.string cimport strncmp
 
 from herring._core.base.arguments cimport refuse_id
 
@@ -38,6 +39,7 @@ cdef Array new_integers(int64_t count)
 cdef Array new_references()
 
 cdef object plain_values(object source)
+cdef object unwrap_scalar(object scalar)
 cdef object sized_for(Array array, object source)
 cdef Array read_objects(object source)
 cdef Array read_integers(object source, str name, object too_large)
@@ -48,6 +50,14 @@ cdef Array unpack_integers(object packed, int width)
 cdef Array unpack_places(object packed, int64_t count)
 cdef object integer_array(Array integers)
 cdef list array_list(Array array)
+
+
+cdef inline object plain_scalar(object given):
+    """What one of Arrow's wrappers holds. Anything else as it is."""
+    cdef const char* name = Py_TYPE(given).tp_name
+    if name[0] == c"p" and strncmp(name, b"pyarrow.lib.", 12) == 0 and hasattr(given, "as_py"):
+        return unwrap_scalar(given)
+    return given
 
 
 cdef inline int set_count(Array array, int64_t count) except -1:

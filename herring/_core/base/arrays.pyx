@@ -66,6 +66,16 @@ cdef object plain_values(object source):
     return source.to_pylist() if hasattr(source, "to_pylist") else source
 
 
+cdef object unwrap_scalar(object scalar):
+    """It stays as it is where Python's own value would lose nanoseconds, or could be no key."""
+    try:
+        value = scalar.as_py()
+        hash(value)
+    except (TypeError, ValueError):
+        return scalar
+    return scalar if str(scalar.type) == "time64[ns]" else value
+
+
 cdef Array read_objects(object source):
     cdef Array references = new_references()
     for item in sized_for(references, source):
@@ -75,10 +85,9 @@ cdef Array read_objects(object source):
 
 
 cdef object sized_for(Array array, object source):
-    """What to iterate over. The array gets room for it, if its length is sure."""
-    if type(source) is not list and type(source) is not tuple:
-        return plain_values(source)
-    array.reserve(len(source))
+    """Gives the array room for the source, if its length is sure, and returns that."""
+    if type(source) is list or type(source) is tuple:
+        array.reserve(len(source))
     return source
 
 
@@ -123,7 +132,8 @@ cdef Array read_buffer(object source, str name, object too_large, bint* has_floa
         return None  # NumPy has no buffer format for an array of dates
     try:
         # A single NumPy date poses as eight bytes in a row.
-        dimensions = getattr(source, "ndim", 1) if view.ndim == 1 else view.ndim
+        may_pose = view.ndim == 1 and not isinstance(source, bytes)
+        dimensions = getattr(source, "ndim", 1) if may_pose else view.ndim
         if dimensions != 1:
             raise TypeError(f"{name} must be one-dimensional, but has {dimensions} dimensions")
         if not read_layout(&view, &layout) or (layout.is_float and has_floats == NULL):

@@ -6,10 +6,10 @@ No table library is imported here. If a caller has one's column, that library is
 import sys
 from _collections_abc import Mapping
 
+from cpython.buffer cimport PyBUF_FORMAT, PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
 from cpython.bytearray cimport PyByteArray_FromStringAndSize
-from cpython.long cimport PyLong_AsVoidPtr
 from cpython.object cimport PyObject
-from libc.math cimport fabs
+from libc.math cimport INFINITY, fabs
 from libc.stdint cimport int64_t
 
 from herring._core.base.arguments cimport allow_interrupt, check_source_size, read_int64, subscripted
@@ -20,6 +20,7 @@ from herring._core.base.arrays cimport (
     new_integers,
     new_references,
     object_at,
+    plain_scalar,
     plain_values,
     read_integers,
     sized_for,
@@ -77,12 +78,16 @@ cdef object column_values(object source, str name, bint may_be_set):
         return from_polars(source)
     if is_from(source, "pyarrow", "Array") or is_from(source, "pyarrow", "ChunkedArray"):
         return from_arrow(source)
+    if isinstance(source, memoryview) or is_from(source, "array", "array"):
+        import numpy
+
+        return from_numpy(numpy.asarray(source), name)
     return source
 
 
 cdef int check_is_column(object source, str name, bint may_be_set) except -1:
     kind = type(source)
-    if hasattr(kind, "columns"):
+    if hasattr(kind, "columns") and getattr(source, "ndim", 2) != 1:
         raise TypeError(f"{name} must be one column, not a whole {kind.__name__}")
     if isinstance(source, (set, frozenset)) and not may_be_set:
         raise TypeError(f"{name} is read by position, so it cannot be a {kind.__name__}")
@@ -120,18 +125,20 @@ cdef object from_pandas(object column):
 
 cdef object from_polars(object column):
     name = column.dtype.base_type().__name__
-    suits_numpy = name.startswith(("Int", "UInt", "Float", "Date")) and not name.endswith("128")
-    return column.to_numpy() if suits_numpy and not column.null_count() else column.to_list()
+    is_number = name.startswith(("Int", "UInt", "Float")) and not name.endswith("128")
+    if name in ("Date", "Datetime", "Duration") or (is_number and not column.null_count()):
+        return column.to_numpy()
+    return column.to_list()
 
 
 cdef object from_arrow(object column):
-    if is_from(column.type, "pyarrow", "DictionaryType"):
-        column = column.cast(column.type.value_type)
-    kind = str(column.type)
-    suits_numpy = kind.startswith(("int", "uint", "float", "double", "date", "timestamp"))
+    kind = column.type.value_type if is_from(column.type, "pyarrow", "DictionaryType") else column.type
+    if str(kind) in ("string", "large_string"):
+        return arrow_strings(column.cast(kind))
+    suits_numpy = str(kind).startswith(("int", "uint", "float", "double", "date", "timestamp"))
     if suits_numpy and not column.null_count:
-        return column.to_numpy(zero_copy_only=False)
-    return arrow_strings(column) if kind in ("string", "large_string") else column.to_pylist()
+        return column.cast(kind).to_numpy(zero_copy_only=False)
+    return column if str(kind) == "time64[ns]" else column.to_pylist()
 
 
 cdef object arrow_strings(object column):
@@ -149,10 +156,11 @@ cdef object plain_id(object given):
         return given
     if type(given) is float:
         return plain_float(given)
-    if is_from(given, "pyarrow", "Scalar"):
-        given = given.as_py()
+    given = plain_scalar(given)
     if is_missing(given):
         return None
+    if is_from(given, "pandas", "Timestamp") and given.nanosecond:
+        return given.to_numpy()  # the two are equal, but their hashes differ
     if is_from(given, "numpy", "generic"):
         given = plain_date(given) if given.dtype.kind in "Mm" else given.item()
     return plain_float(given) if type(given) is float else given
@@ -180,10 +188,10 @@ cdef Array read_ids(object source, str name, IdColumn rule):
         kind = values.dtype.kind
         if kind == "i" or (kind == "u" and values.max(initial=0) < 1 << 63):
             return read_integers(values, name, OverflowError)
-        if kind not in "MmO":
+        if kind in "Mm":
+            values = dates_as_ids(source, values)
+        elif kind != "O" and not (kind == "f" and values.itemsize < 8):
             values = values.tolist()
-        elif kind != "O" and not is_from(source, "numpy", "ndarray"):
-            values = plain_values(source)  # with their zone
     cdef Array ids = new_references()
     for item in sized_for(ids, values):
         if not is_usual_id(item):
@@ -193,20 +201,34 @@ cdef Array read_ids(object source, str name, IdColumn rule):
     return ids
 
 
+cdef object dates_as_ids(object source, object array):
+    """The library's own objects keep their zone, but polars' lose their nanoseconds."""
+    is_exact = (array.astype(f"{array.dtype.kind}8[us]") == array) | (array != array)
+    return array if is_from(source, "numpy", "ndarray") or not is_exact.all() else plain_values(source)
+
+
 cdef object checked_id(object given, str name, int64_t row, IdColumn rule):
+    limit = EXACT_LIMIT if isinstance(given, float) else float_limit(given)
     given = plain_id(given)
     if given is None and rule != OPTIONAL:
         refuse_missing(name, row)
-    if type(given) is float and given.is_integer():
+    if limit and given is not None and limit <= abs(given) < INFINITY:
         raise ValueError(
             f"{name}[{row}] is {given}, a float too large to tell one id from the next: "
-            "read the column as integers or as strings"
+            "read the column as integers that may be null, or as strings"
         )
     try:
         hash(given)
     except TypeError as error:
         raise TypeError(f"{name}[{row}] cannot be an id: {error}") from None
     return given
+
+
+cdef object float_limit(object given):
+    """Where a float of its width starts to skip integers. 0 for anything else."""
+    if is_from(given, "pyarrow", "Scalar"):
+        return {"halffloat": 2**11, "float": 2**24, "double": 2**53}.get(str(given.type), 0)
+    return 2 << loaded("numpy", "finfo")(given.dtype).nmant if is_from(given, "numpy", "floating") else 0
 
 
 cdef Array stored_ids(object listed):
@@ -242,9 +264,12 @@ cdef object object_array(Array references):
     import numpy
 
     array = numpy.empty(references.count, object)
-    cdef PyObject** cells = <PyObject**>PyLong_AsVoidPtr(array.__array_interface__["data"][0])
+    cdef Py_buffer view
+    PyObject_GetBuffer(array, &view, PyBUF_WRITABLE | PyBUF_FORMAT)
+    cdef PyObject** cells = <PyObject**>view.buf
     cdef Item* items = <Item*>references.items
     cdef int64_t index
     for index in range(references.count):
         cells[index], items[index].reference = items[index].reference, cells[index]
+    PyBuffer_Release(&view)
     return array

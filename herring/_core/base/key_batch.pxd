@@ -18,15 +18,16 @@ cdef class KeyBatch:
     # The unknown keys in order of appearance, row by row; None if they are a KeyError. Until `admit`,
     # the one with the number j here stands as ~j in the columns.
     cdef KeyTable newcomers
-    # By number in `newcomers`: its number in `table`, once it has one.
+    # By number in `newcomers`: its number in `table`, or ABSENT. Others may admit it first.
     cdef Array places
-    # No key of `table` below this number is among the newcomers.
+    # The keys of `table` below this number have been looked for among the newcomers.
     cdef int64_t seen
-    # The gaps in the table's numbers when last looked at, and whether one has since opened under the batch.
+    # The gaps in the table's numbers when last looked at, and whether one has opened under the batch.
     cdef int64_t gaps
     cdef bint is_lost
 
-    # Call this after `is_current` says no. It needs the lock to be free.
+    # Call this after `is_current` says no. It needs the lock to be free. Only the keys that have
+    # changed are looked up again, so that a long batch ends however busy the table is.
     cdef int refresh(self) except -1
     # These need the lock. `admit` follows `table.reserve(self.added())`.
     cdef bint is_current(self) noexcept

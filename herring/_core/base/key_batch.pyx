@@ -1,8 +1,8 @@
 """Looking up columns of keys, a group at a time, so that their cache misses overlap."""
 
 cimport cython
+from cpython.exc cimport PyErr_CheckSignals
 from cpython.object cimport PyObject
-from cpython.ref cimport Py_XDECREF
 from libc.stdint cimport int32_t, int64_t, uint64_t
 
 from herring._core.base.arguments cimport allow_interrupt, check_same_length
@@ -22,7 +22,9 @@ from herring._core.base.key_table cimport (
     Lookup,
     admit_key,
     admit_sought,
+    find_at_sight,
     find_key,
+    hashes_to_itself,
     home_of,
     lookup_for,
     new_key_table,
@@ -42,45 +44,36 @@ cdef KeyBatch find_keys(KeyTable table, str name, Array us, Array vs, bint may_a
     if vs is not None:
         check_same_length("us", us.count, "vs", vs.count)
         batch.vs, batch.seconds = vs, new_integers(vs.count)
+    batch.places = new_integers(0)
     batch.table = table
     with cython.critical_section(table.owner):
         table.batches += 1
-    search_columns(batch, may_admit)
-    return batch
-
-
-cdef int search_columns(KeyBatch batch, bint may_admit) except -1:
-    cdef int64_t start = 0, rows = GROUP if batch.vs is None else GROUP // 2
+        batch.seen, batch.gaps = table.count, table.count - table.live
     if may_admit:
-        batch.newcomers, batch.places = new_key_table(batch.table.owner), new_integers(0)
-    with cython.critical_section(batch.table.owner):
-        batch.seen, batch.gaps, batch.is_lost = batch.table.count, batch.table.count - batch.table.live, False
-    while start < batch.us.count:
-        search_rows(batch, start, min(start + rows, batch.us.count))
+        batch.newcomers = new_key_table(table.owner)
+    cdef int64_t start = 0, rows = GROUP if vs is None else GROUP // 2
+    while start < us.count:
+        search_rows(batch, start, min(start + rows, us.count))
         start += rows
         allow_interrupt(start - 1)
-    return 0
+    return batch
 
 
 cdef int search_rows(KeyBatch batch, int64_t start, int64_t stop) except -1:
     cdef Lookup lookups[GROUP]
-    cdef Array keys = new_references()  # keeps boxed integers alive
-    cdef int64_t row, index
-    keys.reserve(GROUP)
+    cdef int64_t row, count = 0, width = 1 if batch.vs is None else 2
     for row in range(start, stop):
-        take_key(batch.us, row, keys, lookups)
-        if batch.vs is not None:
-            take_key(batch.vs, row, keys, lookups)
-    prefetch_keys(batch.table, lookups, keys.count)
+        lookups[count] = row_lookup(batch.us, row)
+        if width == 2:
+            lookups[count + 1] = row_lookup(batch.vs, row)
+        count += width
+    prefetch_keys(batch.table, lookups, count)
     if batch.newcomers is not None:
-        prefetch_keys(batch.newcomers, lookups, keys.count)
-    index = 0
+        prefetch_keys(batch.newcomers, lookups, count)
     for row in range(start, stop):
-        batch.firsts.items[row] = number_in(batch, &lookups[index], batch.name, row)
-        index += 1
-        if batch.vs is not None:
-            batch.seconds.items[row] = number_in(batch, &lookups[index], "vs", row)
-            index += 1
+        batch.firsts.items[row] = number_in(batch, lookups + (row - start) * width, False, row)
+        if width == 2:
+            batch.seconds.items[row] = number_in(batch, lookups + (row - start) * 2 + 1, True, row)
     return 0
 
 
@@ -90,12 +83,16 @@ cdef inline void prefetch_object(PyObject* key) noexcept:
     prefetch(<char*>key + 63)
 
 
-cdef inline int take_key(Array column, int64_t row, Array keys, Lookup* lookups) except -1:
-    if column.holds_references and row + GROUP < column.count:
-        prefetch_object((<Item*>column.items)[row + GROUP].reference)
-    key = object_at(column, row)
-    lookups[keys.count] = start_lookup(key)
-    return append_reference(keys, <PyObject*>key)
+cdef inline Lookup row_lookup(Array column, int64_t row) except *:
+    """From a column of integers, it has no key yet. Most are found without one."""
+    cdef Item* items = <Item*>column.items
+    if column.holds_references:
+        if row + GROUP < column.count:
+            prefetch_object(items[row + GROUP].reference)
+        return start_lookup(<object>items[row].reference)
+    if hashes_to_itself(items[row].integer):
+        return lookup_for(NULL, items[row].integer, True)
+    return lookup_for(NULL, hash(items[row].integer), False)
 
 
 cdef inline void prefetch_keys(KeyTable table, Lookup* lookups, int64_t count) noexcept:
@@ -123,53 +120,108 @@ cdef inline int32_t likely_number(KeyTable table, uint64_t code) noexcept:
     return table.slots[position].number
 
 
-cdef inline int64_t number_in(KeyBatch batch, Lookup* lookup, str name, int64_t row) except? -1:
+cdef inline int64_t number_in(KeyBatch batch, Lookup* lookup, bint is_second, int64_t row) except? -1:
+    with cython.critical_section(batch.table.owner):
+        if find_at_sight(batch.table, lookup):
+            if lookup.number != ABSENT:
+                return lookup.number
+            if batch.newcomers is not None and find_at_sight(batch.newcomers, lookup):
+                if lookup.number != ABSENT:
+                    return ~lookup.number
+    key = object_at(batch.vs if is_second else batch.us, row)
+    lookup.key = <PyObject*>key
     find_key(batch.table, lookup)
-    if lookup.number != ABSENT:
-        return lookup.number
+    return lookup.number if lookup.number != ABSENT else ~newcomer_number(batch, lookup, is_second, row)
+
+
+cdef int64_t newcomer_number(KeyBatch batch, Lookup* lookup, bint is_second, int64_t row) except -1:
     if batch.newcomers is None:
         error = KeyError(<object>lookup.key)
-        error.add_note(f"{name}[{row}] is not a known key")
+        error.add_note(f"{'vs' if is_second else batch.name}[{row}] is not a known key")
         raise error
     find_key(batch.newcomers, lookup)
     if lookup.number != ABSENT:
-        return ~lookup.number
+        return lookup.number
     batch.newcomers.reserve(1)
     append_integer(batch.places, ABSENT)
-    return ~admit_sought(batch.newcomers, lookup)
+    return admit_sought(batch.newcomers, lookup)
+
+
+cdef Lookup stored_lookup(KeyTable table, int64_t number, Array held) except *:
+    """For the key that has that number, which `held` keeps alive. Its key is NULL if it was removed."""
+    cdef Lookup lookup = lookup_for(NULL, 0, False)
+    with cython.critical_section(table.owner):
+        lookup.key, lookup.code = table.entries[number].key, table.entries[number].code
+        append_reference(held, lookup.key)
+    return lookup
 
 
 cdef int meet_rival(KeyBatch batch, int64_t number) except -1:
-    """A key that a callback or another thread admitted meanwhile is no newcomer any more."""
+    """A callback or another thread has admitted a key, which may be one of the newcomers."""
     cdef Array held = new_references()
-    cdef Lookup lookup = lookup_for(NULL, 0, False)
-    with cython.critical_section(batch.table.owner):
-        lookup.key, lookup.code = batch.table.entries[number].key, batch.table.entries[number].code
-        if lookup.key == NULL:
-            return 0
-        append_reference(held, lookup.key)
-    find_key(batch.newcomers, &lookup)
-    if lookup.number != ABSENT:
-        batch.places.items[lookup.number] = number
-        Py_XDECREF(batch.newcomers.remove(lookup.number))
+    cdef Lookup lookup = stored_lookup(batch.table, number, held)
+    if lookup.key != NULL:
+        find_key(batch.newcomers, &lookup)
+        if lookup.number != ABSENT:
+            batch.places.items[lookup.number] = number
     return 0
 
 
+cdef int place_newcomer(KeyBatch batch, int64_t newcomer) except -1:
+    cdef Array held = new_references()
+    cdef Lookup lookup = stored_lookup(batch.newcomers, newcomer, held)
+    find_key(batch.table, &lookup)
+    batch.places.items[newcomer] = lookup.number
+    return 0
+
+
+cdef int64_t next_removed(KeyTable table, Array numbers, int64_t start) noexcept:
+    """The first place from `start` on whose key has been removed, or the count."""
+    with cython.critical_section(table.owner):
+        return first_removed(table, numbers, start)
+
+
+cdef int reopen_rows(KeyBatch batch, bint is_second) except -1:
+    """A key that was found and has since been removed becomes a newcomer."""
+    cdef Array numbers = batch.seconds if is_second else batch.firsts
+    cdef int64_t row = next_removed(batch.table, numbers, 0)
+    cdef Lookup lookup
+    cdef dict reopened = {}
+    while row < numbers.count:
+        if numbers.items[row] not in reopened:
+            key = object_at(batch.vs if is_second else batch.us, row)
+            lookup = start_lookup(key)
+            newcomer = newcomer_number(batch, &lookup, is_second, row)
+            place_newcomer(batch, newcomer)
+            reopened[numbers.items[row]] = newcomer
+        numbers.items[row] = ~<int64_t>reopened[numbers.items[row]]
+        row = next_removed(batch.table, numbers, row + 1)
+    return 0
+
+
+cdef inline int64_t first_removed(KeyTable table, Array numbers, int64_t index) noexcept:
+    while index < numbers.count:
+        if numbers.items[index] >= 0 and table.entries[numbers.items[index]].key == NULL:
+            break
+        index += 1
+    return index
+
+
 cdef bint names_removed_key(KeyTable table, Array numbers) noexcept:
-    cdef int64_t index
-    if numbers is not None:
-        for index in range(numbers.count):
-            if numbers.items[index] >= 0 and table.entries[numbers.items[index]].key == NULL:
-                return True
-    return False
+    return numbers is not None and first_removed(table, numbers, 0) < numbers.count
 
 
-cdef void fill_in_places(Array numbers, Array places) noexcept:
-    cdef int64_t index
-    if numbers is not None:
-        for index in range(numbers.count):
-            if numbers.items[index] < 0:
-                numbers.items[index] = places.items[~numbers.items[index]]
+cdef inline void admit_row(KeyBatch batch, int64_t* number) noexcept:
+    cdef int64_t newcomer = ~number[0]
+    if newcomer < 0:
+        return
+    cdef KeyEntry* entry = batch.newcomers.entries + newcomer
+    if batch.places.items[newcomer] == ABSENT:
+        if newcomer + LOOKAHEAD < batch.places.count:
+            prefetch(batch.table.slots + home_of(batch.table, entry[LOOKAHEAD].code))
+        is_own_hash = not batch.newcomers.is_mixed
+        batch.places.items[newcomer] = admit_key(batch.table, entry.key, entry.code, is_own_hash)
+    number[0] = batch.places.items[newcomer]
 
 
 @cython.final
@@ -181,12 +233,20 @@ cdef class KeyBatch:
                 self.table.batches -= 1
 
     cdef int refresh(self) except -1:
+        cdef int64_t newcomer
         if self.is_lost:
-            return search_columns(self, self.newcomers is not None)
-        while self.seen < self.table.count:
+            reopen_rows(self, False)
+            if self.vs is not None:
+                reopen_rows(self, True)
+            newcomer = next_removed(self.table, self.places, 0)
+            while newcomer < self.places.count:
+                place_newcomer(self, newcomer)
+                newcomer = next_removed(self.table, self.places, newcomer + 1)
+        while self.newcomers is not None and self.seen < self.table.count:
             meet_rival(self, self.seen)
             allow_interrupt(self.seen)
             self.seen += 1
+        PyErr_CheckSignals()
         return 0
 
     cdef bint is_current(self) noexcept:
@@ -196,23 +256,19 @@ cdef class KeyBatch:
                 or names_removed_key(self.table, self.seconds)
                 or names_removed_key(self.table, self.places)
             )
-            self.gaps = self.table.count - self.table.live
-        return not self.is_lost and (self.added() == 0 or self.seen == self.table.count)
+            if not self.is_lost:
+                self.gaps = self.table.count - self.table.live
+        return not self.is_lost and (self.seen == self.table.count or self.added() == 0)
 
     cdef int64_t added(self) noexcept:
-        return 0 if self.newcomers is None else self.newcomers.live
+        cdef int64_t newcomer, count = 0
+        for newcomer in range(self.places.count):
+            count += self.places.items[newcomer] == ABSENT
+        return count
 
     cdef void admit(self) noexcept:
-        cdef int64_t number
-        cdef KeyEntry* entries
-        if self.newcomers is None or self.newcomers.count == 0:
-            return
-        entries = self.newcomers.entries
-        for number in range(self.newcomers.count):
-            if number + LOOKAHEAD < self.newcomers.count:
-                prefetch(self.table.slots + home_of(self.table, entries[number + LOOKAHEAD].code))
-            if entries[number].key != NULL:
-                key, code = entries[number].key, entries[number].code
-                self.places.items[number] = admit_key(self.table, key, code, not self.newcomers.is_mixed)
-        fill_in_places(self.firsts, self.places)
-        fill_in_places(self.seconds, self.places)
+        cdef int64_t row
+        for row in range(self.us.count if self.places.count else 0):
+            admit_row(self, &self.firsts.items[row])
+            if self.vs is not None:
+                admit_row(self, &self.seconds.items[row])

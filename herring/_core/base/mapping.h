@@ -15,16 +15,41 @@
 
 #define HERRING_HUGE_PAGE ((size_t)2 << 20)
 
+/* AddressSanitizer is told that the header, and the rest of a mapping, are no part of the array. */
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#define HERRING_FENCE(start, bytes) __asan_poison_memory_region(start, bytes)
+#define HERRING_UNFENCE(start, bytes) __asan_unpoison_memory_region(start, bytes)
+#else
+#define HERRING_FENCE(start, bytes) ((void)0)
+#define HERRING_UNFENCE(start, bytes) ((void)0)
+#endif
+
 /* Lies just before each array. */
 typedef struct {
     size_t bytes;  /* in use, this header included */
     size_t mapped; /* the length of the mapping, or 0 for memory from Python's allocator */
 } herring_header;
 
+static inline herring_header *herring_open_header(void *array) {
+    herring_header *header = (herring_header *)array - 1;
+    HERRING_UNFENCE(header, sizeof(herring_header));
+    HERRING_UNFENCE(header, header->mapped);
+    return header;
+}
+
+static inline void *herring_close_header(herring_header *header, size_t bytes, size_t mapped) {
+    header->bytes = bytes;
+    header->mapped = mapped;
+    HERRING_FENCE((char *)header + bytes, mapped ? mapped - bytes : 0);
+    HERRING_FENCE(header, sizeof(herring_header));
+    return header + 1;
+}
+
 static inline void herring_free_array(void *array) {
     herring_header *header;
     if (array == NULL) return;
-    header = (herring_header *)array - 1;
+    header = herring_open_header(array);
 #ifdef MADV_HUGEPAGE
     if (header->mapped) {
         PyTraceMalloc_Untrack(0, (uintptr_t)header);
@@ -50,16 +75,14 @@ static inline void *herring_resize_mapped(herring_header *old, size_t bytes) {
         memcpy(header, old, old->bytes);
         PyMem_Free(old);
     }
-    header->bytes = bytes;
-    header->mapped = length;
     PyTraceMalloc_Track(0, (uintptr_t)header, bytes);
-    return header + 1;
+    return herring_close_header(header, bytes, length);
 }
 #endif
 
 /* Like realloc. The size is checked by division, since the product could wrap around. */
 static inline void *herring_try_resize(void *array, int64_t count, size_t item_bytes) {
-    herring_header *header = array == NULL ? NULL : (herring_header *)array - 1;
+    herring_header *header = array == NULL ? NULL : herring_open_header(array);
     size_t bytes;
     if ((uint64_t)count > (PY_SSIZE_T_MAX - 2 * HERRING_HUGE_PAGE) / item_bytes) return NULL;
     bytes = sizeof(herring_header) + (size_t)count * item_bytes;
@@ -68,10 +91,7 @@ static inline void *herring_try_resize(void *array, int64_t count, size_t item_b
         return herring_resize_mapped(header, bytes);
 #endif
     header = PyMem_Realloc(header, bytes);
-    if (header == NULL) return NULL;
-    header->bytes = bytes;
-    header->mapped = 0;
-    return header + 1;
+    return header == NULL ? NULL : herring_close_header(header, bytes, 0);
 }
 
 /* Only for a process that is herring's own and ends with its one job. Huge pages cost far less to touch for

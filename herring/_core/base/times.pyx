@@ -12,14 +12,16 @@ from herring._core.base.arguments cimport (
     spelled,
     subscripted,
 )
-from herring._core.base.arrays cimport Array, new_array, new_item, plain_values, read_buffer
+from herring._core.base.arrays cimport Array, new_array, new_item, plain_scalar, read_buffer
 
 
 cdef int convert_moment(object given, Moment* moment, Use use, str name, int64_t index) except -1:
     """`index` is the time's place in a batch, or -1."""
     if given is None and use == FOR_READ:
         moment[0] = float_moment(INFINITY)
-    elif isinstance(given, float):
+        return 0
+    given = plain_scalar(given)
+    if isinstance(given, float):
         convert_float(PyFloat_AS_DOUBLE(given), moment, use, name, index)
     elif PyIndex_Check(given):
         convert_integer(PyNumber_Index(given), moment, use, name, index)
@@ -72,7 +74,7 @@ cdef Array read_moments(object source, Use use, str name):
     cdef Array moments = new_array(0 if words is None else words.count, sizeof(Moment))
     cdef int64_t index
     if words is None:
-        for index, item in enumerate(plain_values(source)):
+        for index, item in enumerate(source):
             convert_moment(item, <Moment*>new_item(moments), use, name, index)
             allow_interrupt(index)
     elif has_floats:

@@ -1,10 +1,11 @@
 """Components' checked calls."""
 
 cimport cython
+from cpython.number cimport PyIndex_Check
 from libc.math cimport INFINITY, isinf
 from libc.stdint cimport INT64_MAX, int64_t
 
-from herring._core.base.arguments cimport as_count, as_index, check_same_length, shown
+from herring._core.base.arguments cimport allow_interrupt, as_count, as_index, check_same_length, shown
 from herring._core.base.arrays cimport (
     Array,
     array_list,
@@ -71,6 +72,10 @@ from herring._core.components.weights cimport (
 from herring._core.unions.batches cimport query_time
 from herring._core.unions.exports cimport grouped
 
+cdef enum:
+    # Labelling one key alone costs about as much as labelling this many along with all the others.
+    FEW_KEYS = 32
+
 
 @cython.final
 @cython.internal
@@ -118,6 +123,8 @@ cdef inline Weight as_threshold(object at) except *:
 
 
 cdef int64_t as_size(object given, str name) except -1:
+    if not PyIndex_Check(given):
+        raise TypeError(f"{name} must be an integer, not {type(given).__name__}")
     cdef int64_t size = as_index(given)
     if size < 1:
         raise ValueError(f"{name} is {shown(size, given)}, but must be at least 1")
@@ -284,8 +291,18 @@ cdef class ComponentsCore(Keyed):
         cdef Weight threshold = as_threshold(at)
         cdef int64_t limit = INT64_MAX if max_size is None else as_size(max_size, "max_size")
         table = self.current()
-        batch = None if keys is None else find_keys(table, "keys", read_ids(keys, "keys", UNORDERED), None, False)
-        return id_array(label_keys(table, graph_of(table), threshold, limit, batch))
+        cdef KeyBatch batch = None
+        if keys is not None:
+            batch = find_keys(table, "keys", read_ids(keys, "keys", UNORDERED), None, False)
+        if batch is None or max_size is not None or batch.us.count >= table.live // FEW_KEYS:
+            return id_array(label_keys(table, graph_of(table), threshold, limit, batch))
+        cdef Array named = new_references()
+        cdef int64_t row
+        check_threshold(graph_of(table).scale, threshold.sort, -1)
+        for row in range(batch.us.count):
+            cluster_size(table, graph_of(table), object_at(batch.us, row), threshold, named, False)
+            allow_interrupt(row)
+        return id_array(named)
 
     def count(self, at=None, *, min_size=1):
         """The number of components of at least `min_size` keys. O(n), and O(n log n) after an edit."""

@@ -112,14 +112,10 @@ cdef inline int label_all(Graph* graph, Moment at, int64_t max_size, Array label
 
 
 cdef inline int label_some(Graph* graph, Moment at, int64_t max_size, Array keys, Array labels) except -1:
-    """As `label_all`, for these keys only. A few are read one by one."""
     cdef Array every = new_integers(0)
-    cdef bint are_few = max_size >= graph.keys and keys.count < graph.keys // 32
     cdef int64_t row
+    label_all(graph, at, max_size, every)
     set_count(labels, keys.count)
-    if not are_few:
-        label_all(graph, at, max_size, every)
     for row in range(keys.count):
-        key = <int32_t>keys.items[row]
-        labels.items[row] = timed_cluster(graph, key, at, None).first if are_few else every.items[key]
+        labels.items[row] = every.items[keys.items[row]]
     return 0

@@ -17,9 +17,17 @@ from herring._core.components.adjacency cimport (
     next_half,
     unlist_edges,
 )
-from herring._core.components.edges cimport CANDIDATE, REMOVED, Edge, drop_removed, is_seen
+from herring._core.components.edges cimport CANDIDATE, REMOVED, Edge, drop_removed, edge_rank, is_seen
 from herring._core.components.graph cimport Graph, note_edit, prepare_lists, release_views, unsettle
 from herring._core.components.sorting cimport Ticket, sort_tickets, ticket, ticket_at
+from herring._core.components.weights cimport count_date, oriented
+
+
+cdef inline void mark_removed(Graph* graph, Edge* edge) noexcept:
+    count_date(&graph.scale, oriented(graph.scale, edge_rank(edge)), -1)
+    edge.standing = REMOVED
+    graph.edges.removed += 1
+    graph.version += 1
 
 
 cdef inline void drop_edge(Graph* graph, int32_t index) noexcept:
@@ -28,9 +36,8 @@ cdef inline void drop_edge(Graph* graph, int32_t index) noexcept:
     if edge.standing == CANDIDATE:
         edge.next_break, graph.last_break = graph.last_break, index
         note_edit(graph)
-    graph.edges.removed += edge.standing != REMOVED
-    graph.version += 1
-    edge.standing = REMOVED
+    if edge.standing != REMOVED:
+        mark_removed(graph, edge)
 
 
 cdef inline void compact_edges(Graph* graph) noexcept:
@@ -50,8 +57,7 @@ cdef inline void trim_edges(Graph* graph, Moment at) noexcept:
     cdef int32_t index, removed = graph.edges.removed
     for index in range(graph.edges.count):
         if graph.edges.items[index].standing != REMOVED and not is_seen(&graph.edges.items[index], at):
-            graph.edges.items[index].standing = REMOVED
-            graph.edges.removed += 1
+            mark_removed(graph, &graph.edges.items[index])
     if graph.edges.removed > removed:
         compact_edges(graph)
 

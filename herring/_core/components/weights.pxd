@@ -7,7 +7,7 @@
 cimport cython
 from cpython.float cimport PyFloat_AS_DOUBLE
 from libc.math cimport INFINITY, isfinite
-from libc.stdint cimport int64_t
+from libc.stdint cimport INT64_MAX, int32_t, int64_t
 
 from herring._core.base.arrays cimport Array
 from herring._core.base.portable cimport read_small_int
@@ -26,10 +26,9 @@ cdef enum Sort:
     ZONED_DATES
 
 
-cdef enum:
-    # No array could give back dates of both these spans.
-    HAS_NANOSECONDS = 1
-    PAST_NANOSECONDS = 2
+cdef struct Date:
+    int64_t microseconds
+    int64_t nanoseconds
 
 
 cdef struct Weight:
@@ -40,7 +39,9 @@ cdef struct Weight:
 cdef struct Scale:
     Sort sort
     bint is_descending
-    int spans
+    # The dates that only nanoseconds can give back, and those that they cannot reach. One of these is 0.
+    int32_t fine_dates
+    int32_t far_dates
 
 
 @cython.final
@@ -77,6 +78,23 @@ cdef inline int as_weight(object given, Weight* weight, Use use, str name) excep
     else:
         convert_weight(given, weight, use, name, -1)
     return 0
+
+
+cdef inline Date date_of(Moment moment) noexcept:
+    cdef int64_t nanoseconds = (moment.residual % 1000 + 1000) % 1000
+    return Date(<int64_t>moment.nearest + (moment.residual - nanoseconds) // 1000, nanoseconds)
+
+
+cdef inline bint fits_nanoseconds(Date date) noexcept:
+    if date.microseconds < 0:
+        return date.microseconds + (date.nanoseconds > 192) >= -(INT64_MAX // 1000)  # -2^63 is NaT
+    return date.microseconds + (date.nanoseconds > 807) <= INT64_MAX // 1000
+
+
+cdef inline void count_date(Scale* scale, Moment weight, int32_t change) noexcept:
+    if scale.sort >= DATES:
+        scale.fine_dates += change if date_of(weight).nanoseconds else 0
+        scale.far_dates += 0 if fits_nanoseconds(date_of(weight)) else change
 
 
 cdef inline Moment oriented(Scale scale, Moment moment) noexcept:

@@ -3,7 +3,7 @@
 cimport cython
 from cpython.number cimport PyIndex_Check
 from libc.math cimport NAN, isfinite, isinf
-from libc.stdint cimport INT64_MAX, int16_t, int64_t
+from libc.stdint cimport int16_t, int64_t
 
 from herring._core.base.arguments cimport allow_interrupt, check_same_length, subscripted
 from herring._core.base.arrays cimport (
@@ -36,13 +36,7 @@ from herring._core.base.times cimport (
 cdef tuple SORT_NAMES = (
     "unsettled", "no weights", "numbers", "float32 numbers", "dates", "naive dates", "zoned dates"
 )
-cdef int64_t LAST_NANOSECOND = INT64_MAX // 1000  # in microseconds
 cdef object dates_module = None
-
-
-cdef struct Date:
-    int64_t microseconds
-    int64_t nanoseconds
 
 
 @cython.final
@@ -65,11 +59,6 @@ cdef inline Moment date_moment(int64_t microseconds, int64_t nanoseconds) noexce
     return Moment(nearest, <int16_t>((microseconds - <int64_t>nearest) * 1000 + nanoseconds), False)
 
 
-cdef inline Date date_of(Moment moment) noexcept:
-    cdef int64_t nanoseconds = (moment.residual % 1000 + 1000) % 1000
-    return Date(<int64_t>moment.nearest + (moment.residual - nanoseconds) // 1000, nanoseconds)
-
-
 cdef int convert_weight(object given, Weight* weight, Use use, str name, int64_t row) except -1:
     """`row` is the weight's place in a column, or -1."""
     weight.sort = FLOAT32S if is_from(given, "numpy", "float32") else NUMBERS
@@ -84,9 +73,10 @@ cdef int convert_weight(object given, Weight* weight, Use use, str name, int64_t
         return 0
     if is_from(given, "numpy", "bool_"):
         given = bool(given)
-    if not (isinstance(given, float) or PyIndex_Check(given) or is_other_float(given)):
+    is_number = isinstance(given, float) or PyIndex_Check(given) or is_other_float(given)
+    if not is_number or is_from(given, "numpy", "ndarray"):
         kind = type(given).__name__
-        raise TypeError(f"{subscripted(name, row)} must be an int, a float or a date, not {kind}")
+        raise TypeError(f"{subscripted(name, row)} must be one int, float or date, not {kind}: convert it")
     return convert_moment(given, &weight.moment, use, name, row)
 
 
@@ -183,11 +173,17 @@ cdef int blend_sort(Sort* held, Sort given, str name, int64_t row) except -1:
     if held[0] == UNSETTLED or (held[0] == DATES and given > DATES):
         held[0] = given
     elif not (held[0] == given or are_numbers or (given == DATES and held[0] > DATES)):
-        raise TypeError(
-            f"{subscripted(name, row)} does not go with the first edge, "
-            f"which settled on {SORT_NAMES[<int>held[0]]}: this would be {SORT_NAMES[<int>given]}"
-        )
+        raise TypeError(f"{subscripted(name, row)} {mismatch(held[0], given)}")
     return 0
+
+
+cdef str mismatch(Sort held, Sort given):
+    if given == UNWEIGHTED:
+        return f"must be given, since the edges have {SORT_NAMES[<int>held]}"
+    cause = f"cannot be {SORT_NAMES[<int>given]}, since the edges have {SORT_NAMES[<int>held]}"
+    if min(held, given) > DATES:
+        return cause + ": give both a time zone, or neither, or use a numpy.datetime64"
+    return cause
 
 
 cdef int check_special(Scale* scale, Moment weight, str name, int64_t row) except -1:
@@ -196,23 +192,13 @@ cdef int check_special(Scale* scale, Moment weight, str name, int64_t row) excep
         if isinf(<float>weight.nearest):
             raise OverflowError(f"{subscripted(name, row)} is too large for the first edge's float32")
         return 0
-    cdef Date date = date_of(weight)
-    if date.nanoseconds:
-        scale.spans |= HAS_NANOSECONDS
-    if not fits_nanoseconds(date):
-        scale.spans |= PAST_NANOSECONDS
-    if scale.spans == HAS_NANOSECONDS | PAST_NANOSECONDS:
+    count_date(scale, weight, 1)
+    if scale.fine_dates and scale.far_dates:
         raise OverflowError(
             f"{subscripted(name, row)} would put dates with nanoseconds beside dates outside the years "
             "1678 to 2261, and no datetime64 holds both: round them to microseconds"
         )
     return 0
-
-
-cdef inline bint fits_nanoseconds(Date date) noexcept:
-    if date.microseconds < 0:
-        return date.microseconds + (date.nanoseconds > 192) >= -LAST_NANOSECOND  # -2^63 is NaT
-    return date.microseconds + (date.nanoseconds > 807) <= LAST_NANOSECOND
 
 
 cdef object weight_object(Scale scale, Moment rank):

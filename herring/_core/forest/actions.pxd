@@ -241,7 +241,7 @@ cdef inline bint do_move(Woods* woods, KeyTable _table, Call* call) except -1:
     cdef int32_t start = opening(woods, call, 0), stop = closing(woods, call, 0) + 1
     cdef int32_t position = destination(woods, call)
     if start < position < stop:
-        raise ValueError(f"{id_of(call, 0)!r} cannot move under {id_of(call, 1)!r}, which is in its own subtree")
+        raise ValueError(f"{id_of(call, 0)!r} cannot move under {id_of(call, 1)!r}, in its own subtree")
     move_range(&woods.tour, start, stop, position)
     drop_still(&woods.still)
     return True

@@ -14,7 +14,9 @@ from herring._core.forest.stills cimport count_queries, prefetch_still
 from herring._core.forest.tour cimport NO_NODE
 
 
-cdef inline int answer_rows(Woods* woods, KeyBatch batch, int64_t start, int64_t stop, Array answers) except -1:
+cdef inline int answer_rows(
+    Woods* woods, KeyBatch batch, int64_t start, int64_t stop, Array answers
+) except -1:
     """Common ancestors if `answers` holds references, and otherwise distances."""
     cdef int64_t* us = batch.firsts.items
     cdef int64_t* vs = batch.seconds.items
@@ -31,9 +33,13 @@ cdef inline int answer_rows(Woods* woods, KeyBatch batch, int64_t start, int64_t
             distances[row] = NAN
         elif not isfinite(distances[row]):
             raise OverflowError(f"the distance between us[{row}] and vs[{row}] is too large for a float")
-    if answers.holds_references:
-        for row in range(stop - start):
-            append_reference(answers, <PyObject*>None if tops[row] == NO_NODE else batch.table.entries[tops[row]].key)
+    return append_tops(batch.table, tops, stop - start, answers) if answers.holds_references else 0
+
+
+cdef inline int append_tops(KeyTable table, const int64_t* tops, int64_t count, Array answers) except -1:
+    cdef int64_t row
+    for row in range(count):
+        append_reference(answers, <PyObject*>None if tops[row] == NO_NODE else table.entries[tops[row]].key)
     return 0
 
 
@@ -45,7 +51,8 @@ cdef inline int answer_batch(Woods* woods, KeyBatch batch, Array answers) except
         with cython.critical_section(batch.table.owner):
             if batch.is_current():
                 # A forest that is edited meanwhile must not be indexed again for each stretch.
-                count_queries(&woods.still, &woods.tour, batch.table.count, stop - start if start else batch.us.count)
+                queries = stop - start if start else batch.us.count
+                count_queries(&woods.still, &woods.tour, batch.table.count, queries)
                 answer_rows(woods, batch, start, stop, answers)
                 start = stop
         if start < stop:

@@ -23,6 +23,7 @@ from herring._core.forest.tour cimport (
 )
 from herring._core.sequence.edits cimport (
     assemble,
+    element_at,
     exchange,
     insert_stretch,
     replace_in_block,
@@ -82,7 +83,9 @@ cdef inline void close_node_gaps(Tour* tour, KeyTable table) noexcept:
         free_array(numbers)
 
 
-cdef inline int insert_leaf(Tour* tour, int32_t position, int64_t node, double length, double value) except -1:
+cdef inline int insert_leaf(
+    Tour* tour, int32_t position, int64_t node, double length, double value
+) except -1:
     """`node` is the next number."""
     cdef Item items[2 * COLUMNS]
     cdef Stretch pair = Stretch(&items[0], 2, 2)
@@ -180,7 +183,7 @@ cdef inline int rearrange_by_cutting(Tour* tour, const int32_t* cuts, Array orde
 
 
 cdef inline int rearrange_by_copying(Tour* tour, const int32_t* cuts, Array order) except -1:
-    """The same, where pieces are so small that a block for each would take several times the tour's memory."""
+    """The same, where pieces are so small that a block for each would take far more memory than the tour."""
     cdef Array columns = new_integers(0)
     cdef Stretch arranged = room_for(tour.brackets.kind, columns, cuts[order.count] - cuts[0])
     cdef int32_t start, stop, done = 0
@@ -190,8 +193,10 @@ cdef inline int rearrange_by_copying(Tour* tour, const int32_t* cuts, Array orde
         start, stop = cuts[order.items[index]], cuts[order.items[index] + 1]
         copy_range(tour.brackets.root, start, stop, part_of(arranged, done, stop - start))
         done += stop - start
-    if not replace_range(&tour.brackets, cuts[0], cuts[order.count], arranged, &old, NULL):
-        rehome(tour.brackets.root, tour.homes, tour.homes, NULL)  # the copies had moved in
-        raise MemoryError()
+    had_memory = replace_range(&tour.brackets, cuts[0], cuts[order.count], arranged, &old, NULL)
     free_tree(old, False)
-    return 0
+    # For a while there were two of each bracket, and either may have been the last to note its home.
+    for start in range(cuts[0], cuts[order.count]):
+        bracket = element_at(&tour.brackets, start)
+        note_homes(tour.brackets.finger, bracket)
+    return insist(had_memory)

@@ -37,5 +37,6 @@ cdef inline int check_woods(Woods* woods, KeyTable table) except -1:
         for column in range(LENGTH, COLUMNS):
             assert amount_in(column_of(bracket, column)[0]) == -amount_of(tour, node, column)
     assert unclosed.count == 0
-    assert woods.still.spots == NULL or (woods.still.numbers, woods.still.count) == (table.count, table.live + 1)
+    if woods.still.spots != NULL:
+        assert woods.still.numbers == table.count and woods.still.count == table.live + 1
     return 0

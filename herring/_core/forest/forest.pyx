@@ -125,7 +125,9 @@ cdef inline object optional_id(object given):
     return given if given is None or is_usual_id(given) else plain_id(given)
 
 
-cdef bint perform(Keyed forest, Action action, Call* call, object first, object second, object third) except -1:
+cdef bint perform(
+    Keyed forest, Action action, Call* call, object first, object second, object third
+) except -1:
     """Finds the ids that are not None, takes the lock, and acts if what it found is still current."""
     cdef KeyTable table = forest.current()
     call.ids[0], call.ids[1], call.ids[2] = lookup_of(first), lookup_of(second), lookup_of(third)
@@ -229,7 +231,7 @@ cdef tuple line_columns(Array lines):
 
 
 cdef Array add_up(Array parents, Array amounts, bint is_downward):
-    """For lines in preorder: each one's total over the path from its root, without that; or over its subtree."""
+    """For lines in preorder: each one's total over its path, without the root; or over its subtree."""
     cdef Array sums = new_integers(parents.count)
     cdef double* totals = <double*>sums.items
     cdef int64_t row
@@ -407,7 +409,7 @@ cdef class ForestCore(Keyed):
         perform(self, do_add, &call, as_id(v, "v"), optional_id(parent), optional_id(before))
 
     def move(self, v, parent, *, before=None):
-        """Moves a whole subtree: last under `parent`, or just ahead of `before`. None makes a root. O(log n)."""
+        """Moves a subtree: last under `parent`, or just ahead of `before`. None makes a root. O(log n)."""
         cdef Call call = new_call(0)
         perform(self, do_move, &call, as_id(v, "v"), optional_id(parent), optional_id(before))
 
@@ -435,7 +437,7 @@ cdef class ForestCore(Keyed):
         return twin
 
     def table(self):
-        """A row for each node, in preorder. A root is its own parent, so that the column keeps its type. O(n).
+        """A row for each node, in preorder. A root is its own parent, so the column keeps its type. O(n).
 
         The columns are `id, parent, depth, length, root_distance, value, subtree_size, subtree_sum`.
         """

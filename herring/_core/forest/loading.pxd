@@ -129,5 +129,5 @@ cdef inline int load_rows(
 ) except -1:
     cdef int64_t row = load_tour(tour, lines_for(roots, ids, parents, lengths, values)) - roots
     if row < ids.count:
-        raise ValueError(f"ids[{row}] is {object_at(ids, row)!r}, which is its own ancestor: the parents form a cycle")
+        raise ValueError(f"ids[{row}] is {object_at(ids, row)!r}, which is its own ancestor: a cycle")
     return 0

@@ -61,7 +61,7 @@ cdef struct Placing:
 
 
 cdef inline int64_t size_subtrees(Array lines, Placing* placings, int32_t* order) noexcept:
-    """Lists children before their parents. Returns how many it could, which leaves out the nodes on cycles."""
+    """Lists children before their parents. Returns how many it could: all but the nodes on cycles."""
     cdef int32_t node, parent
     cdef int64_t done = 0, count = 0
     for node in range(lines.count):

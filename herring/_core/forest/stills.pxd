@@ -101,7 +101,8 @@ cdef inline int64_t still_lca(Still* still, int64_t u, int64_t v) noexcept:
 
 cdef inline bint still_distance(Still* still, int64_t u, int64_t v, double* distance) noexcept:
     """False across trees."""
-    cdef int32_t first = still.spots[u], second = still.spots[v], top = indexed_lca(&still.index, first, second)
+    cdef int32_t first = still.spots[u], second = still.spots[v]
+    cdef int32_t top = indexed_lca(&still.index, first, second)
     cdef double* distances = still.root_distances
     distance[0] = (distances[first] - distances[top]) + (distances[second] - distances[top])
     return top != 0

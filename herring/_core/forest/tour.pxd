@@ -1,5 +1,5 @@
-# A forest as one Euler tour, and the queries on it. A node is known here by its number in the key table, and a
-# bracket by its *position* in the tour. No range is ever reversed.
+# A forest as one Euler tour, and the queries on it. A node is known here by its number in the key table, and
+# a bracket by its *position* in the tour. No range is ever reversed.
 
 from libc.stdint cimport int32_t, int64_t, uintptr_t
 

@@ -3,10 +3,21 @@
 from _collections_abc import Mapping
 
 cimport cython
+from cpython.object cimport PyObject
 from libc.stdint cimport int32_t, int64_t
 
-from herring._core.base.arguments cimport as_int64, check_same_length, check_source_size
-from herring._core.base.arrays cimport Array, array_list, object_at, read_integers, read_objects
+from herring._core.base.arguments cimport allow_interrupt, as_int64, check_same_length, check_source_size
+from herring._core.base.arrays cimport (
+    Array,
+    append_reference,
+    array_list,
+    new_references,
+    object_at,
+    plain_scalar,
+    read_integers,
+    read_objects,
+    sized_for,
+)
 from herring._core.base.key_batch cimport KeyBatch, find_keys
 from herring._core.base.key_table cimport (
     ABSENT,
@@ -44,6 +55,28 @@ cdef inline DSUCore core_of(KeyTable table):
 
 cdef inline History* history_of(KeyTable table) noexcept:
     return &(<DSUCore>table.owner).history
+
+
+cdef Array read_keys(object source):
+    cdef Array keys = new_references()
+    for item in sized_for(keys, source):
+        allow_interrupt(keys.count)
+        item = plain_scalar(item)
+        append_reference(keys, <PyObject*>item)
+    return keys
+
+
+cdef list values_by_key(object mapping, list keys):
+    """The mapping may have Arrow's wrappers for keys, or what they hold."""
+    cdef list values = []
+    for key in keys:
+        plain = plain_scalar(key)
+        values.append(mapping[plain if plain is key or plain in mapping else key])
+    return values
+
+
+cdef inline int64_t element_of(KeyTable table, object key) except -1:
+    return number_of(table, plain_scalar(key))
 
 
 cdef KeyBatch admitted(Array keys, DSUCore core):
@@ -128,9 +161,10 @@ cdef class KeyedCore(Keyed):
 
     def __init__(self, keys=(), *, values=None):
         check_source_size(keys)
-        cdef Array listed = read_objects(keys), numbers = None
         if isinstance(values, Mapping):
-            values = map(values.__getitem__, array_list(listed))
+            keys = list(keys)
+            values = values_by_key(values, keys)
+        cdef Array listed = read_keys(keys), numbers = None
         if values is not None:
             numbers = read_integers(values, "values", OverflowError)
         cdef KeyBatch batch = admitted(listed, new_dsu(0, numbers))
@@ -140,7 +174,7 @@ cdef class KeyedCore(Keyed):
         self.replace(batch.table)
 
     def __contains__(self, key):
-        return self.has_key(key)
+        return self.has_key(plain_scalar(key))
 
     def __sizeof__(self):
         table = self.current()
@@ -159,7 +193,7 @@ cdef class KeyedCore(Keyed):
         if not history_of(table).has_values and value is not None:
             raise ValueError("this structure was made without values=, so a key takes none")
         cdef int64_t given = 0 if value is None else as_int64(value, "value")
-        cdef int64_t held = add_key(table, key, given)
+        cdef int64_t held = add_key(table, plain_scalar(key), given)
         if held != given:
             refuse_other_value(key, held, given)
         return key
@@ -169,6 +203,7 @@ cdef class KeyedCore(Keyed):
         cdef Moment moment
         if time is not None:
             as_moment(time, &moment, FOR_UNION, "time")
+        u, v = plain_scalar(u), plain_scalar(v)
         cdef Pair pair = start_pair(u, v)
         table = self.current()
         while True:
@@ -179,7 +214,7 @@ cdef class KeyedCore(Keyed):
 
     def union_many(self, us, vs, times=None):
         """`union` of each pair in turn, after all are checked."""
-        cdef Array firsts = read_objects(us), seconds = read_objects(vs)
+        cdef Array firsts = read_keys(us), seconds = read_keys(vs)
         cdef Array moments = None if times is None else read_moments(times, FOR_UNION, "times")
         table = self.current()
         batch = find_keys(table, "us", firsts, seconds, not history_of(table).has_values)
@@ -199,14 +234,14 @@ cdef class KeyedCore(Keyed):
         cdef Moment moment
         as_moment(at, &moment, FOR_READ, "at")
         table = self.current()
-        cdef int32_t element = <int32_t>number_of(table, u)
+        cdef int32_t element = <int32_t>element_of(table, u)
         with cython.critical_section(table.owner):
             return key_at(table, root_at(&history_of(table).merges, element, moment))
 
     def find_many(self, us, at=None):
         """`find` of each key, as a list. `at` is one time, or one for each."""
         table = self.current()
-        cdef Array numbers = find_keys(table, "us", read_objects(us), None, False).firsts
+        cdef Array numbers = find_keys(table, "us", read_keys(us), None, False).firsts
         cdef Array moments = read_query_moments(at, numbers.count)
         with cython.critical_section(table.owner):
             find_each(&history_of(table).merges, numbers, moments)
@@ -216,6 +251,7 @@ cdef class KeyedCore(Keyed):
         """Whether two keys are in one component. O(log n)."""
         cdef Moment moment
         as_moment(at, &moment, FOR_READ, "at")
+        u, v = plain_scalar(u), plain_scalar(v)
         cdef Pair pair = start_pair(u, v)
         table = self.current()
         find_pair(table, &pair)
@@ -228,7 +264,7 @@ cdef class KeyedCore(Keyed):
     def connected_many(self, us, vs, at=None):
         """`connected` of each pair, as a `memoryview` of format '?'. `at` is one time, or one for each."""
         table = self.current()
-        batch = find_keys(table, "us", read_objects(us), read_objects(vs), False)
+        batch = find_keys(table, "us", read_keys(us), read_keys(vs), False)
         cdef Array moments = read_query_moments(at, batch.firsts.count)
         mask = bytearray(batch.firsts.count)
         with cython.critical_section(table.owner):
@@ -238,12 +274,12 @@ cdef class KeyedCore(Keyed):
     def size(self, u, at=None):
         """The number of keys in the component of `u`. O(log n)."""
         table = self.current()
-        return core_of(table).size(number_of(table, u), at)
+        return core_of(table).size(element_of(table, u), at)
 
     def members(self, u, at=None):
         """The k keys in the component of `u`, in order of admission. O(log n + k log k)."""
         table = self.current()
-        return keys_listed(table, core_of(table).members(number_of(table, u), at))
+        return keys_listed(table, core_of(table).members(element_of(table, u), at))
 
     def count(self, at=None):
         """The number of components. O(log n)."""
@@ -264,17 +300,17 @@ cdef class KeyedCore(Keyed):
     def joined_at(self, u, v):
         """When two keys first shared a component: None if never, -inf if they are one. O(log n)."""
         table = self.current()
-        return core_of(table).joined_at(number_of(table, u), number_of(table, v))
+        return core_of(table).joined_at(element_of(table, u), element_of(table, v))
 
     def runs(self, u, at=None):
         """The number of maximal stretches of consecutive integers among the component's values. O(log n)."""
         table = self.current()
-        return core_of(table).runs(number_of(table, u), at)
+        return core_of(table).runs(element_of(table, u), at)
 
     def distinct(self, u, at=None):
         """The number of different values in the component of `u`. O(log n)."""
         table = self.current()
-        return core_of(table).distinct(number_of(table, u), at)
+        return core_of(table).distinct(element_of(table, u), at)
 
     def linkage(self, fill=None):
         """The merges as rows for `scipy.cluster.hierarchy`, with keys numbered by admission. O(n)."""
@@ -298,7 +334,9 @@ cdef class KeyedCore(Keyed):
             raise ValueError("its keys are not a list")
         cdef DSUCore core = new_dsu(0, None)
         core._restore(history)
-        cdef KeyBatch batch = admitted(read_objects(keys), core)
+        cdef KeyBatch batch = admitted(read_keys(keys), core)
+        if batch.table.count < batch.us.count:  # a pickle can have an Arrow scalar beside its own value
+            batch = admitted(read_objects(keys), core)
         if not batch.table.count == batch.us.count == core.history.merges.size:
             raise ValueError("its keys do not match its elements")
         self.replace(batch.table)

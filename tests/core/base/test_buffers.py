@@ -83,6 +83,33 @@ def test_arrow_columns_are_read_as_their_values(chunked):
     assert KeyedDSU(column([7, 8]), values=column([1, 1])).distinct(7) == 1
 
 
+def test_arrows_single_values_are_the_same_keys_as_its_columns():
+    pa = pytest.importorskip("pyarrow")
+    names = pa.array(["a", "b"])
+    for dsu in (
+        KeyedDSU(names),
+        KeyedDSU(list(names), values={"a": 1, "b": 2}),
+        KeyedDSU(names, values=dict.fromkeys(names, 1)),
+    ):
+        assert dsu.union(names[0], "b", pa.scalar(0.5)) and dsu.connected(*names) and names[1] in dsu
+        assert (list(dsu), dsu.size(names[0]), dsu.find_many(names)) == (["a", "b"], 2, ["a", "a"])
+    assert len(KeyedDSU(pa.array([1, 2], pa.time64("ns")))) == len(KeyedDSU(pa.array([[0], [1]]))) == 2
+    with pytest.raises(TypeError, match=r"at\[0\] must be an int or a float"):
+        PersistentDSU(2).find_many([0], pa.array([None], pa.int64()))
+
+
+def test_a_stored_keyed_dsu_with_arrows_wrappers_for_keys_opens_whole():
+    pa, dsu = pytest.importorskip("pyarrow"), KeyedDSU()
+    dsu._restore((list(pa.array(["a", "b"])), PersistentDSU(2)._payload()))
+    assert dsu.find_many(pa.array(["b"])) == ["b"]
+    dsu._restore((["a", pa.scalar("a")], PersistentDSU(2)._payload()))
+    assert dsu.groups() == [["a"], [pa.scalar("a")]]
+
+
+def test_numpys_bytes_are_bytes():
+    assert IntTreap(pytest.importorskip("numpy").bytes_(b"ab")) == [97, 98]
+
+
 def test_results_are_buffers():
     assert SqrtParentArray([-1, 0, 1]).lca_many(b"\2", b"\1") == array.array("q", [1])
     assert PersistentDSU(2).connected_many([], []).format == "?"

@@ -109,6 +109,25 @@ def test_dates_as_ids(ids, holder):
     assert list(Components(keys=held(holder, ids))) == list(dict.fromkeys(ids))
 
 
+@pytest.mark.parametrize(
+    "hold", [np.array, list, pd.Series, pl.Series, pa.array, lambda ids: list(pd.Series(ids))]
+)
+def test_dates_as_ids_keep_their_nanoseconds(hold):
+    ids = np.array([1, 2], "M8[ns]")
+    graph = Components(hold(ids), ids)
+    assert list(graph) == list(ids) and graph.count() == 2
+
+
+@pytest.mark.parametrize(
+    "hold", [np.array, list, pd.Series, pl.Series, pa.array, memoryview, lambda f: list(pa.array(f))]
+)
+def test_float32_is_the_same_whoever_holds_it(hold):
+    assert Components([0], [1], hold(np.array([0.95], "f4")), descending=True).count(0.95) == 1
+    assert typed(Components(keys=hold(np.array([2**24 - 1], "f4")))) == typed([2**24 - 1])
+    with pytest.raises(ValueError, match=r"keys\[0\] is .* a float too large"):
+        Components(keys=hold(np.array([2**24], "f4")))
+
+
 @pytest.mark.parametrize("holder", HOLDERS)
 @pytest.mark.parametrize(
     ("column", "values"),
@@ -194,6 +213,7 @@ def test_what_is_missing_inside_an_array(column):
         (pl.Series([2**100], dtype=pl.Int128), [2**100]),
         (pa.array(map(str, range(20_000))), list(map(str, range(20_000)))),
         (pa.array(["a"], pa.string_view()), ["a"]),
+        (pa.table(pl.DataFrame({"a": pl.Series(["b", "a"], dtype=pl.Categorical)}))["a"], ["b", "a"]),
     ],
     ids=lambda column: type(column).__name__,
 )

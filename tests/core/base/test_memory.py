@@ -1,5 +1,6 @@
 """Large arrays, which on Linux have mappings of their own."""
 
+import os
 import sys
 import tracemalloc
 from pathlib import Path
@@ -28,6 +29,27 @@ print(during > before, marked() - before, end="")
 @pytest.mark.skipif(not Path("/sys/kernel/mm/transparent_hugepage").exists(), reason="needs huge pages")
 def test_no_memory_stays_marked_for_huge_pages():
     assert run("python", "-c", MARKED) == (0, "True 0", "")
+
+
+REFUSED = """
+import resource, herring
+dsu = herring.PersistentDSU(10**6)
+dsu.union(0, 1)
+in_use = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+resource.setrlimit(resource.RLIMIT_AS, (in_use + (1 << 20), -1))
+for call in dsu.add, dsu.labels:  # one grows its mappings, and the other needs a new one
+    try:
+        call()
+    except MemoryError:
+        print("refused", len(dsu), dsu.size(0))
+"""
+
+
+@pytest.mark.skipif(
+    sys.platform != "linux" or "LD_PRELOAD" in os.environ, reason="needs a plain Linux process"
+)
+def test_a_mapping_that_the_system_refuses_is_a_memory_error():
+    assert run("python", "-c", REFUSED) == (0, "refused 1000000 2\n" * 2, "")
 
 
 def test_an_array_keeps_its_items_as_it_grows_large_and_tracemalloc_follows_it():

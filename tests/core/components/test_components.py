@@ -1,7 +1,8 @@
+import math
 import random
 import re
 import sys
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 from fractions import Fraction
 
 import numpy as np
@@ -34,17 +35,21 @@ def one_edge(weight):
         ("graph.remove_edge('a', 'c')", KeyError, "('a', 'c')"),
         ("graph.remove_edges(['a', 'a'], ['b', 'c'])", KeyError, "no edge between us[1] and vs[1]"),
         ("graph.add_edge('new', [], 1)", TypeError, "unhashable"),
-        ("graph.add_edge('new', 'a')", TypeError, "settled on numbers: this would be no weights"),
-        ("graph.add_edge('new', 'a', NOON)", TypeError, "settled on numbers: this would be naive dates"),
-        ("graph.add_edge('new', 'a', '0.5')", TypeError, "weight must be an int, a float or a date, not str"),
+        ("graph.add_edge('new', 'a')", TypeError, "weight must be given, since the edges have numbers"),
+        (
+            "graph.add_edge('new', 'a', NOON)",
+            TypeError,
+            "weight cannot be naive dates, since the edges have numbers",
+        ),
+        ("graph.add_edge('new', 'a', '0.5')", TypeError, "weight must be one int, float or date, not str"),
         ("graph.add_edge('new', 'a', Fraction(1, 3))", TypeError, "not Fraction"),
         ("graph.add_edge('new', 'a', timedelta(1))", TypeError, "not timedelta"),
         ("graph.add_edge('new', 'a', math.inf)", ValueError, "weight is inf, but must be finite"),
         ("graph.add_edge('new', 'a', 2**63)", OverflowError, "does not fit in 64 bits"),
-        ("graph.add_edges(['new'], ['a'])", TypeError, "weights does not go with the first edge"),
-        ("graph.add_edges(['x', 'y'], ['a', 'a'], [1, NOON])", TypeError, "weights[1] does not go with"),
+        ("graph.add_edges(['new'], ['a'])", TypeError, "weights must be given"),
+        ("graph.add_edges(['x', 'y'], ['a', 'a'], [1, NOON])", TypeError, "weights[1] cannot be naive dates"),
         ("graph.add_edges(['x', 'y'], ['a', 'a'], np.array([1, np.inf]))", ValueError, "weights[1] is inf"),
-        ("graph.add_edges(['x'], ['a'], np.array([1], 'm8[s]'))", TypeError, "weights[0] must be an int"),
+        ("graph.add_edges(['x'], ['a'], np.array([1], 'm8[s]'))", TypeError, "weights[0] must be one int"),
         ("graph.add_edges(['x', 'y'], ['a'], [1, 1])", ValueError, "us and vs must have the same length"),
         ("graph.add_edges(['x', 'y'], ['a', 'a'], [1])", ValueError, "but have 2 and 1 items"),
         ("graph.add_edges(range(2**31), range(2**31))", OverflowError, "past the limit of 2147483647"),
@@ -52,7 +57,7 @@ def one_edge(weight):
         ("graph.connected('a', 'b', math.nan)", ValueError, "at is missing"),
         ("graph.connected_many(['a'], ['b'], [1, 2])", ValueError, "us and at must have the same length"),
         *(
-            (f"graph.{read}", TypeError, "at does not go with the first edge")
+            (f"graph.{read}", TypeError, "at cannot be naive dates")
             for read in (
                 "trim(NOON)",
                 "labels(NOON)",
@@ -61,7 +66,7 @@ def one_edge(weight):
                 "connected('a', 'a', NOON)",
             )
         ),
-        ("graph.connected_many([], [], NOON)", TypeError, "at does not go with the first edge"),
+        ("graph.connected_many([], [], NOON)", TypeError, "at cannot be naive dates"),
         ("graph.labels(max_size=0)", ValueError, "max_size is 0, but must be at least 1"),
         ("graph.groups(min_size=1.5)", TypeError, "float"),
         ("graph.linkage(fill=1)", ValueError, "never fall: give height="),
@@ -69,7 +74,15 @@ def one_edge(weight):
         ("graph.linkage(height=lambda s: s.astype(str), fill=1)", ValueError, "not numbers: give height="),
         ("graph.linkage(height=np.sum, fill=1)", ValueError, "there are 2 merges"),
         ("graph.linkage(height=lambda s: 1 - s)", ValueError, "2 components are still apart: give fill="),
-        ("graph.linkage(height=lambda s: 1 - s, fill=0.25)", ValueError, "must be at least 0.5"),
+        ("graph.linkage(height=lambda s: 1 - s, fill=0.25)", ValueError, "must be finite and at least 0.5"),
+        ("graph.linkage(height=lambda s: 1 - s, fill='1')", TypeError, "fill must be a number, not str"),
+        (
+            "graph.linkage(height=lambda s: 1 - s, fill=math.nan)",
+            ValueError,
+            "fill is nan, but must be finite",
+        ),
+        ("graph.count(np.array([0.9, 0.8]))", TypeError, "at must be one int, float or date, not ndarray"),
+        ("graph.labels(max_size=2.0)", TypeError, "max_size must be an integer, not float"),
         ("hash(graph)", TypeError, "unhashable"),
     ],
 )
@@ -113,14 +126,14 @@ def test_the_first_edge_settles_the_weights_for_good():
     graph.remove_edge(0, 1)
     for subject in graph, round_trip(graph):
         for weight in 1, None, NOON, NOON.date():
-            with pytest.raises(TypeError, match="settled on zoned dates"):
+            with pytest.raises(TypeError, match="the edges have zoned dates"):
                 subject.add_edge(0, 1, weight)
 
 
 def test_an_edge_without_a_weight_weighs_0():
     graph = one_edge(None)
     assert (graph.joined_at(0, 1), graph.count(0), graph.count(-1)) == (0, 1, 2)
-    with pytest.raises(TypeError, match="settled on no weights"):
+    with pytest.raises(TypeError, match="the edges have no weights"):
         graph.add_edge(0, 1, 0)
 
 
@@ -163,7 +176,7 @@ def test_pandas_timestamps():
     assert one_edge(fine).joined_at(0, 1) == np.datetime64("2026-03-01T12:00:00.000000001")
     far = np.datetime64("10500-01-01", "s")
     assert one_edge(pd.Timestamp(far)).joined_at(0, 1) == far
-    with pytest.raises(TypeError, match="settled on zoned dates"):
+    with pytest.raises(TypeError, match="the edges have zoned dates"):
         Components([0], [1], pd.Series([fine])).count(NOON)
 
 
@@ -181,6 +194,27 @@ def test_pandas_timestamps():
 def test_dates_that_cannot_be_held_exactly(weights):
     with pytest.raises(OverflowError, match=rf"weights\[{len(weights) - 1}\]"):
         Components(range(len(weights)), range(len(weights)), weights)
+
+
+@pytest.mark.parametrize(
+    "removal", ["graph.remove_edge(0, 1)", "graph.remove(0)", "graph.trim(date(2000, 1, 1))"]
+)
+def test_a_removed_edges_nanoseconds_no_longer_rule_out_far_dates(removal):
+    graph = Components([0], [1], [np.datetime64(1, "ns")], descending=True)
+    exec(removal)
+    graph.add_edge(0, 1, date(3000, 1, 1))
+    assert graph.joined_at(0, 1) == np.datetime64("3000-01-01")
+
+
+def test_labels_of_a_few_keys_after_an_edit_build_no_timeline():
+    graph = Components(range(1000), [key // 4 * 4 for key in range(1000)], [1] * 1000)
+    graph.count()
+    graph.add_edge("late", 7, 2)
+    assert graph.labels(keys=["late"]).tolist() == [4] and graph.labels(1, keys=["late", 7]).tolist() == [
+        "late",
+        4,
+    ]
+    assert not graph._check()[2]
 
 
 def test_single_linkage_equals_scipys():

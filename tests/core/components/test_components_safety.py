@@ -114,6 +114,22 @@ def test_an_end_that_a_callback_removes_is_admitted_again(at_once):
     assert removed and graph.groups() == [[1], ["a", key]]
 
 
+def test_a_long_batch_ends_although_its_keys_keep_being_removed():
+    class Restless:
+        def __hash__(self):
+            assert next(hashes) < 100
+            graph.remove("a")
+            graph.add("a")
+            return 7
+
+    graph, hashes, key = Components(keys=["a", "b"]), itertools.count(), Restless()
+    graph.add_edges(["a"] * 200 + [key], ["b"] * 201)
+    graph._check()
+    assert graph.groups() == [["b", "a", key]]
+    with pytest.raises(KeyError, match=r"us\[0\]"):
+        graph.remove_edges(["a"] * 200 + [key], ["b"] * 201)
+
+
 def test_references_are_neither_leaked_nor_lost_and_cycles_are_collected():
     class Key:
         pass
@@ -196,6 +212,21 @@ def test_threads_share_a_graph():
     in_threads(step)
     graph._check()
     assert next(names) == 8 * ROUNDS and graph == Components(range(50), range(1, 51), [1] * 50)
+
+
+def test_a_long_batch_ends_while_other_threads_remove_its_keys():
+    graph, rows = Components(), [(row % 20,) for row in range(3000)]
+
+    def step(rng):
+        if rng.random() < 0.005:
+            graph.add_edges(rows, rows[::-1])
+        graph.add(key := rng.choice(rows))
+        with suppress(KeyError):
+            graph.remove(key)
+
+    in_threads(step)
+    graph._check()
+    assert len(set(graph)) == len(graph) <= 20
 
 
 def test_threads_admit_the_same_keys_once():

@@ -42,11 +42,19 @@ READS = "parent root children descendants depth lca size sum index value length 
         ("forest.render(max_depth=-1)", ValueError, "max_depth is -1"),
         ("forest.add('ann')", ValueError, "'ann' is in the forest already"),
         ("forest.add('new', 'new')", KeyError, "new"),
-        ("forest.add('new', 'ceo', before='ann')", ValueError, "before is 'ann', which is not a child of 'ceo'"),
+        (
+            "forest.add('new', 'ceo', before='ann')",
+            ValueError,
+            "before is 'ann', which is not a child of 'ceo'",
+        ),
         ("forest.add('new', before='ann')", ValueError, "which is not a root"),
         ("forest.add('new', 'ceo', length=None, value=0.5)", ValueError, "the length of 'new' is missing"),
         ("forest.add('new', length=0.5, value='7')", TypeError, "value must be a real number, not str"),
-        ("forest.move('cto', 'ann')", ValueError, "'cto' cannot move under 'ann', which is in its own subtree"),
+        (
+            "forest.move('cto', 'ann')",
+            ValueError,
+            "'cto' cannot move under 'ann', in its own subtree",
+        ),
         ("forest.move('cto', 'cto')", ValueError, "its own subtree"),
         ("forest.move('cto', 'cto', before='ann')", ValueError, "its own subtree"),
         ("forest.move('ann', 'ceo', before='ann')", ValueError, "not a child of 'ceo'"),
@@ -56,13 +64,37 @@ READS = "parent root children descendants depth lca size sum index value length 
         ("forest.__init__([7, 8, 7], [None] * 3)", ValueError, "ids[2] is 7, which is ids[0] too"),
         ("forest.__init__([7], [None], roots=[7])", ValueError, "ids[0] is 7, which is in roots too"),
         ("forest.__init__([7, None], [None, 7])", ValueError, "ids[1] is missing"),
-        ("forest.__init__([7, 8], [None, -1])", ValueError, "parents[1] is -1, the parent of 8, but it has no row"),
-        ("forest.__init__([6, 7, 8, 9], [8, 7, 9, 8], roots=[0])", ValueError, "ids[2] is 8, which is its own ancestor"),
+        (
+            "forest.__init__([7, 8], [None, -1])",
+            ValueError,
+            "parents[1] is -1, the parent of 8, but it has no row",
+        ),
+        (
+            "forest.__init__([6, 7, 8, 9], [8, 7, 9, 8], roots=[0])",
+            ValueError,
+            "ids[2] is 8, which is its own ancestor",
+        ),
         ("forest.__init__([7, 8], [None])", ValueError, "ids and parents must have the same length"),
-        ("forest.__init__([7], [None], values=[1, 2])", ValueError, "ids and values must have the same length"),
-        ("forest.__init__([7, 8], [7, 7], lengths=[1, None])", ValueError, "lengths[1] is missing, but 8 is not"),
-        ("forest.__init__([7, 8], [7, 7], values=np.array([1, np.inf]))", ValueError, "the id in that row is 8"),
-        ("forest.__init__([7], [7], values=np.array([2**53 + 1]))", OverflowError, "values[0] is 9007199254740993"),
+        (
+            "forest.__init__([7], [None], values=[1, 2])",
+            ValueError,
+            "ids and values must have the same length",
+        ),
+        (
+            "forest.__init__([7, 8], [7, 7], lengths=[1, None])",
+            ValueError,
+            "lengths[1] is missing, but 8 is not",
+        ),
+        (
+            "forest.__init__([7, 8], [7, 7], values=np.array([1, np.inf]))",
+            ValueError,
+            "the id in that row is 8",
+        ),
+        (
+            "forest.__init__([7], [7], values=np.array([2**53 + 1]))",
+            OverflowError,
+            "values[0] is 9007199254740993",
+        ),
         ("forest.__init__([7], [7], values=['1'])", TypeError, "values[0] must be a real number"),
         ("forest.__init__([7], [7], values={7: 1})", TypeError, "values must be a column"),
         ("forest.__init__({7: None})", TypeError, "ids must be a column"),
@@ -98,7 +130,9 @@ def test_one_table_gives_one_forest(name, library):
     table = read_table(library, text)
     forest = Forest(table["id"], table["parent"], values=table["pay"], roots=roots)
     assert list(forest) == [*roots, BIG, BIG + 2, BIG + 1] and repr(forest.sum(BIG)) == "7"
-    assert forest == Forest([BIG, BIG + 2, BIG + 1], [*(roots or [None]), BIG, BIG], values=[0, 3, 4], roots=roots)
+    assert forest == Forest(
+        [BIG, BIG + 2, BIG + 1], [*(roots or [None]), BIG, BIG], values=[0, 3, 4], roots=roots
+    )
     assert forest.table()["parent"].dtype == "int64"
 
 
@@ -129,7 +163,10 @@ def test_results_are_integers_until_a_float_is_given():
     forest.set_length(2, 3)
     for subject in forest, round_trip(forest):
         assert repr([subject.distance(1, 2), subject.distance(2, 2), subject.value(2)]) == "[3.0, 0.0, 1]"
-        assert [subject.table()[name].dtype for name in ("root_distance", "subtree_sum")] == ["float64", "int64"]
+        assert [subject.table()[name].dtype for name in ("root_distance", "subtree_sum")] == [
+            "float64",
+            "int64",
+        ]
 
 
 def test_rounding_does_not_build_up_over_edits():
@@ -146,14 +183,19 @@ def test_a_sum_past_the_floats_is_refused():
     forest = Forest([1, 2, 3], [None, 1, 2], lengths=[1e308] * 3, values=[1e308] * 3)
     for call in "forest.sum(1)", "forest.distance(1, 3)", "forest.distance_many([1], [3])", "forest.table()":
         with pytest.raises(OverflowError, match="too large"):
-            exec(call)
+            exec(call, {"forest": forest})
 
 
 def test_a_path_of_a_million_nodes_builds_pickles_reroots_and_frees():
     last = 10**6 - 1
     forest = round_trip(Forest(np.arange(last + 1), np.arange(-1, last).clip(0)))
     forest.reroot(last)
-    assert (forest.depth(0), forest.root(0), forest.distance(7, last), forest.lca(5, 9)) == (last, last, last - 7, 9)
+    assert (forest.depth(0), forest.root(0), forest.distance(7, last), forest.lca(5, 9)) == (
+        last,
+        last,
+        last - 7,
+        9,
+    )
     assert sys.getsizeof(forest) <= 160 * len(forest)
     forest.prune(last - 1)
     assert list(forest) == [last] and sys.getsizeof(forest) < 2000
@@ -178,14 +220,20 @@ def test_render():
     forest.add("two\nlines")
     assert forest.render() == "ceo\n├── cto\n│   └── ann\n└── cfo\ntwo\\nlines"
     assert forest.render("ceo", max_depth=1) == "ceo\n├── cto\n└── cfo"
-    assert (forest.render("cto"), forest.render("cto", max_depth=0), Forest().render()) == ("cto\n└── ann", "cto", "")
+    assert (forest.render("cto"), forest.render("cto", max_depth=0), Forest().render()) == (
+        "cto\n└── ann",
+        "cto",
+        "",
+    )
 
 
 @pytest.mark.skipif(not shutil.which("dot"), reason="needs Graphviz")
 def test_ids_stay_text_in_graphviz():
     ids = ['"]; evil -> node ["', "back\\slash \\N\\", "two\nlines", "<b>&amp;</b>"]
     source = Forest(ids, [None, ids[0], ids[0], None]).to_dot().encode()
-    picture = ElementTree.fromstring(subprocess.run(["dot", "-Tsvg"], input=source, capture_output=True).stdout)
+    picture = ElementTree.fromstring(
+        subprocess.run(["dot", "-Tsvg"], input=source, capture_output=True).stdout
+    )
     assert [text.text for text in picture.findall(".//{*}text")] == "\n".join(ids).split("\n")
     assert len(picture.findall(".//{*}g[@class='edge']")) == 2
 

@@ -107,7 +107,11 @@ def edit(forest, model, rng, name, new_id, amount):
     v, parent = rng.choice(nodes or [None]), rng.choice([None, *nodes, *nodes[-3:] * (len(nodes) // 3)])
     before = rng.choice([None, *model.children[parent]])
     if name == "add" or not nodes:
-        name, arguments, keywords = "add", (new_id, parent), {"before": before, "length": amount, "value": -amount}
+        name, arguments, keywords = (
+            "add",
+            (new_id, parent),
+            {"before": before, "length": amount, "value": -amount},
+        )
     elif name == "move":
         arguments, keywords = (v, parent), {"before": before}
         if parent is not None and v in model.above(parent):
@@ -181,19 +185,25 @@ class Machine(RuleBasedStateMachine):
         check_node(self.forest, self.model, u, k)
         check_pair(self.forest, self.model, u, v)
         top = self.model.lca(u, v)
-        assert self.forest.lca(u) == u and self.forest.lca(u, v, w) == (None if top is None else self.model.lca(top, w))
+        assert self.forest.lca(u) == u and self.forest.lca(u, v, w) == (
+            None if top is None else self.model.lca(top, w)
+        )
 
     @has_nodes
     @rule(rng=SEEDS, count=st.sampled_from([0, 2, 60]))
     def read_columns(self, rng, count):
-        check_columns(self.forest, self.model, *(rng.choices(list(self.model.parents), k=count) for _ in "uv"))
+        check_columns(
+            self.forest, self.model, *(rng.choices(list(self.model.parents), k=count) for _ in "uv")
+        )
 
     @rule(rng=SEEDS)
     def read_everything(self, rng):
         check_whole(self.forest, self.model)
         assert self.forest == built_from(self.model, rng)
 
-    @rule(clone=st.sampled_from([copy.copy, copy.deepcopy, lambda forest: pickle.loads(pickle.dumps(forest))]))
+    @rule(
+        clone=st.sampled_from([copy.copy, copy.deepcopy, lambda forest: pickle.loads(pickle.dumps(forest))])
+    )
     def replace_with_a_copy(self, clone):
         self.forest = clone(self.forest)
 
@@ -211,10 +221,14 @@ TestMachine = Machine.TestCase
 def test_long_runs_on_trees_of_many_real_blocks(seed):
     rng, model, indexed = random.Random(seed), Model(), set()
     for node in range(1200):
-        model.add(node, rng.randrange(max(0, node - [3, 30, 1200][seed % 3]), node) if node else None, value=node)
+        model.add(
+            node, rng.randrange(max(0, node - [3, 30, 1200][seed % 3]), node) if node else None, value=node
+        )
     forest = built_from(model, rng)
     for step in range(300):
-        edit(forest, model, rng, rng.choice(EDITS[: 7 if step % 8 else 10]), f"new {step}", rng.choice(AMOUNTS))
+        edit(
+            forest, model, rng, rng.choice(EDITS[: 7 if step % 8 else 10]), f"new {step}", rng.choice(AMOUNTS)
+        )
         nodes = list(model.parents) or [forest.add(-step) or model.add(-step, None) or -step]
         if step % 30 == 0:
             check_columns(forest, model, rng.choices(nodes, k=100), rng.choices(nodes, k=100))

@@ -40,6 +40,7 @@ PARENTS = [-1, 0, 1, 1, 3]
         ("tree.lca_many([1, 2], [1])", ValueError, "have 2 and 1 items"),
         ("tree.ancestor(4, -1)", ValueError, "k is -1"),
         ("tree.jump(4, 5, 0)", IndexError, "node 5"),
+        ("tree.to_dot(dict(enumerate('abcde')))", TypeError, "labels is read by position"),
         ("tree.to_dot('abc')", ValueError, "5 nodes, but there are 3 labels"),
     ],
 )

@@ -1,0 +1,36 @@
+"""A Newick tree, read by TreeSwift, with distances and a moved clade. Needs treeswift."""
+
+from treeswift import read_tree_newick
+
+from herring import Forest
+
+# The lengths are made up.
+NEWICK = "((herring:2,sprat:2)clupeids:5,((cod:1,haddock:1.5):4,(salmon:3,trout:2.5)salmonids:1):2);"
+
+
+def from_newick(text: str) -> Forest[str | int]:
+    """A node without a name gets a number."""
+    nodes = list(read_tree_newick(text).root.traverse_levelorder())
+    ids = {node: node.label or number for number, node in enumerate(nodes)}
+    parents, lengths = [ids.get(node.parent) for node in nodes], [node.edge_length for node in nodes]
+    return Forest(ids.values(), parents, lengths=lengths)
+
+
+def main() -> None:
+    fish = from_newick(NEWICK)
+    print(fish.render())
+    print("from herring:", fish.distance_many(["herring"] * 3, ["sprat", "cod", "trout"]))
+
+    fish.move("salmonids", "clupeids")
+    print("after the move:", fish.path("herring", "trout"), fish.distance("herring", "trout"))
+    fish.reroot("cod")
+    print(
+        "rooted at cod, herring is",
+        fish.depth("herring"),
+        "branches down, at",
+        fish.distance("cod", "herring"),
+    )
+
+
+if __name__ == "__main__":
+    main()
