@@ -5,15 +5,12 @@ from io import BytesIO
 
 cimport cython
 from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
-from cpython.mem cimport PyMem_RawMalloc, PyMem_RawRealloc
-from libc.stdint cimport INT64_MAX, int64_t, uint8_t, uint64_t, uintptr_t
+from libc.stdint cimport INT64_MAX, int64_t, uint8_t, uint64_t
 
 from herring._core.base.arrays cimport Array, new_array
 
 
 cdef extern from "mapping.h":
-    const size_t HUGE_PAGE "HERRING_HUGE_PAGE"
-
     void mark_whole_heap "herring_mark_whole_heap" () noexcept
 
 
@@ -43,10 +40,6 @@ class InputError(ValueError):
 def prepare_heap():
     """For a solver's own process, never for a library call: see mapping.h."""
     mark_whole_heap()
-    # The heap's first huge page starts at the next multiple of its size. What lies before is taken, and never
-    # touched, so that the structures do not land there.
-    cdef void* lead = PyMem_RawMalloc(HUGE_PAGE)
-    PyMem_RawRealloc(lead, HUGE_PAGE - <uintptr_t>lead % HUGE_PAGE)
 
 
 cdef int64_t line_ends(const unsigned char* text, Py_ssize_t start, Py_ssize_t stop) noexcept:
@@ -143,8 +136,11 @@ cdef class Reader:
 
     cdef int slide(self, Py_ssize_t start) except -1:
         """Drops what lies before `start`, but for one space, and adds the next piece."""
+        cdef bytes window = self.window
         cdef bytes piece = self.source(PIECE_BYTES)
-        cdef bytes window = self.window[start - 1:] + piece
+        if self.window is not window:
+            raise RuntimeError("a reader's source must not use that reader")
+        window = window[start - 1:] + piece
         if not window.isascii():
             window = with_plain_spaces(window, self.dropped_bytes + start == 1)
         if not piece:

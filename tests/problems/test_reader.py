@@ -87,3 +87,18 @@ def test_lines_are_counted_across_pieces(size, line_end):
     data = (b"12" + line_end) * 30_000 + line_end * 70_000
     assert outcome(in_pieces(data, size), 30_001) == (30_000, "the input ends where x should be")
     assert outcome(in_pieces(data + b"?", size), 30_001) == (100_001, "x is '?', but must be an integer")
+
+
+def test_a_source_that_uses_its_own_reader_is_refused():
+    pieces = [b"3 ", b"2 ", b"1" + b" " * 2**20]
+
+    def source(most):
+        piece = pieces.pop()
+        if piece == b"2 ":
+            reader.integer("x", 0, 9)
+        return piece
+
+    reader = Reader(source)
+    assert reader.integer("x", 0, 9) == 1
+    with pytest.raises(RuntimeError, match="must not use that reader"):
+        reader.integer("x", 0, 9)

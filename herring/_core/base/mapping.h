@@ -85,6 +85,10 @@ static inline void herring_mark_whole_heap(void) {
     block = PyMem_RawMalloc(bytes);
     if (block != NULL) madvise(block - (uintptr_t)block % 4096, bytes, MADV_HUGEPAGE);
     PyMem_RawFree(block);
+    /* The first huge page starts at the next multiple of its size. What lies before is taken for good, and
+     * never touched, so that the structures do not land there. glibc shrinks a block in place. */
+    block = PyMem_RawMalloc(HERRING_HUGE_PAGE);
+    if (block != NULL) PyMem_RawRealloc(block, HERRING_HUGE_PAGE - (uintptr_t)block % HERRING_HUGE_PAGE);
 #endif
 }
 
