@@ -5,7 +5,6 @@ Importing argparse, signal or typing would take longer than solving most inputs,
 
 import _signal  # type: ignore[import-not-found]
 import gc
-import os
 import sys
 
 from herring import __version__
@@ -92,11 +91,6 @@ def end_quietly_on_signals() -> None:
         _signal.signal(_signal.SIGPIPE, _signal.SIG_DFL)
 
 
-def exit_at_once(status: int) -> None:
-    """Taking the interpreter down costs a twentieth of a typical run, and nothing here is buffered."""
-    os._exit(status)
-
-
 class Input:
     """A file, or standard input for `-`. It is read in pieces, because it may have no end."""
 
@@ -176,4 +170,4 @@ def report(program: str, message: str) -> int:
 
 
 def input_name(path: str) -> str:
-    return "<stdin>" if path == "-" else path
+    return "<stdin>" if path == "-" else path or "''"

@@ -29,6 +29,22 @@ def test_help_and_version(problem):
     assert run(f"herring-{problem}", "--version") == (0, f"herring-{problem} {herring.__version__}\n", "")
 
 
+@pytest.mark.parametrize("problem", PROBLEMS)
+def test_main_returns_to_its_caller(problem):
+    data, answers = sample(problem)
+    program = f"from herring.problems.{problem}.__main__ import main; print('status', main(), end='')"
+    assert run("python", "-c", program, data=data) == (0, f"{answers}status 0", "")
+
+
+@pytest.mark.parametrize("command", ["show", "check"])
+@pytest.mark.parametrize("problem", PROBLEMS)
+def test_the_other_commands_that_read_an_input(command, problem):
+    """Here, because this folder also runs under the sanitizers."""
+    data = sample(problem)[0]
+    assert run("herring", command, problem, data=data)[::2] == (0, "")
+    assert "left over" in run("herring", command, problem, data=data + b" 1")[2]
+
+
 def test_the_simultaneous_flag():
     data = b"1  4 2  -1 1 2 3  1 3 4  3 2 4"
     assert run("herring-fallacy", "--simultaneous", data=data) == (0, "2\n", "")

@@ -2,7 +2,7 @@
 
 import sys
 
-from herring.problems._entry import Solver, exit_at_once
+from herring.problems._entry import Solver
 from herring.problems.fallacy._loop import solve
 
 _DESCRIPTION = """\
@@ -21,9 +21,9 @@ _FLAGS = {"simultaneous": "in a hoist, every node takes its old grandparent"}
 _SOLVER = Solver("fallacy", _DESCRIPTION, solve, _FLAGS)
 
 
-def main() -> None:
-    exit_at_once(_SOLVER.run(sys.argv[1:], "herring-fallacy"))
+def main() -> int:
+    return _SOLVER.run(sys.argv[1:], "herring-fallacy")
 
 
-if __name__ == "__main__":  # a profiler may be running this, so it ends in the usual way
-    sys.exit(_SOLVER.run(sys.argv[1:], "herring-fallacy"))
+if __name__ == "__main__":
+    sys.exit(main())

@@ -2,7 +2,7 @@
 
 import sys
 
-from herring.problems._entry import Solver, exit_at_once
+from herring.problems._entry import Solver
 from herring.problems.osama._loop import solve
 
 _DESCRIPTION = """\
@@ -20,9 +20,9 @@ where i is the query's number, 0 <= x < i, and k is the answer to query x, or 1 
 _SOLVER = Solver("osama", _DESCRIPTION, solve, {})
 
 
-def main() -> None:
-    exit_at_once(_SOLVER.run(sys.argv[1:], "herring-osama"))
+def main() -> int:
+    return _SOLVER.run(sys.argv[1:], "herring-osama")
 
 
-if __name__ == "__main__":  # a profiler may be running this, so it ends in the usual way
-    sys.exit(_SOLVER.run(sys.argv[1:], "herring-osama"))
+if __name__ == "__main__":
+    sys.exit(main())

@@ -2,7 +2,7 @@
 
 import sys
 
-from herring.problems._entry import Solver, exit_at_once
+from herring.problems._entry import Solver
 from herring.problems.ziftawi._loop import solve
 
 _DESCRIPTION = """\
@@ -19,9 +19,9 @@ and q queries, each one of
 _SOLVER = Solver("ziftawi", _DESCRIPTION, solve, {})
 
 
-def main() -> None:
-    exit_at_once(_SOLVER.run(sys.argv[1:], "herring-ziftawi"))
+def main() -> int:
+    return _SOLVER.run(sys.argv[1:], "herring-ziftawi")
 
 
-if __name__ == "__main__":  # a profiler may be running this, so it ends in the usual way
-    sys.exit(_SOLVER.run(sys.argv[1:], "herring-ziftawi"))
+if __name__ == "__main__":
+    sys.exit(main())
