@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum
 from itertools import zip_longest
+from pathlib import Path
 
 from herring.cli._loading import is_readable
 from herring.cli._running import Outcome, Program
 from herring.cli._show import query_name
-from herring.cli._watching import MOST_OUTPUT, Ending
+from herring.cli._watching import MOST_OUTPUT, Ending, Run
 from herring.problems._generating import render
 from herring.problems._problem import Case, Problem, spaced, up_to
 from herring.problems._reader import Reader
@@ -59,7 +60,8 @@ class Judge:
             verdict = Verdict.PASSED if self._agrees(data, outcome, self.flags) else Verdict.WRONG
         return Trial(data, outcome, verdict)
 
-    def explain(self, trial: Trial) -> Iterator[str]:
+    def explain(self, trial: Trial, path: Path) -> Iterator[str]:
+        """`path` is where the trial's input will be saved."""
         if trial.verdict is Verdict.TIMED_OUT:
             yield f"The program was still running after {self.program.seconds:g} s."
         elif trial.verdict is Verdict.FLOODED:
@@ -69,9 +71,11 @@ class Judge:
             for line in trial.outcome.last_errors.decode(errors="replace").splitlines()[-ERROR_LINES:]:
                 yield "    " + "".join(letter if letter.isprintable() else " " for letter in line)
             if not is_readable(trial.data):
-                yield from self._large_crash(trial)
+                yield from self._large_crash(trial, path)
+            if self._has_filled_its_stack(trial.outcome.run):
+                yield "It took about as much memory as its stack holds, so it may recurse without end."
         else:
-            yield from self._wrong_answer(trial)
+            yield from self._wrong_answer(trial, path)
 
     def other_readings(self, trials: list[Trial]) -> Iterator[str]:
         for flag, meaning in self.problem.solver.flags.items():
@@ -98,7 +102,7 @@ class Judge:
             if right != got
         )
 
-    def _wrong_answer(self, trial: Trial) -> Iterator[str]:
+    def _wrong_answer(self, trial: Trial, path: Path) -> Iterator[str]:
         cases = self.problem.parse(Reader(trial.data))
         difference = self.first_difference(trial, cases)
         if difference.place is None:
@@ -110,30 +114,35 @@ class Judge:
         printed = f"got {_quote(difference.got)}" if difference.got else "the output ends"
         yield f"Answer {difference.number}, to {ask}: expected {_quote(difference.expected)}, but {printed}."
         if not is_readable(trial.data):
-            yield from self._as_written(cases, index, number)
+            yield from self._as_written(cases, index, number, path)
 
-    def _large_crash(self, trial: Trial) -> Iterator[str]:
+    def _large_crash(self, trial: Trial, path: Path) -> Iterator[str]:
         cases = self.problem.parse(Reader(trial.data))
         index, number = len(cases) - 1, len(cases[-1].queries)
         shorter = render(self.problem.rows(up_to(cases, index, number - 1)))
         if number > 1 and self.run(shorter).verdict is not Verdict.CRASHED:
             yield f"It does not crash without the last query, {self._in_words(cases, index, number)}."
-            yield from self._as_written(cases, index, number)
-        if not self.program.has_whole_stack:
+            yield from self._as_written(cases, index, number, path)
+        if self.program.stack_obstacle:
             yield (
                 "If the program recurses deeply, it may have run out of stack: a judge may give it "
-                f"{self.problem.megabytes} MB, but herring cannot on this system."
+                f"{self.problem.megabytes} MB, but {self.program.stack_obstacle}."
             )
+
+    def _has_filled_its_stack(self, run: Run) -> bool:
+        is_segfault = run.status in (-signal.SIGSEGV, 128 + signal.SIGSEGV)  # the second is from a shell
+        is_large = (run.peak_bytes or 0) > 0.9 * (self.problem.megabytes << 20)
+        return is_segfault and is_large and not self.program.stack_obstacle
 
     def _in_words(self, cases: list[Case], index: int, number: int) -> str:
         return (
             f"{query_name(cases, index + 1, number)} ({self.problem.words(cases[index].queries[number - 1])})"
         )
 
-    def _as_written(self, cases: list[Case], index: int, number: int) -> Iterator[str]:
+    def _as_written(self, cases: list[Case], index: int, number: int, path: Path) -> Iterator[str]:
         line = sum(1 for _ in self.problem.rows(up_to(cases, index, number)))
         written = self.problem.written(cases[index].queries[number - 1])
-        yield f"That query is on line {line}: {spaced(written)}"
+        yield f"That query is on line {line} of {path}: {spaced(written)}"
         yield from (f"    {step}" for step in self.problem.decoding(cases[index], number))
 
 

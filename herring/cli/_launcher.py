@@ -15,6 +15,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from herring.cli._watching import Run, watch
+from herring.problems._entry import Refusal
 
 assert sys.platform != "win32"
 
@@ -39,10 +40,14 @@ class Launcher:
                 stderr=subprocess.DEVNULL,
                 start_new_session=True,
             )
-        self.has_whole_stack = self._reply() is True
+        self.stack_obstacle = str(self._reply())
 
     def run(self, streams: Sequence[int]) -> Run:
-        socket.send_fds(self._channel, [b"."], streams)
+        # If the launcher has ended, the missing reply tells so.
+        handler = signal.signal(signal.SIGPIPE, signal.SIG_IGN)
+        with suppress(ConnectionError):
+            socket.send_fds(self._channel, [b"."], streams)
+        signal.signal(signal.SIGPIPE, handler)
         reply = self._reply()
         if isinstance(reply, OSError):
             raise reply
@@ -58,7 +63,7 @@ class Launcher:
         try:
             return pickle.load(self._replies)
         except (EOFError, ConnectionError):
-            raise OSError(0, "the process that launches the program has ended") from None
+            raise Refusal("the process that launches the program has ended unexpectedly") from None
 
 
 def serve() -> None:
@@ -75,7 +80,7 @@ def serve() -> None:
         if select.select([channel], [], [], length)[0]:  # during a run, only when `stress` has gone
             sys.exit()
 
-    channel.sendall(pickle.dumps(_set_stack(int(stack_bytes))))
+    channel.sendall(pickle.dumps(_raise_stack(int(stack_bytes))))
     while streams := socket.recv_fds(channel, 1, 3)[1]:
         reply: Run | OSError
         try:
@@ -87,10 +92,18 @@ def serve() -> None:
         channel.sendall(pickle.dumps(reply))
 
 
-def _set_stack(wanted: int) -> bool:
-    """For the processes that this one starts. False if they get less."""
-    most = resource.getrlimit(resource.RLIMIT_STACK)[1]
-    allowed = wanted if most == resource.RLIM_INFINITY else min(wanted, most)
-    with suppress(OSError, ValueError):
-        resource.setrlimit(resource.RLIMIT_STACK, (allowed, most))
-    return resource.getrlimit(resource.RLIMIT_STACK)[0] == wanted
+def _raise_stack(wanted: int) -> str:
+    """For the processes that this one starts. Returns why they get less, or nothing if they do not."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_STACK)
+    if soft == resource.RLIM_INFINITY or soft >= wanted:
+        return ""
+    # Each thread of the program reserves a stack of this size too, which counts against these limits.
+    for option, kind in ("-v", resource.RLIMIT_AS), ("-d", resource.RLIMIT_DATA):
+        if resource.getrlimit(kind)[0] != resource.RLIM_INFINITY:
+            return f"herring does not raise it under ulimit {option}"
+    allowed = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
+    try:
+        resource.setrlimit(resource.RLIMIT_STACK, (allowed, hard))
+    except (OSError, ValueError):  # as on macOS
+        return "herring cannot raise it here; try ulimit -s hard"
+    return "" if allowed == wanted else "ulimit -Hs allows less"

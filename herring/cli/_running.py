@@ -2,6 +2,8 @@
 
 import os
 import shlex
+import shutil
+import subprocess
 import sys
 import time
 from collections.abc import Sequence
@@ -19,7 +21,7 @@ if sys.platform == "win32":
     class Launcher:
         """Here a program's stack is fixed when it is linked, so it is started directly."""
 
-        has_whole_stack = False
+        stack_obstacle = "on Windows the linker sets it"
 
         def __init__(self, command: list[str], seconds: float, stack_bytes: int) -> None:
             self._command, self._seconds = command, seconds
@@ -46,7 +48,8 @@ class Program:
         self.command = command
         self.seconds = seconds
         self._launcher = Launcher(command, seconds, stack_bytes)
-        self.has_whole_stack = self._launcher.has_whole_stack
+        # Why the program gets less than `stack_bytes`, if it does.
+        self.stack_obstacle = self._launcher.stack_obstacle
 
     def close(self) -> None:
         self._launcher.close()
@@ -86,14 +89,16 @@ def _require_room(file: IO[bytes]) -> None:
 
 
 def _advice(command: list[str]) -> str:
-    """For a file that exists, but that the system did not start."""
+    """For a command that the system did not start."""
     name, *arguments = command
+    join = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
     if not os.path.isfile(name):
-        return ""
+        is_whole_command = " " in name and shutil.which(name.partition(" ")[0])
+        return "; leave out the quotes around the command" if is_whole_command else ""
     if name.endswith(".py"):
-        return f"; try {shlex.join(['python', *command])}"
+        return f"; try {join(['python', *command])}"
     if not os.access(name, os.X_OK):
         return "; the file is not executable, so compile it or put its interpreter first"
     if os.path.dirname(name) or sys.platform == "win32":
         return ""
-    return f"; try {shlex.join([f'./{name}', *arguments])}"
+    return f"; try {join([f'./{name}', *arguments])}"

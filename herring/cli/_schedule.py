@@ -8,23 +8,23 @@ from herring.problems._problem import Problem
 TINY_SIZE, MIDDLE_SIZE = 40, 3000
 # A problem's first few shapes mix all kinds of query, so they find the most logic bugs.
 VARIED_SHAPES = 3
+# A program that is both wrong and slow should fail on a small input first, since a time-out is not shrunk.
+LEAST_SMALL_RUNS = 20
 
 
 def schedule(problem: Problem, shapes: list[str], runs: int, largest: int) -> Iterator[tuple[str, int]]:
     """The first half grows from tiny to every shape at full size, and the second starts again from tiny.
 
-    If half the runs are too few for that, the most hostile shapes come at full size at the very end.
+    With too few runs for that, the small inputs still come first, and only the most hostile shapes follow.
     """
-    if runs // 2 >= len(shapes):
-        full, later = len(shapes), runs - runs // 2
-    else:
-        full, later = (runs + 2) // 4, 0
+    full = min(len(shapes), (runs + 2) // 4)
+    small = min(runs - full, max(runs // 2 - full, LEAST_SMALL_RUNS))
     turns = chain.from_iterable(zip(cycle(shapes[:VARIED_SHAPES]), cycle(shapes[VARIED_SHAPES:] or shapes)))
-    for size in _growing(problem.smallest_size, runs - full - later):
+    for size in _growing(problem.smallest_size, small):
         yield next(turns), min(size, largest)
     for shape in shapes[len(shapes) - full :]:
         yield shape, largest
-    for size in _growing(problem.smallest_size, later):
+    for size in _growing(problem.smallest_size, runs - small - full):
         yield next(turns), min(size, largest)
 
 

@@ -3,6 +3,7 @@
 Status 0: all passed. 1: a failure was found. 2: a bad call, or trouble that is not your program's.
 """
 
+import os
 import signal
 import stat
 import sys
@@ -46,11 +47,10 @@ def run(arguments: list[str]) -> int:
     unwind_on_signals()
     # tqdm's own lock is shared between processes, which on macOS takes a helper that warns when we end.
     tqdm.set_lock(threading.RLock())
-    costs = Costs(problem)
+    # Its monitor thread could take a signal, which would then not wake this one.
+    tqdm.monitor_interval = 0
     with closing(Program(options.command, options.time_limit, problem.megabytes << 20)) as program:
-        passed = run_tests(Judge(problem, flags, program), tests, costs, options)
-    for line in costs.lines():
-        say(line)
+        passed = run_tests(Judge(problem, flags, program), tests, options)
     return 0 if passed else 1
 
 
@@ -130,7 +130,8 @@ def given(problem: Problem, path: str) -> Test:
     return Test(render(problem.rows(cases)), input_name(path), input_name(path))
 
 
-def run_tests(judge: Judge, tests: Iterable[Test], costs: Costs, options: Namespace) -> bool:
+def run_tests(judge: Judge, tests: Iterable[Test], options: Namespace) -> bool:
+    costs = Costs(judge.problem)
     is_generated = options.input is None
     with progress_bar("testing", options.runs if is_generated else 1) as progress:
         for test in tests:
@@ -140,15 +141,27 @@ def run_tests(judge: Judge, tests: Iterable[Test], costs: Costs, options: Namesp
                 break
             progress.update()
     if trial.verdict is Verdict.PASSED:
-        say(f"all {options.runs} runs passed" if is_generated else f"{test.origin} passed")
+        runs = f"all {options.runs} runs" if options.runs > 1 else "the only run"
+        say(f"{runs if is_generated else test.origin} passed", *costs.lines())
         return True
     say(f"{trial.verdict.value} on {test.recipe}")
-    report_failure(judge, trial, options.save or Path(f"{options.problem}-failure.in"))
+    report_failure(judge, trial, options.save or default_save(options), costs)
     return False
 
 
+def default_save(options: Namespace) -> Path:
+    """A retest replaces no file: it could be the input, or the failure that the input was shrunk from."""
+    path, number = Path(f"{options.problem}-failure.in"), 1
+    while options.input is not None and path.exists():
+        number += 1
+        path = Path(f"{options.problem}-failure-{number}.in")
+    return path
+
+
 def progress_bar(title: str, total: int | None) -> "tqdm[NoReturn]":
-    is_hidden = sys.stderr is None or not sys.stderr.isatty()
+    is_terminal = sys.stderr is not None and sys.stderr.isatty()
+    # tqdm would not wait for a non-blocking one.
+    is_hidden = not is_terminal or (sys.platform != "win32" and not os.get_blocking(2))
     return tqdm(desc=title, total=total, unit=" runs", leave=False, disable=is_hidden, delay=0.5, miniters=1)
 
 
@@ -185,9 +198,9 @@ def shrink(judge: Judge, first: Trial) -> Trial:
     return smallest
 
 
-def report_failure(judge: Judge, first: Trial, path: Path) -> None:
+def report_failure(judge: Judge, first: Trial, path: Path, costs: Costs) -> None:
     trial = shrink(judge, first) if first.verdict in (Verdict.WRONG, Verdict.CRASHED) else first
-    for line in judge.explain(trial):
+    for line in judge.explain(trial, path):
         say(line)
     if trial.verdict is Verdict.WRONG:
         for line in judge.other_readings([first, trial]):
@@ -195,9 +208,11 @@ def report_failure(judge: Judge, first: Trial, path: Path) -> None:
     try:
         path.write_bytes(trial.data)
     except OSError as error:
+        say(*costs.lines())
         raise Refusal(f"cannot save to {path}: {error.strerror}") from None
-    say(f"The input is saved in {path}")
+    say(f"The input is saved in {path}", *costs.lines())
 
 
-def say(line: str) -> None:
-    write_output(f"{line}\n".encode(errors="backslashreplace"))
+def say(*lines: str) -> None:
+    """In one write, so that a reader who leaves after the first line does not change the status."""
+    write_output("".join(f"{line}\n" for line in lines).encode(errors="backslashreplace"))

@@ -88,6 +88,7 @@ def test_gen_prints_lists_and_writes(tmp_path):
         ("stress osama --save missing/case.in -- x", "in a folder that exists"),
         ("stress osama --shape broom -- x", "there is no shape broom; choose from random, "),
         ("stress osama --input missing.in -- x", "missing.in: No such file"),
+        ("stress osama --input= -- x", "stress: '': No such file"),
         ("stress osama --input - -- x", "<stdin>:1: the input is empty"),
         ("stress osama --input - --shape chain -- x", "not allowed with"),
         pytest.param(

@@ -3,6 +3,7 @@
 import os
 import select
 import subprocess
+import sys
 import time
 from contextlib import suppress
 
@@ -44,10 +45,23 @@ def test_an_endless_input_is_refused_at_its_first_fault(line, repeated, status, 
     assert (process.returncode, output, errors.count("\n")) == (status, b"", 1) and message in errors
 
 
-@posix_only
-def test_an_endless_file_is_refused():
-    message = "herring check: /dev/zero:1: the input is not UTF-8 text (byte 0x00); save it as UTF-8\n"
-    assert run("herring", "check", "osama", "/dev/zero", before=limit("CPU", 5)) == (1, "", message)
+# From a small process, since a child's peak starts at its parent's.
+PRINTS_THE_PEAK = """
+import os, sys
+_, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)
+print(usage.ru_maxrss >> 10)
+sys.exit(os.waitstatus_to_exitcode(status))
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's limit on memory")
+def test_an_endless_file_is_refused_in_little_memory():
+    call = PRINTS_THE_PEAK, script("herring"), "check", "osama", "/dev/zero"
+    status, megabytes, errors = run(
+        "python", "-c", *call, before=lambda: (limit("CPU", 5)(), limit("AS", 2**30)())
+    )
+    assert errors == "herring check: /dev/zero:1: the input is not UTF-8 text (byte 0x00); save it as UTF-8\n"
+    assert status == 1 and int(megabytes) < 100
 
 
 def test_a_wrong_token_is_refused_without_waiting_for_more():
@@ -133,4 +147,4 @@ def test_an_output_that_cannot_be_written_gets_one_line(line, spoil):
 def test_stress_needs_neither_standard_input_nor_standard_error(tmp_path):
     call = "stress", "osama", "--runs", 1, "--time-limit", 120, "--", "herring-osama"
     status, output, _ = run("herring", *call, cwd=tmp_path, before=lambda: (os.close(0), os.close(2)))
-    assert status == 0 and output.startswith("all 1 runs passed")
+    assert status == 0 and output.startswith("the only run passed")

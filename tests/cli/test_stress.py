@@ -1,12 +1,15 @@
 """herring stress, on programs with planted bugs."""
 
 import inspect
+import os
 import re
 import shutil
 import signal
+import socket
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -14,6 +17,7 @@ from pathlib import Path
 import pytest
 from commands import PROBLEMS, SAMPLES, limit, posix_only, run, script
 
+from herring.cli._schedule import schedule
 from herring.problems._generating import generate
 from herring.problems._problem import load
 from herring.problems._reader import Reader
@@ -102,7 +106,8 @@ def test_a_32_bit_product_is_caught_and_its_query_is_decoded(tmp_path):
     number, u, t = map(int, re.search(r"query (\d+) \(.* of (\d+) after query (\d+)\)", output).groups())
     written = (tmp_path / "osama-failure.in").read_text().splitlines()[number + 1]
     _, first, second, x = written.split()
-    assert f"That query is on line {number + 2}: {written}\n    k = 49999, from x = {x}\n" in output
+    assert f"That query is on line {number + 2} of osama-failure.in: {written}\n" in output
+    assert f"{written}\n    k = 49999, from x = {x}\n" in output
     assert f"u = {first} * 49999 mod 100000 + 1 = {u}" in output
     assert f"t = {second} * 49999 mod {number} + 1 = {t}" in output and "is past 2^32" in output
 
@@ -113,7 +118,7 @@ KEEPS_ITS_INPUTS = "sys.stdin.seek(0); open('seen', 'ab').write(sys.stdin.buffer
 @pytest.mark.parametrize("problem", PROBLEMS)
 def test_every_shape_reaches_full_size_within_the_first_half(problem, tmp_path):
     shapes, source = load(problem).shapes, naive_source(problem) + KEEPS_ITS_INPUTS
-    runs = 2 * len(shapes) + 6
+    runs = 72
     assert stress(tmp_path, problem, source, "--runs", runs, "--max-size", 50)[0] == 0
     *seen, _ = (tmp_path / "seen").read_bytes().split(b";")
     assert len(seen) == runs
@@ -121,6 +126,21 @@ def test_every_shape_reaches_full_size_within_the_first_half(problem, tmp_path):
         assert any(
             data == generate(problem, shape, 50, seed) for seed, data in enumerate(seen[: runs // 2], 1)
         )
+
+
+@pytest.mark.parametrize("problem", PROBLEMS)
+def test_small_inputs_come_first_at_any_number_of_runs(problem):
+    problem = load(problem)
+    for shapes in list(problem.shapes), ["random"]:
+        for runs in range(1, 210):
+            sizes = [size for _, size in schedule(problem, shapes, runs, 100_000)]
+            assert len(sizes) == runs and sizes[0] <= 40 and (100_000 in sizes) == (runs > 1)
+            assert 100_000 not in sizes[: min(20, (runs + 1) // 2)]
+
+
+def test_a_wrong_program_fails_on_a_tiny_input_with_two_runs_for_each_shape(tmp_path):
+    status, output = stress(tmp_path, "ziftawi", "print(0)", "--runs", 2 * len(load("ziftawi").shapes))
+    assert status == 1 and int(re.search(r"--size (\d+)", output)[1]) < 10
 
 
 def test_one_shape_can_be_chosen(tmp_path):
@@ -141,6 +161,26 @@ def test_a_given_input_is_tested_and_shrunk(tmp_path):
     assert (tmp_path / "typed.in").read_bytes() == typed
 
 
+def test_a_retest_replaces_no_file_unless_told_to(tmp_path):
+    first, case = tmp_path / "ziftawi-failure.in", "7 3 3 1 3 1 3 1"
+    first.write_text(case)
+    for given, saved in (
+        (first.name, "ziftawi-failure-2.in"),
+        ("ziftawi-failure-2.in", "ziftawi-failure-3.in"),
+    ):
+        assert f"saved in {saved}\n" in stress(tmp_path, "ziftawi", "", "--input", given)[1]
+        assert (tmp_path / saved).exists() and first.read_text() == case
+    stress(tmp_path, "ziftawi", "", "--input", first, "--save", first)
+    assert first.read_text() == "1 1\n3 1\n"
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
+def test_the_costs_are_told_even_if_saving_fails():
+    call = "stress", "ziftawi", "--save", "/dev/full", "--time-limit", 120, "--", "true"
+    status, output, errors = run("herring", *call)
+    assert (status, errors.count("\n")) == (2, 1) and "cannot save" in errors and "Slowest run: " in output
+
+
 def test_a_given_input_must_be_within_the_statements_bounds():
     call = "stress", "ziftawi", "--input", "-", "--", "x"
     message = "herring stress: <stdin>:1: query 1: y is 0, but must be between 1 and 100000\n"
@@ -153,12 +193,13 @@ def test_a_large_crash_is_cut_down_to_the_query_that_causes_it(tmp_path):
     status, output = stress(tmp_path, "ziftawi", source, "--input", "asks.in")
     assert status == 1 and "It shrinks to 605 integers" in output
     assert "without the last query, query 301 (add a child with the value 5 under node 1)" in output
-    assert "That query is on line 302: 1 1 5\n" in output
+    assert "That query is on line 302 of ziftawi-failure.in: 1 1 5\n" in output
 
 
 def test_the_manuals_example(tmp_path):
     page = (Path(__file__).parents[2] / "docs" / "commands.md").read_text("utf-8")
     line, expected = re.search(r"\$ herring (stress .*?)\n(.*?)```", page, re.DOTALL).groups()
+    line = line.replace(" -- ", " --time-limit 120 -- ")
     status, output, _ = run("herring", *line.split(), cwd=tmp_path)
     got, expected = (text.partition("Slowest run: ")[0].splitlines() for text in (output, expected))
     # How far an input shrinks depends on the machine's speed.
@@ -178,7 +219,7 @@ def test_a_slow_program_passes_but_is_told_so(tmp_path):
 @posix_only
 def test_a_large_program_passes_but_is_told_so(tmp_path):
     source = naive_source("ziftawi") + "b'x' * (270 << 20 * (sys.stdin.tell() > 1000))"
-    status, output = stress(tmp_path, "ziftawi", source, "--shape", "path", "--runs", 4, "--max-size", 300)
+    status, output = stress(tmp_path, "ziftawi", source, "--shape", "path", "--runs", 2, "--max-size", 300)
     peak = r"Peak memory: (\d+) MB, on the shape path at size 300 \(seed 2\)\. "
     assert status == 0 and 270 <= int(re.search(peak + "That is over .* of 256 MB.\n$", output)[1]) < 330
 
@@ -186,7 +227,8 @@ def test_a_large_program_passes_but_is_told_so(tmp_path):
 @posix_only
 def test_the_peak_memory_is_not_that_of_stress_itself(tmp_path):
     large = "from herring.cli import main; ballast = b'x' * (150 << 20); raise SystemExit(main())"
-    output = run("python", "-c", large, "stress", "ziftawi", *ZIFTAWI_SAMPLE, "--", "true", cwd=tmp_path)[1]
+    call = "stress", "ziftawi", *ZIFTAWI_SAMPLE, "--time-limit", 120, "--", "true"
+    output = run("python", "-c", large, *call, cwd=tmp_path)[1]
     assert int(re.search(r"Peak memory: (?:under )?(\d+) MB", output)[1]) < 100
 
 
@@ -199,25 +241,86 @@ int walk(int depth) {
 }
 int main(void) {
     int x, q;
-    if (scanf("%d %d", &x, &q) != 2 || walk(q)) return 1;
+    if (scanf("%d %d", &x, &q) != 2 || walk(x == 7 ? q : -1)) return 1;
     while (q--) printf("%d\n", x);
     return 0;
 }
 """
 
 
-@pytest.mark.skipif(sys.platform != "linux" or not shutil.which("cc"), reason="needs Linux and a C compiler")
-def test_a_deep_recursion_gets_a_judges_stack_or_else_a_hint(tmp_path):
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
+
+
+@pytest.fixture
+def room_for_a_stack():
+    resource = pytest.importorskip("resource")
+    if sys.platform != "linux" or 0 <= resource.getrlimit(resource.RLIMIT_STACK)[1] < 2**28:
+        pytest.skip("needs Linux, and a hard limit on the stack of at least 256 MB")
+    if any(
+        resource.getrlimit(kind)[0] != resource.RLIM_INFINITY
+        for kind in (resource.RLIMIT_AS, resource.RLIMIT_DATA)
+    ):
+        pytest.skip("needs unlimited memory")
+
+
+def recurse(folder, case, before):
+    """The program recurses once for each query if the root's value is 7, and otherwise without end."""
+    if not shutil.which("cc"):
+        pytest.skip("needs a C compiler")
+    subprocess.run(["cc", "-x", "c", "-o", folder / "deep", "-"], input=RECURSES.encode(), check=True)
+    (folder / "deep.in").write_text(case)
+    call = "stress", "ziftawi", "--input", "deep.in", "--time-limit", 120, "--", "./deep"
+    return run(
+        "python", "-c", WITHOUT_SHRINKING, *call, cwd=folder, before=lambda: (limit("CORE", 0)(), before())
+    )[:2]
+
+
+DEEP = "7 100000" + " 3 1" * 100_000
+
+
+def test_a_deep_recursion_gets_a_judges_stack(room_for_a_stack, tmp_path):
+    assert recurse(tmp_path, DEEP, limit("STACK", 2**22))[0] == 0
+
+
+@linux_only
+def test_a_deep_recursion_in_a_small_stack_gets_a_hint(tmp_path):
+    status, output = recurse(tmp_path, DEEP, limit("STACK", 2**22, 2**22))
+    assert status == 1 and output.startswith("crash") and "without end" not in output
+    assert "run out of stack: a judge may give it 256 MB, but ulimit -Hs allows less." in output
+
+
+def test_an_endless_recursion_gets_a_hint(room_for_a_stack, tmp_path):
+    status, output = recurse(tmp_path, "1 1 3 1", limit("STACK", 2**22))
+    assert status == 1 and "may recurse without end" in output
+
+
+@pytest.mark.parametrize(("kind", "option"), [("AS", "-v"), ("DATA", "-d")])
+def test_threads_fit_under_a_limit_on_memory(kind, option, room_for_a_stack, tmp_path):
+    def before():
+        limit("STACK", 2**22)()
+        limit(kind, 2**32)()
+
+    threads = "import _thread, time\nfor _ in range(8): _thread.start_new_thread(time.sleep, (9,))"
+    program = sys.executable, "-c", naive_source("osama") + threads
+    call = "stress", "osama", "--runs", 1, "--time-limit", 120, "--", *program
+    assert run("herring", *call, cwd=tmp_path, before=before)[0] == 0
+    assert f"does not raise it under ulimit {option}." in recurse(tmp_path, DEEP, before)[1]
+
+
+def test_a_larger_stack_is_kept(room_for_a_stack, tmp_path):
     import resource
 
-    subprocess.run(["cc", "-x", "c", "-o", tmp_path / "deep", "-"], input=RECURSES.encode(), check=True)
-    (tmp_path / "deep.in").write_text("7 100000" + " 3 1" * 100_000)
-    call = "stress", "ziftawi", "--input", "deep.in", "--time-limit", 120, "--", "./deep"
-    small_stack = limit("STACK", 2**22, 2**22)
-    status, output, _ = run("python", "-c", WITHOUT_SHRINKING, *call, cwd=tmp_path, before=small_stack)
-    assert status == 1 and output.startswith("crash") and "run out of stack" in output
-    if resource.getrlimit(resource.RLIMIT_STACK)[1] == resource.RLIM_INFINITY:
-        assert run("herring", *call, cwd=tmp_path, before=limit("STACK", 2**23))[0] == 0
+    hard = resource.getrlimit(resource.RLIMIT_STACK)[1]
+    call = "stress", "ziftawi", "--runs", 1, "--time-limit", 120, "--", "sh", "-c", "ulimit -s > stack"
+    run("herring", *call, cwd=tmp_path, before=limit("STACK", hard))
+    assert (tmp_path / "stack").read_text().strip() == (
+        "unlimited" if hard == resource.RLIM_INFINITY else str(hard >> 10)
+    )
+
+
+def test_a_command_in_quotes_gets_advice():
+    status, _, errors = run("herring", "stress", "osama", "--", "herring solve osama")
+    assert status == 2 and errors.endswith("; leave out the quotes around the command\n")
 
 
 @posix_only
@@ -242,7 +345,7 @@ def test_a_file_in_this_folder_gets_advice(name, mode, advice, tmp_path):
 def test_a_limit_on_file_sizes_is_not_the_programs_fault(most, tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")  # or the limit could leave a cached module cut short
     (tmp_path / "asks.in").write_text("100000 1000" + " 3 1" * 1000)
-    call = "stress", "ziftawi", "--input", "asks.in", "--", "herring-ziftawi"
+    call = "stress", "ziftawi", "--input", "asks.in", "--time-limit", 120, "--", "herring-ziftawi"
     status, output, errors = run("herring", *call, cwd=tmp_path, before=limit("FSIZE", most))
     assert (status, output, errors.count("\n")) == (2, "", 1) and "temporary files" in errors
 
@@ -265,6 +368,32 @@ def test_a_closed_pipe_is_quiet_under_the_spawn_start_method(tmp_path):
         process.stdout.close()
         assert process.stderr.read() == b""
     assert process.returncode == -signal.SIGPIPE
+
+
+@posix_only
+def test_a_pass_is_told_in_one_write(tmp_path):
+    """Or a reader such as `grep -q` could close the pipe between two."""
+    options = "--runs", "1", "--time-limit", "120"
+    ours, theirs = socket.socketpair(type=socket.SOCK_DGRAM)
+    with ours, theirs:
+        command = [script("herring"), "stress", "osama", *options, "--", script("herring-osama")]
+        subprocess.run(command, stdout=theirs, cwd=tmp_path, check=True)
+        assert re.fullmatch(rb"the only run passed\nSlowest run: .*\nPeak memory: .*\n", ours.recv(1000))
+
+
+@posix_only
+def test_a_paused_non_blocking_terminal_does_not_stop_the_test(tmp_path, monkeypatch):
+    import termios
+
+    monkeypatch.setenv("PYTHONUNBUFFERED", "")
+    ours, theirs = os.openpty()
+    os.set_blocking(theirs, False)
+    termios.tcsetwinsize(theirs, (24, 80))
+    termios.tcflow(theirs, termios.TCOOFF)
+    slow = "sh", "-c", "sleep 0.6; herring-ziftawi"  # long enough for a progress bar
+    call = "stress", "ziftawi", *ZIFTAWI_SAMPLE, "--time-limit", 120, "--", *slow
+    with open(ours), open(theirs):
+        assert run("herring", *call, cwd=tmp_path, before=lambda: os.dup2(theirs, 2))[0] == 0
 
 
 def test_a_quadratic_loop_times_out_and_the_command_given_makes_its_input(tmp_path):
@@ -323,4 +452,46 @@ def test_ending_stress_ends_the_program(name, tmp_path):
             time.sleep(0.01)
         process.send_signal(getattr(signal, name))
         assert process.stderr.read() == b""
+    number = getattr(signal, name)
+    assert process.returncode == (128 + number if name in ("SIGTERM", "SIGQUIT") else -number)
     assert_the_child_is_gone(tmp_path)
+
+
+@contextmanager
+def suspended_in_a_run(folder):
+    """`stress`, and its launcher's id. The program goes on once the file `go` exists."""
+    waits = 'echo $PPID > id; mv id launcher; until [ -e go ]; do sleep 0.01; done; exec "$0"'
+    program = "sh", "-c", waits, script("herring-ziftawi")
+    command = [script("herring"), "stress", "ziftawi", "--runs", "3", "--time-limit", "120", "--", *program]
+    with subprocess.Popen(command, cwd=folder, stderr=subprocess.PIPE) as process:
+        try:
+            while not (folder / "launcher").exists() and process.poll() is None:
+                time.sleep(0.01)
+            process.send_signal(signal.SIGSTOP)
+            yield process, int((folder / "launcher").read_text())
+        finally:
+            (folder / "go").touch()
+            process.kill()
+
+
+@linux_only
+def test_a_suspended_stress_can_be_ended(tmp_path):
+    with suspended_in_a_run(tmp_path) as (process, _):
+        assert len(os.listdir(f"/proc/{process.pid}/task")) == 1  # another thread takes the signal at times
+        process.terminate()
+        process.send_signal(signal.SIGCONT)
+        assert process.wait(60) == 128 + signal.SIGTERM
+
+
+@posix_only
+@pytest.mark.parametrize("is_idle", [False, True], ids=["during a run", "between runs"])
+def test_a_launcher_that_is_killed_gets_one_line(is_idle, tmp_path):
+    with suspended_in_a_run(tmp_path) as (process, launcher):
+        if is_idle:
+            (tmp_path / "go").touch()
+            time.sleep(0.5)
+        os.kill(launcher, signal.SIGKILL)
+        time.sleep(0.1)
+        process.send_signal(signal.SIGCONT)
+        message = b"herring stress: the process that launches the program has ended unexpectedly\n"
+        assert (process.wait(60), process.stderr.read()) == (2, message)
