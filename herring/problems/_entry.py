@@ -5,6 +5,7 @@ Importing argparse, signal or typing would take longer than solving most inputs,
 
 import _signal  # type: ignore[import-not-found]
 import gc
+import os
 import sys
 
 from herring import __version__
@@ -89,6 +90,11 @@ def end_quietly_on_signals() -> None:
         _signal.signal(_signal.SIGINT, _signal.SIG_DFL)
     if hasattr(_signal, "SIGPIPE"):
         _signal.signal(_signal.SIGPIPE, _signal.SIG_DFL)
+
+
+def exit_at_once(status: int) -> None:
+    """For the console scripts only: taking the interpreter down costs up to 4% of a run."""
+    os._exit(status)
 
 
 class Input:

@@ -2,7 +2,7 @@
 
 import sys
 
-from herring.problems._entry import Solver
+from herring.problems._entry import Solver, exit_at_once
 from herring.problems.fallacy._loop import solve
 
 _DESCRIPTION = """\
@@ -23,6 +23,10 @@ _SOLVER = Solver("fallacy", _DESCRIPTION, solve, _FLAGS)
 
 def main() -> int:
     return _SOLVER.run(sys.argv[1:], "herring-fallacy")
+
+
+def _script() -> None:
+    exit_at_once(main())
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 import sys
 
-from herring.problems._entry import Solver
+from herring.problems._entry import Solver, exit_at_once
 from herring.problems.osama._loop import solve
 
 _DESCRIPTION = """\
@@ -22,6 +22,10 @@ _SOLVER = Solver("osama", _DESCRIPTION, solve, {})
 
 def main() -> int:
     return _SOLVER.run(sys.argv[1:], "herring-osama")
+
+
+def _script() -> None:
+    exit_at_once(main())
 
 
 if __name__ == "__main__":

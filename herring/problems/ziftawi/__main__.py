@@ -2,7 +2,7 @@
 
 import sys
 
-from herring.problems._entry import Solver
+from herring.problems._entry import Solver, exit_at_once
 from herring.problems.ziftawi._loop import solve
 
 _DESCRIPTION = """\
@@ -21,6 +21,10 @@ _SOLVER = Solver("ziftawi", _DESCRIPTION, solve, {})
 
 def main() -> int:
     return _SOLVER.run(sys.argv[1:], "herring-ziftawi")
+
+
+def _script() -> None:
+    exit_at_once(main())
 
 
 if __name__ == "__main__":
