@@ -37,7 +37,7 @@ class Buffer:
         self.anchor.index = self.caret.index = end
         return start, end, removed
 
-    def type(self, text: str) -> None:
+    def write(self, text: str) -> None:
         start, stop = sorted((self.anchor.index, self.caret.index))
         self.undoing.append(self.apply(start, stop, weighed(text)))
         self.redoing.clear()
@@ -61,13 +61,13 @@ def show(edit: str) -> None:
 
 
 show("start")
-buffer.type("red fish\n")
+buffer.write("red fish\n")
 show("type")
 buffer.select(2, 0, 3)
-buffer.type("blue")
+buffer.write("blue")
 show("replace")
 buffer.select(0, 4, 9)
-buffer.type("")
+buffer.write("")
 show("delete")
 buffer.undo()
 buffer.undo()

@@ -64,7 +64,7 @@ cdef class Cursor:
 
     @property
     def gravity(self):
-        """With "right" it ends after elements that are inserted exactly at it, and with "left" before them."""
+        """With "right" it ends after elements inserted exactly at it, and with "left" before them."""
         return "right" if self.side == RIGHT else "left"
 
     def __repr__(self):

@@ -49,7 +49,9 @@ cdef inline Sequence* settled(Places* places) noexcept:
     return &places.indices
 
 
-cdef inline void move_cursors(Places* places, int gravity, int64_t start, int64_t stop, int64_t added) noexcept:
+cdef inline void move_cursors(
+    Places* places, int gravity, int64_t start, int64_t stop, int64_t added
+) noexcept:
     cdef int64_t last_unshifted = stop if start == stop and gravity == LEFT else stop - 1
     cdef Sequence* indices
     cdef Tag inside = Tag(start if gravity == LEFT else start + added, FILL)

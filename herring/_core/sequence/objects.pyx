@@ -165,7 +165,8 @@ cdef class WeightedTreapCore(ObjectTreapCore):
         return piece
 
     cdef int read_element(self, object given, Item* row, bint* has_floats) except -1:
-        row.reference, row[WEIGHT].integer = <PyObject*>given, stored_weight(self.function()(given), has_floats)
+        row.reference = <PyObject*>given
+        row[WEIGHT].integer = stored_weight(self.function()(given), has_floats)
         return 0
 
     cdef Array read_elements(self, object source, bint* has_floats):

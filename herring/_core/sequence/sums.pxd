@@ -62,7 +62,8 @@ cdef inline int32_t longest_prefix(Sequence* sequence, Arithmetic* arithmetic, S
                 budget.left, search.side = no_numbers().sum, 1
                 found = search_range(sequence.root, 0, sequence.size, &search)
             return found
-    raise ValueError(f"bisect_sum needs elements that are not negative, but one is {sequence.kind.box(least)}")
+    negative = sequence.kind.box(least)
+    raise ValueError(f"bisect_sum needs elements that are not negative, but one is {negative}")
 
 
 cdef inline int32_t bisect_total(Sequence* sequence, Arithmetic* arithmetic, object given) except -1:

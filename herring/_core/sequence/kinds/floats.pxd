@@ -1,7 +1,7 @@
 # Finite floats, with sums, extremes, and tags that fill.
 #
-# A float is stored as its *rank*: an integer that orders as the float does. So whatever only compares or fills
-# is the integers' code. A float that is not negative is its own rank, and the rank of -0.0 is -1.
+# A float is stored as its *rank*: an integer that orders as the float does. So whatever only compares or
+# fills is the integers' code. A positive float's rank is its bits, and the rank of -0.0 is -1.
 
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t
@@ -27,7 +27,7 @@ cdef extern from "kernels.h":
     int64_t float_rank "herring_float_rank" (double number) noexcept
     double ranked_float "herring_ranked_float" (int64_t rank) noexcept
     void sum_floats "herring_sum_floats" (double* total, const int64_t* ranks, Py_ssize_t count) noexcept
-    void scan_floats "herring_summarise_floats" (NumberSummary* summary, int64_t* ranks, Py_ssize_t count) noexcept
+    void scan_floats "herring_summarise_floats" (NumberSummary* total, int64_t* ranks, int count) noexcept
 
 
 cdef enum:
