@@ -75,8 +75,9 @@ def test_docstrings(module):
 
 
 LAST_LINES = {
-    "editor_buffer.py": "delete  'two fish'                  {'one': None, 'two': 0}",
+    "editor_buffer.py": r"redo    'red fish\none fish\nblue fish'  caret (2, 4), bookmark (2, 5)",
     "two_opt.py": "after: 14",
+    "weighted_sampling.py": "heaviest card: 7 - most drawn: 7",
 }
 
 

@@ -16,11 +16,22 @@ cdef inline str named(str name, int64_t row):
     return name if row < 0 else f"{name}[{row}]"
 
 
+cdef inline object numpy_kind(object given):
+    return getattr(getattr(given, "dtype", None), "kind", None)
+
+
+cdef inline bint is_real(object given) except -1:
+    """NumPy's text, dates and complex numbers have a __float__ too."""
+    if not PyIndex_Check(given) and not hasattr(type(given), "__float__"):
+        return False
+    return numpy_kind(given) in (None, "b", "i", "u", "f")
+
+
 cdef inline double as_real(object given, str name, int64_t row) except? -1:
-    """Any real number, rounded as `float` rounds it. Text is not a number."""
-    if type(given) is float:
+    """Any real number, rounded as `float` rounds it."""
+    if isinstance(given, float):
         return PyFloat_AS_DOUBLE(given)
-    if type(given) is not int and not PyIndex_Check(given) and not hasattr(type(given), "__float__"):
+    if type(given) is not int and not is_real(given):
         raise TypeError(f"{named(name, row)} must be a real number, not {type(given).__name__}")
     return PyFloat_AsDouble(given)
 
@@ -45,7 +56,7 @@ cdef inline double as_amount(object given, str name, int64_t row, bint* has_floa
     if given is True or given is False:
         return given is True
     if not isinstance(given, float):
-        if getattr(getattr(given, "dtype", None), "kind", None) == "b":  # NumPy's booleans have no __index__
+        if numpy_kind(given) == "b":  # NumPy's booleans have no __index__
             return bool(given)
         if PyIndex_Check(given):
             return exact_amount(PyNumber_Index(given), name, row)

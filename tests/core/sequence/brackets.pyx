@@ -46,14 +46,17 @@ cdef void summarise(void* summary, Stretch stretch) noexcept:
     cdef int32_t index
     for index in range(stretch.count):
         profile.rise += stretch.items[index].integer
-        profile.lowest, profile.highest = min(profile.lowest, profile.rise), max(profile.highest, profile.rise)
+        profile.lowest = min(profile.lowest, profile.rise)
+        profile.highest = max(profile.highest, profile.rise)
     (<Profile*>summary)[0] = profile
 
 
 cdef void combine(void* total, const void* first, const void* second) noexcept:
     cdef Profile one = (<Profile*>first)[0], other = (<Profile*>second)[0]
     (<Profile*>total)[0] = Profile(
-        one.rise + other.rise, min(one.lowest, one.rise + other.lowest), max(one.highest, one.rise + other.highest)
+        one.rise + other.rise,
+        min(one.lowest, one.rise + other.lowest),
+        max(one.highest, one.rise + other.highest),
     )
 
 

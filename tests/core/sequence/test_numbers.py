@@ -25,6 +25,7 @@ both_kinds = pytest.mark.parametrize("kind", [IntTreap, FloatTreap])
         ("seq.extend(np.array([1, np.nan], 'f4'))", ValueError, "items[1] is nan"),
         ("seq.extend([10**400])", OverflowError, "too large"),
         ("seq.extend(np.zeros((2, 2)))", TypeError, "one-dimensional"),
+        ("seq.extend(np.array(['1.5']))", TypeError, "items[0] must be a real number, not str_"),
         ("seq.fill(0, 1, -math.inf)", ValueError, "value is -inf"),
         ("seq.add(0, 1, 1)", AttributeError, "add"),
         ("seq.join(IntTreap([1]))", TypeError, "elements of IntTreap into FloatTreap"),

@@ -37,6 +37,9 @@ def itself(item):
         ("1", TypeError, "a weight must be a real number, not str"),
         (None, TypeError, "not NoneType"),
         (1j, TypeError, "not complex"),
+        (np.complex64(1), TypeError, "not complex64"),
+        (np.str_("1"), TypeError, "not str_"),
+        (np.datetime64(1, "ns"), TypeError, "not datetime64"),
     ],
 )
 def test_a_bad_weight_changes_nothing(edit, bad, error, message):
