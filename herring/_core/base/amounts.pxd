@@ -17,14 +17,14 @@ cdef inline str named(str name, int64_t row):
 
 
 cdef inline object numpy_kind(object given):
-    return getattr(getattr(given, "dtype", None), "kind", None)
+    return getattr(getattr(given, "dtype", None), "kind", "")
 
 
 cdef inline bint is_real(object given) except -1:
     """NumPy's text, dates and complex numbers have a __float__ too."""
     if not PyIndex_Check(given) and not hasattr(type(given), "__float__"):
         return False
-    return numpy_kind(given) in (None, "b", "i", "u", "f")
+    return numpy_kind(given) in ("", "b", "i", "u", "f")
 
 
 cdef inline double as_real(object given, str name, int64_t row) except? -1:

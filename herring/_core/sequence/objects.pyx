@@ -155,7 +155,8 @@ cdef class WeightedTreapCore(ObjectTreapCore):
         cdef Array old_elements = self.copy_elements()  # their __del__ waits until all is in place
         self.replace(0, INT32_MAX, elements, has_floats)
         with cython.critical_section(treap_lock):
-            old_function, self.weigh, self.sequence.has_floats = self.weigh, weigh, has_floats
+            self.sequence.has_floats, old_function = has_floats, self.weigh
+            self.weigh = weigh  # last, and the old one is freed only after the lock
         del old_elements, old_function
         return 0
 

@@ -283,6 +283,7 @@ cdef class TreapCore:
         """Takes the elements from `index` on into a new treap. O(log n)."""
         cdef Range span = as_range(index, None)
         cdef TreapCore tail = self.blank()
+        cdef int32_t size
         with cython.critical_section(treap_lock):
             size = self.sequence.size
             span = Range(boundary("index", span.start, index, -size, size), size)
@@ -432,6 +433,7 @@ cdef int move_in(TreapCore treap, object index, object other) except -1:
         raise ValueError("a treap cannot be moved into itself")
     cdef Sequence* source = &(<TreapCore>other).sequence
     cdef Node* piece
+    cdef int32_t size
     with cython.critical_section(treap_lock):
         size = treap.sequence.size
         position = size if index is None else boundary("index", position, index, -size, size)
