@@ -155,7 +155,8 @@ cdef class WeightedTreapCore(ObjectTreapCore):
         cdef Array old_elements = self.copy_elements()  # their __del__ waits until all is in place
         self.replace(0, INT32_MAX, elements, has_floats)
         with cython.critical_section(treap_lock):
-            old_function, self.weigh, self.sequence.has_floats = self.weigh, weigh, has_floats
+            self.sequence.has_floats, old_function = has_floats, self.weigh
+            self.weigh = weigh  # last, and the old one is freed only after the lock
         del old_elements, old_function
         return 0
 
@@ -165,7 +166,8 @@ cdef class WeightedTreapCore(ObjectTreapCore):
         return piece
 
     cdef int read_element(self, object given, Item* row, bint* has_floats) except -1:
-        row.reference, row[WEIGHT].integer = <PyObject*>given, stored_weight(self.function()(given), has_floats)
+        row.reference = <PyObject*>given
+        row[WEIGHT].integer = stored_weight(self.function()(given), has_floats)
         return 0
 
     cdef Array read_elements(self, object source, bint* has_floats):
