@@ -8,6 +8,7 @@ from libc.stdint cimport int64_t
 from herring._core.base.arguments cimport SIGNAL_INTERVAL, allow_interrupt
 from herring._core.base.arrays cimport Array, append_reference
 from herring._core.base.key_batch cimport KeyBatch
+from herring._core.base.key_table cimport KeyTable
 from herring._core.base.portable cimport LOOKAHEAD
 from herring._core.forest.actions cimport Woods, common_ancestor, measure_path
 from herring._core.forest.stills cimport count_queries, prefetch_still

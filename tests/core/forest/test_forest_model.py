@@ -166,7 +166,7 @@ class Machine(RuleBasedStateMachine):
         _use_blocks_of(limit)
         self.model, self.added = Model(), size
         for node in range(size):
-            self.model.add(node, rng.choice([None, *range(node), *range(node)[-2:] * node]), value=node)
+            self.model.add(node, rng.choice([None, *range(node), *[*range(node)][-2:] * node]), value=node)
         self.forest = built_from(self.model, rng)
 
     has_nodes = precondition(lambda self: self.model.parents)
