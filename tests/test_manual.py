@@ -62,7 +62,8 @@ def test_console_examples(page, tmp_path):
 def test_links_lead_somewhere(page):
     for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
         target = page.parent / path if path else page
-        headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+        assert target.is_file()
+        headings = re.findall(r"^#+ (.*)", target.read_text("utf-8") if anchor else "", re.MULTILINE)
         assert not anchor or anchor in [
             re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings
         ]
