@@ -114,7 +114,7 @@ def phylogeny(size: int) -> list[int]:
     """A binary tree whose leaves lie about 100 deep: one of the latest leaves splits at each step."""
     rng, parents, leaves = Random(1), [0], [0]
     while len(parents) < size:
-        leaf = leaves.pop(len(leaves) - 1 - int(len(leaves) * rng.random() / 6.5))
+        leaf = leaves.pop(len(leaves) - 1 - int(len(leaves) * rng.random() / 4))
         leaves += len(parents), len(parents) + 1
         parents += leaf, leaf
     return parents
