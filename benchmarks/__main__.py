@@ -93,8 +93,9 @@ def report_commands(track: commands.Track, options: argparse.Namespace) -> None:
             yield race_row(workload, race, target)
 
     def start_ups() -> Iterator[Row]:
-        cost = track.import_cost()
-        yield "`from herring import *`", f"{cost * 1e3:.1f}", verdict(6, (cost * 1e3).__le__)
+        for name in "SqrtParentArray", "Forest", "KeyedDSU", "Components", "ImplicitTreap":
+            cost = track.import_cost(name)
+            yield f"`from herring import {name}`", f"{cost * 1e3:.1f}", verdict(5, (cost * 1e3).__le__)
         for problem in "fallacy", "osama", "ziftawi":
             cost = track.command_cost(problem)
             yield f"`herring-{problem}`", f"{cost * 1e3:.1f}", verdict(3, (cost * 1e3).__le__)

@@ -100,9 +100,9 @@ class Track:
         herring, baseline, idle = self.median_times([*rivals, bare_interpreter(problem)])
         return Race(herring, baseline, idle, int(ours.stderr), int(theirs.stderr))
 
-    def import_cost(self) -> float:
+    def import_cost(self, name: str) -> float:
         python = [sys.executable, "-c"]
-        ours, idle = self.median_times([[*python, "from herring import *"], [*python, "pass"]])
+        ours, idle = self.median_times([[*python, f"from herring import {name}"], [*python, "pass"]])
         return ours - idle
 
     def command_cost(self, problem: str) -> float:

@@ -185,7 +185,13 @@ def footprints(size: int) -> Iterator[Footprint]:
     yield Footprint("after n moves", sys.getsizeof(forest) / size, 160)
     forest.lca_many(nodes, nodes)
     yield Footprint("after n moves, with the static index", sys.getsizeof(forest) / size, 160)
-    for node in range(size // 10, size):
+    for node in range(size - size // 17, size):
+        forest.remove(node)
+    forest.lca_many(nodes[: size // 2], nodes[: size // 2])
+    yield Footprint(
+        "the same, with the most gaps that removals can leave", sys.getsizeof(forest) / len(forest), 160
+    )
+    for node in range(size // 10, size - size // 17):
         forest.remove(node)
     yield Footprint(
         "for each node left, once nine in ten are removed", sys.getsizeof(forest) / len(forest), 160

@@ -9,11 +9,14 @@ NEWICK = "((herring:2,sprat:2)clupeids:5,((cod:1,haddock:1.5):4,(salmon:3,trout:
 
 
 def from_newick(text: str) -> Forest[str | int]:
-    """A node without a name gets a number."""
+    """Leaves keep their names. An inner node's label may be a support value, so only a word is its id."""
     nodes = list(read_tree_newick(text).root.traverse_levelorder())
-    ids = {node: node.label or number for number, node in enumerate(nodes)}
-    parents, lengths = [ids.get(node.parent) for node in nodes], [node.edge_length for node in nodes]
-    return Forest(ids.values(), parents, lengths=lengths)
+    ids = {
+        node: node.label if node.is_leaf() or str(node.label or "").isalpha() else number
+        for number, node in enumerate(nodes)
+    }
+    lengths = [1 if node.edge_length is None else node.edge_length for node in nodes]
+    return Forest(ids.values(), [ids.get(node.parent) for node in nodes], lengths=lengths)
 
 
 def main() -> None:

@@ -87,6 +87,7 @@ CALLS = {
         "s.reroot(31)",
         "s.reroot(11)",
         "s.prune(33)",
+        "s.prune(47)",  # this is enough to close the gaps
         "s.path(49, 'b')",
         "s.descendants('top')",
         "s.lca_many([49] * 20, ['b'] * 20)",

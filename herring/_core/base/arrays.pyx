@@ -71,7 +71,7 @@ cdef object unwrap_scalar(object scalar):
     try:
         value = scalar.as_py()
         hash(value)
-    except (TypeError, ValueError):
+    except (OverflowError, TypeError, ValueError):
         return scalar
     return scalar if str(scalar.type) == "time64[ns]" else value
 

@@ -9,7 +9,7 @@ from _collections_abc import Mapping
 from cpython.buffer cimport PyBUF_FORMAT, PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
 from cpython.bytearray cimport PyByteArray_FromStringAndSize
 from cpython.object cimport PyObject
-from libc.math cimport INFINITY, fabs
+from libc.math cimport INFINITY, NAN, fabs
 from libc.stdint cimport int64_t
 
 from herring._core.base.arguments cimport allow_interrupt, check_source_size, read_int64, subscripted
@@ -116,6 +116,9 @@ cdef object from_pandas(object column):
         return from_arrow(loaded("pyarrow", "array")(column))
     if is_from(dtype, "numpy", "dtype"):
         return column.to_numpy()
+    numbers = dtype.categories.dtype if is_from(dtype, "pandas", "CategoricalDtype") else dtype
+    if numbers.kind == "f":
+        return column.to_numpy(f"f{numbers.itemsize}", na_value=NAN)
     if column.isna().any():
         return column.tolist()  # an array would turn integers into floats
     if is_from(dtype, "pandas", "DatetimeTZDtype"):
@@ -125,8 +128,8 @@ cdef object from_pandas(object column):
 
 cdef object from_polars(object column):
     name = column.dtype.base_type().__name__
-    is_number = name.startswith(("Int", "UInt", "Float")) and not name.endswith("128")
-    if name in ("Date", "Datetime", "Duration") or (is_number and not column.null_count()):
+    is_integer = name.startswith(("Int", "UInt")) and not name.endswith("128")
+    if name.startswith(("Float", "Date", "Duration")) or (is_integer and not column.null_count()):
         return column.to_numpy()
     return column.to_list()
 
@@ -135,9 +138,10 @@ cdef object from_arrow(object column):
     kind = column.type.value_type if is_from(column.type, "pyarrow", "DictionaryType") else column.type
     if str(kind) in ("string", "large_string"):
         return arrow_strings(column.cast(kind))
-    suits_numpy = str(kind).startswith(("int", "uint", "float", "double", "date", "timestamp"))
-    if suits_numpy and not column.null_count:
-        return column.cast(kind).to_numpy(zero_copy_only=False)
+    if str(kind).startswith(("int", "uint", "halffloat", "float", "double", "date", "timestamp")):
+        column = column.cast(kind)  # a dictionary's own nulls count only after this
+        if not (column.null_count and "int" in str(kind)):
+            return column.to_numpy(zero_copy_only=False)
     return column if str(kind) == "time64[ns]" else column.to_pylist()
 
 

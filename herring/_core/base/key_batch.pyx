@@ -137,7 +137,7 @@ cdef inline int64_t number_in(KeyBatch batch, Lookup* lookup, bint is_second, in
 cdef int64_t newcomer_number(KeyBatch batch, Lookup* lookup, bint is_second, int64_t row) except -1:
     if batch.newcomers is None:
         error = KeyError(<object>lookup.key)
-        error.add_note(f"{'vs' if is_second else batch.name}[{row}] is not a known key")
+        error.add_note(f"{'vs' if is_second else batch.name}[{row}] is not known")
         raise error
     find_key(batch.newcomers, lookup)
     if lookup.number != ABSENT:

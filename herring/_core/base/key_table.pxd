@@ -71,6 +71,8 @@ cdef class KeyTable:
     cdef int64_t slot_count
     # Whether any key was ever admitted that is not its own hash.
     cdef bint is_mixed
+    # For KeyedDSU: whether Arrow's scalars are keys in their own right.
+    cdef bint keeps_scalars
     # These grow whenever slots move, and whenever numbers change.
     cdef uint64_t moves
     cdef uint64_t numbering

@@ -78,6 +78,15 @@ static inline void *herring_resize_mapped(herring_header *old, size_t bytes) {
     PyTraceMalloc_Track(0, (uintptr_t)header, bytes);
     return herring_close_header(header, bytes, length);
 }
+
+/* For an array that has become small, and would still hold a whole huge page. */
+static inline void *herring_leave_mapping(herring_header *old, size_t bytes) {
+    herring_header *header = PyMem_Malloc(bytes);
+    if (header == NULL) return NULL;
+    memcpy(header, old, old->bytes < bytes ? old->bytes : bytes);
+    herring_free_array(old + 1);
+    return herring_close_header(header, bytes, 0);
+}
 #endif
 
 /* Like realloc. The size is checked by division, since the product could wrap around. */
@@ -87,8 +96,8 @@ static inline void *herring_try_resize(void *array, int64_t count, size_t item_b
     if ((uint64_t)count > (PY_SSIZE_T_MAX - 2 * HERRING_HUGE_PAGE) / item_bytes) return NULL;
     bytes = sizeof(herring_header) + (size_t)count * item_bytes;
 #ifdef MADV_HUGEPAGE
-    if (bytes >= HERRING_HUGE_PAGE || (header != NULL && header->mapped))
-        return herring_resize_mapped(header, bytes);
+    if (bytes >= HERRING_HUGE_PAGE) return herring_resize_mapped(header, bytes);
+    if (header != NULL && header->mapped) return herring_leave_mapping(header, bytes);
 #endif
     header = PyMem_Realloc(header, bytes);
     return header == NULL ? NULL : herring_close_header(header, bytes, 0);

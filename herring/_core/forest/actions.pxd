@@ -36,6 +36,7 @@ from herring._core.forest.tour cimport (
     position_of,
     position_of_index,
     profile_of,
+    signed_rightly,
 )
 
 
@@ -51,6 +52,8 @@ cdef struct Call:
     bint admits
     # Arguments, and then results. An amount that is missing is NaN.
     int64_t integer
+    # What the integer was converted from, borrowed, where a message may need it.
+    PyObject* given
     double amounts[2]
     bint has_floats[2]
     # A node in the result, with a reference for the caller; or NULL.
@@ -88,7 +91,7 @@ cdef inline bint give_node(KeyTable table, Call* call, int64_t node) noexcept:
 
 
 cdef inline bint give_amount(Woods* woods, Call* call, int column, double amount) noexcept:
-    call.amounts[0] = amount
+    call.amounts[0] = signed_rightly(&woods.tour, column, amount)
     call.has_floats[0] = woods.tour.has_float_lengths if column == LENGTH else woods.tour.has_float_values
     return True
 
@@ -115,7 +118,7 @@ cdef inline bint ask_index(Woods* woods, KeyTable _table, Call* call) except -1:
 
 cdef inline bint ask_node_at(Woods* woods, KeyTable table, Call* call) except -1:
     if not -table.live <= call.integer < table.live:
-        refuse_bound("index", call.integer, <object>call.keys, -table.live, table.live - 1)
+        refuse_bound("index", call.integer, <object>call.given, -table.live, table.live - 1)
     cdef int64_t index = call.integer + table.live if call.integer < 0 else call.integer
     return give_node(table, call, node_at_position(&woods.tour, position_of_index(&woods.tour, index)))
 

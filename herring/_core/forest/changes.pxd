@@ -5,7 +5,7 @@ from libc.stdint cimport int32_t, int64_t
 from herring._core.base.arrays cimport Array, Item, append_integer, new_array, new_integers
 from herring._core.base.key_table cimport KeyTable, list_dense_numbers
 from herring._core.base.memory cimport free_array, roomy, try_resize
-from herring._core.forest.brackets cimport COLUMNS, LENGTH, amount_item, closes, note_homes
+from herring._core.forest.brackets cimport COLUMNS, LENGTH, VALUE, amount_item, closes, note_homes
 from herring._core.forest.tour cimport (
     CLOSING,
     OPENING,
@@ -17,6 +17,7 @@ from herring._core.forest.tour cimport (
     check_node_count,
     node_at_position,
     node_in,
+    note_amount,
     position_of,
     token_for,
     write_bracket,
@@ -33,18 +34,13 @@ from herring._core.sequence.edits cimport (
 )
 from herring._core.sequence.elements cimport no_elements, room_for
 from herring._core.sequence.node cimport BLOCK_STALE, Node, Stretch, column_of, part_of, slots
+from herring._core.sequence.slices cimport require
 from herring._core.sequence.tree cimport spread_growth
 from herring._core.sequence.walks cimport copy_range, free_tree
 
 cdef enum:
     # Cutting out a piece and linking it in again costs about as much as copying this many brackets.
     CUT_PRICE = 32
-
-
-cdef inline int insist(bint had_memory) except -1:
-    if not had_memory:
-        raise MemoryError()
-    return 0
 
 
 cdef inline void rehome(Node* block, Home* old, Home* homes, const int64_t* numbers) noexcept:
@@ -73,7 +69,7 @@ cdef inline bint move_homes(Tour* tour, int64_t capacity, const int64_t* numbers
 
 cdef inline void close_node_gaps(Tour* tour, KeyTable table) noexcept:
     """Gives back what removed nodes held, once they are enough to pay for it. Without memory, it waits."""
-    if table.count - table.live <= table.live // 4 or table.batches:
+    if table.count - table.live <= table.live // 16 or table.batches:
         return
     cdef int64_t* numbers = <int64_t*>try_resize(NULL, table.count, sizeof(int64_t))
     if numbers != NULL:
@@ -92,21 +88,25 @@ cdef inline int insert_leaf(
     cdef int side
     check_node_count(tour.brackets.size // 2 + 1)
     if node >= tour.capacity:
-        insist(move_homes(tour, roomy(node + 8, node), NULL))
+        require(move_homes(tour, roomy(node + 8, node), NULL))
     for side in range(2):
         write_bracket(part_of(pair, side, 1), token_for(tour.homes, node, side), length, value)
-    return insist(insert_stretch(&tour.brackets, position, pair))
+    require(insert_stretch(&tour.brackets, position, pair))
+    note_amount(tour, LENGTH, length)
+    note_amount(tour, VALUE, value)
+    return 0
 
 
 cdef inline int move_range(Tour* tour, int32_t start, int32_t stop, int32_t position) except -1:
     """To a position that is not inside it."""
     if position <= start:
-        return insist(swap_ranges(&tour.brackets, position, start, stop))
-    return insist(swap_ranges(&tour.brackets, start, stop, position))
+        return require(swap_ranges(&tour.brackets, position, start, stop))
+    return require(swap_ranges(&tour.brackets, start, stop, position))
 
 
 cdef inline void set_amount(Tour* tour, int64_t node, int column, double amount) noexcept:
     cdef int side
+    note_amount(tour, column, amount)
     for side in range(2):
         column_of(bracket_of(tour, node, side), column)[0] = amount_item(-amount if side else amount)
         tour.homes[node].blocks[side].flags |= BLOCK_STALE
@@ -122,7 +122,7 @@ cdef inline void unbracket(Tour* tour, int64_t node) noexcept:
 
 cdef inline int cut_range(Tour* tour, int32_t start, int32_t stop) except -1:
     cdef Node* piece = NULL
-    insist(exchange(&tour.brackets, start, stop, &piece))
+    require(exchange(&tour.brackets, start, stop, &piece))
     free_tree(piece, False)
     return 0
 
@@ -174,7 +174,7 @@ cdef inline int rearrange_by_cutting(Tour* tour, const int32_t* cuts, Array orde
     cdef Node** parts = <Node**>room.items
     cdef Node** arranged = parts + order.count + 2
     cdef int64_t index
-    insist(take_apart(&tour.brackets, cuts, <int>order.count + 1, parts))
+    require(take_apart(&tour.brackets, cuts, <int>order.count + 1, parts))
     arranged[0], arranged[order.count + 1] = parts[0], parts[order.count + 1]
     for index in range(order.count):
         arranged[index + 1] = parts[order.items[index] + 1]
@@ -199,4 +199,4 @@ cdef inline int rearrange_by_copying(Tour* tour, const int32_t* cuts, Array orde
     for start in range(cuts[0], cuts[order.count]):
         bracket = element_at(&tour.brackets, start)
         note_homes(tour.brackets.finger, bracket)
-    return insist(had_memory)
+    return require(had_memory)

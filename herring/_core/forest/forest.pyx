@@ -180,7 +180,7 @@ cdef object amount_result(Keyed forest, Action action, int column, object first,
     cdef Call call = new_call(column)
     if not perform(forest, action, &call, first, second, None):
         return None
-    return amount_object(call.amounts[0] + 0.0, call.has_floats[0])  # adding 0 turns -0 into 0
+    return amount_object(call.amounts[0], call.has_floats[0])
 
 
 cdef Array list_nodes(Keyed forest, Action action, Call* call, object first, object second, Array lines):
@@ -377,7 +377,7 @@ cdef class ForestCore(Keyed):
     def node_at(self, index):
         """The node at a place in the preorder. A negative one counts from the end. O(log n)."""
         cdef Call call = new_call(as_index(index))
-        call.keys = <PyObject*>index
+        call.given = <PyObject*>index
         return node_result(self, ask_node_at, call, None, None)
 
     def value(self, v):

@@ -10,7 +10,7 @@ from herring._core.base.arguments cimport allow_interrupt, check_same_length
 from herring._core.base.arrays cimport Array, Item, new_array, new_integers, new_item, object_at, read_buffer
 from herring._core.base.columns cimport column_values, is_from, is_missing
 from herring._core.base.key_batch cimport KeyBatch, find_keys
-from herring._core.base.key_table cimport KeyTable
+from herring._core.base.key_table cimport ABSENT, KeyTable, Lookup, find_key, start_lookup
 from herring._core.forest.brackets cimport amount_in, amount_item
 from herring._core.forest.outlines cimport Line, line_at, load_tour
 from herring._core.forest.tour cimport NO_NODE, Tour, check_node_count
@@ -80,8 +80,20 @@ cdef inline int admit_rows(KeyTable table, Array ids) except -1:
     for row in range(ids.count):
         if numbers.items[row] != first + row:
             earlier = "in roots" if numbers.items[row] < first else f"ids[{numbers.items[row] - first}]"
-            raise ValueError(f"ids[{row}] is {object_at(ids, row)!r}, which is {earlier} too")
+            raise ValueError(f"ids[{row}] is {object_at(ids, row)!r}, a repeat: it is {earlier} too")
     return 0
+
+
+cdef inline str remedy(KeyTable table, object parent):
+    """A CSV's two columns are often read as different types."""
+    text = str(parent)
+    cdef Lookup lookup
+    for twin in (text, int(text) if len(text) < 30 and text.removeprefix("-").isdecimal() else text):
+        lookup = start_lookup(twin)
+        find_key(table, &lookup)
+        if lookup.number != ABSENT:
+            return f", though {twin!r} is an id: give the ids, parents and roots one type"
+    return ": give it one, or name it in roots="
 
 
 cdef inline Array parent_numbers(KeyTable table, Array ids, Array parents):
@@ -99,7 +111,7 @@ cdef inline Array parent_numbers(KeyTable table, Array ids, Array parents):
         if numbers.items[row] < 0:
             raise ValueError(
                 f"parents[{row}] is {object_at(parents, row)!r}, the parent of {object_at(ids, row)!r}, "
-                "but it has no row: give it one, or name it in roots="
+                f"but it has no row{remedy(table, object_at(parents, row))}"
             )
     return numbers
 
@@ -120,7 +132,7 @@ cdef inline Array lines_for(int64_t roots, Array ids, Array parents, Array lengt
         if lengths is not None and not isnan((<double*>lengths.items)[row]):
             line.length = (<double*>lengths.items)[row]
         elif lengths is not None and line.parent != NO_NODE:
-            raise ValueError(f"lengths[{row}] is missing, but {object_at(ids, row)!r} is not a root")
+            raise ValueError(f"lengths[{row}] is missing, but the id {object_at(ids, row)!r} is not a root")
     return lines
 
 
@@ -129,5 +141,15 @@ cdef inline int load_rows(
 ) except -1:
     cdef int64_t row = load_tour(tour, lines_for(roots, ids, parents, lengths, values)) - roots
     if row < ids.count:
-        raise ValueError(f"ids[{row}] is {object_at(ids, row)!r}, which is its own ancestor: a cycle")
+        cycle = cycle_from(row, roots, ids, parents)
+        raise ValueError(f"ids[{row}] is {object_at(ids, row)!r}, which is on a cycle of parents: {cycle}")
     return 0
+
+
+cdef inline str cycle_from(int64_t first, int64_t roots, Array ids, Array parents):
+    cdef int64_t row = parents.items[first] - roots
+    cdef list names = [repr(object_at(ids, first))]
+    while row != first and len(names) < 8:
+        names.append(repr(object_at(ids, row)))
+        row = parents.items[row] - roots
+    return " -> ".join(names + [names[0] if row == first else "..."])

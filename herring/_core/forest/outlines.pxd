@@ -12,6 +12,7 @@ from herring._core.forest.tour cimport (
     Home,
     Tour,
     node_in,
+    note_amount,
     position_of,
     token_for,
     write_bracket,
@@ -19,6 +20,7 @@ from herring._core.forest.tour cimport (
 from herring._core.sequence.edits cimport element_at, insert_stretch
 from herring._core.sequence.elements cimport room_for
 from herring._core.sequence.node cimport Stretch, column_of, part_of
+from herring._core.sequence.slices cimport require
 
 
 cdef struct Line:
@@ -114,13 +116,14 @@ cdef inline int64_t load_tour(Tour* tour, Array lines) except -1:
     for node in range(lines.count):
         write_node(tour, brackets, node, placings[node], line_at(lines, node))
         allow_interrupt(node)
-    if lines.count and not insert_stretch(&tour.brackets, 0, brackets):
-        raise MemoryError()
+    require(lines.count == 0 or insert_stretch(&tour.brackets, 0, brackets))
     return lines.count
 
 
 cdef inline void write_node(Tour* tour, Stretch brackets, int64_t node, Placing placing, Line* line) noexcept:
     cdef int side
+    note_amount(tour, LENGTH, line.length)
+    note_amount(tour, VALUE, line.value)
     for side in range(2):
         bracket = part_of(brackets, placing.position + side * (2 * placing.size - 1), 1)
         write_bracket(bracket, token_for(tour.homes, node, side), line.length, line.value)

@@ -1,10 +1,12 @@
 # A forest as one Euler tour, and the queries on it. A node is known here by its number in the key table, and
 # a bracket by its *position* in the tour. No range is ever reversed.
 
+from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t, uintptr_t
 
 from herring._core.base.arrays cimport Item
 from herring._core.forest.brackets cimport (
+    COLUMNS,
     LENGTH,
     VALUE,
     Profile,
@@ -42,12 +44,22 @@ cdef struct Tour:
     int64_t capacity
     bint has_float_lengths
     bint has_float_values
+    # By column: whether any amount was ever negative. If not, rounding must not make a total so.
+    bint has_negatives[COLUMNS]
 
 
 cdef inline int check_node_count(int64_t count) except -1:
     if count > MOST_NODES:
         raise OverflowError(f"a forest of {count} nodes is past the limit of {MOST_NODES}")
     return 0
+
+
+cdef inline void note_amount(Tour* tour, int column, double amount) noexcept:
+    tour.has_negatives[column] |= amount < 0
+
+
+cdef inline double signed_rightly(Tour* tour, int column, double total) noexcept:
+    return 0 if -INFINITY < total <= 0 and (total == 0 or not tour.has_negatives[column]) else total
 
 
 cdef inline Item token_for(Home* homes, int64_t node, int side) noexcept:
@@ -125,5 +137,5 @@ cdef inline int32_t lca_at(Tour* tour, int32_t u, int32_t v) noexcept:
 cdef inline bint measure_between(Tour* tour, int32_t u, int32_t v, double* distance) noexcept:
     """False across trees."""
     cdef Profile way = way_between(tour, u, v)
-    distance[0] = (way.length - way.length_at_lowest) - way.length_at_lowest
+    distance[0] = signed_rightly(tour, LENGTH, (way.length - way.length_at_lowest) - way.length_at_lowest)
     return way.lowest == 0 or -way.lowest <= depth_at(tour, min(u, v))

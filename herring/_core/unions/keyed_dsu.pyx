@@ -57,11 +57,19 @@ cdef inline History* history_of(KeyTable table) noexcept:
     return &(<DSUCore>table.owner).history
 
 
-cdef Array read_keys(object source):
+cdef inline object plain_key(KeyTable table, object key):
+    """An Arrow scalar stands for what it holds, except a NaN, which is equal only to itself."""
+    plain = plain_scalar(key)
+    if plain is key or plain != plain or (table is not None and table.keeps_scalars):
+        return key
+    return plain
+
+
+cdef Array read_keys(KeyTable table, object source):
     cdef Array keys = new_references()
     for item in sized_for(keys, source):
         allow_interrupt(keys.count)
-        item = plain_scalar(item)
+        item = plain_key(table, item)
         append_reference(keys, <PyObject*>item)
     return keys
 
@@ -70,13 +78,13 @@ cdef list values_by_key(object mapping, list keys):
     """The mapping may have Arrow's wrappers for keys, or what they hold."""
     cdef list values = []
     for key in keys:
-        plain = plain_scalar(key)
+        plain = plain_key(None, key)
         values.append(mapping[plain if plain is key or plain in mapping else key])
     return values
 
 
 cdef inline int64_t element_of(KeyTable table, object key) except -1:
-    return number_of(table, plain_scalar(key))
+    return number_of(table, plain_key(table, key))
 
 
 cdef KeyBatch admitted(Array keys, DSUCore core):
@@ -164,7 +172,7 @@ cdef class KeyedCore(Keyed):
         if isinstance(values, Mapping):
             keys = list(keys)
             values = values_by_key(values, keys)
-        cdef Array listed = read_keys(keys), numbers = None
+        cdef Array listed = read_keys(None, keys), numbers = None
         if values is not None:
             numbers = read_integers(values, "values", OverflowError)
         cdef KeyBatch batch = admitted(listed, new_dsu(0, numbers))
@@ -174,7 +182,7 @@ cdef class KeyedCore(Keyed):
         self.replace(batch.table)
 
     def __contains__(self, key):
-        return self.has_key(plain_scalar(key))
+        return self.has_key(plain_key(self.current(), key))
 
     def __sizeof__(self):
         table = self.current()
@@ -193,7 +201,7 @@ cdef class KeyedCore(Keyed):
         if not history_of(table).has_values and value is not None:
             raise ValueError("this structure was made without values=, so a key takes none")
         cdef int64_t given = 0 if value is None else as_int64(value, "value")
-        cdef int64_t held = add_key(table, plain_scalar(key), given)
+        cdef int64_t held = add_key(table, plain_key(table, key), given)
         if held != given:
             refuse_other_value(key, held, given)
         return key
@@ -203,9 +211,9 @@ cdef class KeyedCore(Keyed):
         cdef Moment moment
         if time is not None:
             as_moment(time, &moment, FOR_UNION, "time")
-        u, v = plain_scalar(u), plain_scalar(v)
-        cdef Pair pair = start_pair(u, v)
         table = self.current()
+        u, v = plain_key(table, u), plain_key(table, v)
+        cdef Pair pair = start_pair(u, v)
         while True:
             find_pair(table, &pair)
             with cython.critical_section(table.owner):
@@ -214,9 +222,9 @@ cdef class KeyedCore(Keyed):
 
     def union_many(self, us, vs, times=None):
         """`union` of each pair in turn, after all are checked."""
-        cdef Array firsts = read_keys(us), seconds = read_keys(vs)
-        cdef Array moments = None if times is None else read_moments(times, FOR_UNION, "times")
         table = self.current()
+        cdef Array firsts = read_keys(table, us), seconds = read_keys(table, vs)
+        cdef Array moments = None if times is None else read_moments(times, FOR_UNION, "times")
         batch = find_keys(table, "us", firsts, seconds, not history_of(table).has_values)
         while True:
             with cython.critical_section(table.owner):
@@ -241,7 +249,7 @@ cdef class KeyedCore(Keyed):
     def find_many(self, us, at=None):
         """`find` of each key, as a list. `at` is one time, or one for each."""
         table = self.current()
-        cdef Array numbers = find_keys(table, "us", read_keys(us), None, False).firsts
+        cdef Array numbers = find_keys(table, "us", read_keys(table, us), None, False).firsts
         cdef Array moments = read_query_moments(at, numbers.count)
         with cython.critical_section(table.owner):
             find_each(&history_of(table).merges, numbers, moments)
@@ -251,9 +259,9 @@ cdef class KeyedCore(Keyed):
         """Whether two keys are in one component. O(log n)."""
         cdef Moment moment
         as_moment(at, &moment, FOR_READ, "at")
-        u, v = plain_scalar(u), plain_scalar(v)
-        cdef Pair pair = start_pair(u, v)
         table = self.current()
+        u, v = plain_key(table, u), plain_key(table, v)
+        cdef Pair pair = start_pair(u, v)
         find_pair(table, &pair)
         require_known(&pair.first)
         require_known(&pair.second)
@@ -264,7 +272,7 @@ cdef class KeyedCore(Keyed):
     def connected_many(self, us, vs, at=None):
         """`connected` of each pair, as a `memoryview` of format '?'. `at` is one time, or one for each."""
         table = self.current()
-        batch = find_keys(table, "us", read_keys(us), read_keys(vs), False)
+        batch = find_keys(table, "us", read_keys(table, us), read_keys(table, vs), False)
         cdef Array moments = read_query_moments(at, batch.firsts.count)
         mask = bytearray(batch.firsts.count)
         with cython.critical_section(table.owner):
@@ -334,9 +342,10 @@ cdef class KeyedCore(Keyed):
             raise ValueError("its keys are not a list")
         cdef DSUCore core = new_dsu(0, None)
         core._restore(history)
-        cdef KeyBatch batch = admitted(read_keys(keys), core)
+        cdef KeyBatch batch = admitted(read_keys(None, keys), core)
         if batch.table.count < batch.us.count:  # a pickle can have an Arrow scalar beside its own value
             batch = admitted(read_objects(keys), core)
+            batch.table.keeps_scalars = True
         if not batch.table.count == batch.us.count == core.history.merges.size:
             raise ValueError("its keys do not match its elements")
         self.replace(batch.table)

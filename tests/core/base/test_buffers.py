@@ -103,7 +103,13 @@ def test_a_stored_keyed_dsu_with_arrows_wrappers_for_keys_opens_whole():
     dsu._restore((list(pa.array(["a", "b"])), PersistentDSU(2)._payload()))
     assert dsu.find_many(pa.array(["b"])) == ["b"]
     dsu._restore((["a", pa.scalar("a")], PersistentDSU(2)._payload()))
-    assert dsu.groups() == [["a"], [pa.scalar("a")]]
+    assert dsu.groups() == [["a"], [pa.scalar("a")]] and not dsu.copy().connected("a", pa.scalar("a"))
+
+
+def test_arrow_scalars_without_a_plain_value_stay_keys():
+    pa = pytest.importorskip("pyarrow")
+    for key in pa.scalar(float("nan")), pa.scalar(2**62, pa.timestamp("s")):
+        assert KeyedDSU([key]).find(key) is key
 
 
 def test_numpys_bytes_are_bytes():

@@ -20,8 +20,10 @@ bytearray(30 << 20)  # after this, glibc serves large blocks from its heap
 before, size = marked(), 10**6
 built = [herring.PersistentDSU(size), herring.IntTreap(range(size)), herring.KeyedDSU(range(size))]
 built.append(herring.SqrtParentArray(range(-1, size)))
+forest = herring.Forest(range(200_000), [None, *range(199_999)])
 during = marked()
 del built
+forest.prune(1)
 print(during > before, marked() - before, end="")
 """
 

@@ -30,8 +30,8 @@ def one_edge(weight):
             (f"graph.{read}('a', 'typo')", KeyError, "typo")
             for read in ("connected", "joined_at", "path", "remove_edge")
         ),
-        ("graph.connected_many(['a', 'a'], ['b', 'typo'])", KeyError, "vs[1] is not a known key"),
-        ("graph.labels(keys=['a', 'typo'])", KeyError, "keys[1] is not a known key"),
+        ("graph.connected_many(['a', 'a'], ['b', 'typo'])", KeyError, "vs[1] is not known"),
+        ("graph.labels(keys=['a', 'typo'])", KeyError, "keys[1] is not known"),
         ("graph.remove_edge('a', 'c')", KeyError, "('a', 'c')"),
         ("graph.remove_edges(['a', 'a'], ['b', 'c'])", KeyError, "no edge between us[1] and vs[1]"),
         ("graph.add_edge('new', [], 1)", TypeError, "unhashable"),

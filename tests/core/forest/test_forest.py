@@ -32,7 +32,7 @@ READS = "parent root children descendants depth lca size sum index value length 
             (f"forest.{name}('ann', 'typo')", KeyError, "typo")
             for name in ("lca", "path", "distance", "path_sum", "is_ancestor", "move")
         ),
-        ("forest.lca_many(['ann'], ['typo'])", KeyError, "vs[0] is not a known key"),
+        ("forest.lca_many(['ann'], ['typo'])", KeyError, "vs[0] is not known"),
         ("forest.distance_many(['ann'], [])", ValueError, "have 1 and 0 items"),
         ("forest.parent(None)", ValueError, "v is missing"),
         ("forest.lca('ann', None)", ValueError, "is missing"),
@@ -61,8 +61,8 @@ READS = "parent root children descendants depth lca size sum index value length 
         ("forest.set_length('ann', math.nan)", ValueError, "which only a root's may be"),
         ("forest.set_value('ann', math.inf)", ValueError, "the value is inf, but must be finite"),
         ("forest.set_value('ann', 2**53 + 1)", OverflowError, "exact only to 2^53"),
-        ("forest.__init__([7, 8, 7], [None] * 3)", ValueError, "ids[2] is 7, which is ids[0] too"),
-        ("forest.__init__([7], [None], roots=[7])", ValueError, "ids[0] is 7, which is in roots too"),
+        ("forest.__init__([7, 8, 7], [None] * 3)", ValueError, "ids[2] is 7, a repeat: it is ids[0] too"),
+        ("forest.__init__([7], [None], roots=[7])", ValueError, "ids[0] is 7, a repeat: it is in roots too"),
         ("forest.__init__([7, None], [None, 7])", ValueError, "ids[1] is missing"),
         (
             "forest.__init__([7, 8], [None, -1])",
@@ -72,8 +72,14 @@ READS = "parent root children descendants depth lca size sum index value length 
         (
             "forest.__init__([6, 7, 8, 9], [8, 7, 9, 8], roots=[0])",
             ValueError,
-            "ids[2] is 8, which is its own ancestor",
+            "ids[2] is 8, which is on a cycle of parents: 8 -> 9 -> 8",
         ),
+        (
+            "forest.__init__(['1', '2'], [None, 1])",
+            ValueError,
+            "though '1' is an id: give the ids, parents and",
+        ),
+        ("forest.__init__(['1'], ['-1'], roots=[-1])", ValueError, "though -1 is an id"),
         ("forest.__init__([7, 8], [None])", ValueError, "ids and parents must have the same length"),
         (
             "forest.__init__([7], [None], values=[1, 2])",
@@ -83,7 +89,7 @@ READS = "parent root children descendants depth lca size sum index value length 
         (
             "forest.__init__([7, 8], [7, 7], lengths=[1, None])",
             ValueError,
-            "lengths[1] is missing, but 8 is not",
+            "lengths[1] is missing, but the id 8 is not",
         ),
         (
             "forest.__init__([7, 8], [7, 7], values=np.array([1, np.inf]))",
@@ -177,6 +183,32 @@ def test_rounding_does_not_build_up_over_edits():
             forest.set_value(node, amount)
             forest.sum(0)
     assert (forest.distance(0, 299), forest.sum(100), forest.path_sum(5, 8)) == (149.5, 100, 2)
+
+
+def test_rounding_makes_no_total_negative_unless_an_amount_is():
+    amounts = [0, 0.2, 0.3, 0.2, 0]
+    forest = Forest(range(5), [None, 0, 1, 2, 0], lengths=amounts, values=amounts)
+    assert (
+        repr([forest.distance(4, 0), forest.distance_many([4], [0]).item(), forest.path_sum(4, 0)])
+        == "[0.0, 0.0, 0.0]"
+    )
+    forest.set_length(4, -1)
+    assert forest.distance(4, 0) == pytest.approx(-1)
+
+
+def test_nulls_do_not_hide_what_a_column_is():
+    pd, pl, pa = map(pytest.importorskip, ["pandas", "polars", "pyarrow"])
+    encoded = pa.array([None, 2**60 + 1]).dictionary_encode(null_encoding="encode")
+    assert Forest([2**60 + 1, 2], encoded).parent(2) == 2**60 + 1
+    narrow = pd.Series([None, 2**24], dtype="float32")
+    for parents in (
+        narrow.astype("Float32"),
+        narrow.astype("category"),
+        pl.from_pandas(narrow),
+        pa.array(narrow),
+    ):
+        with pytest.raises(ValueError, match=r"parents\[1\] is .* a float too large"):
+            Forest([2**24, 5], parents)
 
 
 def test_a_sum_past_the_floats_is_refused():

@@ -27,9 +27,9 @@ def churn(forest):
     """Enough for the homes to move, and the nodes to be numbered afresh."""
     for node in range(100, 160):
         forest.add(node, 100 if node > 100 else None)
-    forest.prune(100)
     if "spare" in forest:
         forest.remove("spare")
+    forest.prune(100)
 
 
 MEDDLES = {
@@ -96,6 +96,28 @@ def test_a_callback_that_raises_or_edits_leaves_the_forest_sound(call, meddle):
         assert count and forest == forest.copy() and len(set(forest)) == len(forest)
         if count <= when:
             break
+
+
+@pytest.mark.parametrize("when", range(1, 6))
+def test_a_call_finds_its_ids_again_if_a_callback_has_them_numbered_afresh(when):
+    class Id(int):
+        __hash__ = int.__hash__
+
+        def __eq__(self, other):
+            if next(comparisons) == when:
+                churn(forest)
+            return int(self) == other
+
+    forest, comparisons = (
+        Forest(range(8), [node // 2 for node in range(8)], roots=["spare"]),
+        itertools.count(1),
+    )
+    forest.move(Id(7), Id(2), before=Id(5))
+    assert (
+        forest.path(Id(7), Id(6)) == [7, 2, 1, 3, 6]
+        and forest.children(2) == [4, 7, 5]
+        and "spare" not in forest
+    )
 
 
 def test_references_are_neither_leaked_nor_lost_and_cycles_are_collected():
