@@ -1,4 +1,4 @@
-"""Three compiled data structures: a tree with range edits, a union-find with a past, and a treap."""
+"""Trees with LCA under edits, connectivity at any time or threshold, and lists with O(log n) edits."""
 
 from herring import _core  # noqa: F401 (says what to run if the checkout was never built)
 

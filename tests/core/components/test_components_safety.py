@@ -9,17 +9,10 @@ from contextlib import suppress
 import numpy as np
 import pytest
 from concurrency import ROUNDS, in_threads, signalled
+from meddling import fail, meddled_with
 from structures import round_trip
 
 from herring import Components
-
-
-class Meddling(Exception):
-    pass
-
-
-def fail(graph):
-    raise Meddling
 
 
 def churn(graph):
@@ -63,39 +56,14 @@ CALLS = [
 @pytest.mark.parametrize("meddle", MEDDLES)
 @pytest.mark.parametrize("call", CALLS)
 def test_a_callback_that_raises_or_edits_leaves_the_graph_sound(call, meddle):
-    class Key:
-        def __init__(self, number):
-            self.number = number
+    def build(Key):
+        return Components(map(Key, range(8)), map(Key, range(1, 9)), range(8), keys=["x", "y"])
 
-        def interfere(self, result):
-            if next(callbacks) == turn:
-                MEDDLES[meddle](graph)
-            return result
-
-        def __hash__(self):
-            return self.interfere(self.number % 2)
-
-        def __eq__(self, other):
-            return self.interfere(isinstance(other, Key) and self.number == other.number)
-
-        def __index__(self):
-            return self.interfere(self.number)
-
-        def __del__(self):
-            with suppress(Meddling):
-                self.interfere(None)
-
-    for when in range(40):
-        turn, callbacks = None, itertools.count()
-        graph = Components(map(Key, range(8)), map(Key, range(1, 9)), range(8), keys=["x", "y"])
-        turn, callbacks = when, itertools.count()
-        with suppress(Meddling, KeyError):
-            exec(call, {"graph": graph, "Key": Key})
-        turn, count = None, next(callbacks)
+    for graph in meddled_with(
+        build, lambda graph, Key: exec(call, {"graph": graph, "Key": Key}), MEDDLES[meddle]
+    ):
         graph._check()
-        assert count and graph.groups(4) == graph.copy().groups(4) and len(set(graph)) == len(graph)
-        if count <= when:
-            break
+        assert graph.groups(4) == graph.copy().groups(4) and len(set(graph)) == len(graph)
 
 
 @pytest.mark.parametrize("at_once", [False, True])

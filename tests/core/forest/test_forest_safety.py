@@ -4,23 +4,15 @@ import gc
 import itertools
 import sys
 import weakref
-from contextlib import suppress
 
 import numpy as np
 import pytest
 from concurrency import ROUNDS, in_threads, signalled
+from meddling import fail, meddled_with
 
 from herring import Forest
 
 pytestmark = pytest.mark.usefixtures("tiny_blocks")
-
-
-class Meddling(Exception):
-    pass
-
-
-def fail(forest):
-    raise Meddling
 
 
 def churn(forest):
@@ -63,39 +55,14 @@ CALLS = [
 @pytest.mark.parametrize("meddle", MEDDLES)
 @pytest.mark.parametrize("call", CALLS)
 def test_a_callback_that_raises_or_edits_leaves_the_forest_sound(call, meddle):
-    class Id:
-        def __init__(self, number):
-            self.number = number
+    def build(Id):
+        return Forest(map(Id, range(8)), [Id(node // 2) for node in range(8)], roots=["spare"])
 
-        def interfere(self, result):
-            if next(callbacks) == turn:
-                MEDDLES[meddle](forest)
-            return result
-
-        def __hash__(self):
-            return self.interfere(self.number % 2)
-
-        def __eq__(self, other):
-            return self.interfere(isinstance(other, Id) and self.number == other.number)
-
-        def __index__(self):
-            return self.interfere(self.number)
-
-        def __del__(self):
-            with suppress(Meddling):
-                self.interfere(None)
-
-    for when in range(40):
-        turn, callbacks = None, itertools.count()
-        forest = Forest(map(Id, range(8)), [Id(node // 2) for node in range(8)], roots=["spare"])
-        turn, callbacks = when, itertools.count()
-        with suppress(Meddling, LookupError, ValueError):
-            exec(call, {"forest": forest, "Id": Id})
-        turn, count = None, next(callbacks)
+    for forest in meddled_with(
+        build, lambda forest, Id: exec(call, {"forest": forest, "Id": Id}), MEDDLES[meddle]
+    ):
         forest._check()
-        assert count and forest == forest.copy() and len(set(forest)) == len(forest)
-        if count <= when:
-            break
+        assert forest == forest.copy() and len(set(forest)) == len(forest)
 
 
 @pytest.mark.parametrize("when", range(1, 6))
