@@ -13,7 +13,7 @@ def fail(structure):
 
 
 def meddled_with(build, call, meddle):
-    """Yields `build(Key)` after `call(structure, Key)`, with `meddle` run in the first callback, the second...
+    """Yields `build(Key)` after `call(structure, Key)`, with `meddle` run in each callback in turn.
 
     Half of all keys share a hash, and a key is an integer too.
     """
