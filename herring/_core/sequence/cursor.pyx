@@ -55,12 +55,16 @@ cdef class Cursor:
         cdef Handle fresh = Handle.__new__(Handle)
         cdef PyObject* dead = NULL
         with cython.critical_section(treap_lock):
-            position = boundary("index", position, index, -sequence.size, sequence.size)
+            position = boundary("index", position, index, 0, sequence.size)
             require(add_cursor(sequence, POSITIONS, self.side, <int32_t>position, <PyObject*>fresh))
             if self.handle != NULL:
                 drop_cursor(sequence, self.side, self.handle, &dead)
             self.handle = <PyObject*>fresh
         release_handles(dead)
+
+    @index.deleter
+    def index(self):
+        raise AttributeError("a cursor's index cannot be deleted")
 
     @property
     def gravity(self):

@@ -38,10 +38,12 @@ def test_the_manuals_table(edit, left, right):
 @pytest.mark.parametrize(
     ("call", "error", "message"),
     [
-        ("seq.cursor(4)", IndexError, "index 4 is out of range: it must be between -3 and 3"),
+        ("seq.cursor(4)", IndexError, "index 4 is out of range: it must be between 0 and 3"),
         ("seq.cursor(1.0)", TypeError, "float"),
         ("seq.cursor(1, gravity='up')", ValueError, "gravity is 'up', but must be 'left' or 'right'"),
-        ("cursor.index = -4", IndexError, "index -4"),
+        ("seq.cursor(-1)", IndexError, "index -1 is out of range"),
+        ("cursor.index -= 3", IndexError, "index -1 is out of range: it must be between 0 and 3"),
+        ("del cursor.index", AttributeError, "cannot be deleted"),
         ("cursor.gravity = 'left'", AttributeError, "not writable"),
         ("Cursor()", TypeError, r"seq.cursor\(index\)"),
         ("Cursor.__new__(Cursor).index", ValueError, r"seq.cursor\(index\)"),
@@ -50,7 +52,7 @@ def test_the_manuals_table(edit, left, right):
 )
 def test_a_bad_call_names_its_cause(call, error, message):
     seq = IntTreap([1, 2, 3])
-    cursor = seq.cursor(-1)
+    cursor = seq.cursor(2)
     with pytest.raises(error, match=message):
         exec(call, {"seq": seq, "cursor": cursor, "Cursor": Cursor})
     assert repr(cursor) == "<Cursor at index 2, with right gravity>"
