@@ -50,6 +50,9 @@ class _NumberTreap(_Treap):
 
         if copy is False:
             raise ValueError("a treap's elements do not lie in one array, so NumPy must copy them")
+        is_wide = dtype is None or numpy.dtype(dtype) in (self._dtype, "float64")
+        if not is_wide or type(self).__iter__ is not TreapCore.__iter__:
+            return numpy.array(list(self), dtype)  # a cast would wrap around where this raises
         return numpy.asarray(numpy.frombuffer(self._native_bytes(), self._dtype), dtype)
 
 
