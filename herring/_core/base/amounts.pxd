@@ -8,12 +8,8 @@ from cpython.number cimport PyIndex_Check, PyNumber_Index
 from libc.math cimport fabs, isfinite
 from libc.stdint cimport int64_t
 
-from herring._core.base.arguments cimport spelled
+from herring._core.base.arguments cimport spelled, subscripted
 from herring._core.base.portable cimport read_small_int
-
-
-cdef inline str named(str name, int64_t row):
-    return name if row < 0 else f"{name}[{row}]"
 
 
 cdef inline object numpy_kind(object given):
@@ -32,13 +28,13 @@ cdef inline double as_real(object given, str name, int64_t row) except? -1:
     if isinstance(given, float):
         return PyFloat_AS_DOUBLE(given)
     if type(given) is not int and not is_real(given):
-        raise TypeError(f"{named(name, row)} must be a real number, not {type(given).__name__}")
+        raise TypeError(f"{subscripted(name, row)} must be a real number, not {type(given).__name__}")
     return PyFloat_AsDouble(given)
 
 
 cdef inline int check_finite(double number, str name, int64_t row) except -1:
     if not isfinite(number):
-        raise ValueError(f"{named(name, row)} is {number}, but must be finite")
+        raise ValueError(f"{subscripted(name, row)} is {number}, but must be finite")
     return 0
 
 
@@ -56,9 +52,10 @@ cdef inline double as_amount(object given, str name, int64_t row, bint* has_floa
     if given is True or given is False:
         return given is True
     if not isinstance(given, float):
-        if numpy_kind(given) == "b":  # NumPy's booleans have no __index__
+        kind = numpy_kind(given)
+        if kind == "b":  # NumPy's booleans have no __index__
             return bool(given)
-        if PyIndex_Check(given):
+        if PyIndex_Check(given) and kind != "f":  # its arrays have one, whatever they hold
             return exact_amount(PyNumber_Index(given), name, row)
     has_floats[0] = True
     return as_finite(given, name, row)
@@ -66,14 +63,15 @@ cdef inline double as_amount(object given, str name, int64_t row, bint* has_floa
 
 cdef inline double exact_amount(object integer, str name, int64_t row) except? -1:
     if abs(integer) > <int64_t>1 << 53:
-        raise OverflowError(f"{named(name, row)} is {spelled(integer)}, but integers are exact only to 2^53")
+        name = subscripted(name, row)
+        raise OverflowError(f"{name} is {spelled(integer)}, but integers are exact only to 2^53")
     return integer
 
 
 cdef inline object amount_object(double amount, bint has_floats):
     """An amount, or a sum of them, as the caller gets it."""
     if not isfinite(amount):
-        raise OverflowError("the sum is too large for a float")
+        raise OverflowError("the sum is too large for a float, or a partial sum is")
     if not has_floats and fabs(amount) >= <int64_t>1 << 53:
         return PyLong_FromDouble(amount)
     if not has_floats and <int64_t>amount == amount:

@@ -38,7 +38,7 @@ class NumberTreapCore(TreapCore[_Number]):
         start: SupportsIndex = 0,
         stop: SupportsIndex | None = None,
         *,
-        axis: SupportsIndex | None = None,
+        axis: SupportsIndex | None = ...,
         out: None = None,
     ) -> int: ...
     def argmax(
@@ -46,7 +46,7 @@ class NumberTreapCore(TreapCore[_Number]):
         start: SupportsIndex = 0,
         stop: SupportsIndex | None = None,
         *,
-        axis: SupportsIndex | None = None,
+        axis: SupportsIndex | None = ...,
         out: None = None,
     ) -> int: ...
     def fill(

@@ -1,13 +1,16 @@
 """Treaps of unboxed numbers."""
 
+import sys
+
 cimport cython
 from cpython.bytearray cimport PyByteArray_FromStringAndSize
 from cpython.long cimport PyLong_AsLongLongAndOverflow, PyLong_AsUnsignedLongLongMask
 from cpython.number cimport PyIndex_Check, PyNumber_Index
+from cpython.object cimport PyTypeObject, inquiry
 from libc.math cimport isfinite
 from libc.stdint cimport INT32_MAX, INT64_MAX, INT64_MIN, int32_t, int64_t, uint64_t
 
-from herring._core.base.amounts cimport as_finite, check_finite
+from herring._core.base.amounts cimport as_finite, check_finite, numpy_kind
 from herring._core.base.arguments cimport (
     Range,
     allow_interrupt,
@@ -24,7 +27,6 @@ from herring._core.base.arrays cimport (
     new_integers,
     pack_integers,
     plain_values,
-    read_buffer,
     read_integers,
     unpack_integers,
 )
@@ -43,8 +45,8 @@ from herring._core.sequence.kinds.integers cimport ADD, FILL, integer_arithmetic
 from herring._core.sequence.order cimport count_up_to, index_of_extreme
 from herring._core.sequence.shared cimport register_kind, treap_lock
 from herring._core.sequence.slices cimport as_range
-from herring._core.sequence.sums cimport bisect_total, bisect_totals, sum_of, summary_of
-from herring._core.sequence.treap cimport TreapCore
+from herring._core.sequence.sums cimport bisect_total, bisect_totals, read_numbers, sum_of, summary_of
+from herring._core.sequence.treap cimport TreapCore, clear_treap
 
 cdef Kind* INTEGERS = register_kind(integer_kind())
 cdef Kind* FLOATS = register_kind(float_kind())
@@ -68,15 +70,13 @@ cdef class NumberTreapCore(TreapCore):
         check_for_numpy(axis, out)
         return extreme_of(self, start, stop, True, False)
 
-    def argmin(self, start=0, stop=None, *, axis=None, out=None):
+    def argmin(self, start=0, stop=None, *, axis=..., out=None):
         """The index, in the whole sequence, of a range's first least element. O(log n) amortised."""
-        check_for_numpy(axis, out)
-        return extreme_of(self, start, stop, False, True)
+        return index_for_caller(extreme_of(self, start, stop, False, True), axis, out)
 
-    def argmax(self, start=0, stop=None, *, axis=None, out=None):
+    def argmax(self, start=0, stop=None, *, axis=..., out=None):
         """The index, in the whole sequence, of a range's first greatest element. O(log n) amortised."""
-        check_for_numpy(axis, out)
-        return extreme_of(self, start, stop, True, True)
+        return index_for_caller(extreme_of(self, start, stop, True, True), axis, out)
 
     def fill(self, start, stop, value):
         """Sets each element of a range to `value`. O(log n)."""
@@ -138,6 +138,13 @@ cdef inline int check_for_numpy(object axis, object out) except -1:
     return 0
 
 
+cdef inline object index_for_caller(object index, object axis, object out):
+    """NumPy's functions always pass an axis, and their callers expect one of its integers."""
+    check_for_numpy(None if axis is Ellipsis else axis, out)
+    numpy = None if axis is Ellipsis else sys.modules.get("numpy")
+    return index if numpy is None else numpy.intp(index)
+
+
 cdef object extreme_of(NumberTreapCore treap, object start, object stop, bint is_most, bint wants_index):
     cdef Arithmetic* arithmetic = treap.arithmetic()
     cdef Sequence* sequence = &treap.sequence
@@ -168,12 +175,12 @@ cdef object place_in_order(NumberTreapCore treap, object given, bint is_after_eq
         return count_up_to(&treap.sequence, equals.stop if is_after_equals else equals.start - 1)
 
 
-cdef bint read_int64(object given, int64_t* value) except -1:
-    """False for anything but an integer of 64 bits."""
+cdef bint read_index(object given, int64_t* value) except -1:
+    """False for anything but an integer of 64 bits. A NumPy array has an __index__ whatever it holds."""
     cdef int overflow = 0
     if read_small_int(given, value):
         return True
-    if not PyIndex_Check(given):
+    if not PyIndex_Check(given) or numpy_kind(given) in ("b", "f"):
         return False
     value[0] = PyLong_AsLongLongAndOverflow(PyNumber_Index(given), &overflow)
     return not overflow
@@ -219,7 +226,7 @@ cdef class IntTreapCore(NumberTreapCore):
         return as_int64(given, name)
 
     cdef bint read_exactly(self, object given, int64_t* stored) except -1:
-        return read_int64(given, stored)
+        return read_index(given, stored)
 
 
 cdef class FloatTreapCore(NumberTreapCore):
@@ -236,7 +243,7 @@ cdef class FloatTreapCore(NumberTreapCore):
 
     cdef Array read_elements(self, object source, bint* has_floats):
         cdef bint are_floats = False
-        cdef Array ranks = read_buffer(source, "items", OverflowError, &are_floats)
+        cdef Array ranks = read_numbers(source, "items", &are_floats)
         if ranks is not None:
             return ranked(ranks, are_floats)
         ranks = new_integers(0)
@@ -256,7 +263,7 @@ cdef class FloatTreapCore(NumberTreapCore):
         if isinstance(given, float):
             stored[0] = float_rank(given)
             return isfinite(<double>given)
-        if not read_int64(given, &integer):
+        if not read_index(given, &integer):
             return False
         stored[0] = float_rank(integer)
         return -(<int64_t>1 << 53) <= integer <= <int64_t>1 << 53
@@ -277,3 +284,8 @@ cdef Array ranked(Array words, bint are_floats):
         words.items[index] = flip_negative(word) if are_floats else float_rank(word)
         check_finite(ranked_float(words.items[index]), "items", index)
     return words
+
+
+# A subclass can be part of a cycle.
+(<PyTypeObject*>IntTreapCore).tp_clear = <inquiry>clear_treap
+(<PyTypeObject*>FloatTreapCore).tp_clear = <inquiry>clear_treap

@@ -1,7 +1,7 @@
 from array import array
 from collections.abc import Callable, Iterable
 from types import GenericAlias
-from typing import Any, SupportsFloat, SupportsIndex, TypeVar
+from typing import Any, Never, SupportsFloat, SupportsIndex, TypeVar
 
 from typing_extensions import disjoint_base
 
@@ -21,6 +21,13 @@ class WeightedTreapCore(ObjectTreapCore[_Element]):
         self, items: Iterable[_Element] = (), *, weight: Callable[[_Element], SupportsFloat]
     ) -> None: ...
     def weight(self, index: SupportsIndex) -> float: ...
-    def sum(self, start: SupportsIndex = 0, stop: SupportsIndex | None = None) -> float: ...
+    def sum(
+        self,
+        start: SupportsIndex = 0,
+        stop: SupportsIndex | None = None,
+        *,
+        axis: Never = ...,
+        out: None = None,
+    ) -> float: ...
     def bisect_sum(self, total: SupportsFloat) -> int: ...
     def bisect_sum_many(self, totals: Iterable[SupportsFloat]) -> array[int]: ...

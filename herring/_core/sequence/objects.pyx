@@ -3,6 +3,7 @@
 from _collections_abc import GenericAlias
 
 cimport cython
+from cpython.number cimport PyIndex_Check, PyNumber_Index
 from cpython.object cimport PyObject, PyTypeObject, inquiry, traverseproc, visitproc
 from libc.stdint cimport INT32_MAX, int64_t
 
@@ -13,6 +14,7 @@ from herring._core.base.arguments cimport (
     check_same_length,
     check_size,
     check_source_size,
+    spelled,
 )
 from herring._core.base.arrays cimport (
     Array,
@@ -27,19 +29,20 @@ from herring._core.base.arrays cimport (
     unpack_integers,
 )
 from herring._core.sequence.arithmetic cimport Arithmetic
-from herring._core.sequence.blocks cimport copy_items
-from herring._core.sequence.edits cimport element_at
+from herring._core.sequence.blocks cimport copy_items, release_handles
+from herring._core.sequence.cursors cimport follow_edit
+from herring._core.sequence.edits cimport Sequence, element_at, open_sequence, set_root
 from herring._core.sequence.elements cimport elements_in, room_for
 from herring._core.sequence.kind cimport Kind
 from herring._core.sequence.kinds.floats cimport float_arithmetic, float_rank, ranked_float
 from herring._core.sequence.kinds.objects cimport object_kind
 from herring._core.sequence.kinds.weighted cimport WEIGHT, weighted_kind
-from herring._core.sequence.node cimport Stretch, column_of
+from herring._core.sequence.node cimport Node, Stretch, column_of
 from herring._core.sequence.shared cimport register_kind, treap_lock
-from herring._core.sequence.slices cimport element_index, remove_all
+from herring._core.sequence.slices cimport element_index, replace_slice
 from herring._core.sequence.sums cimport bisect_total, bisect_totals, sum_of
-from herring._core.sequence.treap cimport TreapCore
-from herring._core.sequence.walks cimport visit_references
+from herring._core.sequence.treap cimport TreapCore, clear_treap
+from herring._core.sequence.walks cimport free_tree, kill_all_handles, visit_references
 
 cdef Kind* OBJECTS = register_kind(object_kind())
 cdef Kind* WEIGHTED = register_kind(weighted_kind())
@@ -65,7 +68,7 @@ cdef class ObjectTreapCore(TreapCore):
         return 0
 
     cdef Array read_elements(self, object source, bint* has_floats):
-        """Not `read_objects`, which sees through Arrow's wrappers where `list` does not."""
+        """Not `read_objects`, which would read an endless iterable past the limit of size."""
         cdef Array references = new_references()
         for item in source:
             append_reference(references, <PyObject*>item)
@@ -111,8 +114,10 @@ cdef class WeightedTreapCore(ObjectTreapCore):
             weight, has_floats = ranked_float(column_of(element, WEIGHT).integer), self.sequence.has_floats
         return amount_object(weight, has_floats)
 
-    def sum(self, start=0, stop=None):
+    def sum(self, start=0, stop=None, *, axis=..., out=None):
         """The sum of the weights of a range. O(log n) amortised."""
+        if axis is not Ellipsis or out is not None:
+            raise TypeError("numpy.sum could mean the weights or the items: call seq.sum(), or sum(seq)")
         return sum_of(&self.sequence, &WEIGHING, start, stop)
 
     def bisect_sum(self, total):
@@ -127,9 +132,13 @@ cdef class WeightedTreapCore(ObjectTreapCore):
         return bisect_totals(&self.sequence, &WEIGHING, totals)
 
     def _payload(self):
-        cdef Array elements = self.copy_elements(), weights = new_integers(elements.count)
+        cdef Array elements
+        cdef bint has_floats
+        with cython.critical_section(treap_lock):
+            elements, has_floats, weigh = self.copy_elements(), self.sequence.has_floats, self.weigh
+        cdef Array weights = new_integers(elements.count)
         copy_items(<Item*>weights.items, column_of(elements_in(elements), WEIGHT), elements.count, False)
-        return array_list(elements), pack_integers(weights, 8), self.sequence.has_floats, self.function()
+        return array_list(elements), pack_integers(weights, 8), has_floats, weigh
 
     def _restore(self, payload, /):
         items, packed, has_floats, weigh = payload
@@ -152,12 +161,23 @@ cdef class WeightedTreapCore(ObjectTreapCore):
             return self.weigh
 
     cdef int start_again(self, Array elements, bint has_floats, object weigh) except -1:
-        cdef Array old_elements = self.copy_elements()  # their __del__ waits until all is in place
-        self.replace(0, INT32_MAX, elements, has_floats)
+        """Other threads see the elements, the type of their weights and the function change at once."""
+        cdef Sequence* sequence = &self.sequence
+        cdef Sequence staged
+        cdef PyObject* dead = NULL
+        cdef Node* old_root
+        open_sequence(&staged, WEIGHTED)
+        replace_slice(&staged, 0, 0, elements, False)
         with cython.critical_section(treap_lock):
-            self.sequence.has_floats, old_function = has_floats, self.weigh
+            old_root, old_function = sequence.root, self.weigh
+            follow_edit(sequence, 0, sequence.size, staged.size)
+            set_root(sequence, staged.root)
+            kill_all_handles(old_root, &dead)
+            sequence.has_floats = has_floats
             self.weigh = weigh  # last, and the old one is freed only after the lock
-        del old_elements, old_function
+        release_handles(dead)
+        free_tree(old_root, True)
+        del old_function
         return 0
 
     cdef TreapCore blank(self):
@@ -177,7 +197,14 @@ cdef class WeightedTreapCore(ObjectTreapCore):
 
 
 cdef inline int64_t stored_weight(object given, bint* has_floats) except -1:
-    cdef double weight = as_amount(given, "a weight", -1, has_floats)
+    cdef double weight
+    try:
+        weight = as_amount(given, "a weight", -1, has_floats)
+    except OverflowError:
+        if PyIndex_Check(given) and PyNumber_Index(given) < 0:
+            given, weight = spelled(PyNumber_Index(given)), -1
+        else:
+            raise
     if weight < 0:
         raise ValueError(f"a weight is {given}, but must not be negative")
     return float_rank(weight) if weight else 0
@@ -200,18 +227,13 @@ cdef int traverse_weighted(PyObject* treap, visitproc visit, void* argument) noe
     return visit(<PyObject*>(<WeightedTreapCore>treap).weigh, argument) or traverse(treap, visit, argument)
 
 
-cdef int clear(object treap) noexcept:
-    remove_all(&(<TreapCore>treap).sequence)
-    return 0
-
-
 cdef int clear_weighted(object treap) noexcept:
     (<WeightedTreapCore>treap).weigh = None
-    return clear(treap)
+    return clear_treap(treap)
 
 
 # Cython has no way to declare references that lie outside the object.
 (<PyTypeObject*>ObjectTreapCore).tp_traverse = <traverseproc>traverse
-(<PyTypeObject*>ObjectTreapCore).tp_clear = <inquiry>clear
+(<PyTypeObject*>ObjectTreapCore).tp_clear = <inquiry>clear_treap
 (<PyTypeObject*>WeightedTreapCore).tp_traverse = <traverseproc>traverse_weighted
 (<PyTypeObject*>WeightedTreapCore).tp_clear = <inquiry>clear_weighted

@@ -12,6 +12,11 @@ from herring._core.sequence.handles cimport sequence_of_handle
 from herring._core.sequence.kind cimport Kind, Tag
 from herring._core.sequence.node cimport Node
 
+
+cdef extern from "Python.h":
+    bint is_finalised "PyObject_GC_IsFinalized" (PyObject* target)
+
+
 treap_lock = object()
 no_element = object()
 settings.draws = <uint64_t>hash("herring")  # random for each process, unless PYTHONHASHSEED is set
@@ -33,26 +38,16 @@ cdef class Handle:
     @property
     def value(self):
         """The element. ValueError if the handle is dead. O(log n)."""
-        cdef Sequence* sequence
-        cdef int32_t index = 0
-        with cython.critical_section(treap_lock):
-            if self.is_alive:
-                sequence = sequence_of_handle(self, &index)
-                return item_object(sequence.kind, item_at(sequence, index)[0])
-        raise ValueError("the handle is dead: its element was deleted")
+        element = look_through(self, False)
+        if element is no_element:
+            raise ValueError("the handle is dead: its element was deleted, or its treap freed")
+        return element
 
     @property
     def owner(self):
         """The treap that holds the element now, or None if the handle is dead. O(log n)."""
-        cdef PyObject* owner
-        cdef int32_t index = 0
-        with cython.critical_section(treap_lock):
-            owner = sequence_of_handle(self, &index).owner if self.is_alive else NULL
-            if owner == NULL or not try_retain(owner):
-                return None
-        treap = <object>owner
-        Py_XDECREF(owner)
-        return treap
+        treap = look_through(self, True)
+        return None if treap is no_element else treap
 
     def __repr__(self):
         return f"<Handle at {id(self):#x}, {'alive' if self.alive else 'dead'}>"
@@ -62,6 +57,46 @@ cdef class Handle:
 
 
 (<PyTypeObject*>Handle).tp_name = "herring.Handle"
+
+
+cdef object look_through(Handle handle, bint wants_owner):
+    """The handle's treap or its element. `no_element` if it is dead, or the treap may be being destroyed.
+
+    The collector does not know that a handle leads to a treap. It marks all its garbage as finalised, spares
+    what has been revived by then, and empties the rest one by one. So a treap without the mark is safe to
+    hold, and one with it only if it still has its handles when the collection is over.
+    """
+    cdef Sequence* sequence
+    cdef PyObject* owner
+    cdef int32_t index = 0
+    survivor = None
+    while True:
+        owner = NULL
+        try:
+            with cython.critical_section(treap_lock):
+                sequence = sequence_of_handle(handle, &index) if handle.is_alive else NULL
+                # Cython's __dealloc__ raises the count for a while, but keeps it from other threads.
+                if sequence == NULL or sequence.owner == NULL or not try_retain(sequence.owner):
+                    return no_element
+                owner = sequence.owner
+                if owner == <PyObject*>survivor or not is_finalised(owner):
+                    if wants_owner:
+                        return <object>owner
+                    return item_object(sequence.kind, item_at(sequence, index)[0])
+            survivor = <object>owner
+        finally:
+            Py_XDECREF(owner)
+        if not outlast_a_collection():
+            return no_element
+
+
+cdef bint outlast_a_collection() except -1:
+    """False if one is under way, since no other can start then. Python has no call that says so."""
+    import gc
+
+    before = gc.get_stats()
+    gc.collect(0)
+    return gc.get_stats() != before
 
 
 cdef Kind* register_kind(Kind kind) except NULL:

@@ -196,7 +196,10 @@ cdef inline int append_copies(Sequence* target, Sequence* source, object times, 
     cdef int64_t copy, copies = as_index(times)
     if copies <= present:
         return 0
-    cdef Array original = copy_all(source), repeated = new_elements(source.kind)
+    cdef Array original, repeated = new_elements(source.kind)
+    cdef bint has_floats
+    with cython.critical_section(treap_lock):
+        original, has_floats = copy_all(source), source.has_floats
     cdef Stretch once = elements_in(original)
     if once.count == 0:
         return 0
@@ -208,4 +211,4 @@ cdef inline int append_copies(Sequence* target, Sequence* source, object times, 
         retain(source.kind, once.items, once.count)
         repeated.count += once.count
         allow_interrupt(copy)
-    return replace_slice(target, INT32_MAX, INT32_MAX, repeated, source.has_floats)
+    return replace_slice(target, INT32_MAX, INT32_MAX, repeated, has_floats)

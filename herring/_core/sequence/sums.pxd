@@ -72,11 +72,19 @@ cdef inline int32_t bisect_total(Sequence* sequence, Arithmetic* arithmetic, obj
     return longest_prefix(sequence, arithmetic, total)
 
 
+cdef inline Array read_numbers(object source, str name, bint* has_floats):
+    """As `read_buffer`, but None also for unsigned integers from 2^63 on."""
+    try:
+        return read_buffer(source, name, OverflowError, has_floats)
+    except OverflowError:
+        return None
+
+
 cdef inline Array read_totals(Arithmetic* arithmetic, object source):
     cdef Array totals = new_array(0, sizeof(Sum))
     cdef bint has_floats = False
     cdef int64_t row = 0
-    cdef Array words = read_buffer(source, "totals", OverflowError, &has_floats)
+    cdef Array words = read_numbers(source, "totals", &has_floats)
     if words is None:
         for given in plain_values(source):
             arithmetic.read_total(given, row, <Sum*>new_item(totals))

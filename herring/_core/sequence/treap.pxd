@@ -21,3 +21,7 @@ cdef class TreapCore:
     cdef Array copy_elements(self)
     # Takes no lock, and needs a range that is in bounds.
     cdef int flip_range(self, int32_t start, int32_t stop) except -1
+
+
+# Every class's tp_clear must call this, so that no handle leads to a treap that the collector has emptied.
+cdef int clear_treap(object treap) noexcept

@@ -5,6 +5,7 @@ from typing_extensions import disjoint_base
 
 from herring._core.sequence.shared import Handle
 
+__pyx_capi__: dict[str, object]
 _Element = TypeVar("_Element")
 
 @final

@@ -50,6 +50,7 @@ from herring._core.sequence.walks cimport count_bytes, count_handles
 cdef extern from "Python.h":
     ctypedef struct TypeSlots "PyTypeObject":
         void* tp_iter
+        void (*tp_finalize)(PyObject* treap) noexcept
 
     int Py_ReprEnter(object container) except -1
     void Py_ReprLeave(object container)
@@ -67,6 +68,8 @@ cdef class TreapCore:
         self.sequence.kind = settings.kinds  # any will do for this class itself, which stays empty
         self.sequence.owner = <PyObject*>self
         allow_try_retain(<PyObject*>self)
+        if (<TypeSlots*>Py_TYPE(self)).tp_finalize == NULL:
+            (<TypeSlots*>Py_TYPE(self)).tp_finalize = leave_finalised
 
     def __init__(self, items=()):
         self.assign(0, PY_SSIZE_T_MAX, 1, items)
@@ -362,7 +365,8 @@ cdef class TreapCore:
         cdef Item row[MOST_COLUMNS]
         cdef bint has_floats = False
         cdef Array added
-        if step == 1 and type(source) is str and len(<str>source) <= 1:
+        cdef bint is_short_text = type(source) is str and len(<str>source) <= 1
+        if step == 1 and is_short_text and self.sequence.kind.holds_references:
             # A keystroke. An Array would make an editor's replay half as slow again.
             if not source:
                 return self.replace(start, stop, None, False)
@@ -384,6 +388,18 @@ cdef class TreapCore:
 
     cdef int flip_range(self, int32_t start, int32_t stop) except -1:
         return require(reverse_range(&self.sequence, start, stop))
+
+
+cdef void leave_finalised(PyObject* _treap) noexcept:
+    """Handles need the mark that the collector leaves on whatever has a finaliser.
+
+    A __del__ would do as well, but would hide that of a subclass's later bases.
+    """
+
+
+cdef int clear_treap(object treap) noexcept:
+    remove_all(&(<TreapCore>treap).sequence)
+    return 0
 
 
 cdef inline int64_t as_subscript(object given) except? -1:
@@ -409,9 +425,11 @@ cdef TreapCore sliced(TreapCore treap, object part):
     cdef Py_ssize_t start, stop, step
     PySlice_Unpack(part, &start, &stop, &step)
     cdef TreapCore piece = treap.blank()
-    cdef Array copied = copy_slice(&treap.sequence, start, stop, step)
+    cdef Array copied
+    with cython.critical_section(treap_lock):
+        copied = copy_slice(&treap.sequence, start, stop, step)
+        piece.sequence.has_floats = treap.sequence.has_floats
     piece.replace(0, 0, copied, False)
-    piece.sequence.has_floats = treap.sequence.has_floats
     return piece
 
 

@@ -33,7 +33,12 @@ both_kinds = pytest.mark.parametrize("kind", [IntTreap, FloatTreap])
         ("seq.argmax(1, 1)", ValueError, "an empty range has no max"),
         ("seq.bisect_sum(1)", ValueError, "one is -1.5"),
         ("seq.bisect_left('a')", TypeError, "not supported"),
-        ("IntTreap([1]).bisect_sum_many([0, 0.5])", TypeError, "float"),
+        ("IntTreap([1]).bisect_sum_many([0, 0.5])", TypeError, "totals[1] must be an integer, not float"),
+        ("IntTreap([1]).bisect_sum(0.5)", TypeError, "total must be an integer, not float"),
+        ("IntTreap('a')", TypeError, "items[0] must be an integer, not str"),
+        ("seq.extend('a')", TypeError, "items[0] must be a real number, not str"),
+        ("FloatTreap([1e308] * 2).sum()", OverflowError, "or a partial sum is"),
+        ("np.argmax(seq, axis=1)", ValueError, "axis is 1"),
         ("IntTreap([1]).bisect_sum_many(np.array([0, -1]))", ValueError, "totals[1] is -1"),
         ("np.sum(seq, axis=1)", ValueError, "axis is 1, but a treap has one dimension"),
         ("np.min(seq, out=np.zeros(()))", TypeError, "out must be None"),
@@ -107,3 +112,41 @@ def test_many_totals(kind, totals):
 
 def test_float_totals_from_an_array():
     assert list(FloatTreap([0.5, 0.5]).bisect_sum_many(np.array([0.25, 0.5, -0.0], "f4"))) == [0, 1, 0]
+
+
+@pytest.mark.parametrize(("number", "dtype"), [(300, "i1"), (2**31, "i4"), (-1, "u8"), (300, "u1")])
+def test_a_narrower_dtype_does_not_wrap_around(number, dtype):
+    for convert in np.array, np.asarray:
+        with pytest.raises(OverflowError):
+            convert(IntTreap([number]), dtype=dtype)
+    with pytest.raises(OverflowError):
+        np.zeros(1, dtype)[:] = IntTreap([number])
+    fitting = np.array(IntTreap([7]), dtype)
+    assert (fitting.tolist(), fitting.dtype) == ([7], dtype)
+
+
+def test_numpy_sees_what_a_subclass_iterates_over():
+    class Doubled(IntTreap):
+        def __iter__(self):
+            return (2 * number for number in super().__iter__())
+
+    assert np.asarray(Doubled([1, 2])).tolist() == [2, 4]
+
+
+@both_kinds
+def test_numpy_gets_its_own_integers_for_indices(kind):
+    seq = kind([1, 3])
+    assert (np.argmin(seq).item(), np.argmax(seq).item(), np.argmax(seq).dtype) == (0, 1, np.intp)
+    assert type(seq.argmin()) is type(seq.argmax(0, 2)) is int
+
+
+@both_kinds
+def test_an_array_of_no_dimensions_is_a_number(kind):
+    assert [kind([1, 3]).bisect_left(np.array(x)) for x in (2.5, 3.5, 3, True)] == [1, 2, 1, 0]
+
+
+def test_unsigned_arrays_past_63_bits():
+    large = np.array([1, 2**63], "u8")
+    assert FloatTreap(large) == [1, 2.0**63]
+    for kind in IntTreap, FloatTreap:
+        assert list(kind([2**62] * 4).bisect_sum_many(large)) == [0, 2]

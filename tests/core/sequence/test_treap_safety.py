@@ -7,12 +7,14 @@ import sys
 import weakref
 from contextlib import suppress
 from functools import partial
+from itertools import count, repeat
 
 import pytest
 from commands import run
+from concurrency import signalled
 from structures import round_trip
 
-from herring import Handle, ImplicitTreap, WeightedTreap
+from herring import FloatTreap, Handle, ImplicitTreap, WeightedTreap
 
 pytestmark = pytest.mark.usefixtures("tiny_blocks")
 
@@ -31,10 +33,10 @@ def fail(seq):
 
 MEDDLES = {
     "raise": fail,
-    "clear": ImplicitTreap.clear,
+    "clear": lambda seq: seq.clear(),
     "shrink": lambda seq: seq.__delitem__(slice(None, None, 2)),
     "grow": lambda seq: len(seq) < 200 and seq.extend(range(9)),
-    "reverse": ImplicitTreap.reverse,
+    "reverse": lambda seq: seq.reverse(),
     "split": lambda seq: seq.split(len(seq) // 2),
     "take handles": lambda seq: [seq.handle(index) for index in range(len(seq))],
     "drop a cursor": lambda seq: seq.cursor(len(seq)),
@@ -181,7 +183,7 @@ def test_no_reference_is_leaked_or_lost(kind):
     with pytest.raises(ValueError):
         seq[::2] = [element]
     with pytest.raises(ZeroDivisionError):
-        seq.extend(element if 1 / count else None for count in range(-20, 1))
+        seq.extend(element if 1 / number else None for number in range(-20, 1))
     assert sys.getrefcount(element) == before + len(seq)
     del seq
     assert sys.getrefcount(element) == before
@@ -227,12 +229,58 @@ def test_an_iterator_keeps_its_treap_but_not_elements_that_move_away():
     assert list(iterator) == ["b", "c"]
 
 
-def test_a_dying_treap_is_nobodys_owner():
-    seq, seen = ImplicitTreap("abc"), []
-    handle = seq.handle(1)
-    watcher = weakref.ref(seq, lambda _: seen.append((handle.owner, handle.value)))
-    assert handle.owner is seq
-    del seq
-    assert (seen, watcher(), handle.owner) == ([(None, "b")], None, None)
-    with pytest.raises(ValueError, match="the handle is dead"):
-        _ = handle.value
+@pytest.mark.parametrize("meddle", MEDDLES)
+@pytest.mark.parametrize(
+    "call",
+    [
+        "seq.append(real)",
+        "seq.insert(19, real)",
+        "seq[19] = real",
+        "seq[15:18] = [real] * 5",
+        "seq[14::2] = [real] * 3",
+        "seq.extend([2, real, real])",
+        "seq.bisect_sum(real)",
+        "seq.bisect_sum_many([1, real, real])",
+        "seq.fill(3, 19, real) if type(seq) is FloatTreap else seq + [real]",
+    ],
+)
+@pytest.mark.parametrize("kind", [FloatTreap, partial(WeightedTreap, weight=lambda item: item)])
+def test_a_float_that_raises_or_edits_leaves_the_treap_sound(kind, call, meddle):
+    class Real:
+        def __float__(self):
+            callbacks.append(self)
+            if meddle == "grow":
+                seq.extend([2] * 9)
+            else:
+                MEDDLES[meddle](seq)
+            return 2.0
+
+    seq, callbacks = kind([2] * 20), []
+    cursor = seq.cursor(20)
+    with suppress(Meddling, IndexError, ValueError):
+        exec(call, {"seq": seq, "real": Real(), "FloatTreap": FloatTreap})
+    assert callbacks and sum(seq._check()[1]) == len(list(seq)) == cursor.index
+    assert seq.sum() == 2 * len(seq) and (meddle != "raise" or seq == [2] * 20)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "floats.extend(repeat(0.5, 10**8))",
+        "floats.bisect_sum_many(repeat(0.5, 10**8))",
+        "weighted.bisect_sum_many(repeat(0.5, 10**8))",
+        "weighted.extend([range(10**3)] * 10**5 + [None])",
+    ],
+)
+def test_ctrl_c_stops_a_long_call_and_changes_nothing(call):
+    """Signals that wait for the end of a call are handled once, so five show that it looked."""
+    floats, weighted, signals = FloatTreap([1, 2]), WeightedTreap([[1], [2]], weight=sum), count(1)
+    code = compile(call, "call", "eval")
+
+    def interrupt():
+        if next(signals) == 5:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt), signalled(interrupt):
+        eval(code, {"floats": floats, "weighted": weighted, "repeat": repeat})
+    assert (floats, weighted, floats.sum(), weighted.sum()) == ([1, 2], [[1], [2]], 3, 3)

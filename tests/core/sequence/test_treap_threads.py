@@ -1,12 +1,13 @@
 """Threads that share treaps. Most of these can fail only on free-threaded Python."""
 
+import copy
 import sysconfig
 from collections import deque
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from concurrency import ROUNDS, in_threads
-from structures import TREAP_MAKERS
+from structures import TREAP_MAKERS, round_trip
 
 from herring import ImplicitTreap, IntTreap, WeightedTreap
 
@@ -91,6 +92,18 @@ def test_threads_share_weights_and_replace_their_function():
         seq[rng.randrange(50)] = -1
         seq.move(0, 9, rng.randrange(40))
         assert (seq.sum(), seq.bisect_sum(20), seq[:7].sum()) == (50, 20, 7)
+
+    in_threads(step)
+
+
+def test_the_type_of_the_weights_changes_with_the_elements():
+    seq = WeightedTreap([1] * 50, weight=abs)
+
+    def step(rng):
+        seq.__init__([1] * 50, weight=abs)
+        seq[0] = 2.0
+        for twin in seq[:], seq * 1, copy.copy(seq), round_trip(seq):
+            assert type(twin[0]) is int or type(twin.sum()) is float
 
     in_threads(step)
 

@@ -29,6 +29,7 @@ def itself(item):
     ("bad", "error", "message"),
     [
         (-1, ValueError, "a weight is -1, but must not be negative"),
+        (-(2**60), ValueError, f"a weight is {-(2**60)}, but must not be negative"),
         (-1e-300, ValueError, "must not be negative"),
         (math.nan, ValueError, "a weight is nan, but must be finite"),
         (math.inf, ValueError, "must be finite"),
@@ -77,7 +78,7 @@ def test_results_are_integers_until_a_float_is_given():
     assert type(whole.sum()) is int
 
 
-@pytest.mark.parametrize("weight", [np.float32(0.5), np.float64(0.5), Fraction(1, 2)])
+@pytest.mark.parametrize("weight", [np.float32(0.5), np.float64(0.5), np.array(0.5), Fraction(1, 2)])
 def test_other_real_numbers_are_floats(weight):
     assert repr(WeightedTreap([weight], weight=itself).sum()) == "0.5"
 
@@ -164,3 +165,25 @@ def test_totals_and_sums_past_the_largest_float(kind):
     for total in math.nan, -1e-9, -(10**400):
         with pytest.raises(ValueError, match=r"totals\[1\] is"):
             seq.bisect_sum_many([0, total])
+
+
+def test_numpy_sum_says_why_it_is_refused():
+    with pytest.raises(TypeError, match="could mean the weights or the items"):
+        np.sum(weighing([1, 2]))
+
+
+@samplers
+def test_the_middle_of_a_row_is_found_in_that_row(kind):
+    seq = kind([18.2] * 1000)
+    assert list(seq.bisect_sum_many(seq.sum(0, row) + 9.1 for row in range(1000))) == list(range(1000))
+
+
+def test_starting_again_moves_cursors_and_kills_handles_before_anything_is_freed():
+    class Old:
+        def __del__(self):
+            seen.append((list(seq), repr(seq.sum()), handle.alive, end.index))
+
+    seq, seen = WeightedTreap([Old()], weight=lambda item: 0.5), []
+    handle, end = seq.handle(0), seq.cursor(1)
+    seq.__init__([-1, -2], weight=abs)
+    assert seen == [([-1, -2], "3", False, 2)]

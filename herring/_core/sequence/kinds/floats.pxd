@@ -6,7 +6,8 @@
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t
 
-from herring._core.base.amounts cimport amount_object, as_real, named
+from herring._core.base.amounts cimport amount_object, as_real
+from herring._core.base.arguments cimport subscripted
 from herring._core.base.arrays cimport Item
 from herring._core.base.portable cimport read_small_int
 from herring._core.sequence.arithmetic cimport (
@@ -78,7 +79,7 @@ cdef inline int read_float_total(object given, int64_t row, Sum* total) except -
     cdef int64_t small = 0
     total.real = small if read_small_int(given, &small) else clamped_real(given, row)
     if not total.real >= 0:
-        name = named(total_name(row), row)
+        name = subscripted(total_name(row), row)
         raise ValueError(f"{name} is {total.real}, but must be a number that is not negative")
     return 0
 

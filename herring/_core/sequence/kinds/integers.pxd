@@ -1,10 +1,9 @@
 # 64-bit integers, with exact sums, extremes, and tags that add or fill.
 
-from cpython.number cimport PyNumber_Index
+from cpython.number cimport PyIndex_Check, PyNumber_Index
 from libc.stdint cimport UINT32_MAX, int32_t, int64_t, uint64_t
 
-from herring._core.base.amounts cimport named
-from herring._core.base.arguments cimport as_index, spelled
+from herring._core.base.arguments cimport as_index, spelled, subscripted
 from herring._core.base.arrays cimport Item
 from herring._core.sequence.arithmetic cimport (
     Arithmetic,
@@ -99,10 +98,12 @@ cdef inline object integer_sum_object(Sum* total, bint _has_floats):
 
 
 cdef inline int read_integer_total(object given, int64_t row, Sum* total) except -1:
+    if not PyIndex_Check(given):
+        raise TypeError(f"{subscripted(total_name(row), row)} must be an integer, not {type(given).__name__}")
     given = PyNumber_Index(given)
     cdef int64_t clamped = as_index(given)
     if clamped < 0:
-        name = named(total_name(row), row)
+        name = subscripted(total_name(row), row)
         raise ValueError(f"{name} is {spelled(given)}, but must not be negative")
     if clamped < <int64_t>1 << 62:
         total.high, total.low = clamped >> 32, clamped & UINT32_MAX
