@@ -15,6 +15,7 @@ from herring._core.sequence.node cimport Node
 
 cdef extern from "Python.h":
     bint is_finalised "PyObject_GC_IsFinalized" (PyObject* target)
+    Py_ssize_t count_references "Py_REFCNT" (PyObject* target)
 
 
 treap_lock = object()
@@ -75,8 +76,7 @@ cdef object look_through(Handle handle, bint wants_owner):
         try:
             with cython.critical_section(treap_lock):
                 sequence = sequence_of_handle(handle, &index) if handle.is_alive else NULL
-                # Cython's __dealloc__ raises the count for a while, but keeps it from other threads.
-                if sequence == NULL or sequence.owner == NULL or not try_retain(sequence.owner):
+                if sequence == NULL or not retain_unless_dying(sequence.owner):
                     return no_element
                 owner = sequence.owner
                 if owner == <PyObject*>survivor or not is_finalised(owner):
@@ -88,6 +88,14 @@ cdef object look_through(Handle handle, bint wants_owner):
             Py_XDECREF(owner)
         if not outlast_a_collection():
             return no_element
+
+
+cdef inline bint retain_unless_dying(PyObject* treap) noexcept:
+    """After a finaliser, free-threaded Python lets the thread that frees an object retain it from 0.
+
+    Cython's __dealloc__ raises the count again, but keeps it from other threads, and the handles die first.
+    """
+    return treap != NULL and count_references(treap) > 0 and try_retain(treap)
 
 
 cdef bint outlast_a_collection() except -1:
