@@ -38,11 +38,14 @@ def _split_datetime64(given: "Any", name: str) -> tuple[int, int]:
 
 
 def split_dates(dates: "Any") -> "tuple[Any, Any, Any]":
-    """For an array. The third part tells which of them the first two hold exactly."""
+    """For an array. The third part is true only where the first two hold a date exactly."""
     import numpy as np
 
     is_fine = np.datetime_data(dates.dtype)[0] in ("ns", "ps", "fs", "as")
-    converted = dates.astype("datetime64[ns]" if is_fine else "datetime64[us]")
+    try:
+        converted = dates.astype("datetime64[ns]" if is_fine else "datetime64[us]")
+    except OverflowError:  # NumPy wraps around up to 2.4, and raises from 2.5 on
+        return None, None, np.zeros(len(dates), bool)
     microseconds, nanoseconds = np.divmod(converted.view("int64"), 1000 if is_fine else 1)
     return microseconds, nanoseconds, (converted.astype(dates.dtype) == dates) & (abs(microseconds) < _LIMIT)
 
