@@ -1,7 +1,6 @@
 """The connected components of a graph at every threshold of its weights, while edges come and go."""
 
 from herring._core.components.components import ComponentsCore
-from herring._core.unions.dsu import DSUCore
 from herring._stored import Stored
 
 TYPE_CHECKING = False
@@ -53,6 +52,8 @@ class Components(ComponentsCore["_Key"], Stored):
         [[0.0, 1.0, 0.25, 2.0]]
         """
         import numpy as np
+
+        from herring._core.unions.dsu import DSUCore
 
         _, keys, us, vs, weights = self._numbered(True)
         heights = _checked_heights(weights if height is None else np.asarray(height(weights)), len(weights))

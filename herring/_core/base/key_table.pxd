@@ -183,12 +183,27 @@ cdef inline int find_pair(KeyTable table, Pair* pair) except -1:
     return 0
 
 
+cdef inline int require_known(Lookup* lookup) except -1:
+    if lookup.number == ABSENT:
+        raise KeyError(<object>lookup.key)
+    return 0
+
+
+cdef inline int find_known_key(KeyTable table, Lookup* lookup) except -1:
+    find_key(table, lookup)
+    return require_known(lookup)
+
+
+cdef inline int find_known_pair(KeyTable table, Pair* pair) except -1:
+    find_pair(table, pair)
+    require_known(&pair.first)
+    return require_known(&pair.second)
+
+
 cdef inline int64_t number_of(KeyTable table, object key) except -1:
     """For a table that never removes, whose numbers stay current."""
     cdef Lookup lookup = start_lookup(key)
-    find_key(table, &lookup)
-    if lookup.number == ABSENT:
-        raise KeyError(key)
+    find_known_key(table, &lookup)
     return lookup.number
 
 
@@ -208,12 +223,6 @@ cdef inline bint is_pair_current(KeyTable table, Pair* pair) noexcept:
 
 cdef inline int64_t newcomers_in(Pair* pair) noexcept:
     return (pair.first.number == ABSENT) + (pair.second.number == ABSENT) - pair.is_one_newcomer
-
-
-cdef inline int require_known(Lookup* lookup) except -1:
-    if lookup.number == ABSENT:
-        raise KeyError(<object>lookup.key)
-    return 0
 
 
 cdef inline void fill_slot(KeyTable table, int64_t number) noexcept:

@@ -32,7 +32,7 @@ cdef KeyTable new_key_table(object owner):
     table.owner = owner
     table.slots = <Slot*>resize(NULL, FEWEST_SLOTS, sizeof(Slot))
     table.slot_count = FEWEST_SLOTS
-    fill_slots(table)
+    rehash(table)
     return table
 
 
@@ -43,7 +43,7 @@ cdef int64_t slots_for(int64_t keys) noexcept:
     return slots
 
 
-cdef void fill_slots(KeyTable table) noexcept:
+cdef void rehash(KeyTable table) noexcept:
     cdef int64_t number
     memset(table.slots, 0xFF, table.slot_count * sizeof(Slot))
     for number in range(table.count):
@@ -85,7 +85,7 @@ cdef class KeyTable:
         if 2 * self.slot_count < 3 * (self.live + added):
             self.slots = <Slot*>resize(self.slots, slots_for(self.live + added), sizeof(Slot))
             self.slot_count = slots_for(self.live + added)
-            fill_slots(self)
+            rehash(self)
         return 0
 
     cdef PyObject* remove(self, int64_t number) noexcept:
@@ -111,7 +111,7 @@ cdef class KeyTable:
         self.slot_count = slots_for(count)
         self.slots = <Slot*>shrunk(self.slots, self.slot_count, sizeof(Slot))
         self.numbering += 1
-        fill_slots(self)
+        rehash(self)
 
     cdef int64_t bytes_used(self) noexcept:
         return self.capacity * sizeof(KeyEntry) + self.slot_count * sizeof(Slot)

@@ -20,12 +20,13 @@ from herring._core.base.key_table cimport (
     append_live_keys,
     close_gaps,
     find_key,
+    find_known_key,
+    find_known_pair,
     find_pair,
     gather_keys,
     is_lookup_current,
     is_pair_current,
     newcomers_in,
-    require_known,
     start_lookup,
     start_pair,
 )
@@ -66,17 +67,6 @@ cdef struct Meeting:
 
 cdef inline bint sees_meeting(Moment at, Moment rank) noexcept:
     return rank.nearest != INFINITY and not is_after(rank, at)
-
-
-cdef inline int find_known_key(KeyTable table, Lookup* lookup) except -1:
-    find_key(table, lookup)
-    return require_known(lookup)
-
-
-cdef inline int find_known_pair(KeyTable table, Pair* pair) except -1:
-    find_pair(table, pair)
-    require_known(&pair.first)
-    return require_known(&pair.second)
 
 
 cdef inline int add_one_key(KeyTable table, Graph* graph, object key) except -1:

@@ -7,7 +7,7 @@ from libc.math cimport isnan
 from libc.stdint cimport INT64_MAX, int64_t
 from libc.string cimport memset
 
-from herring._core.base.amounts cimport amount_object, check_finite
+from herring._core.base.amounts cimport amount_object
 from herring._core.base.arguments cimport as_count, as_index, check_same_length
 from herring._core.base.arrays cimport (
     Array,
@@ -16,7 +16,6 @@ from herring._core.base.arrays cimport (
     new_integers,
     new_references,
     pack_integers,
-    unpack_integers,
     unpack_places,
 )
 from herring._core.base.columns cimport (
@@ -75,6 +74,7 @@ from herring._core.forest.actions cimport (
 from herring._core.forest.batches cimport answer_batch
 from herring._core.forest.brackets cimport LENGTH, VALUE, bracket_kind
 from herring._core.forest.checks cimport check_woods
+from herring._core.forest.exports cimport add_up, amount_array, line_columns, unpack_amounts
 from herring._core.forest.loading cimport (
     admit_all,
     admit_rows,
@@ -83,9 +83,9 @@ from herring._core.forest.loading cimport (
     parent_numbers,
     read_amounts,
 )
-from herring._core.forest.outlines cimport Line, line_at
+from herring._core.forest.outlines cimport Line
 from herring._core.forest.stills cimport drop_still, still_bytes
-from herring._core.forest.tour cimport NO_NODE, Home, Tour
+from herring._core.forest.tour cimport Home, Tour
 from herring._core.sequence.edits cimport open_sequence
 from herring._core.sequence.kind cimport Kind
 from herring._core.sequence.shared cimport register_kind
@@ -214,54 +214,6 @@ cdef Array answer_columns(Keyed forest, object us, object vs, bint are_nodes):
     answers.reserve(batch.us.count)
     answer_batch(woods_of(table), batch, answers)
     return answers
-
-
-cdef tuple line_columns(Array lines):
-    """Each line's parent, or its own place for a root; its length; and its value."""
-    cdef Array parents = new_integers(lines.count)
-    cdef Array lengths = new_integers(lines.count), values = new_integers(lines.count)
-    cdef int64_t row
-    cdef Line* line
-    for row in range(lines.count):
-        line = line_at(lines, row)
-        parents.items[row] = row if line.parent == NO_NODE else line.parent
-        # Adding 0 turns -0 into 0, so that equal amounts have equal bytes.
-        (<double*>lengths.items)[row], (<double*>values.items)[row] = line.length + 0.0, line.value + 0.0
-    return parents, lengths, values
-
-
-cdef Array add_up(Array parents, Array amounts, bint is_downward):
-    """For lines in preorder: each one's total over its path, without the root; or over its subtree."""
-    cdef Array sums = new_integers(parents.count)
-    cdef double* totals = <double*>sums.items
-    cdef int64_t row
-    for row in range(parents.count):
-        totals[row] = 1 if amounts is None else (<double*>amounts.items)[row]
-        if is_downward:
-            totals[row] = 0 if parents.items[row] == row else totals[parents.items[row]] + totals[row]
-    for row in range(-1 if is_downward else parents.count - 1, -1, -1):
-        if parents.items[row] != row:
-            totals[parents.items[row]] += totals[row]
-    return sums
-
-
-cdef object amount_array(Array amounts, bint has_floats):
-    array = numpy_array(amounts, "float64")
-    if not (abs(array) < (float("inf") if has_floats else 2.0 ** 63)).all():
-        raise OverflowError(f"a sum is too large for {'a float' if has_floats else '64 bits'}")
-    return array if has_floats else array.astype("int64")
-
-
-cdef Array unpack_amounts(object packed, int64_t count, object has_floats):
-    cdef Array amounts = unpack_integers(packed, 8)
-    cdef int64_t row
-    check_same_length("its ids", count, "its amounts", amounts.count)
-    for row in range(count):
-        amount = <object>(<double*>amounts.items)[row]
-        check_finite(amount, "its amounts", row)
-        if has_floats is not True and not (amount.is_integer() and abs(amount) <= 2.0 ** 53):
-            raise ValueError(f"its amounts[{row}] is {amount}, but must be an exact integer")
-    return amounts
 
 
 @cython.no_gc_clear

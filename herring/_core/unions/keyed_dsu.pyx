@@ -28,6 +28,7 @@ from herring._core.base.key_table cimport (
     admit_pair,
     admit_sought,
     find_key,
+    find_known_pair,
     find_pair,
     is_lookup_current,
     is_pair_current,
@@ -262,9 +263,7 @@ cdef class KeyedCore(Keyed):
         table = self.current()
         u, v = plain_key(table, u), plain_key(table, v)
         cdef Pair pair = start_pair(u, v)
-        find_pair(table, &pair)
-        require_known(&pair.first)
-        require_known(&pair.second)
+        find_known_pair(table, &pair)
         cdef Merges* merges = &history_of(table).merges
         with cython.critical_section(table.owner):
             return are_connected(merges, <int32_t>pair.first.number, <int32_t>pair.second.number, moment)
