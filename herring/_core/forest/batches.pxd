@@ -1,4 +1,4 @@
-# `lca_many` and `distance_many`.
+# `lca_many`, `distance_many`, and `lca` of many nodes.
 
 cimport cython
 from cpython.object cimport PyObject
@@ -8,7 +8,7 @@ from libc.stdint cimport int64_t
 from herring._core.base.arguments cimport SIGNAL_INTERVAL, allow_interrupt
 from herring._core.base.arrays cimport Array, append_reference
 from herring._core.base.key_batch cimport KeyBatch
-from herring._core.base.key_table cimport KeyTable
+from herring._core.base.key_table cimport KeyEntry, KeyTable, key_at
 from herring._core.base.portable cimport LOOKAHEAD
 from herring._core.forest.actions cimport Woods, common_ancestor, measure_path
 from herring._core.forest.stills cimport count_queries, prefetch_still
@@ -25,7 +25,7 @@ cdef inline int answer_rows(
     cdef double* distances = <double*>answers.items
     cdef int64_t row
     for row in range(start, stop):
-        if woods.still.spots != NULL and row + 2 * LOOKAHEAD < batch.us.count:
+        if woods.still.spots != NULL and row + 2 * LOOKAHEAD < stop:
             prefetch_still(&woods.still, us[row + 2 * LOOKAHEAD], us[row + LOOKAHEAD])
             prefetch_still(&woods.still, vs[row + 2 * LOOKAHEAD], vs[row + LOOKAHEAD])
         if answers.holds_references:
@@ -44,13 +44,40 @@ cdef inline int append_tops(KeyTable table, const int64_t* tops, int64_t count, 
     return 0
 
 
+cdef inline bint are_rows_live(KeyBatch batch, int64_t start, int64_t stop) noexcept:
+    """Looks at these rows alone, where `is_current` would look at all of them after each removal."""
+    cdef KeyEntry* entries = batch.table.entries
+    cdef int64_t row
+    if batch.gaps != batch.table.count - batch.table.live:
+        for row in range(start, stop):
+            if entries[batch.firsts.items[row]].key == NULL or entries[batch.seconds.items[row]].key == NULL:
+                return False
+    return True
+
+
+cdef inline object lca_of_all(Woods* woods, KeyBatch batch):
+    """For one column that is not empty. It holds the lock throughout, since an edit could remove a top."""
+    cdef int64_t row, top
+    while True:
+        with cython.critical_section(batch.table.owner):
+            if batch.is_current():
+                count_queries(&woods.still, &woods.tour, batch.table.count, batch.us.count - 1)
+                top = batch.firsts.items[0]
+                for row in range(1, batch.us.count):
+                    top = common_ancestor(woods, top, batch.firsts.items[row])
+                    if top == NO_NODE:
+                        return None
+                return key_at(batch.table, top)
+        batch.refresh()
+
+
 cdef inline int answer_batch(Woods* woods, KeyBatch batch, Array answers) except -1:
     """A stretch of rows at a time. In between, signal handlers and other threads may edit."""
     cdef int64_t stop, start = 0
     while start < batch.us.count:
         stop = min(start + SIGNAL_INTERVAL, batch.us.count)
         with cython.critical_section(batch.table.owner):
-            if batch.is_current():
+            if are_rows_live(batch, start, stop) or batch.is_current():
                 # A forest that is edited meanwhile must not be indexed again for each stretch.
                 queries = stop - start if start else batch.us.count
                 count_queries(&woods.still, &woods.tour, batch.table.count, queries)

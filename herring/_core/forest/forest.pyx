@@ -11,6 +11,7 @@ from herring._core.base.amounts cimport amount_object
 from herring._core.base.arguments cimport as_count, as_index, check_same_length
 from herring._core.base.arrays cimport (
     Array,
+    append_reference,
     array_list,
     new_array,
     new_integers,
@@ -71,7 +72,7 @@ from herring._core.forest.actions cimport (
     do_set_value,
     id_of,
 )
-from herring._core.forest.batches cimport answer_batch
+from herring._core.forest.batches cimport answer_batch, lca_of_all
 from herring._core.forest.brackets cimport LENGTH, VALUE, bracket_kind
 from herring._core.forest.checks cimport check_woods
 from herring._core.forest.exports cimport add_up, amount_array, line_columns, unpack_amounts
@@ -286,11 +287,14 @@ cdef class ForestCore(Keyed):
 
     def lca(self, v, *more):
         """The lowest common ancestor of all the nodes given, or None across trees. O(log n) for each."""
-        top = v = as_id(v, "v")
-        for other in more or (v,):
-            found = node_result(self, ask_lca, new_call(0), v if top is None else top, as_id(other, "a node"))
-            top = None if top is None else found
-        return top
+        if len(more) == 1:
+            return node_result(self, ask_lca, new_call(0), as_id(v, "v"), as_id(more[0], "a node"))
+        cdef Array nodes = new_references()
+        for node in (v, *more):
+            node = as_id(node, "a node" if nodes.count else "v")
+            append_reference(nodes, <PyObject*>node)
+        table = self.current()
+        return lca_of_all(woods_of(table), find_keys(table, "the nodes", nodes, None, False))
 
     def lca_many(self, us, vs):
         """`lca` of each row, as an array of ids."""

@@ -87,6 +87,28 @@ def test_a_call_finds_its_ids_again_if_a_callback_has_them_numbered_afresh(when)
     )
 
 
+def test_lca_of_many_survives_the_removal_of_an_ancestor_that_it_was_not_given():
+    class Id(int):
+        def __hash__(self):
+            if 2 in forest:
+                forest.remove(2)
+            return int.__hash__(self)
+
+    forest = Forest(range(8), [node // 2 for node in range(8)])
+    assert forest.lca(4, 5, Id(6)) == 1
+
+
+def test_a_node_removed_during_a_batch_is_a_key_error():
+    forest, us = Forest(range(8), [node // 2 for node in range(8)]), np.full(4_000_000, 7)
+
+    def remove_once_under_way():
+        if forest._check():  # the index is there, so rows are being answered
+            forest.remove(7)
+
+    with pytest.raises(KeyError, match="is not known"), signalled(remove_once_under_way):
+        forest.distance_many(us, us)
+
+
 def test_references_are_neither_leaked_nor_lost_and_cycles_are_collected():
     class Id:
         pass
