@@ -18,6 +18,9 @@ _SHOWN = 10
 class SqrtParentArray(ParentArrayCore, Stored):
     """A tree given by its parents: `parents[0]` is -1, and `0 <= parents[v] < v` otherwise.
 
+    Building takes O(n). `tree[v]` is the parent of `v`, in O(1) amortised. `tree[v] = p` moves `v` and its
+    subtree under `p`, in O(sqrt n) amortised, or up to O(n) where moves are mixed with long shifts.
+
     >>> tree = SqrtParentArray([-1, 0, 1, 2, 2])
     >>> tree.lca(3, 4)
     2
@@ -64,7 +67,10 @@ class SqrtParentArray(ParentArrayCore, Stored):
         return cls(parents), labels
 
     def to_dot(self, labels: "Iterable[object] | None" = None) -> str:
-        """Graphviz source, with an arrow from each parent to its child. `labels` has one entry a node."""
+        """Graphviz source, with an arrow from each parent to its child. O(n).
+
+        `labels` has one entry a node, to be shown in place of its number.
+        """
         from herring._dot import digraph
 
         parents, listed = list(self), None if labels is None else list(labels)

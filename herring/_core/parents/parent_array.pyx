@@ -122,7 +122,10 @@ cdef class ParentArrayCore:
         return type(self).__basicsize__ + used
 
     def append(self, p):
-        """Adds a leaf under `p`, and returns its number. O(sqrt n) amortised."""
+        """Adds a leaf under `p`, and returns its number.
+
+        O(sqrt n) amortised, or up to O(n) where appends are mixed with long shifts.
+        """
         cdef int64_t parent = as_index(p), capacity
         cdef int32_t node
         with cython.critical_section(self):
@@ -140,7 +143,16 @@ cdef class ParentArrayCore:
             return number
 
     def shift(self, start, stop, amount):
-        """Sets `parent = max(0, parent - amount)` for each node of the range. O(sqrt n) amortised."""
+        """Lowers the parent's number by `amount`, but not below 0, for each node in `range(start, stop)`.
+
+        `start` is at least 1, since the root has no parent. O(sqrt n) amortised.
+
+        >>> from herring import SqrtParentArray
+        >>> tree = SqrtParentArray([-1, 0, 1, 2, 3, 4])
+        >>> tree.shift(2, 5, 2)
+        >>> list(tree)
+        [-1, 0, 0, 0, 1, 4]
+        """
         cdef Range span = Range(as_index(start), as_index(stop))
         cdef int64_t by = as_count(amount, "amount")
         with cython.critical_section(self):
@@ -149,10 +161,18 @@ cdef class ParentArrayCore:
                 self.shift_range(<int32_t>span.start, <int32_t>span.stop, by)
 
     def hoist(self, start, stop, *, bint simultaneous=False):
-        """Gives each node of the range its grandparent, or the root, as its parent.
+        """Gives each node in `range(start, stop)` its grandparent, or the root, as its parent.
 
         Nodes move in ascending order and see earlier moves; with `simultaneous`, each takes its old
-        grandparent. O(stop - start + sqrt n) amortised.
+        grandparent. `start` is at least 1. O(stop - start + sqrt n) amortised.
+
+        >>> from herring import SqrtParentArray
+        >>> tree = SqrtParentArray([-1, 0, 1, 2, 3, 4])
+        >>> twin = tree.copy()
+        >>> tree.hoist(3, 6)
+        >>> twin.hoist(3, 6, simultaneous=True)
+        >>> list(tree), list(twin)
+        ([-1, 0, 1, 1, 1, 1], [-1, 0, 1, 1, 2, 3])
         """
         cdef Range span = Range(as_index(start), as_index(stop))
         with cython.critical_section(self):
@@ -161,7 +181,15 @@ cdef class ParentArrayCore:
                 self.hoist_range(<int32_t>span.start, <int32_t>span.stop, simultaneous)
 
     def lca(self, u, v=LEFT_OUT, *more):
-        """The lowest common ancestor of all the nodes given. O(sqrt n) amortised for each."""
+        """The lowest common ancestor: the deepest node that is, or lies above, each of those given.
+
+        For each node, O(sqrt n) amortised, and O(1) once edits have stopped for a while.
+
+        >>> from herring import SqrtParentArray
+        >>> tree = SqrtParentArray([-1, 0, 1, 1, 0])
+        >>> tree.lca(2, 3), tree.lca(1, 3), tree.lca(2, 3, 4)
+        (1, 1, 0)
+        """
         cdef int64_t first = as_index(u), second = first if v is LEFT_OUT else as_index(v), index
         cdef Array others = read_integers(more, "more", IndexError) if more else None
         with cython.critical_section(self):
@@ -175,7 +203,10 @@ cdef class ParentArrayCore:
         return first
 
     def lca_many(self, us, vs):
-        """`lca` of each pair, as an `array('q')`."""
+        """The lowest common ancestor of `us[i]` and `vs[i]` for each i, as an `array('q')`.
+
+        For each pair, O(sqrt n) amortised, and O(1) once edits have stopped for a while.
+        """
         cdef Array firsts = read_integers(us, "us", IndexError)
         cdef Array seconds = read_integers(vs, "vs", IndexError)
         cdef int64_t index
@@ -189,21 +220,30 @@ cdef class ParentArrayCore:
         return integer_array(firsts)
 
     def depth(self, v):
-        """The number of edges between `v` and the root. O(sqrt n) amortised."""
+        """The number of edges between `v` and the root.
+
+        O(sqrt n) amortised, and O(1) once edits have stopped for a while.
+        """
         cdef int64_t node = as_index(v)
         with cython.critical_section(self):
             check_id("node", node, v, self.tree.size)
             return self.depth_of(<int32_t>node)
 
     def distance(self, u, v):
-        """The number of edges between `u` and `v`. O(sqrt n) amortised."""
+        """The number of edges between `u` and `v`.
+
+        O(sqrt n) amortised, and O(1) once edits have stopped for a while.
+        """
         cdef int64_t first = as_index(u), second = as_index(v)
         with cython.critical_section(self):
             route = plan_route(self, first, u, second, v)
         return route.up + route.down
 
     def is_ancestor(self, u, v):
-        """Whether `u` is `v` or lies above it. O(sqrt n) amortised."""
+        """Whether `u` is `v` or lies above it.
+
+        O(sqrt n) amortised, and O(1) once edits have stopped for a while.
+        """
         cdef int64_t first = as_index(u), second = as_index(v)
         with cython.critical_section(self):
             check_id("node", first, u, self.tree.size)
@@ -211,7 +251,10 @@ cdef class ParentArrayCore:
             return first <= second and self.lca_of(<int32_t>first, <int32_t>second) == first
 
     def ancestor(self, v, k):
-        """The node `k` steps above `v`, or None past the root. O(sqrt n) amortised."""
+        """The node `k` steps above `v`, or None past the root.
+
+        O(sqrt n) amortised, and O(log n) once edits have stopped for a while.
+        """
         cdef int64_t node = as_index(v), distance = as_count(k, "k")
         with cython.critical_section(self):
             check_id("node", node, v, self.tree.size)
@@ -219,7 +262,15 @@ cdef class ParentArrayCore:
         return None if node < 0 else node
 
     def jump(self, u, v, k):
-        """The node `k` steps from `u` toward `v`, or None past `v`. O(sqrt n) amortised."""
+        """The node `k` steps from `u` toward `v`, or None past `v`.
+
+        O(sqrt n) amortised, and O(log n) once edits have stopped for a while.
+
+        >>> from herring import SqrtParentArray
+        >>> tree = SqrtParentArray([-1, 0, 1, 0])
+        >>> [tree.jump(2, 3, k) for k in range(5)]
+        [2, 1, 0, 3, None]
+        """
         cdef int64_t first = as_index(u), second = as_index(v), distance = as_count(k, "k")
         with cython.critical_section(self):
             route = plan_route(self, first, u, second, v)
@@ -230,7 +281,10 @@ cdef class ParentArrayCore:
         return None
 
     def path(self, u, v):
-        """The nodes from `u` to `v`, both included. O(sqrt n) amortised, plus their number."""
+        """The list of nodes from `u` to `v`, both included.
+
+        O(sqrt n + length) amortised, and O(length) once edits have stopped for a while.
+        """
         cdef int64_t first = as_index(u), second = as_index(v), index
         cdef Array nodes
         with cython.critical_section(self):
@@ -245,7 +299,7 @@ cdef class ParentArrayCore:
         return array_list(nodes)
 
     def copy(self):
-        """An independent tree with the same parents. O(n)."""
+        """An independent tree with the same parents. O(n), after any hoists that were put off."""
         cdef ParentArrayCore twin = ParentArrayCore.__new__(type(self))
         with cython.critical_section(self):
             parents = self.all_parents()
