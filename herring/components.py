@@ -17,7 +17,14 @@ __all__ = ["Components"]
 
 
 class Components(ComponentsCore["_Key"], Stored):
-    """Clusters at every threshold. `at=t` sees the edges of weight `<= t`, or `>= t` with `descending`.
+    """The clusters of a graph at every threshold of its weights, while edges come and go in any order.
+
+    Row i of the columns is an edge between the keys `us[i]` and `vs[i]`. `keys` adds keys that may have no
+    edge, ahead of the others. `at=t` sees the edges of weight `<= t`, which suits distances and dates. With
+    `descending` it sees those `>= t`, which suits similarities. `at=None` sees them all.
+
+    In the costs, there are n keys and m edges. Building takes O(n + m), and the first read then sorts the
+    edges, in O(m log m).
 
     >>> people = Components(["ann", "anne"], ["anne", "annie"], [0.93, 0.81], descending=True, keys=["bo"])
     >>> people.groups(0.9)
@@ -46,7 +53,7 @@ class Components(ComponentsCore["_Key"], Stored):
         """The merges as a matrix for `scipy.cluster.hierarchy`, with keys numbered by admission.
 
         `height` maps the array of weights to heights, which must be numbers that start at 0 or more and never
-        fall. What is still apart joins at the height `fill`. Costs as `labels` does.
+        fall. Components that are still apart join at the height `fill`. O(n log n).
 
         >>> Components(["a"], ["b"], [0.75], descending=True).linkage(height=lambda score: 1 - score).tolist()
         [[0.0, 1.0, 0.25, 2.0]]

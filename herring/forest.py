@@ -16,6 +16,12 @@ __all__ = ["Forest"]
 class Forest(ForestCore["_Id"], Stored):
     """A hierarchy from a column of ids and a column of their parents. Rows come in any order.
 
+    A row whose parent is missing, or itself, is a root; `roots` adds roots that have no row. Each node has a
+    value, 0 by default, and the branch above it has a length, 1 by default.
+
+    Building n nodes takes O(n). So does iteration, which is in preorder: each node before those below it.
+    The other costs are amortised: the first query after building also takes O(n).
+
     >>> staff = Forest(["ann", "cto", "ceo", "cfo"], ["cto", "ceo", None, "ceo"], values=[5, 8, 9, 7])
     >>> staff.move("cto", "cfo")
     >>> staff.path("ann", "ceo"), staff.sum("cfo")
@@ -34,7 +40,9 @@ class Forest(ForestCore["_Id"], Stored):
         return bool(self._payload()[:4] == other._payload()[:4])
 
     def render(self, v: "_Id | None" = None, *, max_depth: "SupportsIndex | None" = None) -> str:
-        """The subtree of `v`, or every tree, as the `tree` command draws folders. Costs what it draws.
+        """The subtree of `v`, or every tree, as text: a line for each node, as `tree` draws folders.
+
+        It stops `max_depth` branches down. O(log n) for each node drawn, plus the length of the text.
 
         >>> print(Forest([1, 2, 3, 4], [None, 1, 2, 1]).render())
         1

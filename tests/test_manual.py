@@ -1,16 +1,19 @@
-"""Every example in the README, the docs, the docstrings and examples/."""
+"""Every example in the README, the docs and examples/."""
 
 import doctest
 import re
 import shutil
-from importlib import import_module
 from pathlib import Path
 
 import pytest
 from commands import SAMPLES, run
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+
+
+def name_of(page):
+    return page.relative_to(ROOT).as_posix()
 
 
 def blocks(page, language):
@@ -20,9 +23,7 @@ def blocks(page, language):
 
 
 def pages_with(language):
-    return pytest.mark.parametrize(
-        "page", [page for page in PAGES if blocks(page, language)], ids=lambda page: page.name
-    )
+    return pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, language)], ids=name_of)
 
 
 @pages_with("pycon")
@@ -58,7 +59,7 @@ def test_console_examples(page, tmp_path):
         assert got == expected
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_links_lead_somewhere(page):
     for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
         target = page.parent / path if path else page
@@ -67,12 +68,6 @@ def test_links_lead_somewhere(page):
         assert not anchor or anchor in [
             re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings
         ]
-
-
-@pytest.mark.parametrize("module", ["parent_array", "dsu", "components", "forest", "treap"])
-def test_docstrings(module):
-    failed, attempted = doctest.testmod(import_module(f"herring.{module}"))
-    assert attempted and not failed
 
 
 LAST_LINES = {

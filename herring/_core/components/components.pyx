@@ -162,37 +162,60 @@ cdef class ComponentsCore(Keyed):
         return type(self).__basicsize__ + used
 
     def add(self, key):
-        """Admits a key, unless it is known. O(1) amortised."""
+        """Admits a key with no edges. A known key is left as it is. O(1) amortised."""
         table = self.current()
         add_one_key(table, graph_of(table), as_id(key, "key"))
 
     def remove(self, key):
-        """Drops a key and its edges. The next read pays for building its component again."""
+        """Drops a key and all its edges.
+
+        O(log n) amortised for the key and for each edge. The next read may have to build the key's component
+        again, in O(c log c) for the c edges that touch it.
+        """
         table = self.current()
         remove_one_key(table, graph_of(table), as_id(key, "key"))
 
     def add_edge(self, u, v, weight=None):
-        """Adds an edge of any weight, and admits its ends if they are new. O(log n) amortised."""
+        """Adds an edge between `u` and `v`, and admits them if they are new. O(log n) amortised.
+
+        Weights may come in any order. Loops and repeated edges are fine.
+        """
         cdef Weight converted
         as_weight(weight, &converted, FOR_UNION, "weight")
         table = self.current()
         add_one_edge(table, graph_of(table), as_id(u, "u"), as_id(v, "v"), converted)
 
     def add_edges(self, us, vs, weights=None):
-        """`add_edge` of each row: all of them, or none."""
+        """Adds the edge `us[i]`, `vs[i]`, `weights[i]` for each row i. O(log n) amortised for each.
+
+        If a row is refused, none is added.
+        """
         add_columns(self.current(), us, vs, weights)
 
     def remove_edge(self, u, v):
-        """Removes every edge between two keys, either way round; `KeyError` if there is none.
+        """Removes every edge between `u` and `v`, either way round. `KeyError` if there is none.
 
-        The next read pays for building their component again.
+        O(d log n) amortised, where the end with fewer edges has d. The next read may have to build their
+        component again, in O(c log c) for the c edges that touch it.
+
+        >>> from herring import Components
+        >>> graph = Components(["a", "b", "b"], ["b", "a", "c"])
+        >>> graph.remove_edge("a", "b")
+        >>> graph.groups()
+        [['a'], ['b', 'c']]
         """
         table = self.current()
         if not remove_one_pair(table, graph_of(table), as_id(u, "u"), as_id(v, "v")):
             refuse_pair(u, v, "there is no edge between these two")
 
     def remove_edges(self, us, vs):
-        """`remove_edge` of each row: all of them, or none. A pair may be named twice."""
+        """Removes every edge between `us[i]` and `vs[i]`, for each row i. A pair may be named twice.
+
+        If a pair had no edge before the call, that is a `KeyError` and nothing is removed.
+
+        O(log n) amortised for each row, and for each edge of the keys in `us`. The next read builds each of
+        their components again, once, as after `remove_edge`.
+        """
         batch = known_pairs(self.current(), us, vs)
         cdef int64_t row = remove_batch(batch, graph_of(batch.table))
         if row < batch.us.count:
@@ -200,26 +223,43 @@ cdef class ComponentsCore(Keyed):
             refuse_pair(object_at(batch.us, row), object_at(batch.vs, row), cause)
 
     def trim(self, at):
-        """Forgets the edges that `at` does not see. Keys stay. O(m)."""
+        """Forgets the edges that the threshold `at` does not see. Keys stay.
+
+        O(m). If any edge went, the next read sorts those that are left.
+
+        >>> from herring import Components
+        >>> graph = Components(["a", "b"], ["b", "c"], [0.9, 0.4], descending=True)
+        >>> graph.trim(0.5)
+        >>> graph.groups()
+        [['a', 'b'], ['c']]
+        """
         cdef Weight threshold = as_threshold(at)
         table = self.current()
         with cython.critical_section(table.owner):
             trim_edges(graph_of(table), threshold_rank(graph_of(table).scale, threshold))
 
     def edges(self):
-        """The table `u, v, weight`, in the order added. O(m)."""
+        """Every edge in the order added, as a `dict` of the arrays `u`, `v` and `weight`. O(m)."""
         table = self.current()
         return take_snapshot(table, graph_of(table), False, False).table()
 
     def connected(self, u, v, at=None):
-        """Whether the edges that `at` sees join two keys. O(log n) amortised."""
+        """Whether a chain of edges that `at` sees joins `u` and `v`. O(log n) amortised."""
         cdef Weight threshold = as_threshold(at)
         table = self.current()
         cdef Meeting meeting = meet(table, graph_of(table), as_id(u, "u"), as_id(v, "v"), None, None)
         return sees_meeting(threshold_rank(meeting.scale, threshold), meeting.rank)
 
     def connected_many(self, us, vs, at=None):
-        """`connected` of each row, as an array. `at` is one threshold, or a column."""
+        """Whether `us[i]` and `vs[i]` are connected, for each row i, as a NumPy array of booleans.
+
+        `at` is one threshold, or a column with one for each row. O(log n) amortised for each row.
+
+        >>> from herring import Components
+        >>> graph = Components(["a", "b"], ["b", "c"], [10, 20])
+        >>> graph.connected_many(["a", "a"], ["c", "c"], at=[15, 20]).tolist()
+        [False, True]
+        """
         batch = known_pairs(self.current(), us, vs)
         cdef Weights thresholds = read_thresholds(at, batch.us.count)
         cdef Array ranks = new_array(0, sizeof(Moment)), mask = new_array(batch.us.count, 1)
@@ -233,22 +273,41 @@ cdef class ComponentsCore(Keyed):
         return numpy_array(mask, "bool")
 
     def joined_at(self, u, v):
-        """The strictest threshold that connects two keys; None if none does, or they are one. O(log n)."""
+        """The strictest threshold at which `u` and `v` are connected. O(log n) amortised.
+
+        That is the weight of the weakest edge on the best chain between them. None if there is no chain, or
+        if `u == v`.
+
+        >>> from herring import Components
+        >>> graph = Components(["a", "b", "a"], ["b", "c", "c"], [0.9, 0.8, 0.3], descending=True)
+        >>> graph.joined_at("a", "c")
+        0.8
+        """
         table = self.current()
         cdef Meeting meeting = meet(table, graph_of(table), as_id(u, "u"), as_id(v, "v"), None, None)
         return None if isinf(meeting.rank.nearest) else weight_object(meeting.scale, meeting.rank)
 
     def joined_at_many(self, us, vs):
-        """`joined_at` of each row, as floats with NaN for None, or as dates with NaT."""
+        """`joined_at(us[i], vs[i])` for each row i, as a NumPy array. O(log n) amortised for each.
+
+        The array holds floats with NaN for None, or dates with NaT. An integer that a float would round is
+        an `OverflowError`.
+        """
         batch = known_pairs(self.current(), us, vs)
         cdef Array ranks = new_array(0, sizeof(Moment))
         cdef Scale scale = meet_each(batch, graph_of(batch.table), ranks)
         return meeting_array(scale, ranks)
 
     def path(self, u, v):
-        """Why two keys are connected: a shortest chain of `(a, b, weight)` that `joined_at(u, v)` sees.
+        """Why `u` and `v` are connected: a chain of edges from one to the other, as `(a, b, weight)`.
 
-        `[]` if they are one, and None if they are apart. Costs the edges that touch their component.
+        It is a shortest chain among the edges that `joined_at(u, v)` sees. `[]` if `u == v`, and None if
+        they are apart. O(log n + c) amortised, for the c edges that touch their component.
+
+        >>> from herring import Components
+        >>> graph = Components(["a", "b", "a"], ["b", "c", "c"], [0.9, 0.8, 0.3], descending=True)
+        >>> graph.path("a", "c")
+        [('a', 'b', 0.9), ('b', 'c', 0.8)]
         """
         cdef Array stops = new_references(), ranks = new_array(0, sizeof(Moment))
         cdef int64_t index
@@ -261,7 +320,16 @@ cdef class ComponentsCore(Keyed):
         return None if meeting.rank.nearest == INFINITY else chain
 
     def label(self, u, at=None):
-        """The first-admitted key in the component of `u`. Costs as `size` does."""
+        """The name of the component of `u`: whichever of its keys was admitted first.
+
+        So a cluster keeps its name until it merges with an older one. O(log n) amortised; but at a threshold
+        and while edits go on, O(c) for the c edges that touch the component.
+
+        >>> from herring import Components
+        >>> graph = Components(["a", "b"], ["b", "c"], [20, 10])
+        >>> graph.label("c"), graph.label("c", at=15)
+        ('a', 'b')
+        """
         cdef Array named = new_references()
         table = self.current()
         cluster_size(table, graph_of(table), as_id(u, "u"), as_threshold(at), named, False)
@@ -270,23 +338,37 @@ cdef class ComponentsCore(Keyed):
     def size(self, u, at=None):
         """The number of keys in the component of `u`.
 
-        O(log n) amortised; but at a threshold and between edits, the edges that touch the component.
+        O(log n) amortised; but at a threshold and while edits go on, O(c) for the c edges that touch the
+        component.
         """
         table = self.current()
         return cluster_size(table, graph_of(table), as_id(u, "u"), as_threshold(at), None, False)
 
     def members(self, u, at=None):
-        """The keys in the component of `u`, in order of admission. Costs the edges that touch it, at most."""
+        """The list of keys in the component of `u`, in order of admission.
+
+        O(log n + k log k) amortised, for k keys. While edits go on, add O(c) for the c edges that touch the
+        component.
+        """
         cdef Array named = new_references()
         table = self.current()
         cluster_size(table, graph_of(table), as_id(u, "u"), as_threshold(at), named, True)
         return array_list(named)
 
     def labels(self, at=None, *, keys=None, max_size=None):
-        """The `label` of each of `keys`, or of every key, as an array. O(n), and O(n log n) after an edit.
+        """The `label` of each of `keys`, or of every key in order of admission, as a NumPy array.
 
-        With `max_size`, each key takes its largest component of at most that size, over `at` and all stricter
-        thresholds. Tied edges count together.
+        `max_size` breaks up large clusters: each key takes its largest component of at most that size, over
+        `at` and all stricter thresholds. Tied edges count together.
+
+        O(n), and O(n log n) after an edit. Without `max_size`, under n / 32 `keys` cost one `label` each.
+
+        >>> from herring import Components
+        >>> graph = Components(["a", "b", "c"], ["b", "c", "d"], [0.9, 0.5, 0.8], descending=True)
+        >>> graph.labels(0.85, keys=["d", "b"]).tolist()
+        ['d', 'a']
+        >>> graph.labels().tolist(), graph.labels(max_size=3).tolist()
+        (['a', 'a', 'a', 'a'], ['a', 'a', 'c', 'c'])
         """
         cdef Weight threshold = as_threshold(at)
         cdef int64_t limit = INT64_MAX if max_size is None else as_size(max_size, "max_size")
@@ -305,7 +387,10 @@ cdef class ComponentsCore(Keyed):
         return id_array(named)
 
     def count(self, at=None, *, min_size=1):
-        """The number of components of at least `min_size` keys. O(n), and O(n log n) after an edit."""
+        """The number of components that have at least `min_size` keys.
+
+        O(log n) amortised; but O(n log n) with a `min_size` above 1, or at a threshold after an edit.
+        """
         cdef int64_t least = as_count(min_size, "min_size")
         if least > 1:
             return int((ComponentsCore.sizes(self, at) >= least).sum())
@@ -313,7 +398,7 @@ cdef class ComponentsCore(Keyed):
         return count_components(table, graph_of(table), as_threshold(at))
 
     def sizes(self, at=None):
-        """The sizes of the components, as a descending array. O(n log n)."""
+        """The size of each component, largest first, as a NumPy array. O(n log n)."""
         import numpy
 
         table = self.current()
@@ -322,7 +407,16 @@ cdef class ComponentsCore(Keyed):
         return -numpy.sort(-sizes[sizes > 0])
 
     def groups(self, at=None, *, min_size=1):
-        """The components of at least `min_size` keys as lists, in order of admission. Costs as `labels`."""
+        """The components that have at least `min_size` keys, each as a list of its keys.
+
+        Keys are in order of admission, and so are the lists, by their first keys. O(n), and O(n log n) after
+        an edit.
+
+        >>> from herring import Components
+        >>> graph = Components(["a", "b"], ["b", "c"], [10, 20])
+        >>> graph.groups(15), graph.groups(15, min_size=2)
+        ([['a', 'b'], ['c']], [['a', 'b']])
+        """
         cdef int64_t least = as_count(min_size, "min_size")
         cdef Array keys = new_references()
         table = self.current()
@@ -333,10 +427,16 @@ cdef class ComponentsCore(Keyed):
         return groups
 
     def merges(self):
-        """The edges that merge two components, strongest first. Costs as `labels` does.
+        """How the components grow as the threshold loosens: a row for each edge that merges two of them.
 
-        The table is `u, v, weight, merged_size, components, largest`: the last three are the new component's
-        size, and the number of components and the largest size so far.
+        The result is a `dict` of arrays, with the strongest edge first. `u`, `v` and `weight` are the edge,
+        and `merged_size` is the size of the component that it makes. `components` and `largest` are the
+        number of components, and the size of the largest, from then on. O(n), and O(n log n) after an edit.
+
+        >>> from herring import Components
+        >>> table = Components(["a", "b", "a"], ["b", "c", "c"], [20, 10, 30]).merges()
+        >>> table["weight"].tolist(), table["merged_size"].tolist(), table["components"].tolist()
+        ([10, 20], [2, 3], [2, 1])
         """
         import numpy
 

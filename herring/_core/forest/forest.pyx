@@ -256,7 +256,7 @@ cdef class ForestCore(Keyed):
         return type(self).__basicsize__ + used
 
     def parent(self, v):
-        """The node above `v`, or None for a root. O(log n)."""
+        """The node just above `v`, or None for a root. O(log n)."""
         return node_result(self, ask_ancestor, new_call(1), as_id(v, "v"), None)
 
     def root(self, v):
@@ -264,20 +264,20 @@ cdef class ForestCore(Keyed):
         return node_result(self, ask_root, new_call(0), as_id(v, "v"), None)
 
     def ancestor(self, v, k):
-        """The node `k` steps above `v`, or None past the root. O(log n)."""
+        """The node `k` steps above `v`: `v` for 0, its parent for 1, None past the root. O(log n)."""
         return node_result(self, ask_ancestor, new_call(as_count(k, "k")), as_id(v, "v"), None)
 
     def children(self, v=None):
-        """The nodes just below `v`, in order. The children of None are the roots. O(log n) each."""
+        """The list of nodes just below `v`, in order. Without `v`, the roots. O(log n) for each."""
         v = optional_id(v)
         return ids_below(self, None, 1) if v is None else ids_below(self, v, 2)[1:]
 
     def descendants(self, v):
-        """The subtree of `v` in preorder, without `v`. O(log n), plus their number."""
+        """The list of all k nodes below `v`, in preorder: each before those below it. O(log n + k)."""
         return ids_below(self, as_id(v, "v"), INT64_MAX)[1:]
 
     def depth(self, v):
-        """The number of branches between `v` and its root. O(log n)."""
+        """The number of branches between `v` and its root, so 0 for a root. O(log n)."""
         return integer_result(self, ask_depth, v)
 
     def is_ancestor(self, u, v):
@@ -286,7 +286,16 @@ cdef class ForestCore(Keyed):
         return perform(self, ask_is_ancestor, &call, as_id(u, "u"), as_id(v, "v"), None)
 
     def lca(self, v, *more):
-        """The lowest common ancestor of all the nodes given, or None across trees. O(log n) for each."""
+        """The lowest common ancestor: the deepest node that is, or lies above, each of those given.
+
+        None if they are in different trees. For each node, O(log n), and O(1) amortised once edits have
+        stopped for a while.
+
+        >>> from herring import Forest
+        >>> tree = Forest(["a", "b", "c", "d", "x"], [None, "a", "b", "a", None])
+        >>> tree.lca("c", "d"), tree.lca("b", "c"), tree.lca("c", "x")
+        ('a', 'b', None)
+        """
         if len(more) == 1:
             return node_result(self, ask_lca, new_call(0), as_id(v, "v"), as_id(more[0], "a node"))
         cdef Array nodes = new_references()
@@ -297,67 +306,111 @@ cdef class ForestCore(Keyed):
         return lca_of_all(woods_of(table), find_keys(table, "the nodes", nodes, None, False))
 
     def lca_many(self, us, vs):
-        """`lca` of each row, as an array of ids."""
+        """The lowest common ancestor of `us[i]` and `vs[i]` for each row i, as a NumPy array.
+
+        None where they are in different trees. For each row, O(log n), and O(1) amortised in a large batch
+        or once edits have stopped for a while.
+        """
         return id_array(answer_columns(self, us, vs, True))
 
     def path(self, u, v):
-        """The nodes from `u` to `v`, both included, or None across trees. O(log n) each."""
+        """The list of nodes from `u` to `v`, both included. O(log n) for each.
+
+        None if they are in different trees.
+        """
         cdef Call call = new_call(0)
         nodes = list_nodes(self, ask_path, &call, as_id(u, "u"), as_id(v, "v"), None)
         return None if nodes is None else array_list(nodes)
 
     def distance(self, u, v):
-        """The total length of the branches between two nodes, or None across trees. O(log n)."""
+        """The total length of the branches between `u` and `v`, or None if they are in different trees.
+
+        O(log n), and O(1) amortised once edits have stopped for a while.
+
+        >>> from herring import Forest
+        >>> tree = Forest(["a", "b", "c", "d"], [None, "a", "b", "a"], lengths=[0, 2, 3, 10])
+        >>> tree.distance("c", "d")
+        15
+        """
         return amount_result(self, ask_distance, LENGTH, as_id(u, "u"), as_id(v, "v"))
 
     def distance_many(self, us, vs):
-        """`distance` of each row, as an array of floats with NaN across trees."""
+        """The `distance` between `us[i]` and `vs[i]` for each row i, as a NumPy array of floats.
+
+        NaN where they are in different trees. For each row, O(log n), and O(1) amortised in a large batch or
+        once edits have stopped for a while.
+        """
         return numpy_array(answer_columns(self, us, vs, False), "float64")
 
     def path_sum(self, u, v):
-        """The total value of the nodes from `u` to `v`, both included, or None across trees. O(log n)."""
+        """The total value of the nodes on the path from `u` to `v`, both included. O(log n).
+
+        None if they are in different trees.
+
+        >>> from herring import Forest
+        >>> tree = Forest(["a", "b", "c", "d"], [None, "a", "b", "a"], values=[1, 20, 300, 4000])
+        >>> tree.path_sum("b", "d")
+        4021
+        """
         return amount_result(self, ask_path_sum, VALUE, as_id(u, "u"), as_id(v, "v"))
 
     def size(self, v):
-        """The number of nodes in the subtree of `v`, itself included. O(log n)."""
+        """The number of nodes in the subtree of `v`: itself and all below it. O(log n)."""
         return integer_result(self, ask_size, v)
 
     def sum(self, v):
-        """The total value of the subtree of `v`, itself included. O(log n)."""
+        """The total value of `v` and all the nodes below it. O(log n)."""
         return amount_result(self, ask_sum, VALUE, as_id(v, "v"), None)
 
     def index(self, v):
-        """The place of `v` in the preorder of the whole forest. O(log n)."""
+        """The position of `v` in `list(forest)`, which is its line in `render()`, from 0. O(log n).
+
+        >>> from herring import Forest
+        >>> tree = Forest(["a", "b", "c", "d"], [None, "a", "b", "a"])
+        >>> tree.move("b", "d")
+        >>> list(tree), tree.index("b"), tree.node_at(-1)
+        (['a', 'd', 'b', 'c'], 2, 'c')
+        """
         return integer_result(self, ask_index, v)
 
     def node_at(self, index):
-        """The node at a place in the preorder. A negative one counts from the end. O(log n)."""
+        """The node `list(forest)[index]`. A negative index counts from the end. O(log n)."""
         cdef Call call = new_call(as_index(index))
         call.given = <PyObject*>index
         return node_result(self, ask_node_at, call, None, None)
 
     def value(self, v):
-        """The node's own value. O(1)."""
+        """The value of `v` itself, without the nodes below it. O(1)."""
         return amount_result(self, ask_amount, VALUE, as_id(v, "v"), None)
 
     def length(self, v):
-        """The length of the branch above the node. O(1)."""
+        """The length of the branch between `v` and its parent. A root's counts in no distance. O(1)."""
         return amount_result(self, ask_amount, LENGTH, as_id(v, "v"), None)
 
     def set_value(self, v, x):
-        """Sets the node's own value. O(log n)."""
+        """Sets the value of `v` to `x`. A missing `x`, such as None or NaN, is 0. O(log n)."""
         cdef Call call = new_call(0)
         give_value(&call, x, "the value")
         perform(self, do_set_value, &call, as_id(v, "v"), None, None)
 
     def set_length(self, v, x):
-        """Sets the length of the branch above the node. O(log n)."""
+        """Sets the length of the branch between `v` and its parent to `x`. O(log n)."""
         cdef Call call = new_call(0)
         give_length(&call, x, "the length")
         perform(self, do_set_length, &call, as_id(v, "v"), None, None)
 
     def add(self, v, parent=None, *, before=None, length=1, value=0):
-        """Adds a leaf, or a root: last among its siblings, or just ahead of `before`. O(log n) amortised."""
+        """Adds the new node `v` under `parent`, or as a root. `ValueError` if `v` is there already.
+
+        It goes last among its siblings, or just ahead of the sibling `before`. O(log n) amortised.
+
+        >>> from herring import Forest
+        >>> tree = Forest(["a", "b"], [None, "a"])
+        >>> tree.add("last", "a")
+        >>> tree.add("first", "a", before="b")
+        >>> tree.children("a")
+        ['first', 'b', 'last']
+        """
         cdef Call call = new_call(0)
         call.admits = True
         give_length(&call, length, "length")
@@ -365,37 +418,67 @@ cdef class ForestCore(Keyed):
         perform(self, do_add, &call, as_id(v, "v"), optional_id(parent), optional_id(before))
 
     def move(self, v, parent, *, before=None):
-        """Moves a subtree: last under `parent`, or just ahead of `before`. None makes a root. O(log n)."""
+        """Moves `v`, with all the nodes below it, under `parent`. A `parent` of None makes it a root.
+
+        It goes last among its new siblings, or just ahead of the sibling `before`, and keeps its length.
+        `ValueError` if `parent` is `v` or lies below it. O(log n), however many nodes move.
+
+        >>> from herring import Forest
+        >>> tree = Forest(["a", "b", "c", "d"], [None, "a", "b", "a"])
+        >>> tree.move("b", "d")
+        >>> tree.path("a", "c")
+        ['a', 'd', 'b', 'c']
+        """
         cdef Call call = new_call(0)
         perform(self, do_move, &call, as_id(v, "v"), optional_id(parent), optional_id(before))
 
     def remove(self, v):
-        """Deletes one node. Its children take its place, and keep their lengths. O(log n) amortised."""
+        """Deletes `v` alone. Its children take its place, and keep their lengths. O(log n) amortised.
+
+        >>> from herring import Forest
+        >>> tree = Forest(["a", "b", "c", "d"], [None, "a", "b", "a"])
+        >>> tree.remove("b")
+        >>> tree.children("a")
+        ['c', 'd']
+        """
         node_result(self, do_remove, new_call(0), as_id(v, "v"), None)
 
     def prune(self, v):
-        """Deletes a whole subtree. O(log n) amortised, plus its size."""
+        """Deletes `v` and all k nodes below it. O(log n + k) amortised."""
         cdef Call call = new_call(0)
         list_nodes(self, do_prune, &call, as_id(v, "v"), None, new_array(0, sizeof(Line)))
 
     def reroot(self, v):
-        """Makes `v` its tree's root, and keeps every distance. O(log n) for each node above it.
+        """Makes `v` the root of its tree, by turning the path to the old root around.
 
-        Each former parent becomes a last child. The tree keeps its place, and its root's length.
+        Each former parent on that path becomes a last child, and every distance stays the same. The tree
+        keeps its place among the others, and its root's length. O(log n) for each node above `v`.
+
+        >>> from herring import Forest
+        >>> tree = Forest(["a", "b", "c", "d"], [None, "a", "b", "a"])
+        >>> tree.reroot("c")
+        >>> tree.parent("a"), tree.parent("b"), tree.parent("c")
+        ('b', 'c', None)
         """
         cdef Call call = new_call(0)
         perform(self, do_reroot, &call, as_id(v, "v"), None, None)
 
     def copy(self):
-        """An independent forest with the same nodes. O(n)."""
+        """An independent forest with the same nodes, order, lengths and values. O(n)."""
         cdef ForestCore twin = ForestCore.__new__(type(self))
         ForestCore._restore(twin, ForestCore._payload(self))
         return twin
 
     def table(self):
-        """A row for each node, in preorder. A root is its own parent, so the column keeps its type. O(n).
+        """A row for each node, in preorder, as a `dict` of arrays that a DataFrame can take. O(n).
 
-        The columns are `id, parent, depth, length, root_distance, value, subtree_size, subtree_sum`.
+        The columns are `id, parent, depth, length, root_distance, value, subtree_size, subtree_sum`. A root
+        is its own parent, so that the column keeps its type.
+
+        >>> from herring import Forest
+        >>> table = Forest(["b", "a"], ["a", None], values=[2, 5]).table()
+        >>> table["id"].tolist(), table["parent"].tolist(), table["subtree_sum"].tolist()
+        (['a', 'b'], ['a', 'a'], [7, 2])
         """
         cdef Call call = new_call(INT64_MAX)
         cdef Array lines = new_array(0, sizeof(Line))
