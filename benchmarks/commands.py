@@ -29,7 +29,7 @@ TARGETS = {
     "fallacy-broom-layered": 0.5,
     "fallacy-broom-bushy": 0.5,
     "fallacy-broom-interleaved": 0.5,
-    "fallacy-broom-shifted": 0.5,
+    "fallacy-broom-shifted": 0.35,
     "fallacy-broom-rattled": 0.5,
     "fallacy-broom-scattered": 0.5,
     "osama-random": 0.4,

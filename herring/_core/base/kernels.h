@@ -47,6 +47,26 @@ static inline void herring_widen_loop(herring_bounds *bounds, const int32_t *par
 HERRING_KERNEL(herring_widen, (herring_bounds *bounds, const int32_t *parents, int32_t start, int32_t stop),
                (bounds, parents, start, stop))
 
+/* Gives the nodes from `first` on their grandparents, and measures them in the same pass. `block` is
+ * `parents + first`, and all that it holds must be below `first`. */
+static inline void herring_lift_loop(herring_bounds *bounds, int32_t *__restrict block,
+                                     const int32_t *__restrict parents, int32_t first, int32_t count) {
+    int32_t low = INT32_MAX, high = 0, stride = 0, node = first;
+    Py_ssize_t index;
+    for (index = 0; index < count; index++, node++) {
+        int32_t parent = block[index] = parents[block[index]];
+        low = parent < low ? parent : low;
+        high = parent > high ? parent : high;
+        stride = node - parent > stride ? node - parent : stride;
+    }
+    bounds->low = low;
+    bounds->high = high;
+    bounds->stride = stride;
+}
+HERRING_KERNEL(herring_lift,
+               (herring_bounds *bounds, int32_t *block, const int32_t *parents, int32_t first, int32_t count),
+               (bounds, block, parents, first, count))
+
 /* A sum of integers is high * 2^32 + low, which is exact for 2^31 items and needs no 128-bit type. */
 typedef union {
     struct {

@@ -1,7 +1,7 @@
 # A parent array in blocks of about sqrt(n) nodes: its storage, and the lazy shifts.
 #
 # A node's true parent is max(0, stored - shift), lifted by the `owed` hoists of its block.
-# docs/internals.md gives the invariants and the costs.
+# docs/internals/parent_array.md gives the invariants and the costs.
 
 from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint16_t
 from libc.string cimport memset
@@ -19,6 +19,9 @@ cdef extern from "kernels.h":
 
     void subtract_clamped "herring_subtract_clamped" (int32_t* items, Py_ssize_t count, int32_t by) noexcept
     void widen "herring_widen" (Bounds* bounds, const int32_t* parents, int32_t start, int32_t stop) noexcept
+    void lift "herring_lift" (
+        Bounds* bounds, int32_t* block, const int32_t* parents, int32_t first, int32_t count
+    ) noexcept
 
 
 cdef enum:
@@ -107,14 +110,26 @@ cdef inline void revive(Tree* tree, int32_t number) noexcept:
         earlier -= 1
 
 
+cdef inline void follow_bounds(Block* block, int32_t number) noexcept:
+    forget_exits(block)
+    if block.bounds.high <= block.shift:
+        block.next_live = number + 1
+
+
 cdef inline void measure(Tree* tree, int32_t number) noexcept:
     """Makes a live block's bounds exact after its stored parents changed."""
     cdef Block* block = &tree.blocks[number]
     block.bounds = Bounds(INT32_MAX, 0, 0)
     widen(&block.bounds, tree.stored, first_of(tree, number), stop_of(tree, number))
-    forget_exits(block)
-    if block.bounds.high <= block.shift:
-        block.next_live = number + 1
+    follow_bounds(block, number)
+
+
+cdef inline void lift_block(Tree* tree, int32_t number) noexcept:
+    """Hoists and measures a block whose parents lie before it. Neither it nor their blocks have a shift."""
+    cdef Block* block = &tree.blocks[number]
+    cdef int32_t first = first_of(tree, number)
+    lift(&block.bounds, tree.stored + first, tree.stored, first, stop_of(tree, number) - first)
+    follow_bounds(block, number)
 
 
 cdef inline void settle(Tree* tree, int32_t number) noexcept:

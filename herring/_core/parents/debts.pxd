@@ -12,6 +12,7 @@ from herring._core.parents.blocks cimport (
     Tree,
     block_count,
     first_of,
+    lift_block,
     measure,
     settle,
     shifted_parent,
@@ -73,7 +74,6 @@ cdef inline bint settle_window(Tree* tree, int32_t low, int32_t high, int64_t pa
 cdef inline void close_debt(Tree* tree, int32_t number) noexcept:
     tree.blocks[number].owed = tree.blocks[number].owed_reads = 0
     tree.debtors -= 1
-    measure(tree, number)
 
 
 cdef inline void pay_by_steps(Tree* tree, Claim claim, bint is_settled) noexcept:
@@ -81,12 +81,14 @@ cdef inline void pay_by_steps(Tree* tree, Claim claim, bint is_settled) noexcept
     for number in range(claim.first, claim.last + 1):
         if is_claimed(&tree.blocks[number], claim):
             first, stop = first_of(tree, number), stop_of(tree, number)
-            for _ in range(tree.blocks[number].owed):
-                if is_settled:
-                    look_up(tree.stored + first, stop - first, tree.stored, 0)
-                else:
+            if is_settled:
+                for _ in range(tree.blocks[number].owed):
+                    lift_block(tree, number)
+            else:
+                for _ in range(tree.blocks[number].owed):
                     for node in range(first, stop):
                         tree.stored[node] = shifted_parent(tree, tree.stored[node])
+                measure(tree, number)
             close_debt(tree, number)
 
 
@@ -107,6 +109,7 @@ cdef inline bint pay_by_doubling(Tree* tree, Claim claim, int32_t low, int32_t h
                 first = first_of(tree, number)
                 look_up(tree.stored + first, stop_of(tree, number) - first, table, low)
                 if tree.blocks[number].owed >> level == 1:
+                    measure(tree, number)
                     close_debt(tree, number)
     free_array(table)
     return True
@@ -125,7 +128,9 @@ cdef inline void pay(Tree* tree, Claim claim) noexcept:
     if steps == 0:
         return
     cdef int levels = highest_bit(most) + 1
-    cdef bint doubling_wins = <int64_t>(high - low + 1) * (levels + 1) < (steps - jumps) << tree.bits
+    cdef int64_t table = <int64_t>(high - low + 1) * (levels + 1)
+    # Measured against one step of a node, an item of the table costs 2, and a jump 1.5.
+    cdef bint doubling_wins = 2 * table + 3 * (jumps << tree.bits) // 2 < steps << tree.bits
     if not (doubling_wins and pay_by_doubling(tree, claim, low, high, levels)):
         pay_by_steps(tree, claim, settle_window(tree, low, high, steps))
 

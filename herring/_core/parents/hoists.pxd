@@ -7,6 +7,7 @@ from herring._core.parents.blocks cimport (
     Tree,
     first_of,
     forget_exits,
+    lift_block,
     live_block,
     measure,
     settle,
@@ -59,12 +60,15 @@ cdef inline int32_t pace_over(Tree* tree, Window window) noexcept:
 
 
 cdef inline void hoist_now(Tree* tree, Hoist* hoist, int32_t number, bint is_plain) noexcept:
-    """`is_plain` promises that the parents' blocks have no shift and no debt."""
+    """`is_plain` promises that the block is whole, and that the parents' blocks have no shift and no debt."""
     cdef int32_t node
     cdef int32_t start = max(hoist.start, first_of(tree, number))
     cdef int32_t stop = min(hoist.stop, stop_of(tree, number))
     cdef Block* block = &tree.blocks[number]
     settle(tree, number)
+    if is_plain and block.bounds.high < start:
+        lift_block(tree, number)
+        return
     if is_plain and hoist.simultaneous:
         look_up_descending(tree.stored + start, stop - start, tree.stored, 0)
     elif is_plain:
