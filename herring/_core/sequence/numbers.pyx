@@ -90,11 +90,15 @@ cdef class NumberTreapCore(TreapCore):
         """The length of the longest prefix whose sum is at most `total`. O(log n) amortised.
 
         No element may be negative. For a total below `sum()`, it is the index of an element that is not 0.
+
+        >>> from herring import IntTreap
+        >>> [IntTreap([2, 0, 1]).bisect_sum(total) for total in range(4)]
+        [0, 0, 2, 3]
         """
         return bisect_total(&self.sequence, self.arithmetic(), total)
 
     def bisect_sum_many(self, totals):
-        """`bisect_sum` of each total, as an array('q')."""
+        """`bisect_sum` of each total, as an array('q'). O(log n) amortised for each."""
         return bisect_totals(&self.sequence, self.arithmetic(), totals)
 
     def bisect_left(self, x):

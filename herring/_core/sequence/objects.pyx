@@ -124,11 +124,16 @@ cdef class WeightedTreapCore(ObjectTreapCore):
         """The length of the longest prefix that weighs at most `total`. O(log n) amortised.
 
         For a total below `sum()`, that is the index of an element whose weight is not 0.
+
+        >>> from herring import WeightedTreap
+        >>> words = WeightedTreap(["to", "", "be"], weight=len)
+        >>> words[words.bisect_sum(2)]
+        'be'
         """
         return bisect_total(&self.sequence, &WEIGHING, total)
 
     def bisect_sum_many(self, totals):
-        """`bisect_sum` of each total, as an array('q')."""
+        """`bisect_sum` of each total, as an array('q'). O(log n) amortised for each."""
         return bisect_totals(&self.sequence, &WEIGHING, totals)
 
     def _payload(self):

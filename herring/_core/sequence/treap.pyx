@@ -266,7 +266,14 @@ cdef class TreapCore:
                     return
 
     def move(self, start, stop, to):
-        """Moves a range so that it starts at index `to`. O(log n)."""
+        """Moves a range so that it starts at index `to` of the result. O(log n).
+
+        >>> from herring import ImplicitTreap
+        >>> letters = ImplicitTreap("abcde")
+        >>> letters.move(0, 2, 1)
+        >>> "".join(letters)
+        'cabde'
+        """
         cdef Range span = as_range(start, stop)
         cdef int64_t given = as_index(to), target, length
         with cython.critical_section(treap_lock):
