@@ -81,6 +81,7 @@ cdef class KeyTable:
 
     # These need the lock.
     cdef int reserve(self, int64_t added) except -1
+    cdef int copy_to(self, KeyTable twin) except -1
     cdef PyObject* remove(self, int64_t number) noexcept
     cdef void renumber(self) noexcept
     cdef int64_t bytes_used(self) noexcept

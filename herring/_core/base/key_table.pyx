@@ -18,7 +18,7 @@ from libc.string cimport memset
 
 from herring._core.base.arguments cimport check_size
 from herring._core.base.arrays cimport Array, array_list, new_references
-from herring._core.base.memory cimport free_array, resize, roomy, shrunk
+from herring._core.base.memory cimport copy_items, free_array, resize, roomy, shrunk
 from herring._core.base.portable cimport LOOKAHEAD, prefetch
 
 cdef enum:
@@ -86,6 +86,20 @@ cdef class KeyTable:
             self.slots = <Slot*>resize(self.slots, slots_for(self.live + added), sizeof(Slot))
             self.slot_count = slots_for(self.live + added)
             rehash(self)
+        return 0
+
+    cdef int copy_to(self, KeyTable twin) except -1:
+        """The twin is new, and nothing else can reach it."""
+        cdef int64_t number
+        twin.entries = <KeyEntry*>resize(twin.entries, self.count, sizeof(KeyEntry))
+        twin.slots = <Slot*>resize(twin.slots, self.slot_count, sizeof(Slot))
+        copy_items(twin.entries, self.entries, self.count, sizeof(KeyEntry))
+        copy_items(twin.slots, self.slots, self.slot_count, sizeof(Slot))
+        for number in range(self.count):
+            Py_XINCREF(self.entries[number].key)
+        twin.count = twin.capacity = self.count
+        twin.live, twin.slot_count = self.live, self.slot_count
+        twin.is_mixed, twin.keeps_scalars = self.is_mixed, self.keeps_scalars
         return 0
 
     cdef PyObject* remove(self, int64_t number) noexcept:

@@ -1,4 +1,5 @@
 from libc.stdint cimport INT32_MAX, int64_t
+from libc.string cimport memcpy
 
 
 cdef extern from "mapping.h":
@@ -18,6 +19,12 @@ cdef inline void* shrunk(void* array, int64_t count, size_t item_bytes) noexcept
     """The array with room for at least `count` items, which it has already."""
     cdef void* resized = try_resize(array, count, item_bytes)
     return array if resized == NULL else resized
+
+
+cdef inline void copy_items(void* target, const void* source, int64_t count, size_t item_bytes) noexcept:
+    """An empty array may be NULL, which memcpy forbids."""
+    if count:
+        memcpy(target, source, count * item_bytes)
 
 
 cdef inline int64_t roomy(int64_t needed, int64_t present) noexcept:

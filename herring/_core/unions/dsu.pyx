@@ -52,6 +52,7 @@ from herring._core.unions.history cimport (
     add_elements,
     advance,
     clear_history,
+    copy_history,
     release_history,
     roll_back,
     tally_at,
@@ -150,7 +151,7 @@ cdef class DSUCore:
             return unite(&self.history, <int32_t>first, <int32_t>second, clock)
 
     def union_many(self, us, vs, times=None):
-        """`union` of each pair in turn, after all are checked."""
+        """`union` of each pair in turn, after all are checked. O(log n) a pair."""
         cdef Array firsts = read_integers(us, "us", IndexError)
         cdef Array seconds = read_integers(vs, "vs", IndexError)
         cdef Array moments = None if times is None else read_moments(times, FOR_UNION, "times")
@@ -164,7 +165,17 @@ cdef class DSUCore:
             unite_each(&self.history, firsts, seconds, moments)
 
     def rollback(self, time):
-        """Forgets the unions after `time`, and turns the clock back to it. Costs what it undoes."""
+        """Forgets the unions after `time`, keeps those at it, and turns the clock back to it.
+
+        O(1) for each merge undone. With values, every element of its smaller side adds up to 64 steps.
+
+        >>> from herring import PersistentDSU
+        >>> dsu = PersistentDSU(3)
+        >>> dsu.union_many([0, 1], [1, 2], times=[10, 20])
+        >>> dsu.rollback(10)
+        >>> dsu.groups(), dsu.time
+        ([[0, 1], [2]], 10)
+        """
         cdef Moment moment
         as_moment(time, &moment, FOR_ROLLBACK, "time")
         with cython.critical_section(self):
@@ -180,7 +191,7 @@ cdef class DSUCore:
             return root_at(&self.history.merges, <int32_t>element, moment)
 
     def find_many(self, us, at=None):
-        """`find` of each element, as an `array('q')`. `at` is one time, or one for each."""
+        """`find` of each element, as an `array('q')`. `at` is one time, or one for each. O(log n) each."""
         cdef Array elements = read_integers(us, "us", IndexError)
         cdef Array moments = read_query_moments(at, elements.count)
         with cython.critical_section(self):
@@ -199,7 +210,10 @@ cdef class DSUCore:
             return are_connected(merges, <int32_t>first, <int32_t>second, moment)
 
     def connected_many(self, us, vs, at=None):
-        """`connected` of each pair, as a `memoryview` of format '?'. `at` is one time, or one for each."""
+        """`connected` of each pair, as a `memoryview`. `at` is one time, or one for each. O(log n) a pair.
+
+        To use the result as a mask, wrap it in `numpy.asarray`.
+        """
         cdef Array firsts = read_integers(us, "us", IndexError)
         cdef Array seconds = read_integers(vs, "vs", IndexError)
         check_same_length("us", firsts.count, "vs", seconds.count)
@@ -261,7 +275,14 @@ cdef class DSUCore:
             return None if step == NO_STEP else moment_object(step_time(&self.history.merges, step))
 
     def runs(self, u, at=None):
-        """The number of maximal stretches of consecutive integers among the component's values. O(log n)."""
+        """The number of maximal stretches of consecutive integers among the component's values. O(log n).
+
+        >>> from herring import PersistentDSU
+        >>> dsu = PersistentDSU(4, values=[1, 2, 2, 5])
+        >>> dsu.union_many([0, 0, 0], [1, 2, 3])
+        >>> dsu.runs(0), dsu.distinct(0)
+        (2, 3)
+        """
         return checked_tally(self, u, at).runs
 
     def distinct(self, u, at=None):
@@ -288,9 +309,11 @@ cdef class DSUCore:
         return matrix
 
     def copy(self):
-        """An independent structure with the same history."""
-        cdef DSUCore twin = DSUCore.__new__(type(self))
-        DSUCore._restore(twin, DSUCore._payload(self))
+        """An independent structure with the same history. O(n)."""
+        cdef DSUCore twin = DSUCore.__new__(type(self)), copied = new_dsu(0, None)
+        with cython.critical_section(self):
+            copy_history(&copied.history, &self.history)
+        twin.take_history(copied)
         return twin
 
     def _payload(self):

@@ -10,6 +10,7 @@ from herring._core.base.portable cimport prefetch
 from herring._core.base.times cimport Moment, float_moment, is_after, refuse_backward, step_clock
 from herring._core.unions.merges cimport (
     Merges,
+    copy_merges,
     find_roots,
     link_roots,
     release_merges,
@@ -31,6 +32,7 @@ from herring._core.unions.value_sets cimport (
     ValueSets,
     add_singleton,
     bits_for,
+    copy_values,
     release_values,
     reserve_values,
 )
@@ -47,6 +49,15 @@ cdef struct History:
 cdef inline void clear_history(History* history) noexcept:
     memset(history, 0, sizeof(History))
     history.clock = float_moment(-INFINITY)
+
+
+cdef inline int copy_history(History* twin, History* history) except -1:
+    """The twin starts empty. After an error it is fit only to be released."""
+    twin.clock, twin.has_values, twin.parting = history.clock, history.has_values, history.parting
+    copy_merges(&twin.merges, &history.merges)
+    if history.has_values:
+        copy_values(&twin.sets, &history.sets, history.merges.size)
+    return 0
 
 
 cdef inline void release_history(History* history) noexcept:

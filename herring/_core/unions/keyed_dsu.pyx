@@ -45,7 +45,7 @@ from herring._core.unions.batches cimport check_times, find_each, mark_connected
 from herring._core.unions.checks cimport check_history
 from herring._core.unions.dsu cimport DSUCore, new_dsu
 from herring._core.unions.exports cimport grouped, size_in_payload
-from herring._core.unions.history cimport History, add_elements, advance, unite
+from herring._core.unions.history cimport History, add_elements, advance, copy_history, unite
 from herring._core.unions.merges cimport Merges
 from herring._core.unions.reads cimport are_connected, root_at
 
@@ -68,6 +68,8 @@ cdef inline object plain_key(KeyTable table, object key):
 
 cdef Array read_keys(KeyTable table, object source):
     cdef Array keys = new_references()
+    if hasattr(source, "to_numpy") and str(getattr(source, "dtype", "")) in ("object", "str", "string"):
+        source = source.to_numpy()  # the same keys as pandas' own iterator gives, several times sooner
     for item in sized_for(keys, source):
         allow_interrupt(keys.count)
         item = plain_key(table, item)
@@ -222,7 +224,7 @@ cdef class KeyedCore(Keyed):
                     return unite_pair(table, &pair, NULL if time is None else &moment)
 
     def union_many(self, us, vs, times=None):
-        """`union` of each pair in turn, after all are checked."""
+        """`union` of each pair in turn, after all are checked. O(log n) a pair."""
         table = self.current()
         cdef Array firsts = read_keys(table, us), seconds = read_keys(table, vs)
         cdef Array moments = None if times is None else read_moments(times, FOR_UNION, "times")
@@ -235,7 +237,10 @@ cdef class KeyedCore(Keyed):
             batch.refresh()
 
     def rollback(self, time):
-        """Forgets the unions after `time`, and turns the clock back to it. Keys stay."""
+        """Forgets the unions after `time`, keeps those at it, and turns the clock back to it. Keys stay.
+
+        O(1) for each merge undone. With values, every key of its smaller side adds up to 64 steps.
+        """
         core_of(self.current()).rollback(time)
 
     def find(self, u, at=None):
@@ -248,7 +253,7 @@ cdef class KeyedCore(Keyed):
             return key_at(table, root_at(&history_of(table).merges, element, moment))
 
     def find_many(self, us, at=None):
-        """`find` of each key, as a list. `at` is one time, or one for each."""
+        """`find` of each key, as a list. `at` is one time, or one for each. O(log n) each."""
         table = self.current()
         cdef Array numbers = find_keys(table, "us", read_keys(table, us), None, False).firsts
         cdef Array moments = read_query_moments(at, numbers.count)
@@ -269,7 +274,10 @@ cdef class KeyedCore(Keyed):
             return are_connected(merges, <int32_t>pair.first.number, <int32_t>pair.second.number, moment)
 
     def connected_many(self, us, vs, at=None):
-        """`connected` of each pair, as a `memoryview` of format '?'. `at` is one time, or one for each."""
+        """`connected` of each pair, as a `memoryview`. `at` is one time, or one for each. O(log n) a pair.
+
+        To use the result as a mask, wrap it in `numpy.asarray`.
+        """
         table = self.current()
         batch = find_keys(table, "us", read_keys(table, us), read_keys(table, vs), False)
         cdef Array moments = read_query_moments(at, batch.firsts.count)
@@ -324,9 +332,13 @@ cdef class KeyedCore(Keyed):
         return core_of(self.current()).linkage(fill)
 
     def copy(self):
-        """An independent structure with the same keys and history."""
+        """An independent structure with the same keys and history. O(n)."""
         cdef KeyedCore twin = KeyedCore.__new__(type(self))
-        KeyedCore._restore(twin, KeyedCore._payload(self))
+        table, copied = self.current(), new_key_table(new_dsu(0, None))
+        with cython.critical_section(table.owner):
+            copy_history(history_of(copied), history_of(table))
+            table.copy_to(copied)
+        twin.replace(copied)
         return twin
 
     def _payload(self):

@@ -6,7 +6,7 @@
 
 from libc.stdint cimport INT64_MAX, UINT32_MAX, int32_t, int64_t, uint32_t, uint64_t
 
-from herring._core.base.memory cimport free_array, resize
+from herring._core.base.memory cimport copy_items, free_array, resize
 from herring._core.base.portable cimport count_ones, highest_bit
 
 cdef enum:
@@ -72,6 +72,19 @@ cdef inline int reserve_values(ValueSets* sets, int32_t capacity, int64_t bits) 
         sets.nodes = <TrieNode*>resize(sets.nodes, 2 * bits + 1, sizeof(TrieNode))
         sets.overlaps = <TrieNode*>resize(sets.overlaps, bits, sizeof(TrieNode))
         sets.bit_capacity = bits
+    return 0
+
+
+cdef inline int copy_values(ValueSets* twin, ValueSets* sets, int32_t size) except -1:
+    """The twin starts empty."""
+    reserve_values(twin, size, sets.bits)
+    twin.bits, twin.overlap_count = sets.bits, sets.overlap_count
+    twin.nodes_used, twin.first_free = sets.nodes_used, sets.first_free
+    copy_items(twin.values, sets.values, size, sizeof(int64_t))
+    copy_items(twin.tries, sets.tries, size, sizeof(uint32_t))
+    copy_items(twin.tallies, sets.tallies, size, sizeof(Tally))
+    copy_items(twin.nodes, sets.nodes, <int64_t>sets.nodes_used + 1 if size else 0, sizeof(TrieNode))
+    copy_items(twin.overlaps, sets.overlaps, sets.overlap_count, sizeof(TrieNode))
     return 0
 
 

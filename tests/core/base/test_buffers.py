@@ -119,3 +119,10 @@ def test_numpys_bytes_are_bytes():
 def test_results_are_buffers():
     assert SqrtParentArray([-1, 0, 1]).lca_many(b"\2", b"\1") == array.array("q", [1])
     assert PersistentDSU(2).connected_many([], []).format == "?"
+
+
+@pytest.mark.parametrize("dtype", [object, "str", "string", "category"])
+def test_a_pandas_column_gives_the_keys_that_iterating_it_does(dtype):
+    column = pytest.importorskip("pandas").Series(["b", None, "a", "", None, "b"], dtype=dtype)
+    assert list(map(repr, KeyedDSU(column))) == list(map(repr, dict.fromkeys(column)))
+    assert KeyedDSU(list(column)).find_many(column) == list(column)

@@ -1,3 +1,4 @@
+import copy
 import math
 import re
 import sys
@@ -29,11 +30,8 @@ def three_joined():
         ("dsu.runs(0)", ValueError, "without values="),
         ("dsu.union(3, 5)", IndexError, "element 5 is out of range: it must be between 0 and 4"),
         ("dsu.union(3, 4.0)", TypeError, "float"),
-        (
-            "dsu.union(3, 4, 19.5)",
-            ValueError,
-            "time is 19.5, which is before 20: times never decrease, so sort",
-        ),
+        ("dsu.union(3, 4, 19.5)", ValueError, "time is 19.5, which is before 20: times never decrease"),
+        ("dsu.union(3, 4, 19.5)", ValueError, "for scores where higher is closer, use Components"),
         ("dsu.union(3, 4, math.nan)", ValueError, "time is nan"),
         ("dsu.union(3, 4, math.inf)", ValueError, "time is inf, but must be finite"),
         ("dsu.union(3, 4, 2**63)", OverflowError, f"time is {2**63}"),
@@ -164,3 +162,22 @@ def test_keys_with_values():
         dsu.add("c", 9)
     with pytest.raises(ValueError, match="'a' has the value 1, not 2"):
         KeyedDSU("aa", values=[1, 2])
+
+
+@pytest.mark.parametrize("size", [0, 1, 200])
+def test_a_copy_and_its_original_grow_apart(size):
+    original = KeyedDSU(map(str, range(size)), values=[63 * number // 2 for number in range(size)])
+    original.union_many(map(str, range(1, size)), map(str, range(size - 1)))
+    original.rollback(size // 2)
+    twin, replayed = original.copy(), copy.deepcopy(original)
+    original.rollback(0)
+    original.add("only here", 1)
+    for each in twin, replayed:
+        for number in range(50):
+            each.union(each.add(number, 31 * number), next(iter(each)))
+        each._check()
+    assert "only here" not in twin and 0 not in original
+    assert twin.time == replayed.time
+    for at in None, size // 4:
+        assert twin.labels(at) == replayed.labels(at)
+        assert [twin.runs(key, at) for key in twin] == [replayed.runs(key, at) for key in twin]
