@@ -50,9 +50,12 @@ def report_structure(module: ModuleType, options: argparse.Namespace) -> None:
         print_table(f"{name}, n = {size:,}", COMPARISON_HEADER, map(comparison_row, comparisons))
     if module is treap:
         print_table(
-            "treap, handles and cursors",
+            "treap, at fixed sizes",
             COMPARISON_HEADER,
-            map(comparison_row, [*editing.comparisons(options.trace), treap.two_opt()]),
+            map(
+                comparison_row,
+                [*editing.comparisons(options.trace), treap.two_opt(), treap.reversals_and_sums()],
+            ),
         )
     print_footprints(name, module.footprints(options.sizes[-1]))
 

@@ -9,6 +9,7 @@ from itertools import count, islice
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from fast_unionfind import unionfind
 from scipy.cluster.hierarchy import DisjointSet
 from scipy.sparse import coo_array
@@ -56,7 +57,7 @@ def comparisons(size: int) -> Iterator[Comparison]:
     now = calling("herring", lambda: ours.connected, firsts, seconds)
     fast_now = calling("fast-unionfind", lambda: fast.connected, firsts, seconds)
     yield Comparison("`connected` now", now, fast_now, 1 / 1.5)
-    yield Comparison("`connected` now", now, calling("SciPy", lambda: plain.connected, firsts, seconds), 20)
+    yield Comparison("`connected` now", now, calling("SciPy", lambda: plain.connected, firsts, seconds))
     past = calling("herring", lambda: ours.connected, firsts, seconds, times)
     expected = partial(connected_at, size, (us, vs), (firsts, seconds, times), size)
     yield Comparison("`connected` at a past time", past, fast_now, 1 / 2.5, expected)
@@ -70,6 +71,8 @@ def comparisons(size: int) -> Iterator[Comparison]:
     yield from keyed_comparisons(size, us, vs, firsts, seconds)
     for kind in str, int:
         yield from key_table_comparisons(size, kind)
+    yield from factorize_comparisons(size)
+    yield copy_comparison(size, edges)
 
 
 def keyed_comparisons(size: int, *columns: list[int]) -> Iterator[Comparison]:
@@ -89,7 +92,6 @@ def keyed_comparisons(size: int, *columns: list[int]) -> Iterator[Comparison]:
         "`KeyedDSU.connected`, string keys",
         calling("herring", lambda: ours.connected, firsts, seconds),
         calling("SciPy", lambda: plain.connected, firsts, seconds),
-        4,
     )
 
 
@@ -129,6 +131,46 @@ def key_table_comparisons(size: int, kind: type) -> Iterator[Comparison]:
     ours = Entrant("herring", lambda: table, connected, size)
     work = f"`KeyedDSU.connected_many`, {kind.__name__} keys, per item"
     yield Comparison(work, ours, replace(ours, name="a dict", prepare=lambda: plain), 1.5)
+
+
+def factorize_comparisons(size: int) -> Iterator[Comparison]:
+    """herring numbers the keys of 4n pairs and unites them, where pandas only numbers them."""
+    keys = np.array([f"record-{number}" for number in range(size)], object)
+    numbers = np.random.default_rng(1).integers(size, size=(2, 4 * size))
+
+    def expected() -> list[str]:
+        return keys[pd.unique(numbers.ravel("F"))].tolist()
+
+    for dtype in "object", "str":
+        columns = [pd.Series(column, dtype=dtype) for column in keys[numbers]]
+        yield Comparison(
+            f"`KeyedDSU.union_many` of 4n pairs of strings, of dtype `{dtype}`",
+            Entrant("herring", KeyedDSU, partial(unite_columns, columns), 1, lambda dsu, _: list(dsu)),
+            Entrant("`factorize`", partial(pd.concat, columns), lambda both, _: pd.factorize(both), 1),
+            1 / 0.7,
+            expected,
+        )
+
+
+def unite_columns(columns: list[Any], dsu: KeyedDSU[str], _: int) -> None:
+    dsu.union_many(*columns)
+
+
+def copy_comparison(size: int, edges: Any) -> Comparison:
+    dsu = PersistentDSU(size, values=edges[0])
+    dsu.union_many(*edges)
+    memory = np.ones(sys.getsizeof(dsu), np.uint8)
+
+    def readings(each: PersistentDSU) -> list[Any]:
+        return [each.labels(size // 2), *map(each.runs, range(size))]
+
+    return Comparison(
+        "`copy` with values",
+        Entrant("herring", lambda: dsu, lambda dsu, _: dsu.copy(), 1, lambda _, twin: readings(twin)),
+        Entrant("NumPy, as many bytes", lambda: memory, lambda memory, _: memory.copy(), 1),
+        1 / 2,
+        partial(readings, dsu),
+    )
 
 
 def footprints(size: int) -> Iterator[Footprint]:

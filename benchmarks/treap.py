@@ -73,6 +73,11 @@ def edit_rope(places: list[tuple[int, int]], rope: Rope, calls: int) -> None:
         rope.remove(removed, removed + 1)
 
 
+def insert(indices: list[int], sequence: Any, calls: int) -> None:
+    for index in indices[:calls]:
+        sequence.insert(index, "x")
+
+
 def read(indices: list[int], sequence: Any, calls: int) -> list[Any]:
     return [sequence[index] for index in indices[:calls]]
 
@@ -113,6 +118,13 @@ def list_comparisons(size: int) -> Iterator[Comparison]:
         replace(ours, name="list", prepare=partial(list, text), calls=600),
         expected=partial(by_pieces, list(text), ours.run, CALLS),
     )
+    inserting = partial(insert, draws(CALLS, size, 1))
+    yield Comparison(
+        "the first 200,000 insertions",
+        replace(ours, run=inserting),
+        replace(rope, run=inserting, answer=lambda got, _: list(got.as_str())),
+        1,
+    )
 
     numbers = list(range(size))
     for work, run, calls in (
@@ -146,6 +158,31 @@ def range_comparisons(size: int) -> Iterator[Comparison]:
         ours = calling("herring", lambda name=method: getattr(IntTreap(array), name), *columns)
         rival = replace(calling("NumPy", partial(aggregating, array, method), *columns), calls=SLOW_CALLS)
         yield Comparison(f"`IntTreap.{method}` of a range", ours, rival, target)
+
+
+def reversals_and_sums() -> Comparison:
+    array, ranges = np.array(draws(200_000, 10**9, 5)), spans(50_000, 200_000, 6)
+    rounds = list(zip(ranges[::2], ranges[1::2], strict=True))
+
+    def on_treap(sequence: IntTreap, calls: int) -> list[int]:
+        sums = []
+        for (start, stop), (first, last) in rounds[: calls // 2]:
+            sequence.reverse(start, stop)
+            sums.append(sequence.sum(first, last))
+        return sums
+
+    def on_array(array: Any, calls: int) -> list[int]:
+        sums = []
+        for (start, stop), (first, last) in rounds[: calls // 2]:
+            array[start:stop] = array[start:stop][::-1]
+            sums.append(array[first:last].sum())
+        return sums
+
+    return Comparison(
+        "`reverse` and `sum` in turn, on 200,000 integers",
+        Entrant("herring", partial(IntTreap, array), on_treap, len(ranges)),
+        Entrant("NumPy", array.copy, on_array, 2000),
+    )
 
 
 def assign(places: list[tuple[int, Any]], sequence: Any, calls: int) -> None:
