@@ -18,7 +18,7 @@ from libc.string cimport memset
 
 from herring._core.base.arguments cimport check_size
 from herring._core.base.arrays cimport Array, array_list, new_references
-from herring._core.base.memory cimport copy_items, free_array, resize, roomy, shrunk
+from herring._core.base.memory cimport copy_array, free_array, resize, roomy, shrunk
 from herring._core.base.portable cimport LOOKAHEAD, prefetch
 
 cdef enum:
@@ -93,8 +93,8 @@ cdef class KeyTable:
         cdef int64_t number
         twin.entries = <KeyEntry*>resize(twin.entries, self.count, sizeof(KeyEntry))
         twin.slots = <Slot*>resize(twin.slots, self.slot_count, sizeof(Slot))
-        copy_items(twin.entries, self.entries, self.count, sizeof(KeyEntry))
-        copy_items(twin.slots, self.slots, self.slot_count, sizeof(Slot))
+        copy_array(twin.entries, self.entries, self.count, sizeof(KeyEntry))
+        copy_array(twin.slots, self.slots, self.slot_count, sizeof(Slot))
         for number in range(self.count):
             Py_XINCREF(self.entries[number].key)
         twin.count = twin.capacity = self.count

@@ -6,7 +6,7 @@
 
 from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t
 
-from herring._core.base.memory cimport copy_items, free_array, resize
+from herring._core.base.memory cimport copy_array, free_array, resize
 from herring._core.base.portable cimport LOOKAHEAD, prefetch
 from herring._core.base.times cimport Moment
 
@@ -77,9 +77,9 @@ cdef inline int copy_merges(Merges* twin, Merges* merges) except -1:
     reserve_elements(twin, merges.size)
     twin.size, twin.steps, twin.latest = merges.size, merges.steps, merges.latest
     twin.filed_steps, twin.filed_elements = merges.filed_steps, merges.filed_elements
-    copy_items(twin.up, merges.up, merges.size, sizeof(int32_t))
-    copy_items(twin.links, merges.links, merges.filed_elements, sizeof(Link))
-    copy_items(twin.records, merges.records, merges.steps, sizeof(Record))
+    copy_array(twin.up, merges.up, merges.size, sizeof(int32_t))
+    copy_array(twin.links, merges.links, merges.filed_elements, sizeof(Link))
+    copy_array(twin.records, merges.records, merges.steps, sizeof(Record))
     return 0
 
 

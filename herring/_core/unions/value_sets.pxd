@@ -6,7 +6,7 @@
 
 from libc.stdint cimport INT64_MAX, UINT32_MAX, int32_t, int64_t, uint32_t, uint64_t
 
-from herring._core.base.memory cimport copy_items, free_array, resize
+from herring._core.base.memory cimport copy_array, free_array, resize
 from herring._core.base.portable cimport count_ones, highest_bit
 
 cdef enum:
@@ -80,11 +80,11 @@ cdef inline int copy_values(ValueSets* twin, ValueSets* sets, int32_t size) exce
     reserve_values(twin, size, sets.bits)
     twin.bits, twin.overlap_count = sets.bits, sets.overlap_count
     twin.nodes_used, twin.first_free = sets.nodes_used, sets.first_free
-    copy_items(twin.values, sets.values, size, sizeof(int64_t))
-    copy_items(twin.tries, sets.tries, size, sizeof(uint32_t))
-    copy_items(twin.tallies, sets.tallies, size, sizeof(Tally))
-    copy_items(twin.nodes, sets.nodes, <int64_t>sets.nodes_used + 1 if size else 0, sizeof(TrieNode))
-    copy_items(twin.overlaps, sets.overlaps, sets.overlap_count, sizeof(TrieNode))
+    copy_array(twin.values, sets.values, size, sizeof(int64_t))
+    copy_array(twin.tries, sets.tries, size, sizeof(uint32_t))
+    copy_array(twin.tallies, sets.tallies, size, sizeof(Tally))
+    copy_array(twin.nodes, sets.nodes, <int64_t>sets.nodes_used + 1 if size else 0, sizeof(TrieNode))
+    copy_array(twin.overlaps, sets.overlaps, sets.overlap_count, sizeof(TrieNode))
     return 0
 
 
