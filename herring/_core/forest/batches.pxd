@@ -51,6 +51,7 @@ cdef inline bint are_rows_live(KeyBatch batch, int64_t start, int64_t stop) noex
     if batch.gaps != batch.table.count - batch.table.live:
         for row in range(start, stop):
             if entries[batch.firsts.items[row]].key == NULL or entries[batch.seconds.items[row]].key == NULL:
+                batch.is_lost = True
                 return False
     return True
 
@@ -77,7 +78,7 @@ cdef inline int answer_batch(Woods* woods, KeyBatch batch, Array answers) except
     while start < batch.us.count:
         stop = min(start + SIGNAL_INTERVAL, batch.us.count)
         with cython.critical_section(batch.table.owner):
-            if are_rows_live(batch, start, stop) or batch.is_current():
+            if are_rows_live(batch, start, stop):
                 # A forest that is edited meanwhile must not be indexed again for each stretch.
                 queries = stop - start if start else batch.us.count
                 count_queries(&woods.still, &woods.tour, batch.table.count, queries)
