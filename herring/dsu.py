@@ -32,7 +32,7 @@ class PersistentDSU(DSUCore, Stored):
 
 
 class KeyedDSU(KeyedCore["_Key"], Stored):
-    """A `PersistentDSU` over hashable keys. Reading a key that was never admitted is a `KeyError`.
+    """A `PersistentDSU` over hashable keys. Reading a key that was never added is a `KeyError`.
 
     >>> dsu = KeyedDSU()
     >>> dsu.union_many(["ann", "bo"], ["anne", "ann"], times=[0.1, 0.7])

@@ -82,7 +82,7 @@ class WeightedTreap(WeightedTreapCore["_Element"], ImplicitTreap["_Element"]):
 
 
 class IntTreap(IntTreapCore, _NumberTreap):
-    """The same sequence over unboxed 64-bit integers, with sums, extremes and range updates.
+    """A list of 64-bit integers with O(log n) edits, and sums, extremes and updates of any range.
 
     >>> seq = IntTreap([3, 1, 4, 1, 5])
     >>> seq.add(0, 2, 10)
@@ -95,7 +95,7 @@ class IntTreap(IntTreapCore, _NumberTreap):
 
 
 class FloatTreap(FloatTreapCore, _NumberTreap):
-    """The same sequence over unboxed finite floats, with sums, extremes and fills.
+    """A list of finite floats with O(log n) edits, and sums, extremes and fills of any range.
 
     >>> heights = FloatTreap([20.5, 31.0, 20.5])
     >>> heights.sum(0, 2), heights.argmax(), heights.bisect_sum(60)

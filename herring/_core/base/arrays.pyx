@@ -63,7 +63,7 @@ cdef Array new_references():
 
 cdef object plain_values(object source):
     """Arrow's columns iterate over wrappers, which are neither numbers nor equal to what they hold."""
-    return source.to_pylist() if hasattr(source, "to_pylist") else source
+    return source.to_pylist() if hasattr(type(source), "to_pylist") else source
 
 
 cdef object unwrap_scalar(object scalar):

@@ -121,6 +121,6 @@ cdef int step_large_clock(Moment* clock) except -1:
 cdef int refuse_backward(Moment moment, Moment clock, int64_t index) except -1:
     raise ValueError(
         f"{'time' if index < 0 else subscripted('times', index)} is {moment_object(moment)}, which is before "
-        f"{moment_object(clock)}: times never decrease here. For edges in any order, or for scores where "
-        "higher is closer, use Components"
+        f"{moment_object(clock)}: times never decrease here. Sort timestamps or distances first. For scores "
+        "where higher is closer, use Components(..., descending=True), which takes edges in any order"
     )

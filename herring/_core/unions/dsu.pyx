@@ -121,7 +121,7 @@ cdef class DSUCore:
 
     @property
     def time(self):
-        """The clock: the time of the last union or rollback, and -inf before the first."""
+        """The clock: the time of the last union, or the earlier one that a rollback set. At first, -inf."""
         with cython.critical_section(self):
             return moment_object(self.history.clock)
 

@@ -1,5 +1,6 @@
 """KeyedDSU: a table of keys, whose owner is the one core. The core's lock guards both."""
 
+import sys
 from _collections_abc import Mapping
 
 cimport cython
@@ -68,8 +69,9 @@ cdef inline object plain_key(KeyTable table, object key):
 
 cdef Array read_keys(KeyTable table, object source):
     cdef Array keys = new_references()
-    if hasattr(source, "to_numpy") and str(getattr(source, "dtype", "")) in ("object", "str", "string"):
-        source = source.to_numpy()  # the same keys as pandas' own iterator gives, several times sooner
+    is_series = type(source) is getattr(sys.modules.get("pandas"), "Series", None)
+    if is_series and source.dtype.name in ("object", "str", "string"):
+        source = source.to_numpy()  # the same keys as its own iterator gives, several times sooner
     for item in sized_for(keys, source):
         allow_interrupt(keys.count)
         item = plain_key(table, item)
@@ -193,11 +195,11 @@ cdef class KeyedCore(Keyed):
 
     @property
     def time(self):
-        """The clock: the time of the last union or rollback, and -inf before the first."""
+        """The clock: the time of the last union, or the earlier one that a rollback set. At first, -inf."""
         return core_of(self.current()).time
 
     def add(self, key, value=None):
-        """Admits a key, if it is new, and returns it. It has been alone at all times. O(1) amortised."""
+        """Adds a key, if it is new, and returns it. It has been alone at all times. O(1) amortised."""
         table = self.current()
         if history_of(table).has_values and value is None:
             raise ValueError("this structure has values, so a key needs one")
@@ -210,7 +212,10 @@ cdef class KeyedCore(Keyed):
         return key
 
     def union(self, u, v, time=None):
-        """Joins two keys, and admits them if there are no values. True if they were apart. O(log n)."""
+        """Joins two keys at `time`, or at the clock plus 1. True if they were apart. O(log n).
+
+        It adds the keys that are new, unless the structure has values.
+        """
         cdef Moment moment
         if time is not None:
             as_moment(time, &moment, FOR_UNION, "time")
@@ -292,7 +297,7 @@ cdef class KeyedCore(Keyed):
         return core_of(table).size(element_of(table, u), at)
 
     def members(self, u, at=None):
-        """The k keys in the component of `u`, in order of admission. O(log n + k log k)."""
+        """The k keys in the component of `u`, in the order they were added. O(log n + k log k)."""
         table = self.current()
         return keys_listed(table, core_of(table).members(element_of(table, u), at))
 
@@ -301,13 +306,13 @@ cdef class KeyedCore(Keyed):
         return core_of(self.current()).count(at)
 
     def labels(self, at=None):
-        """A dictionary from each key to the first admitted in its component. O(n)."""
+        """A dictionary from each key to the first added in its component. O(n)."""
         table = self.current()
         labels = array_list(table.keys_of(core_of(table).labels_at(at)))
         return dict(zip(array_list(table.live_keys()), labels))
 
     def groups(self, at=None):
-        """Every component as a list, all in order of admission. O(n)."""
+        """Every component as a list, all in the order that keys were added. O(n)."""
         table = self.current()
         cdef Array labels = core_of(table).labels_at(at)
         return grouped(labels, table.live_keys())
@@ -328,7 +333,7 @@ cdef class KeyedCore(Keyed):
         return core_of(table).distinct(element_of(table, u), at)
 
     def linkage(self, fill=None):
-        """The merges as rows for `scipy.cluster.hierarchy`, with keys numbered by admission. O(n)."""
+        """The merges as rows for `scipy.cluster.hierarchy`, with keys numbered as they were added. O(n)."""
         return core_of(self.current()).linkage(fill)
 
     def copy(self):

@@ -126,3 +126,15 @@ def test_a_pandas_column_gives_the_keys_that_iterating_it_does(dtype):
     column = pytest.importorskip("pandas").Series(["b", None, "a", "", None, "b"], dtype=dtype)
     assert list(map(repr, KeyedDSU(column))) == list(map(repr, dict.fromkeys(column)))
     assert KeyedDSU(list(column)).find_many(column) == list(column)
+
+
+def test_what_only_resembles_a_pandas_column_is_iterated():
+    class Attributes(dict):
+        __getattr__ = dict.__getitem__
+
+    class Lowered(pytest.importorskip("pandas").Series):
+        def __iter__(self):
+            return map(str.lower, super().__iter__())
+
+    assert list(KeyedDSU(Attributes(a=1, b=2))) == ["a", "b"]
+    assert list(KeyedDSU(Lowered(["A", "a"]))) == ["a"]

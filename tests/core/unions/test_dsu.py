@@ -31,7 +31,11 @@ def three_joined():
         ("dsu.union(3, 5)", IndexError, "element 5 is out of range: it must be between 0 and 4"),
         ("dsu.union(3, 4.0)", TypeError, "float"),
         ("dsu.union(3, 4, 19.5)", ValueError, "time is 19.5, which is before 20: times never decrease"),
-        ("dsu.union(3, 4, 19.5)", ValueError, "for scores where higher is closer, use Components"),
+        (
+            "dsu.union(3, 4, 19.5)",
+            ValueError,
+            "higher is closer, use Components(..., descending=True)",
+        ),
         ("dsu.union(3, 4, math.nan)", ValueError, "time is nan"),
         ("dsu.union(3, 4, math.inf)", ValueError, "time is inf, but must be finite"),
         ("dsu.union(3, 4, 2**63)", OverflowError, f"time is {2**63}"),
