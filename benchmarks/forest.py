@@ -165,7 +165,7 @@ def still_comparisons(size: int) -> Iterator[Comparison]:
         run = partial(lambda call, *_: getattr(forest, call)(us, vs), call)
         ours = Entrant("herring", list, run, size, lambda _, answers: answers.tolist())
         expected = partial(lambda single: list(map(single, us, vs)), single)
-        yield Comparison(f"`{call}` on a still tree, per item", ours, rival, 1 / 2.5, expected)
+        yield Comparison(f"`{call}` on an unedited tree, per item", ours, rival, 1 / 2.5, expected)
 
 
 def comparisons(size: int) -> Iterator[Comparison]:
