@@ -23,6 +23,7 @@ cdef struct Range:
     int64_t stop
 
 
+cdef object loaded(str library, str name)
 cdef int64_t as_count(object given, str name) except -1
 cdef int64_t clamp_large(object given) except? -1
 cdef int64_t convert_large(object given, str name) except? -1

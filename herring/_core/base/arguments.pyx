@@ -1,5 +1,6 @@
 """The slow paths of converting an argument, and the errors that all structures share."""
 
+import sys
 from _collections_abc import Mapping
 
 from cpython.long cimport PyLong_AsLongLongAndOverflow
@@ -7,6 +8,11 @@ from cpython.number cimport PyNumber_Index
 from libc.stdint cimport INT32_MAX, int64_t
 
 cdef int64_t INDEX_LIMIT = <int64_t>1 << 62
+
+
+cdef object loaded(str library, str name):
+    """What a library calls `name`, or None if it is not loaded."""
+    return getattr(sys.modules.get(library), name, None)
 
 
 cdef int64_t as_count(object given, str name) except -1:

@@ -3,7 +3,6 @@
 No table library is imported here. If a caller has one's column, that library is loaded already.
 """
 
-import sys
 from _collections_abc import Mapping
 
 from cpython.buffer cimport PyBUF_FORMAT, PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
@@ -12,7 +11,7 @@ from cpython.object cimport PyObject
 from libc.math cimport INFINITY, NAN, fabs
 from libc.stdint cimport int64_t
 
-from herring._core.base.arguments cimport allow_interrupt, check_source_size, read_int64, subscripted
+from herring._core.base.arguments cimport allow_interrupt, check_source_size, loaded, read_int64, subscripted
 from herring._core.base.arrays cimport (
     Array,
     Item,
@@ -31,11 +30,6 @@ cdef enum:
 
 # From here up, floats no longer tell neighbouring integers apart.
 cdef double EXACT_LIMIT = 2.0 ** 53
-
-
-cdef object loaded(str library, str name):
-    """What a library calls `name`, or None if it is not loaded."""
-    return getattr(sys.modules.get(library), name, None)
 
 
 cdef bint is_from(object given, str library, str name) except -1:

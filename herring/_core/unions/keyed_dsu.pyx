@@ -1,13 +1,18 @@
 """KeyedDSU: a table of keys, whose owner is the one core. The core's lock guards both."""
 
-import sys
 from _collections_abc import Mapping
 
 cimport cython
 from cpython.object cimport PyObject
 from libc.stdint cimport int32_t, int64_t
 
-from herring._core.base.arguments cimport allow_interrupt, as_int64, check_same_length, check_source_size
+from herring._core.base.arguments cimport (
+    allow_interrupt,
+    as_int64,
+    check_same_length,
+    check_source_size,
+    loaded,
+)
 from herring._core.base.arrays cimport (
     Array,
     append_reference,
@@ -69,8 +74,7 @@ cdef inline object plain_key(KeyTable table, object key):
 
 cdef Array read_keys(KeyTable table, object source):
     cdef Array keys = new_references()
-    is_series = type(source) is getattr(sys.modules.get("pandas"), "Series", None)
-    if is_series and source.dtype.name in ("object", "str", "string"):
+    if type(source) is loaded("pandas", "Series") and source.dtype.name in ("object", "str", "string"):
         source = source.to_numpy()  # the same keys as its own iterator gives, several times sooner
     for item in sized_for(keys, source):
         allow_interrupt(keys.count)
