@@ -76,19 +76,24 @@ cdef inline void close_debt(Tree* tree, int32_t number) noexcept:
     tree.debtors -= 1
 
 
+cdef inline void take_owed_steps(Tree* tree, int32_t number, bint is_settled) noexcept:
+    """Leaves the block measured."""
+    cdef int32_t node, _
+    if is_settled:
+        for _ in range(tree.blocks[number].owed):
+            lift_block(tree, number)
+        return
+    for _ in range(tree.blocks[number].owed):
+        for node in range(first_of(tree, number), stop_of(tree, number)):
+            tree.stored[node] = shifted_parent(tree, tree.stored[node])
+    measure(tree, number)
+
+
 cdef inline void pay_by_steps(Tree* tree, Claim claim, bint is_settled) noexcept:
-    cdef int32_t number, node, first, stop, _
+    cdef int32_t number
     for number in range(claim.first, claim.last + 1):
         if is_claimed(&tree.blocks[number], claim):
-            first, stop = first_of(tree, number), stop_of(tree, number)
-            if is_settled:
-                for _ in range(tree.blocks[number].owed):
-                    lift_block(tree, number)
-            else:
-                for _ in range(tree.blocks[number].owed):
-                    for node in range(first, stop):
-                        tree.stored[node] = shifted_parent(tree, tree.stored[node])
-                measure(tree, number)
+            take_owed_steps(tree, number, is_settled)
             close_debt(tree, number)
 
 
