@@ -48,7 +48,7 @@ cdef class Reader:
 cdef bytes as_lines(Array answers)
 
 
-cdef inline Array room_for(int64_t count, size_t item_bytes):
+cdef inline Array announced_array(int64_t count, size_t item_bytes):
     """An empty array, for as many items as the input has announced."""
     cdef Array array = new_array(0, item_bytes)
     array.reserve(min(count, <int64_t>TRUSTED_COUNT))

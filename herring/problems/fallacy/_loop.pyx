@@ -5,7 +5,7 @@ from libc.stdint cimport INT64_MAX, int32_t, int64_t
 from herring._core.base.arguments cimport allow_interrupt
 from herring._core.base.arrays cimport Array, append_integer, new_integers
 from herring._core.parents.parent_array cimport ParentArrayCore
-from herring.problems._reader cimport COUNT_LIMIT, Reader, as_lines, read, read_entry, room_for
+from herring.problems._reader cimport COUNT_LIMIT, Reader, announced_array, as_lines, read, read_entry
 
 cdef enum:
     HOIST = 1
@@ -50,7 +50,7 @@ cdef int solve_case(Reader reader, Array answers, bint simultaneous) except -1:
 
 cdef ParentArrayCore read_tree(Reader reader, int64_t n):
     reader.expect_integers("n", n)
-    cdef Array parents = room_for(n, sizeof(int64_t))
+    cdef Array parents = announced_array(n, sizeof(int64_t))
     cdef ParentArrayCore tree = ParentArrayCore.__new__(ParentArrayCore)
     cdef int64_t node
     append_integer(parents, read_entry(reader, "a", 1, -1, -1))

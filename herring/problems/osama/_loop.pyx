@@ -12,7 +12,7 @@ from herring._core.base.portable cimport prefetch
 from herring._core.base.times cimport integer_moment
 from herring._core.unions.dsu cimport DSUCore, new_dsu
 from herring._core.unions.history cimport History, prefetch_element, tally_at, unite
-from herring.problems._reader cimport COUNT_LIMIT, Reader, as_lines, read, read_entry, room_for
+from herring.problems._reader cimport COUNT_LIMIT, Reader, announced_array, as_lines, read, read_entry
 
 cdef enum:
     EDGE = 1
@@ -34,7 +34,7 @@ def solve(source):
     cdef int64_t n = read(reader, "n", 1, COUNT_LIMIT)
     cdef int64_t q = read(reader, "q", 0, COUNT_LIMIT)
     cdef DSUCore graph = read_graph(reader, n)
-    cdef Array keys = room_for(q + 1, sizeof(int64_t))
+    cdef Array keys = announced_array(q + 1, sizeof(int64_t))
     cdef Query group[GROUP]
     cdef int64_t index, count
     append_integer(keys, 1)
@@ -87,7 +87,7 @@ cdef inline int64_t apply_query(History* graph, Query query, Array keys, Array a
 
 cdef DSUCore read_graph(Reader reader, int64_t n):
     reader.expect_integers("n", n)
-    cdef Array values = room_for(n, sizeof(int64_t))
+    cdef Array values = announced_array(n, sizeof(int64_t))
     cdef int64_t index
     for index in range(n):
         append_integer(values, read_entry(reader, "a", index + 1, INT64_MIN, INT64_MAX))

@@ -12,7 +12,7 @@ from herring._core.base.arrays cimport Array, Item, append_integer, new_integers
 from herring._core.base.portable cimport count_ones
 from herring._core.sequence.edits cimport item_at
 from herring._core.sequence.numbers cimport IntTreapCore
-from herring.problems._reader cimport COUNT_LIMIT, Reader, as_lines, read, room_for
+from herring.problems._reader cimport COUNT_LIMIT, Reader, announced_array, as_lines, read
 
 cdef enum:
     ADD = 1
@@ -60,7 +60,7 @@ def solve(source):
 cdef Array read_queries(Reader reader, Array parents):
     """`parents` gets each node's parent, counted from 0."""
     cdef int64_t number, q = read(reader, "q", 0, COUNT_LIMIT)
-    cdef Array queries = room_for(q, sizeof(Query))
+    cdef Array queries = announced_array(q, sizeof(Query))
     cdef Query query = Query(0, 0, 0)
     append_integer(parents, 0)
     for number in range(1, q + 1):
