@@ -111,7 +111,8 @@ def list_comparisons(size: int) -> Iterator[Comparison]:
     text, places = "".join(chr(97 + code) for code in draws(size, 26, 3)), random_places(size)
     ours = Entrant("herring", partial(ImplicitTreap, text), partial(edit, places, "x"), CALLS, listed)
     rope = Entrant("ropey-py", partial(Rope, text), partial(edit_rope, places), CALLS)
-    yield Comparison("insert or delete", ours, replace(rope, answer=lambda got, _: list(got.as_str())), 1)
+    rope = replace(rope, answer=lambda got, _: list(got.as_str()))
+    yield Comparison("insert or delete", ours, rope, 1)
     yield Comparison(
         "insert or delete",
         ours,
@@ -120,10 +121,7 @@ def list_comparisons(size: int) -> Iterator[Comparison]:
     )
     inserting = partial(insert, draws(CALLS, size, 1))
     yield Comparison(
-        "the first 200,000 insertions",
-        replace(ours, run=inserting),
-        replace(rope, run=inserting, answer=lambda got, _: list(got.as_str())),
-        1,
+        "the first 200,000 insertions", replace(ours, run=inserting), replace(rope, run=inserting), 1
     )
 
     numbers = list(range(size))

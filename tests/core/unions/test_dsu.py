@@ -30,11 +30,11 @@ def three_joined():
         ("dsu.runs(0)", ValueError, "without values="),
         ("dsu.union(3, 5)", IndexError, "element 5 is out of range: it must be between 0 and 4"),
         ("dsu.union(3, 4.0)", TypeError, "float"),
-        ("dsu.union(3, 4, 19.5)", ValueError, "time is 19.5, which is before 20: times never decrease"),
         (
             "dsu.union(3, 4, 19.5)",
             ValueError,
-            "higher is closer, use Components(..., descending=True)",
+            "time is 19.5, which is before 20: times never decrease here. Sort timestamps or distances "
+            "first. For scores where higher is closer, use Components(..., descending=True)",
         ),
         ("dsu.union(3, 4, math.nan)", ValueError, "time is nan"),
         ("dsu.union(3, 4, math.inf)", ValueError, "time is inf, but must be finite"),
