@@ -7,7 +7,7 @@ from libc.stdint cimport int32_t, int64_t, uint32_t
 from libc.string cimport memcpy, memmove, memset
 
 from herring._core.base.arrays cimport Item
-from herring._core.base.portable cimport add_atomically, scrambled
+from herring._core.base.portable cimport add_atomically, prefetch, scrambled
 from herring._core.sequence.kind cimport Kind
 from herring._core.sequence.node cimport (
     BACKWARD,
@@ -106,6 +106,12 @@ cdef inline void move_slots(Node* node, int32_t slot, int32_t count, int32_t dis
             memmove(items + distance, items, count * sizeof(Item))
         if node.handles != NULL:
             memmove(node.handles + slot + distance, node.handles + slot, count * sizeof(PyObject*))
+
+
+cdef inline void prefetch_slide(Node* node, int32_t slot) noexcept:
+    """Asks for both ends of what `reshape` will move, so that they arrive while the tree is climbed."""
+    prefetch(node.items + slot)
+    prefetch(node.items + node.head + (0 if 2 * (slot - node.head) < node.count else node.count))
 
 
 cdef inline int32_t reshape(Node* node, int32_t slot, int32_t removed, int32_t added) noexcept:

@@ -11,6 +11,7 @@ from herring._core.sequence.blocks cimport (
     fill_slots,
     kill_handles,
     make_room_for_items,
+    prefetch_slide,
     reshape,
     shrink,
 )
@@ -124,12 +125,13 @@ cdef inline bint replace_in_block(
     if growth > 0 and (grown > sequence.kind.block_limit or not make_room_for_items(node, <int32_t>grown)):
         return False
     cdef int32_t slot = slot_of(node, offset, length)
+    prefetch_slide(node, slot)
+    spread_growth(node, <int32_t>growth)
     copy_items(removed, node.items + slot, length, False)
     kill_handles(node, slot, length, dead)
     slot = reshape(node, slot, length, added.count)
     if added.count:
         fill_slots(node, slot, added, node.flags & BACKWARD)
-    spread_growth(node, <int32_t>growth)
     sequence.size += growth
     sequence.version += 1
     if length:

@@ -27,7 +27,13 @@ cdef enum:
 
 
 cdef struct Node:
-    # In memory, the kind's two summaries and two tags follow these fields.
+    # In memory, the kind's two summaries and two tags follow these fields. Python's allocator often puts a
+    # cache line's edge after the first 16 bytes, so those are what a walk through the tree does not read.
+    #
+    # Columns of `capacity` slots each. The block is slots head..head + count, with room at both ends.
+    Item* items
+    # Parallel to a column, with `held` entries that are not NULL; or NULL if the block has no handles.
+    PyObject** handles
     Node* children[2]
     # The elements in the left subtree, and in this block, which is never empty.
     int32_t before
@@ -35,17 +41,13 @@ cdef struct Node:
     uint8_t flags
     # The kind's number. A pointer would not fit in 64 bytes.
     uint8_t kind
-    # Columns of `capacity` slots each. The block is slots head..head + count, with room at both ends.
-    Item* items
-    uint16_t head
-    uint16_t capacity
     # The elements in the subtree.
     int32_t size
+    uint32_t priority
     # In a root this is no node, but an `anchor`.
     Node* parent
-    # Parallel to a column, with `held` entries that are not NULL; or NULL if the block has no handles.
-    PyObject** handles
-    uint32_t priority
+    uint16_t head
+    uint16_t capacity
     uint16_t held
     uint8_t columns
 
