@@ -28,6 +28,8 @@ cdef class Array:
     cdef size_t item_bytes
     # If set, the first `count` are Items that own references. They are released when the array is.
     cdef bint holds_references
+    # If not None, the items are places in this array of references, which is in order of first appearance.
+    cdef Array distinct
     cdef int64_t nearby[NEARBY]
 
     cdef int reserve(self, int64_t capacity) except -1
@@ -42,6 +44,7 @@ cdef object plain_values(object source)
 cdef object unwrap_scalar(object scalar)
 cdef object sized_for(Array array, object source)
 cdef Array read_objects(object source)
+cdef Array read_arrow_strings(object source)
 cdef Array read_integers(object source, str name, object too_large)
 cdef Array read_buffer(object source, str name, object too_large, bint* has_floats)
 
@@ -87,7 +90,9 @@ cdef inline int append_reference(Array references, PyObject* reference) except -
 
 
 cdef inline object object_at(Array array, int64_t index):
-    """From an array of references, or of integers."""
+    """From an array of references, of places among references, or of integers."""
+    if array.distinct is not None:
+        return <object>(<Item*>array.distinct.items)[array.items[index]].reference
     if array.holds_references:
         return <object>(<Item*>array.items)[index].reference
     return array.items[index]

@@ -10,7 +10,7 @@ from cpython.ref cimport Py_XDECREF
 from libc.stdint cimport int64_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
-from herring._core.base.arguments cimport allow_interrupt, spelled
+from herring._core.base.arguments cimport allow_interrupt, check_iterable, check_source_size, loaded, spelled
 from herring._core.base.memory cimport free_array, resize
 from herring._core.base.portable cimport LITTLE_ENDIAN_HOST, read_small_int
 
@@ -24,6 +24,7 @@ cdef struct Layout:
 
 @cython.final
 @cython.freelist(8)
+@cython.no_gc
 cdef class Array:
     def __dealloc__(self):
         cdef int64_t index
@@ -84,6 +85,25 @@ cdef Array read_objects(object source):
     return references
 
 
+cdef Array read_arrow_strings(object source):
+    """As places among the `distinct` strings. None unless the source is Arrow's text without nulls."""
+    kind = type(source)
+    if kind is list or kind is tuple or not isinstance(loaded("pyarrow", "Array"), type):
+        return None
+    if kind is loaded("pandas", "Series") and getattr(source.dtype, "storage", None) == "pyarrow":
+        source = loaded("pyarrow", "array")(source)
+    elif kind is not loaded("pyarrow", "ChunkedArray") and not issubclass(kind, loaded("pyarrow", "Array")):
+        return None
+    if str(source.type) not in ("string", "large_string") or source.null_count:
+        return None
+    check_source_size(source)
+    if getattr(source, "num_chunks", 1) > 8 + len(source) // 32:
+        return None  # a chunk costs as much as an object for each of 32 rows
+    from herring._core.base.strings import number_strings
+
+    return number_strings(source)
+
+
 cdef object sized_for(Array array, object source):
     """Gives the array room for the source, if its length is sure, and returns that."""
     if type(source) is list or type(source) is tuple:
@@ -97,8 +117,9 @@ cdef Array read_integers(object source, str name, object too_large):
     cdef Array integers = read_buffer(source, name, too_large, NULL)
     if integers is not None:
         return integers
+    check_iterable(source, name)
     integers = new_integers(0)
-    for item in sized_for(integers, source):
+    for item in sized_for(integers, plain_values(source)):
         if not read_small_int(item, &value):
             value = convert_item(item, name, integers.count, too_large)
         allow_interrupt(integers.count)
@@ -108,8 +129,11 @@ cdef Array read_integers(object source, str name, object too_large):
 
 cdef int64_t convert_item(object item, str name, int64_t index, object too_large) except? -1:
     cdef int overflow = 0
+    item = plain_scalar(item)
     if not PyIndex_Check(item):
-        raise TypeError(f"{name}[{index}] must be an integer, not {type(item).__name__}")
+        is_mask = type(item) is loaded("numpy", "bool_")
+        kind = "NumPy's bool; for 0 and 1, use astype(int)" if is_mask else type(item).__name__
+        raise TypeError(f"{name}[{index}] must be an integer, not {kind}")
     number = PyNumber_Index(item)
     cdef int64_t value = PyLong_AsLongLongAndOverflow(number, &overflow)
     if overflow:

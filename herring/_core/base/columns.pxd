@@ -7,6 +7,8 @@ from herring._core.base.arrays cimport Array
 
 cdef enum IdColumn:
     REQUIRED
+    # Required too. The ids may be read as places among the `distinct` ones.
+    REPEATING
     # A missing id is read as None.
     OPTIONAL
     # A set will do.

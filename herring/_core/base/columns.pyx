@@ -21,6 +21,7 @@ from herring._core.base.arrays cimport (
     object_at,
     plain_scalar,
     plain_values,
+    read_arrow_strings,
     read_integers,
     sized_for,
 )
@@ -181,6 +182,9 @@ cdef object plain_date(object given):
 
 cdef Array read_ids(object source, str name, IdColumn rule):
     """As integers, if they come so, and otherwise as references."""
+    cdef Array ids = read_arrow_strings(source) if rule == REPEATING else None
+    if ids is not None and are_usual_ids(ids.distinct):
+        return ids
     values = column_values(source, name, rule == UNORDERED)
     if is_from(values, "numpy", "ndarray"):
         kind = values.dtype.kind
@@ -190,13 +194,21 @@ cdef Array read_ids(object source, str name, IdColumn rule):
             values = dates_as_ids(source, values)
         elif kind != "O" and not (kind == "f" and values.itemsize < 8):
             values = values.tolist()
-    cdef Array ids = new_references()
+    ids = new_references()
     for item in sized_for(ids, values):
         if not is_usual_id(item):
             item = checked_id(item, name, ids.count, rule)
         allow_interrupt(ids.count)
         append_reference(ids, <PyObject*>item)
     return ids
+
+
+cdef bint are_usual_ids(Array ids) except -1:
+    cdef int64_t index
+    for index in range(ids.count):
+        if not is_usual_id(object_at(ids, index)):
+            return False
+    return True
 
 
 cdef object dates_as_ids(object source, object array):

@@ -31,11 +31,18 @@ from herring._core.base.key_table cimport (
     next_slot,
     start_lookup,
 )
-from herring._core.base.portable cimport LOOKAHEAD, prefetch
+from herring._core.base.portable cimport LOOKAHEAD, prefetch, prefetch_line_from
 
 cdef enum:
-    # The keys in a group; even, so that a group holds whole rows.
+    # The most keys in a group.
     GROUP = 64
+
+
+cdef struct Cell:
+    # Where its number goes.
+    int64_t* number
+    int64_t row
+    bint is_second
 
 
 cdef KeyBatch find_keys(KeyTable table, str name, Array us, Array vs, bint may_admit):
@@ -51,44 +58,63 @@ cdef KeyBatch find_keys(KeyTable table, str name, Array us, Array vs, bint may_a
         batch.seen, batch.gaps = table.count, table.count - table.live
     if may_admit:
         batch.newcomers = new_key_table(table.owner)
-    cdef int64_t start = 0, rows = GROUP if vs is None else GROUP // 2
-    while start < us.count:
-        search_rows(batch, start, min(start + rows, us.count))
-        start += rows
-        allow_interrupt(start - 1)
+    search_columns(batch)
+    spread_over_rows(us, batch.firsts)
+    spread_over_rows(vs, batch.seconds)
     return batch
 
 
-cdef int search_rows(KeyBatch batch, int64_t start, int64_t stop) except -1:
+cdef int search_columns(KeyBatch batch) except -1:
+    """Row by row. Where a column knows its repeats, it gets one number for each of its `distinct` keys."""
+    cdef Cell cells[GROUP]
+    cdef int64_t row, count = 0, first_place = 0, second_place = 0
+    for row in range(batch.us.count):
+        if needs_search(batch.us, row, first_place):
+            cells[count] = Cell(batch.firsts.items + first_place, row, False)
+            count, first_place = count + 1, first_place + 1
+        if batch.vs is not None and needs_search(batch.vs, row, second_place):
+            cells[count] = Cell(batch.seconds.items + second_place, row, True)
+            count, second_place = count + 1, second_place + 1
+        if count > GROUP - 2:
+            search_cells(batch, cells, count)
+            count = 0
+        allow_interrupt(row)
+    return search_cells(batch, cells, count)
+
+
+cdef inline bint needs_search(Array column, int64_t row, int64_t searched) noexcept:
+    return column.distinct is None or column.items[row] == searched
+
+
+cdef void spread_over_rows(Array column, Array numbers) noexcept:
+    """No row's place is past the row itself, so from the end this can be done in place."""
+    cdef int64_t row
+    if column is not None and column.distinct is not None:
+        for row in range(column.count - 1, -1, -1):
+            numbers.items[row] = numbers.items[column.items[row]]
+
+
+cdef int search_cells(KeyBatch batch, Cell* cells, int64_t count) except -1:
     cdef Lookup lookups[GROUP]
-    cdef int64_t row, count = 0, width = 1 if batch.vs is None else 2
-    for row in range(start, stop):
-        lookups[count] = row_lookup(batch.us, row)
-        if width == 2:
-            lookups[count + 1] = row_lookup(batch.vs, row)
-        count += width
+    cdef int64_t index
+    for index in range(count):
+        lookups[index] = row_lookup(batch.vs if cells[index].is_second else batch.us, cells[index].row)
     prefetch_keys(batch.table, lookups, count)
     if batch.newcomers is not None:
         prefetch_keys(batch.newcomers, lookups, count)
-    for row in range(start, stop):
-        batch.firsts.items[row] = number_in(batch, lookups + (row - start) * width, False, row)
-        if width == 2:
-            batch.seconds.items[row] = number_in(batch, lookups + (row - start) * 2 + 1, True, row)
+    for index in range(count):
+        cells[index].number[0] = number_in(batch, lookups + index, cells[index].is_second, cells[index].row)
     return 0
-
-
-cdef inline void prefetch_object(PyObject* key) noexcept:
-    """Objects straddle cache lines, and a short string's letters end about this far in."""
-    prefetch(key)
-    prefetch(<char*>key + 63)
 
 
 cdef inline Lookup row_lookup(Array column, int64_t row) except *:
     """From a column of integers, it has no key yet. Most are found without one."""
+    if column.distinct is not None:
+        column, row = column.distinct, column.items[row]
     cdef Item* items = <Item*>column.items
     if column.holds_references:
         if row + GROUP < column.count:
-            prefetch_object(items[row + GROUP].reference)
+            prefetch_line_from(items[row + GROUP].reference)
         return start_lookup(<object>items[row].reference)
     if hashes_to_itself(items[row].integer):
         return lookup_for(NULL, items[row].integer, True)
@@ -110,7 +136,7 @@ cdef inline void prefetch_keys(KeyTable table, Lookup* lookups, int64_t count) n
                 prefetch(table.entries + numbers[index])
         for index in range(count if table.is_mixed else 0):
             if numbers[index] != ABSENT:
-                prefetch_object(table.entries[numbers[index]].key)
+                prefetch_line_from(table.entries[numbers[index]].key)
 
 
 cdef inline int32_t likely_number(KeyTable table, uint64_t code) noexcept:
@@ -211,8 +237,10 @@ cdef bint names_removed_key(KeyTable table, Array numbers) noexcept:
     return numbers is not None and first_removed(table, numbers, 0) < numbers.count
 
 
-cdef inline void admit_row(KeyBatch batch, int64_t* number) noexcept:
-    cdef int64_t newcomer = ~number[0]
+cdef inline void admit_row(KeyBatch batch, Array numbers, int64_t row) noexcept:
+    cdef int64_t newcomer = ~numbers.items[row]
+    if row + LOOKAHEAD < numbers.count and numbers.items[row + LOOKAHEAD] < 0:
+        prefetch(batch.places.items + ~numbers.items[row + LOOKAHEAD])
     if newcomer < 0:
         return
     cdef KeyEntry* entry = batch.newcomers.entries + newcomer
@@ -221,7 +249,7 @@ cdef inline void admit_row(KeyBatch batch, int64_t* number) noexcept:
             prefetch(batch.table.slots + home_of(batch.table, entry[LOOKAHEAD].code))
         is_own_hash = not batch.newcomers.is_mixed
         batch.places.items[newcomer] = admit_key(batch.table, entry.key, entry.code, is_own_hash)
-    number[0] = batch.places.items[newcomer]
+    numbers.items[row] = batch.places.items[newcomer]
 
 
 @cython.final
@@ -269,6 +297,6 @@ cdef class KeyBatch:
     cdef void admit(self) noexcept:
         cdef int64_t row
         for row in range(self.us.count if self.places.count else 0):
-            admit_row(self, &self.firsts.items[row])
+            admit_row(self, self.firsts, row)
             if self.vs is not None:
-                admit_row(self, &self.seconds.items[row])
+                admit_row(self, self.seconds, row)

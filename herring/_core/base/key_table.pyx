@@ -195,7 +195,7 @@ cdef class Keyed:
         return self.current().live
 
     def __iter__(self):
-        """The keys as they are now, in order of admission."""
+        """The keys as they are now, in the order they were added."""
         return iter(array_list(self.current().live_keys()))
 
     cdef KeyTable current(self):

@@ -20,6 +20,12 @@ cdef extern from "portable.h":
     bint try_retain "herring_try_retain" (PyObject* target) noexcept
 
 
+cdef inline void prefetch_line_from(const void* address) noexcept:
+    """A cache line's worth of bytes, which mostly straddle two lines."""
+    prefetch(address)
+    prefetch(<const char*>address + 63)
+
+
 cdef inline uint64_t scrambled(uint64_t word) noexcept:
     """One to one, and each bit of the word changes about half of the result's upper bits."""
     word = (word ^ word >> 30) * 0xBF58476D1CE4E5B9ULL

@@ -7,6 +7,7 @@ from libc.stdint cimport INT64_MAX, int64_t
 
 from herring._core.base.arguments cimport (
     allow_interrupt,
+    check_iterable,
     check_not_mapping,
     check_same_length,
     spelled,
@@ -74,6 +75,7 @@ cdef Array read_moments(object source, Use use, str name):
     cdef Array moments = new_array(0 if words is None else words.count, sizeof(Moment))
     cdef int64_t index
     if words is None:
+        check_iterable(source, name)
         for index, item in enumerate(source):
             convert_moment(item, <Moment*>new_item(moments), use, name, index)
             allow_interrupt(index)

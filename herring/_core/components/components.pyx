@@ -16,7 +16,7 @@ from herring._core.base.arrays cimport (
     unpack_places,
 )
 from herring._core.base.columns cimport (
-    REQUIRED,
+    REPEATING,
     UNORDERED,
     as_id,
     id_array,
@@ -105,7 +105,7 @@ cdef KeyTable table_of(Array keys, bint is_descending):
 
 
 cdef int add_columns(KeyTable table, object us, object vs, object weights) except -1:
-    cdef Array firsts = read_ids(us, "us", REQUIRED), seconds = read_ids(vs, "vs", REQUIRED)
+    cdef Array firsts = read_ids(us, "us", REPEATING), seconds = read_ids(vs, "vs", REPEATING)
     cdef Weights read = no_weights(firsts.count) if weights is None else read_weights(weights, "weights")
     check_same_length("us", firsts.count, "vs", seconds.count)
     check_same_length("us", firsts.count, "weights", read.moments.count)
@@ -113,7 +113,7 @@ cdef int add_columns(KeyTable table, object us, object vs, object weights) excep
 
 
 cdef KeyBatch known_pairs(KeyTable table, object us, object vs):
-    return find_keys(table, "us", read_ids(us, "us", REQUIRED), read_ids(vs, "vs", REQUIRED), False)
+    return find_keys(table, "us", read_ids(us, "us", REPEATING), read_ids(vs, "vs", REPEATING), False)
 
 
 cdef inline Weight as_threshold(object at) except *:
@@ -162,7 +162,7 @@ cdef class ComponentsCore(Keyed):
         return type(self).__basicsize__ + used
 
     def add(self, key):
-        """Admits a key with no edges. A known key is left as it is. O(1) amortised."""
+        """Adds a key with no edges. A known key is left as it is. O(1) amortised."""
         table = self.current()
         add_one_key(table, graph_of(table), as_id(key, "key"))
 
@@ -176,7 +176,7 @@ cdef class ComponentsCore(Keyed):
         remove_one_key(table, graph_of(table), as_id(key, "key"))
 
     def add_edge(self, u, v, weight=None):
-        """Adds an edge between `u` and `v`, and admits them if they are new. O(log n) amortised.
+        """Adds an edge between `u` and `v`, and the keys too if they are new. O(log n) amortised.
 
         Weights may come in any order. Loops and repeated edges are fine.
         """
@@ -320,7 +320,7 @@ cdef class ComponentsCore(Keyed):
         return None if meeting.rank.nearest == INFINITY else chain
 
     def label(self, u, at=None):
-        """The name of the component of `u`: whichever of its keys was admitted first.
+        """The name of the component of `u`: whichever of its keys was added first.
 
         So a cluster keeps its name until it merges with an older one. O(log n) amortised; but at a threshold
         and while edits go on, O(c) for the c edges that touch the component.
@@ -345,7 +345,7 @@ cdef class ComponentsCore(Keyed):
         return cluster_size(table, graph_of(table), as_id(u, "u"), as_threshold(at), None, False)
 
     def members(self, u, at=None):
-        """The list of keys in the component of `u`, in order of admission.
+        """The list of keys in the component of `u`, in the order they were added.
 
         O(log n + k log k) amortised, for k keys. While edits go on, add O(c) for the c edges that touch the
         component.
@@ -356,7 +356,7 @@ cdef class ComponentsCore(Keyed):
         return array_list(named)
 
     def labels(self, at=None, *, keys=None, max_size=None):
-        """The `label` of each of `keys`, or of every key in order of admission, as a NumPy array.
+        """The `label` of each of `keys`, or of every key in the order added, as a NumPy array.
 
         `max_size` breaks up large clusters: each key takes its largest component of at most that size, over
         `at` and all stricter thresholds. Tied edges count together.
@@ -409,7 +409,7 @@ cdef class ComponentsCore(Keyed):
     def groups(self, at=None, *, min_size=1):
         """The components that have at least `min_size` keys, each as a list of its keys.
 
-        Keys are in order of admission, and so are the lists, by their first keys. O(n), and O(n log n) after
+        Keys are in the order added, and so are the lists, by their first keys. O(n), and O(n log n) after
         an edit.
 
         >>> from herring import Components

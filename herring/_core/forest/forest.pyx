@@ -21,6 +21,7 @@ from herring._core.base.arrays cimport (
 )
 from herring._core.base.columns cimport (
     OPTIONAL,
+    REPEATING,
     REQUIRED,
     UNORDERED,
     as_id,
@@ -210,7 +211,7 @@ cdef int give_value(Call* call, object value, str name) except -1:
 
 cdef Array answer_columns(Keyed forest, object us, object vs, bint are_nodes):
     table = forest.current()
-    batch = find_keys(table, "us", read_ids(us, "us", REQUIRED), read_ids(vs, "vs", REQUIRED), False)
+    batch = find_keys(table, "us", read_ids(us, "us", REPEATING), read_ids(vs, "vs", REPEATING), False)
     cdef Array answers = new_references() if are_nodes else new_integers(batch.us.count)
     answers.reserve(batch.us.count)
     answer_batch(woods_of(table), batch, answers)
@@ -303,7 +304,7 @@ cdef class ForestCore(Keyed):
             node = as_id(node, "a node" if nodes.count else "v")
             append_reference(nodes, <PyObject*>node)
         table = self.current()
-        return lca_of_all(woods_of(table), find_keys(table, "the nodes", nodes, None, False))
+        return lca_of_all(woods_of(table), find_keys(table, "nodes", nodes, None, False))
 
     def lca_many(self, us, vs):
         """The lowest common ancestor of `us[i]` and `vs[i]` for each row i, as a NumPy array.

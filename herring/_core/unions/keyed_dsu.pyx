@@ -9,6 +9,7 @@ from libc.stdint cimport int32_t, int64_t
 from herring._core.base.arguments cimport (
     allow_interrupt,
     as_int64,
+    check_iterable,
     check_same_length,
     check_source_size,
     loaded,
@@ -20,6 +21,7 @@ from herring._core.base.arrays cimport (
     new_references,
     object_at,
     plain_scalar,
+    read_arrow_strings,
     read_integers,
     read_objects,
     sized_for,
@@ -72,8 +74,13 @@ cdef inline object plain_key(KeyTable table, object key):
     return plain
 
 
-cdef Array read_keys(KeyTable table, object source):
-    cdef Array keys = new_references()
+cdef Array read_keys(KeyTable table, object source, str name):
+    """`table` is None for the keys of a new one, which seldom repeat."""
+    cdef Array keys = None if table is None or table.keeps_scalars else read_arrow_strings(source)
+    if keys is not None:
+        return keys
+    check_iterable(source, name)
+    keys = new_references()
     if type(source) is loaded("pandas", "Series") and source.dtype.name in ("object", "str", "string"):
         source = source.to_numpy()  # the same keys as its own iterator gives, several times sooner
     for item in sized_for(keys, source):
@@ -181,7 +188,7 @@ cdef class KeyedCore(Keyed):
         if isinstance(values, Mapping):
             keys = list(keys)
             values = values_by_key(values, keys)
-        cdef Array listed = read_keys(None, keys), numbers = None
+        cdef Array listed = read_keys(None, keys, "keys"), numbers = None
         if values is not None:
             numbers = read_integers(values, "values", OverflowError)
         cdef KeyBatch batch = admitted(listed, new_dsu(0, numbers))
@@ -235,7 +242,7 @@ cdef class KeyedCore(Keyed):
     def union_many(self, us, vs, times=None):
         """`union` of each pair in turn, after all are checked. O(log n) a pair."""
         table = self.current()
-        cdef Array firsts = read_keys(table, us), seconds = read_keys(table, vs)
+        cdef Array firsts = read_keys(table, us, "us"), seconds = read_keys(table, vs, "vs")
         cdef Array moments = None if times is None else read_moments(times, FOR_UNION, "times")
         batch = find_keys(table, "us", firsts, seconds, not history_of(table).has_values)
         while True:
@@ -264,7 +271,7 @@ cdef class KeyedCore(Keyed):
     def find_many(self, us, at=None):
         """`find` of each key, as a list. `at` is one time, or one for each. O(log n) each."""
         table = self.current()
-        cdef Array numbers = find_keys(table, "us", read_keys(table, us), None, False).firsts
+        cdef Array numbers = find_keys(table, "us", read_keys(table, us, "us"), None, False).firsts
         cdef Array moments = read_query_moments(at, numbers.count)
         with cython.critical_section(table.owner):
             find_each(&history_of(table).merges, numbers, moments)
@@ -288,7 +295,7 @@ cdef class KeyedCore(Keyed):
         To use the result as a mask, wrap it in `numpy.asarray`.
         """
         table = self.current()
-        batch = find_keys(table, "us", read_keys(table, us), read_keys(table, vs), False)
+        batch = find_keys(table, "us", read_keys(table, us, "us"), read_keys(table, vs, "vs"), False)
         cdef Array moments = read_query_moments(at, batch.firsts.count)
         mask = bytearray(batch.firsts.count)
         with cython.critical_section(table.owner):
@@ -362,7 +369,7 @@ cdef class KeyedCore(Keyed):
             raise ValueError("its keys are not a list")
         cdef DSUCore core = new_dsu(0, None)
         core._restore(history)
-        cdef KeyBatch batch = admitted(read_keys(None, keys), core)
+        cdef KeyBatch batch = admitted(read_keys(None, keys, "keys"), core)
         if batch.table.count < batch.us.count:  # a pickle can have an Arrow scalar beside its own value
             batch = admitted(read_objects(keys), core)
             batch.table.keeps_scalars = True

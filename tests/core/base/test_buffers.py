@@ -112,6 +112,26 @@ def test_arrow_scalars_without_a_plain_value_stay_keys():
         assert KeyedDSU([key]).find(key) is key
 
 
+@pytest.mark.parametrize("unions", [PersistentDSU(2), KeyedDSU(range(2))])
+@pytest.mark.parametrize("name", ["us", "vs", "times"])
+def test_one_number_is_no_batch(unions, name):
+    with pytest.raises(TypeError, match=f"{name} must be iterable, .* not int"):
+        unions.union_many(**{"us": [0], "vs": [1], "times": [5], name: 1})
+
+
+def test_a_mask_is_refused_with_its_remedy():
+    with pytest.raises(TypeError, match=r"items\[0\] .* NumPy's bool.* astype\(int\)"):
+        IntTreap(pytest.importorskip("numpy").array([True, False]))
+
+
+@pytest.mark.parametrize("hold", [lambda column: column, list, lambda column: column.dictionary_encode()])
+def test_arrows_integers_are_read_as_their_plain_values(hold):
+    pa = pytest.importorskip("pyarrow")
+    assert IntTreap(hold(pa.array([5, 7, 5]))) == [5, 7, 5]
+    with pytest.raises(TypeError, match=r"items\[1\] must be an integer, not NoneType"):
+        IntTreap(hold(pa.array([5, None])))
+
+
 def test_numpys_bytes_are_bytes():
     assert IntTreap(pytest.importorskip("numpy").bytes_(b"ab")) == [97, 98]
 

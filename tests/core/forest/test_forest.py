@@ -33,6 +33,7 @@ READS = "parent root children descendants depth lca size sum index value length 
             for name in ("lca", "path", "distance", "path_sum", "is_ancestor", "move")
         ),
         ("forest.lca_many(['ann'], ['typo'])", KeyError, "vs[0] is not known"),
+        ("forest.lca('typo')", KeyError, "nodes[0] is not known"),
         ("forest.distance_many(['ann'], [])", ValueError, "have 1 and 0 items"),
         ("forest.parent(None)", ValueError, "v is missing"),
         ("forest.lca('ann', None)", ValueError, "is missing"),

@@ -1,0 +1,112 @@
+"""Arrow's text is read without Python's strings. A list of the same strings is the model."""
+
+import random
+import sys
+from unittest.mock import MagicMock
+
+import numpy as np
+import pytest
+
+from herring import Components, Forest, KeyedDSU
+
+pd, pa = map(pytest.importorskip, ["pandas", "pyarrow"])
+
+HOLDERS = {
+    "string": lambda words: pa.array(words, pa.string()),
+    "large string": lambda words: pa.array(words, pa.large_string()),
+    "a slice": lambda words: pa.array(["before", None, *words, None, "after"])[2:-2],
+    "chunks": lambda words: pa.chunked_array([[], words[:3], [], words[3:]], pa.string()),
+    "tiny chunks": lambda words: pa.chunked_array([[word] for word in words], pa.string()),
+    "pandas": lambda words: pd.Series(words, dtype="string[pyarrow]"),
+}
+
+
+@pytest.fixture(params=HOLDERS)
+def hold(request):
+    return HOLDERS[request.param]
+
+
+def near_twins(rng, count):
+    """Of every length around a word's and two words', and often apart by one letter."""
+    return [
+        "".join(rng.choices("a\0\xe9\U0001f41f", [30, 1, 1, 1], k=rng.randint(1, 27))) for _ in range(count)
+    ]
+
+
+@pytest.mark.parametrize(("different", "rows"), [(1, 0), (1, 1), (3, 70), (500, 600), (9000, 20_000)])
+def test_the_results_are_a_lists(hold, different, rows):
+    rng = random.Random(rows)
+    words = near_twins(rng, different)
+    us, vs = rng.choices(words, k=rows), rng.choices(words, k=rows)
+    graph, model = Components(hold(us), hold(vs), keys=words[:2]), Components(us, vs, keys=words[:2])
+    assert graph == model
+    assert Components(hold(us), vs, keys=words[:2]) == Components(us, hold(vs), keys=words[:2]) == model
+
+    unions, listed = KeyedDSU(words[:2]), KeyedDSU(words[:2])
+    unions.union_many(hold(us), hold(vs))
+    listed.union_many(us, vs)
+    assert (list(unions), unions.groups(rows // 9)) == (list(listed), listed.groups(rows // 9))
+    assert unions.find_many(hold(vs), rows // 9) == listed.find_many(vs, rows // 9)
+
+    nodes = list(dict.fromkeys(words))
+    tree = Forest(nodes, [nodes[(row - 1) // 2] if row else None for row in range(len(nodes))])
+    assert tree.lca_many(hold(us), hold(vs)).tolist() == tree.lca_many(us, vs).tolist()
+
+
+def test_errors_name_the_first_row_at_fault(hold):
+    graph = Components(["a", "b"], ["b", "c"])
+    with pytest.raises(KeyError, match="x") as caught:
+        graph.connected_many(hold(["a", "a", "a", "y"]), hold(["b", "b", "x", "x"]))
+    assert caught.value.__notes__ == ["vs[2] is not known"]
+    with pytest.raises(KeyError, match=r"'a'.*'c'"):
+        graph.remove_edges(hold(["a", "b", "a"]), hold(["b", "c", "c"]))
+    for missing in "", None:
+        with pytest.raises(ValueError, match=r"us\[2\] is missing"):
+            graph.add_edges(hold(["d", "d", missing, missing]), hold(["e"] * 4))
+    assert graph == Components(["a", "b"], ["b", "c"])
+
+
+def test_an_empty_string_is_a_key_of_a_keyed_dsu(hold):
+    unions = KeyedDSU()
+    unions.union_many(hold(["", ""]), hold(["a", ""]))
+    assert unions.groups() == [["", "a"]]
+
+
+def test_a_repeated_key_that_is_removed_during_the_batch_comes_back(hold):
+    graph = Components(keys=["a", "b"])
+
+    class Remover:
+        def __hash__(self):
+            if "a" in graph and hashes.pop():
+                graph.remove("a")
+            return 0
+
+    hashes = [False] * 9 + [True, False]  # the first is the check that it can be an id
+    remover = Remover()
+    graph.add_edges(hold(["a"] * 100), ["b"] * 99 + [remover])
+    assert list(graph) == ["b", "a", remover]
+    assert graph.edges()["u"].tolist() == ["a"] * 100
+
+
+@pytest.mark.parametrize("offsets", [[0, 3, 1, 4], [0, -5, 2, 4], [0, 2**31 - 1, 2, 4]])
+def test_damaged_offsets_are_refused(offsets):
+    buffers = [None, pa.py_buffer(np.array(offsets, "i4")), pa.py_buffer(b"abcd")]
+    with pytest.raises(ValueError, match="damaged"):
+        Components(pa.Array.from_buffers(pa.string(), 3, buffers), [1, 2, 3])
+
+
+def test_too_many_rows_are_refused_before_any_is_read():
+    column = pa.chunked_array([pa.array(["a"] * 2**16)] * 2**15)
+    for call in Components, KeyedDSU().union_many:
+        with pytest.raises(OverflowError, match="past the limit"):
+            call(column, column)
+
+
+def test_a_stand_in_for_pyarrow_is_ignored(monkeypatch):
+    monkeypatch.setitem(sys.modules, "pyarrow", MagicMock())
+    assert KeyedDSU(range(2)).find_many(range(2)) == [0, 1]
+
+
+def test_text_that_is_not_utf_8_is_refused():
+    with pytest.raises(UnicodeDecodeError):
+        Components(pa.array([b"\xff"]).view(pa.string()), [1])
