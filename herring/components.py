@@ -50,7 +50,7 @@ class Components(ComponentsCore["_Key"], Stored):
     def linkage(
         self, *, height: "Callable[[Any], ArrayLike] | None" = None, fill: "float | None" = None
     ) -> "NDArray[float64]":
-        """The merges as a matrix for `scipy.cluster.hierarchy`, with keys numbered by admission.
+        """The merges as a matrix for `scipy.cluster.hierarchy`, with keys numbered as they were added.
 
         `height` maps the array of weights to heights, which must be numbers that start at 0 or more and never
         fall. Components that are still apart join at the height `fill`. O(n log n).

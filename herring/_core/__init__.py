@@ -5,5 +5,6 @@ try:
 except ModuleNotFoundError:
     raise ImportError(
         "herring's compiled modules are not built for this Python. "
-        "In the checkout, run: python -m pip install -e ."
+        "In the checkout, run: python -m pip install -e .\n"
+        "If you have installed a wheel, start Python outside the checkout."
     ) from None

@@ -51,8 +51,6 @@ cdef enum:
     # The static index costs about this many hops a node to build.
     INDEX_PRICE = 2
 
-cdef object LEFT_OUT = object()
-
 
 cdef int check_parents(Array parents) except -1:
     cdef int64_t node
@@ -180,8 +178,8 @@ cdef class ParentArrayCore:
             if span.start < span.stop:
                 self.hoist_range(<int32_t>span.start, <int32_t>span.stop, simultaneous)
 
-    def lca(self, u, v=LEFT_OUT, *more):
-        """The lowest common ancestor: the deepest node that is, or lies above, each of those given.
+    def lca(self, u, v=..., *more):
+        """The lowest common ancestor: the deepest node that is, or lies above, each of one or more nodes.
 
         For each node, O(sqrt n) amortised, and O(1) once edits have stopped for a while.
 
@@ -190,7 +188,7 @@ cdef class ParentArrayCore:
         >>> tree.lca(2, 3), tree.lca(1, 3), tree.lca(2, 3, 4)
         (1, 1, 0)
         """
-        cdef int64_t first = as_index(u), second = first if v is LEFT_OUT else as_index(v), index
+        cdef int64_t first = as_index(u), second = first if v is Ellipsis else as_index(v), index
         cdef Array others = read_integers(more, "more", IndexError) if more else None
         with cython.critical_section(self):
             check_id("node", first, u, self.tree.size)

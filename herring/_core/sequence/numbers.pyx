@@ -71,11 +71,17 @@ cdef class NumberTreapCore(TreapCore):
         return extreme_of(self, start, stop, True, False)
 
     def argmin(self, start=0, stop=None, *, axis=..., out=None):
-        """The index, in the whole sequence, of a range's first least element. O(log n) amortised."""
+        """The index, in the whole sequence, of a range's first least element. O(log n) amortised.
+
+        Leave out `axis` and `out`, which are for `numpy.argmin`.
+        """
         return index_for_caller(extreme_of(self, start, stop, False, True), axis, out)
 
     def argmax(self, start=0, stop=None, *, axis=..., out=None):
-        """The index, in the whole sequence, of a range's first greatest element. O(log n) amortised."""
+        """The index, in the whole sequence, of a range's first greatest element. O(log n) amortised.
+
+        Leave out `axis` and `out`, which are for `numpy.argmax`.
+        """
         return index_for_caller(extreme_of(self, start, stop, True, True), axis, out)
 
     def fill(self, start, stop, value):

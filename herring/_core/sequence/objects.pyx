@@ -115,7 +115,10 @@ cdef class WeightedTreapCore(ObjectTreapCore):
         return amount_object(weight, has_floats)
 
     def sum(self, start=0, stop=None, *, axis=..., out=None):
-        """The sum of the weights of a range. O(log n) amortised."""
+        """The sum of the weights of a range. O(log n) amortised.
+
+        Leave out `axis` and `out`. They are there to refuse `numpy.sum`, which could mean the items.
+        """
         if axis is not Ellipsis or out is not None:
             raise TypeError("numpy.sum could mean the weights or the items: call seq.sum(), or sum(seq)")
         return sum_of(&self.sequence, &WEIGHING, start, stop)
