@@ -42,7 +42,7 @@ def draw(people: Components[str], names: list[str], path: str) -> None:
     matrix = people.linkage(height=lambda score: 1 - score, fill=0.5)
     dendrogram(matrix, labels=names, orientation="right", color_threshold=1 - THRESHOLD, ax=axes)
     axes.axvline(1 - THRESHOLD, color="grey", linestyle=":")
-    axes.set_xlabel("1 - score")
+    axes.set_xlabel(f"1 - score; the dotted line is the threshold, a score of {THRESHOLD}")
     figure.savefig(path)
 
 

@@ -40,7 +40,8 @@ def main(picture: str = "message_log.png") -> None:
 
     figure = Figure(figsize=(7, 3.5), layout="constrained")
     axes = figure.subplots()
-    axes.step(growth.weight, growth.largest, where="post", label="all messages so far")
+    so_far = growth.groupby("weight").largest.max().reindex(weekly.index, method="ffill")
+    axes.plot(so_far, label="all messages so far")
     axes.plot(weekly, label="the last seven days")
     axes.xaxis.set_major_formatter(ConciseDateFormatter(axes.xaxis.get_major_locator()))
     axes.set_ylabel("people in the largest component")
