@@ -6,6 +6,7 @@ from unittest.mock import MagicMock
 
 import numpy as np
 import pytest
+from allocation import check_every_failure
 
 from herring import Components, Forest, KeyedDSU
 
@@ -86,6 +87,14 @@ def test_a_repeated_key_that_is_removed_during_the_batch_comes_back(hold):
     graph.add_edges(hold(["a"] * 100), ["b"] * 99 + [remover])
     assert list(graph) == ["b", "a", remover]
     assert graph.edges()["u"].tolist() == ["a"] * 100
+
+
+@pytest.mark.parametrize(("kind", "edit"), [(Components, "add_edges"), (KeyedDSU, "union_many")])
+def test_a_batch_that_runs_out_of_memory_changes_nothing(kind, edit):
+    us, vs = pa.array([f"key {row % 20}" for row in range(50)]), pa.array(["old", "new"] * 25)
+    assert check_every_failure(
+        lambda: kind(keys=["old"]), lambda keyed: getattr(keyed, edit)(us, vs), kind.groups
+    )
 
 
 @pytest.mark.parametrize("offsets", [[0, 3, 1, 4], [0, -5, 2, 4], [0, 2**31 - 1, 2, 4]])
