@@ -35,6 +35,7 @@ cdef int refuse_bound(str name, int64_t value, object given, int64_t low, int64_
 cdef int refuse_size(object size) except -1
 cdef int check_source_size(object source) except -1
 cdef int check_same_length(str name, int64_t length, str other_name, int64_t other_length) except -1
+cdef bint is_iterable(object source) except -1
 cdef int check_iterable(object source, str name) except -1
 cdef int check_not_mapping(object source, str name) except -1
 

@@ -81,10 +81,13 @@ cdef int check_same_length(str name, int64_t length, str other_name, int64_t oth
     return 0
 
 
+cdef bint is_iterable(object source) except -1:
+    return type(source) is list or hasattr(type(source), "__iter__") or hasattr(type(source), "__getitem__")
+
+
 cdef int check_iterable(object source, str name) except -1:
-    if type(source) is not list and not hasattr(type(source), "__iter__"):
-        if not hasattr(type(source), "__getitem__"):
-            raise TypeError(f"{name} must be iterable, as a list or an array is, not {type(source).__name__}")
+    if not is_iterable(source):
+        raise TypeError(f"{name} must be iterable, as a list or an array is, not {type(source).__name__}")
     return 0
 
 

@@ -85,6 +85,13 @@ cdef Array read_objects(object source):
     return references
 
 
+cdef str arrow_type(object source):
+    """The name of its items' type, or "" if it is no column of pyarrow's. A subclass is not trusted."""
+    kind = type(source)
+    is_own = kind.__name__.endswith("Array") and kind is loaded("pyarrow", kind.__name__)
+    return str(source.type) if is_own else ""
+
+
 cdef Array read_arrow_strings(object source):
     """As places among the `distinct` strings. None unless the source is Arrow's text without nulls."""
     kind = type(source)
@@ -92,9 +99,7 @@ cdef Array read_arrow_strings(object source):
         return None
     if kind is loaded("pandas", "Series") and getattr(source.dtype, "storage", None) == "pyarrow":
         source = loaded("pyarrow", "array")(source)
-    elif kind is not loaded("pyarrow", "ChunkedArray") and not issubclass(kind, loaded("pyarrow", "Array")):
-        return None
-    if str(source.type) not in ("string", "large_string") or source.null_count:
+    if arrow_type(source) not in ("string", "large_string") or source.null_count:
         return None
     check_source_size(source)
     if getattr(source, "num_chunks", 1) > 8 + len(source) // 32:
@@ -118,8 +123,10 @@ cdef Array read_integers(object source, str name, object too_large):
     if integers is not None:
         return integers
     check_iterable(source, name)
+    if type(source) is not list and arrow_type(source).startswith(("int", "uint")):
+        source = source.to_pylist()
     integers = new_integers(0)
-    for item in sized_for(integers, plain_values(source)):
+    for item in sized_for(integers, source):
         if not read_small_int(item, &value):
             value = convert_item(item, name, integers.count, too_large)
         allow_interrupt(integers.count)
@@ -129,7 +136,9 @@ cdef Array read_integers(object source, str name, object too_large):
 
 cdef int64_t convert_item(object item, str name, int64_t index, object too_large) except? -1:
     cdef int overflow = 0
-    item = plain_scalar(item)
+    plain = plain_scalar(item)
+    if type(plain) is not bool:  # Arrow's masks are refused, as NumPy's are
+        item = plain
     if not PyIndex_Check(item):
         is_mask = type(item) is loaded("numpy", "bool_")
         kind = "NumPy's bool; for 0 and 1, use astype(int)" if is_mask else type(item).__name__

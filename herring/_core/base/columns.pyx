@@ -11,7 +11,14 @@ from cpython.object cimport PyObject
 from libc.math cimport INFINITY, NAN, fabs
 from libc.stdint cimport int64_t
 
-from herring._core.base.arguments cimport allow_interrupt, check_source_size, loaded, read_int64, subscripted
+from herring._core.base.arguments cimport (
+    allow_interrupt,
+    check_source_size,
+    is_iterable,
+    loaded,
+    read_int64,
+    subscripted,
+)
 from herring._core.base.arrays cimport (
     Array,
     Item,
@@ -86,15 +93,10 @@ cdef int check_is_column(object source, str name, bint may_be_set) except -1:
         raise TypeError(f"{name} must be one column, not a whole {kind.__name__}")
     if isinstance(source, (set, frozenset)) and not may_be_set:
         raise TypeError(f"{name} is read by position, so it cannot be a {kind.__name__}")
-    if isinstance(source, (str, bytes, bytearray)) or isinstance(source, Mapping) or not is_iterable(source):
+    is_one_value = isinstance(source, (str, bytes, bytearray)) or is_from(source, "numpy", "generic")
+    if is_one_value or isinstance(source, Mapping) or not is_iterable(source):
         raise TypeError(f"{name} must be a column, such as a list or an array, not {kind.__name__}")
     return check_source_size(source) if getattr(source, "ndim", 1) else 0
-
-
-cdef bint is_iterable(object source) except -1:
-    if is_from(source, "numpy", "generic"):
-        return False
-    return hasattr(type(source), "__iter__") or hasattr(type(source), "__getitem__")
 
 
 cdef object from_numpy(object array, str name):

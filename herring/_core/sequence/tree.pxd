@@ -79,7 +79,7 @@ cdef inline Node* climb_from(Node* node, int32_t offset, int32_t* index) noexcep
 
 
 cdef inline void spread_growth(Node* node, int32_t growth) noexcept:
-    """Follows any change to the block of a node that was located."""
+    """Goes with any change to the block of a node that was located. It does not read the block."""
     cdef Node* below = NULL
     node.size += growth
     node.flags |= STALE

@@ -76,7 +76,11 @@ cdef inline object plain_key(KeyTable table, object key):
 
 cdef Array read_keys(KeyTable table, object source, str name):
     """`table` is None for the keys of a new one, which seldom repeat."""
-    cdef Array keys = None if table is None or table.keeps_scalars else read_arrow_strings(source)
+    cdef Array keys
+    try:
+        keys = None if table is None or table.keeps_scalars else read_arrow_strings(source)
+    except UnicodeDecodeError:
+        keys = None  # such text has no plain value, so its wrapper is the key
     if keys is not None:
         return keys
     check_iterable(source, name)

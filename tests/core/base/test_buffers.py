@@ -124,6 +124,26 @@ def test_a_mask_is_refused_with_its_remedy():
         IntTreap(pytest.importorskip("numpy").array([True, False]))
 
 
+@pytest.mark.parametrize("hold", [lambda column: column, list])
+def test_arrows_masks_are_no_ids(hold):
+    with pytest.raises(TypeError, match=r"us\[0\] must be an integer, not .*BooleanScalar"):
+        PersistentDSU(2).find_many(hold(pytest.importorskip("pyarrow").array([True, False])))
+
+
+def test_arrows_nulls_are_refused_at_the_first_row():
+    pa = pytest.importorskip("pyarrow")
+    with pytest.raises(TypeError, match=r"us\[0\] must be an integer"):
+        PersistentDSU(2).find_many(pa.Array.from_buffers(pa.null(), 2**40, [None]))
+
+
+def test_integers_that_are_not_arrows_are_read_by_iterating():
+    class Rows(list):
+        def to_pylist(self):
+            return [{"id": number} for number in self]
+
+    assert IntTreap(Rows([1, 2])) == [1, 2]
+
+
 @pytest.mark.parametrize("hold", [lambda column: column, list, lambda column: column.dictionary_encode()])
 def test_arrows_integers_are_read_as_their_plain_values(hold):
     pa = pytest.importorskip("pyarrow")

@@ -116,6 +116,18 @@ def test_a_stand_in_for_pyarrow_is_ignored(monkeypatch):
     assert KeyedDSU(range(2)).find_many(range(2)) == [0, 1]
 
 
-def test_text_that_is_not_utf_8_is_refused():
+def test_a_subclass_is_iterated_and_its_buffers_are_not_read():
+    class StringArray(pa.StringArray):
+        type, null_count = pa.string(), 0
+
+        def __iter__(self):
+            return iter("ba")
+
+    assert KeyedDSU("ab").find_many(StringArray.__new__(StringArray)) == ["b", "a"]
+
+
+def test_text_that_is_not_utf_8_is_no_id_but_can_be_a_key():
+    column = pa.array([b"\xff", b"a"]).view(pa.string())
     with pytest.raises(UnicodeDecodeError):
-        Components(pa.array([b"\xff"]).view(pa.string()), [1])
+        Components(column, [1, 2])
+    assert KeyedDSU(column).find_many(column) == [column[0], "a"]
