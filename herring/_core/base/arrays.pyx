@@ -86,10 +86,15 @@ cdef Array read_objects(object source):
 
 
 cdef str arrow_type(object source):
-    """The name of its items' type, or "" if it is no column of pyarrow's. A subclass is not trusted."""
-    kind = type(source)
-    is_own = kind.__name__.endswith("Array") and kind is loaded("pyarrow", kind.__name__)
-    return str(source.type) if is_own else ""
+    """The name of its items' type, if it is a column of pyarrow's and that type is a simple one, or "".
+
+    Subclasses and extension types are not trusted: they can describe their buffers as they like.
+    """
+    name = str(type(source).__name__)
+    if name.endswith("Array") and type(source) is loaded("pyarrow", name):
+        if type(source.type) is loaded("pyarrow", "DataType"):
+            return str(source.type)
+    return ""
 
 
 cdef Array read_arrow_strings(object source):

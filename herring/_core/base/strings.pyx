@@ -81,7 +81,7 @@ def number_strings(column):
 cdef int number_slice(Lexicon lexicon, object piece, Array rows) except -1:
     """It works on checked copies, since Arrow's buffers may be damaged, or another's to change."""
     _, offsets, letters = piece.buffers()
-    letters = memoryview(b"" if letters is None else letters)
+    letters = memoryview(b"" if letters is None else letters).cast("B")
     width, form = (4, "i") if str(piece.type) == "string" else (8, "q")
     offsets = memoryview(offsets)[width * piece.offset:width * (piece.offset + len(piece) + 1)]
     cdef Array bounds = read_integers(offsets.cast(form), "offsets", OverflowError)

@@ -126,6 +126,25 @@ def test_a_subclass_is_iterated_and_its_buffers_are_not_read():
     assert KeyedDSU("ab").find_many(StringArray.__new__(StringArray)) == ["b", "a"]
 
 
+def test_an_extension_type_is_not_taken_at_its_word():
+    class Named(pa.ExtensionType):
+        def __init__(self):
+            super().__init__(pa.large_string(), "named")
+
+        def __arrow_ext_serialize__(self):
+            return b""
+
+        @classmethod
+        def __arrow_ext_deserialize__(cls, storage, serialized):
+            return cls()
+
+        def __str__(self):
+            return "string"
+
+    column = pa.chunked_array([Named().wrap_array(pa.array(["a", "b"], pa.large_string()))])
+    assert KeyedDSU("ab").find_many(column) == ["a", "b"]
+
+
 def test_text_that_is_not_utf_8_is_no_id_but_can_be_a_key():
     column = pa.array([b"\xff", b"a"]).view(pa.string())
     with pytest.raises(UnicodeDecodeError):
