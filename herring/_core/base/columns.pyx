@@ -114,6 +114,8 @@ cdef object from_pandas(object column):
     if is_from(dtype, "numpy", "dtype"):
         return column.to_numpy()
     numbers = dtype.categories.dtype if is_from(dtype, "pandas", "CategoricalDtype") else dtype
+    if is_from(numbers, "pandas", "SparseDtype"):
+        numbers = numbers.subtype
     if numbers.kind == "f":
         return column.to_numpy(f"f{numbers.itemsize}", na_value=NAN)
     if column.isna().any():

@@ -50,6 +50,7 @@ WITHOUT_NULLS = {
     "NumPy": np.array,
     "NumPy scalars": lambda values: list(np.array(values)),
     "pandas": pd.Series,
+    "pandas sparse": lambda values: pd.Series(pd.arrays.SparseArray(pd.Series(values).to_numpy())),
 }
 every_holder = pytest.mark.parametrize("holder", [*HOLDERS, *WITHOUT_NULLS])
 NOON = datetime(2026, 3, 1, 12)
