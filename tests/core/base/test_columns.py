@@ -50,7 +50,6 @@ WITHOUT_NULLS = {
     "NumPy": np.array,
     "NumPy scalars": lambda values: list(np.array(values)),
     "pandas": pd.Series,
-    "pandas sparse": lambda values: pd.Series(pd.arrays.SparseArray(pd.Series(values).to_numpy())),
 }
 every_holder = pytest.mark.parametrize("holder", [*HOLDERS, *WITHOUT_NULLS])
 NOON = datetime(2026, 3, 1, 12)
@@ -102,6 +101,14 @@ def test_weights_are_the_same_whoever_holds_them(weights, dtype, holder):
     assert graph == Components(["a", "b"], ["b", "c"], weights) and graph.edges()["weight"].dtype == dtype
     assert graph.connected_many(["a", "a"], ["c", "c"], held(holder, weights)).tolist() == [False, True]
     assert graph.count(weights[0]) == 2
+
+
+@pytest.mark.parametrize("dtype", ["int64", "float32", "float64"])
+def test_a_sparse_column_is_read_as_its_dense_one(dtype):
+    dense = pd.Series([0, 3, 0, 2], dtype=dtype)
+    sparse = dense.astype(pd.SparseDtype(dtype, 0))
+    graph = Components(sparse, [5, 6, 7, 8], sparse)
+    assert graph == Components(dense, [5, 6, 7, 8], dense) and graph.edges()["weight"].dtype == dtype
 
 
 @every_holder
