@@ -111,9 +111,12 @@ def test_too_many_rows_are_refused_before_any_is_read():
             call(column, column)
 
 
-def test_a_stand_in_for_pyarrow_is_ignored(monkeypatch):
-    monkeypatch.setitem(sys.modules, "pyarrow", MagicMock())
+@pytest.mark.parametrize("stand_in", [MagicMock(), None])
+def test_a_stand_in_for_pyarrow_is_ignored(stand_in, monkeypatch):
+    words = HOLDERS["pandas"](["b", "a"])
+    monkeypatch.setitem(sys.modules, "pyarrow", stand_in)
     assert KeyedDSU(range(2)).find_many(range(2)) == [0, 1]
+    assert KeyedDSU("ab").find_many(words) == ["b", "a"]
 
 
 def test_a_subclass_is_iterated_and_its_buffers_are_not_read():
