@@ -111,6 +111,12 @@ def test_a_sparse_column_is_read_as_its_dense_one(dtype):
     assert graph == Components(dense, [5, 6, 7, 8], dense) and graph.edges()["weight"].dtype == dtype
 
 
+@pytest.mark.parametrize("dtype", [pd.SparseDtype("uint64", 0), "UInt64", "category"])
+def test_unsigned_integers_are_not_rounded(dtype):
+    column = pd.Series([0, 2**60 + 1], dtype="uint64").astype(dtype)
+    assert Components(column, [1, 2], column).joined_at(2**60 + 1, 2) == 2**60 + 1
+
+
 @every_holder
 @pytest.mark.parametrize("ids", [[NOON, datetime(1960, 1, 1)], [NOON.replace(tzinfo=UTC)] * 2])
 def test_dates_as_ids(ids, holder):
