@@ -120,8 +120,8 @@ cdef object from_pandas(object column):
         return column.to_numpy(f"f{numbers.itemsize}", na_value=NAN)
     if column.isna().any():
         return column.tolist()  # an array would turn integers into floats
-    if numbers.kind == "u":
-        return column.to_numpy(f"u{numbers.itemsize}")  # a sparse one would come as floats
+    if numbers.kind in "iu" and is_from(numbers, "numpy", "dtype"):
+        return column.to_numpy(numbers)  # a sparse column's fill value could turn it into floats
     if is_from(dtype, "pandas", "DatetimeTZDtype"):
         return column.to_numpy(f"datetime64[{dtype.unit}]")
     return column.to_numpy()

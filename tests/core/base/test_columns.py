@@ -117,6 +117,12 @@ def test_unsigned_integers_are_not_rounded(dtype):
     assert Components(column, [1, 2], column).joined_at(2**60 + 1, 2) == 2**60 + 1
 
 
+@pytest.mark.parametrize("fill", [0, 0.0, np.uint64(0)], ids=repr)
+def test_a_sparse_fill_value_does_not_round_integers(fill):
+    column = pd.Series([0, 2**60 + 1]).astype(pd.SparseDtype("int64", fill))
+    assert Components(column, [1, 2], column).joined_at(2**60 + 1, 2) == 2**60 + 1
+
+
 @every_holder
 @pytest.mark.parametrize("ids", [[NOON, datetime(1960, 1, 1)], [NOON.replace(tzinfo=UTC)] * 2])
 def test_dates_as_ids(ids, holder):
