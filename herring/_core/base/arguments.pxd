@@ -8,11 +8,6 @@ from libc.stdint cimport INT32_MAX, int64_t, uint64_t
 
 from herring._core.base.portable cimport read_small_int
 
-
-cdef extern from "Python.h":
-    long long as_long_long "PyLong_AsLongLongAndOverflow" (object plain_int, int* overflow) noexcept
-
-
 cdef enum:
     # Items between two looks at Ctrl-C; a power of two.
     SIGNAL_INTERVAL = 4096
@@ -23,10 +18,10 @@ cdef struct Range:
     int64_t stop
 
 
-cdef object loaded(str library, str name)
+cdef bint is_from(object given, str library, str name) except -1
 cdef int64_t as_count(object given, str name) except -1
 cdef int64_t clamp_large(object given) except? -1
-cdef int64_t convert_large(object given, str name) except? -1
+cdef int64_t convert_node(object given) except? -1
 cdef str subscripted(str name, int64_t index)
 cdef str spelled(object number)
 cdef str shown(int64_t value, object given)
@@ -35,9 +30,6 @@ cdef int refuse_bound(str name, int64_t value, object given, int64_t low, int64_
 cdef int refuse_size(object size) except -1
 cdef int check_source_size(object source) except -1
 cdef int check_same_length(str name, int64_t length, str other_name, int64_t other_length) except -1
-cdef bint is_iterable(object source) except -1
-cdef int check_iterable(object source, str name) except -1
-cdef int check_not_mapping(object source, str name) except -1
 
 
 cdef inline int64_t as_index(object given) except? -1:
@@ -46,20 +38,10 @@ cdef inline int64_t as_index(object given) except? -1:
     return value if read_small_int(given, &value) else clamp_large(given)
 
 
-cdef inline int64_t as_int64(object given, str name) except? -1:
+cdef inline int64_t as_node(object given) except? -1:
+    """The same for the number of a node or an element, which no boolean is."""
     cdef int64_t value = 0
-    return value if read_small_int(given, &value) else convert_large(given, name)
-
-
-cdef inline bint read_int64(object given, int64_t* value) noexcept:
-    """False unless it is a plain int that fits."""
-    cdef int overflow = 0
-    if read_small_int(given, value):
-        return True
-    if type(given) is not int:
-        return False
-    value[0] = as_long_long(given, &overflow)
-    return not overflow
+    return value if read_small_int(given, &value) else convert_node(given)
 
 
 cdef inline int check_id(str name, int64_t value, object given, int64_t size) except -1:

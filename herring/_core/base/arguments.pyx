@@ -1,7 +1,6 @@
 """The slow paths of converting an argument, and the errors that all structures share."""
 
 import sys
-from _collections_abc import Mapping
 
 from cpython.long cimport PyLong_AsLongLongAndOverflow
 from cpython.number cimport PyNumber_Index
@@ -10,9 +9,10 @@ from libc.stdint cimport INT32_MAX, int64_t
 cdef int64_t INDEX_LIMIT = <int64_t>1 << 62
 
 
-cdef object loaded(str library, str name):
-    """What a library calls `name`, or None if it is not loaded."""
-    return getattr(sys.modules.get(library), name, None)
+cdef bint is_from(object given, str library, str name) except -1:
+    """Whether it is an instance of the library's class. If the library is not loaded, it cannot be."""
+    kind = getattr(sys.modules.get(library), name, None)
+    return kind is not None and isinstance(given, kind)
 
 
 cdef int64_t as_count(object given, str name) except -1:
@@ -28,13 +28,10 @@ cdef int64_t clamp_large(object given) except? -1:
     return overflow * INDEX_LIMIT if overflow else max(-INDEX_LIMIT, min(value, INDEX_LIMIT))
 
 
-cdef int64_t convert_large(object given, str name) except? -1:
-    cdef int overflow = 0
-    number = PyNumber_Index(given)
-    cdef int64_t value = PyLong_AsLongLongAndOverflow(number, &overflow)
-    if overflow:
-        raise OverflowError(f"{name} {spelled(number)} does not fit in 64 bits")
-    return value
+cdef int64_t convert_node(object given) except? -1:
+    if type(given) is bool or (type(given).__name__.startswith("bool") and is_from(given, "numpy", "bool_")):
+        raise TypeError(f"{given} is a boolean, not the number of a node or an element")
+    return clamp_large(given)
 
 
 cdef str subscripted(str name, int64_t index):
@@ -78,21 +75,4 @@ cdef int check_same_length(str name, int64_t length, str other_name, int64_t oth
         raise ValueError(
             f"{name} and {other_name} must have the same length, but have {length} and {other_length} items"
         )
-    return 0
-
-
-cdef bint is_iterable(object source) except -1:
-    return type(source) is list or hasattr(type(source), "__iter__") or hasattr(type(source), "__getitem__")
-
-
-cdef int check_iterable(object source, str name) except -1:
-    if not is_iterable(source):
-        raise TypeError(f"{name} must be iterable, as a list or an array is, not {type(source).__name__}")
-    return 0
-
-
-cdef int check_not_mapping(object source, str name) except -1:
-    """For a batch that lies beside another, where a mapping's keys would be taken for its values."""
-    if type(source) is not list and isinstance(source, Mapping):
-        raise TypeError(f"{name} is read by position, so it cannot be a {type(source).__name__}")
     return 0

@@ -1,10 +1,9 @@
-# The one growable array, and batches of arguments read into it.
+# The one growable array.
 
 cimport cython
-from cpython.object cimport Py_TYPE, PyObject
+from cpython.object cimport PyObject
 from cpython.ref cimport Py_XINCREF
 from libc.stdint cimport int64_t, uint64_t
-from libc.string cimport strncmp
 
 from herring._core.base.arguments cimport refuse_id
 
@@ -28,7 +27,8 @@ cdef class Array:
     cdef size_t item_bytes
     # If set, the first `count` are Items that own references. They are released when the array is.
     cdef bint holds_references
-    # If not None, the items are places in this array of references, which is in order of first appearance.
+    cdef bint is_unsigned
+    # If not None, the items are places in that array.
     cdef Array distinct
     cdef int64_t nearby[NEARBY]
 
@@ -39,28 +39,12 @@ cdef class Array:
 cdef Array new_array(int64_t count, size_t item_bytes)
 cdef Array new_integers(int64_t count)
 cdef Array new_references()
-
-cdef object plain_values(object source)
-cdef object unwrap_scalar(object scalar)
-cdef object sized_for(Array array, object source)
-cdef Array read_objects(object source)
-cdef Array read_arrow_strings(object source)
-cdef Array read_integers(object source, str name, object too_large)
-cdef Array read_buffer(object source, str name, object too_large, bint* has_floats)
+cdef Array references_to(object listed)
 
 cdef bytes pack_integers(Array integers, int width)
 cdef Array unpack_integers(object packed, int width)
 cdef Array unpack_places(object packed, int64_t count)
-cdef object integer_array(Array integers)
 cdef list array_list(Array array)
-
-
-cdef inline object plain_scalar(object given):
-    """What one of Arrow's wrappers holds. Anything else as it is."""
-    cdef const char* name = Py_TYPE(given).tp_name
-    if name[0] == c"p" and strncmp(name, b"pyarrow.lib.", 12) == 0 and hasattr(given, "as_py"):
-        return unwrap_scalar(given)
-    return given
 
 
 cdef inline int set_count(Array array, int64_t count) except -1:
@@ -90,11 +74,13 @@ cdef inline int append_reference(Array references, PyObject* reference) except -
 
 
 cdef inline object object_at(Array array, int64_t index):
-    """From an array of references, of places among references, or of integers."""
+    """From an array of references, of integers, or of places among either."""
     if array.distinct is not None:
-        return <object>(<Item*>array.distinct.items)[array.items[index]].reference
+        array, index = array.distinct, array.items[index]
     if array.holds_references:
         return <object>(<Item*>array.items)[index].reference
+    if array.is_unsigned:
+        return <uint64_t>array.items[index]
     return array.items[index]
 
 

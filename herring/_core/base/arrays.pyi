@@ -1,5 +1,3 @@
-# Everything in this module is for other compiled modules, through arrays.pxd.
-
 from typing import final
 
 __pyx_capi__: dict[str, object]

@@ -7,8 +7,6 @@ cdef enum:
 
 
 cdef extern from "portable.h":
-    const bint LITTLE_ENDIAN_HOST "PY_LITTLE_ENDIAN"
-
     int count_ones "herring_count_ones" (uint64_t word) noexcept
     int lowest_bit "herring_lowest_bit" (uint64_t word) noexcept
     int highest_bit "herring_highest_bit" (uint64_t word) noexcept

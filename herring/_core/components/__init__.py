@@ -1,1 +1,3 @@
 """Components."""
+
+EXPORTS = ()

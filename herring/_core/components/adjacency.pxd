@@ -8,7 +8,7 @@ from libc.stdint cimport UINT32_MAX, int32_t, int64_t, uint32_t
 
 from herring._core.base.arrays cimport Array, new_array, new_item
 from herring._core.base.memory cimport free_array, resize, roomy
-from herring._core.base.times cimport Moment, float_moment
+from herring._core.base.moments cimport Moment, float_moment
 from herring._core.components.edges cimport REMOVED, Edge, Edges, edge_rank, is_seen
 
 

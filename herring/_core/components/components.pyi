@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from typing_extensions import disjoint_base
 
-from herring._core.base.key_table import Keyed
+from herring._core.keys.table import Keyed
 
 _Key = TypeVar("_Key", bound=Hashable)
 _Weight: TypeAlias = SupportsFloat | SupportsIndex | date | np.datetime64
@@ -24,7 +24,6 @@ class ComponentsCore(Keyed[_Key]):
         descending: bool = False,
         keys: Iterable[_Key] = (),
     ) -> None: ...
-    def __contains__(self, key: object, /) -> bool: ...
     def add(self, key: _Key) -> None: ...
     def remove(self, key: _Key) -> None: ...
     def add_edge(self, u: _Key, v: _Key, weight: _Weight | None = None) -> None: ...

@@ -2,124 +2,99 @@
 
 cimport cython
 from cpython.number cimport PyIndex_Check
-from libc.math cimport INFINITY, isinf
+from libc.math cimport INFINITY, NAN, isinf
 from libc.stdint cimport INT64_MAX, int64_t
 
-from herring._core.base.arguments cimport allow_interrupt, as_count, as_index, check_same_length, shown
-from herring._core.base.arrays cimport (
-    Array,
-    array_list,
-    new_array,
-    new_references,
-    object_at,
-    pack_integers,
-    unpack_places,
-)
-from herring._core.base.columns cimport (
-    REPEATING,
-    UNORDERED,
-    as_id,
+from herring._core.base.arguments cimport allow_interrupt, as_count, as_index, shown
+from herring._core.base.arrays cimport Array, array_list, new_array, new_integers, object_at, unpack_places
+from herring._core.base.moments cimport Moment, float_moment, integer_moment
+from herring._core.columns.column cimport (
+    PAIRED,
+    UNPAIRED,
+    Column,
+    align,
+    grouped,
     id_array,
-    is_usual_id,
     numpy_array,
-    plain_id,
-    read_ids,
-    stored_ids,
+    open_beside,
+    open_column,
 )
-from herring._core.base.key_batch cimport KeyBatch, find_keys
-from herring._core.base.key_table cimport KeyTable, Keyed, new_key_table
-from herring._core.base.memory cimport free_array
-from herring._core.base.times cimport FOR_READ, FOR_UNION, Moment, moment_at
-from herring._core.components.calls cimport (
+from herring._core.columns.times cimport (
+    DATES,
+    UNWEIGHTED,
+    WEIGHT,
+    Time,
+    Times,
+    as_threshold,
+    as_time,
+    check_thresholds,
+    moment_array,
+    moment_at,
+    moment_object,
+    open_thresholds,
+    read_thresholds,
+    read_times,
+    time_at,
+    unpack_times,
+)
+from herring._core.components.edits cimport (
+    add_edge,
+    add_edges,
+    add_key,
+    load_edges,
+    remove_edge,
+    remove_edges,
+    remove_key,
+    trim_edges,
+)
+from herring._core.components.graph cimport Graph, GraphOwner, graph_bytes, graph_of
+from herring._core.components.reads cimport (
     Meeting,
-    add_batch,
-    add_one_edge,
-    add_one_key,
-    append_edges,
     cluster_size,
     count_components,
     dense_labels,
     label_keys,
     meet,
     meet_each,
-    rank_weights,
-    remove_batch,
-    remove_one_key,
-    remove_one_pair,
     sees_meeting,
 )
-from herring._core.components.checks cimport check_graph
-from herring._core.components.edges cimport reserve_edges
-from herring._core.components.graph cimport Graph, clear_graph, graph_bytes, is_spanned, release_views
-from herring._core.components.removals cimport trim_edges
-from herring._core.components.snapshots cimport take_snapshot
-from herring._core.components.weights cimport (
-    Scale,
-    Weight,
-    Weights,
-    as_weight,
-    check_threshold,
-    meeting_array,
-    no_weights,
-    pack_weights,
-    read_thresholds,
-    read_weights,
-    threshold_rank,
-    unpack_weights,
-    weight_array,
-    weight_object,
-)
-from herring._core.unions.batches cimport query_time
-from herring._core.unions.exports cimport grouped
+from herring._core.components.weights cimport Scale, oriented, threshold_rank
+from herring._core.keys.batch cimport KeyBatch, admit_column, admit_stored, find_columns, find_pairs
+from herring._core.keys.table cimport KeyTable, Keyed, as_key, new_key_table
 
 cdef enum:
     # Labelling one key alone costs about as much as labelling this many along with all the others.
     FEW_KEYS = 32
 
 
-@cython.final
-@cython.internal
-cdef class GraphOwner:
-    """Its lock guards the graph and the table of its keys."""
-
-    cdef Graph graph
-
-    def __cinit__(self):
-        clear_graph(&self.graph)
-
-    def __dealloc__(self):
-        release_views(&self.graph)
-        free_array(self.graph.edges.items)
-
-
-cdef inline Graph* graph_of(KeyTable table) noexcept:
-    return &(<GraphOwner>table.owner).graph
-
-
-cdef KeyTable table_of(Array keys, bint is_descending):
-    """The keys of a new graph without edges."""
-    cdef KeyTable table = new_key_table(GraphOwner())
-    graph_of(table).scale.is_descending = is_descending
-    add_batch(find_keys(table, "keys", keys, None, True), graph_of(table), no_weights(0))
-    return table
-
-
 cdef int add_columns(KeyTable table, object us, object vs, object weights) except -1:
-    cdef Array firsts = read_ids(us, "us", REPEATING), seconds = read_ids(vs, "vs", REPEATING)
-    cdef Weights read = no_weights(firsts.count) if weights is None else read_weights(weights, "weights")
-    check_same_length("us", firsts.count, "vs", seconds.count)
-    check_same_length("us", firsts.count, "weights", read.moments.count)
-    return add_batch(find_keys(table, "us", firsts, seconds, True), graph_of(table), read)
+    cdef Column column = open_beside(weights, "weights")
+    cdef KeyBatch batch = find_pairs(table, us, vs, column, True)
+    return add_edges(batch, read_times(column, WEIGHT))
 
 
-cdef KeyBatch known_pairs(KeyTable table, object us, object vs):
-    return find_keys(table, "us", read_ids(us, "us", REPEATING), read_ids(vs, "vs", REPEATING), False)
+cdef object meeting_array(Scale scale, Array ranks):
+    """Floats or dates, with NaN or NaT where the rank is infinite. Uses `ranks` up."""
+    cdef Array are_apart = new_array(ranks.count, 1)
+    cdef Moment* moments = moment_at(ranks, 0)
+    cdef int64_t row
+    for row in range(ranks.count):
+        (<char*>are_apart.items)[row] = isinf(moments[row].nearest) != 0
+        moments[row] = float_moment(0) if isinf(moments[row].nearest) else oriented(scale, moments[row])
+        if moments[row].residual and scale.sort < DATES:
+            weight = moment_object(moments[row])
+            raise OverflowError(f"us[{row}] and vs[{row}] join at {weight}, which a float would round")
+    weights = moment_array(ranks, scale.sort)
+    if scale.sort < DATES:
+        weights = weights.astype("float64")
+    weights[numpy_array(are_apart, "bool")] = NAN if scale.sort < DATES else "NaT"
+    return weights
 
 
-cdef inline Weight as_threshold(object at) except *:
-    cdef Weight threshold
-    as_weight(at, &threshold, FOR_READ, "at")
-    return threshold
+cdef object snapshots():
+    import herring._core.components.snapshots as module
+
+    return module
 
 
 cdef int64_t as_size(object given, str name) except -1:
@@ -148,12 +123,11 @@ cdef class ComponentsCore(Keyed):
         self.key_table = new_key_table(GraphOwner())
 
     def __init__(self, us=(), vs=(), weights=None, *, bint descending=False, keys=()):
-        cdef KeyTable table = table_of(read_ids(keys, "keys", UNORDERED), descending)
+        cdef KeyTable table = new_key_table(GraphOwner())
+        graph_of(table).scale.is_descending = descending
+        admit_column(table, open_column(keys, "keys", UNPAIRED))
         add_columns(table, us, vs, weights)
         self.replace(table)
-
-    def __contains__(self, key):
-        return self.has_key(key if is_usual_id(key) else plain_id(key))
 
     def __sizeof__(self):
         table = self.current()
@@ -164,7 +138,7 @@ cdef class ComponentsCore(Keyed):
     def add(self, key):
         """Adds a key with no edges. A known key is left as it is. O(1) amortised."""
         table = self.current()
-        add_one_key(table, graph_of(table), as_id(key, "key"))
+        add_key(table, as_key(table, key, "key"))
 
     def remove(self, key):
         """Drops a key and all its edges.
@@ -173,17 +147,18 @@ cdef class ComponentsCore(Keyed):
         again, in O(c log c) for the c edges that touch it.
         """
         table = self.current()
-        remove_one_key(table, graph_of(table), as_id(key, "key"))
+        remove_key(table, as_key(table, key, "key"))
 
     def add_edge(self, u, v, weight=None):
         """Adds an edge between `u` and `v`, and the keys too if they are new. O(log n) amortised.
 
         Weights may come in any order. Loops and repeated edges are fine.
         """
-        cdef Weight converted
-        as_weight(weight, &converted, FOR_UNION, "weight")
+        cdef Time converted = Time(integer_moment(0), UNWEIGHTED)
+        if weight is not None:
+            as_time(weight, &converted, WEIGHT, "weight", -1)
         table = self.current()
-        add_one_edge(table, graph_of(table), as_id(u, "u"), as_id(v, "v"), converted)
+        add_edge(table, as_key(table, u, "u"), as_key(table, v, "v"), converted)
 
     def add_edges(self, us, vs, weights=None):
         """Adds the edge `us[i]`, `vs[i]`, `weights[i]` for each row i. O(log n) amortised for each.
@@ -205,7 +180,7 @@ cdef class ComponentsCore(Keyed):
         [['a'], ['b', 'c']]
         """
         table = self.current()
-        if not remove_one_pair(table, graph_of(table), as_id(u, "u"), as_id(v, "v")):
+        if not remove_edge(table, as_key(table, u, "u"), as_key(table, v, "v")):
             refuse_pair(u, v, "there is no edge between these two")
 
     def remove_edges(self, us, vs):
@@ -216,8 +191,8 @@ cdef class ComponentsCore(Keyed):
         O(log n) amortised for each row, and for each edge of the keys in `us`. The next read builds each of
         their components again, once, as after `remove_edge`.
         """
-        batch = known_pairs(self.current(), us, vs)
-        cdef int64_t row = remove_batch(batch, graph_of(batch.table))
+        batch = find_pairs(self.current(), us, vs, None, False)
+        cdef int64_t row = remove_edges(batch)
         if row < batch.us.count:
             cause = f"there is no edge between us[{row}] and vs[{row}]"
             refuse_pair(object_at(batch.us, row), object_at(batch.vs, row), cause)
@@ -233,21 +208,17 @@ cdef class ComponentsCore(Keyed):
         >>> graph.groups()
         [['a', 'b'], ['c']]
         """
-        cdef Weight threshold = as_threshold(at)
-        table = self.current()
-        with cython.critical_section(table.owner):
-            trim_edges(graph_of(table), threshold_rank(graph_of(table).scale, threshold))
+        trim_edges(self.current(), as_threshold(at))
 
     def edges(self):
         """Every edge in the order added, as a `dict` of the arrays `u`, `v` and `weight`. O(m)."""
-        table = self.current()
-        return take_snapshot(table, graph_of(table), False, False).table()
+        return snapshots().table_of(self.current(), False)
 
     def connected(self, u, v, at=None):
         """Whether a chain of edges that `at` sees joins `u` and `v`. O(log n) amortised."""
-        cdef Weight threshold = as_threshold(at)
+        cdef Time threshold = as_threshold(at)
         table = self.current()
-        cdef Meeting meeting = meet(table, graph_of(table), as_id(u, "u"), as_id(v, "v"), None, None)
+        cdef Meeting meeting = meet(table, as_key(table, u, "u"), as_key(table, v, "v"), None, None)
         return sees_meeting(threshold_rank(meeting.scale, threshold), meeting.rank)
 
     def connected_many(self, us, vs, at=None):
@@ -260,15 +231,15 @@ cdef class ComponentsCore(Keyed):
         >>> graph.connected_many(["a", "a"], ["c", "c"], at=[15, 20]).tolist()
         [False, True]
         """
-        batch = known_pairs(self.current(), us, vs)
-        cdef Weights thresholds = read_thresholds(at, batch.us.count)
+        cdef Column column = open_thresholds(at)
+        batch = find_pairs(self.current(), us, vs, column, False)
+        cdef Times thresholds = read_thresholds(at, column)
         cdef Array ranks = new_array(0, sizeof(Moment)), mask = new_array(batch.us.count, 1)
-        cdef Scale scale = meet_each(batch, graph_of(batch.table), ranks)
+        cdef Scale scale = meet_each(batch, ranks)
         cdef int64_t row
-        cdef Moment rank
-        check_threshold(scale, thresholds.sort, thresholds.row)
+        check_thresholds(scale.sort, thresholds)
         for row in range(mask.count):
-            rank = threshold_rank(scale, Weight(query_time(thresholds.moments, row), thresholds.sort))
+            rank = threshold_rank(scale, time_at(thresholds, row))
             (<char*>mask.items)[row] = sees_meeting(rank, moment_at(ranks, row)[0])
         return numpy_array(mask, "bool")
 
@@ -284,8 +255,8 @@ cdef class ComponentsCore(Keyed):
         0.8
         """
         table = self.current()
-        cdef Meeting meeting = meet(table, graph_of(table), as_id(u, "u"), as_id(v, "v"), None, None)
-        return None if isinf(meeting.rank.nearest) else weight_object(meeting.scale, meeting.rank)
+        cdef Meeting meeting = meet(table, as_key(table, u, "u"), as_key(table, v, "v"), None, None)
+        return None if isinf(meeting.rank.nearest) else moment_object(oriented(meeting.scale, meeting.rank))
 
     def joined_at_many(self, us, vs):
         """`joined_at(us[i], vs[i])` for each row i, as a NumPy array. O(log n) amortised for each.
@@ -293,9 +264,9 @@ cdef class ComponentsCore(Keyed):
         The array holds floats with NaN for None, or dates with NaT. An integer that a float would round is
         an `OverflowError`.
         """
-        batch = known_pairs(self.current(), us, vs)
+        batch = find_pairs(self.current(), us, vs, None, False)
         cdef Array ranks = new_array(0, sizeof(Moment))
-        cdef Scale scale = meet_each(batch, graph_of(batch.table), ranks)
+        cdef Scale scale = meet_each(batch, ranks)
         return meeting_array(scale, ranks)
 
     def path(self, u, v):
@@ -309,13 +280,13 @@ cdef class ComponentsCore(Keyed):
         >>> graph.path("a", "c")
         [('a', 'b', 0.9), ('b', 'c', 0.8)]
         """
-        cdef Array stops = new_references(), ranks = new_array(0, sizeof(Moment))
+        cdef Array stops = new_integers(0), ranks = new_array(0, sizeof(Moment))
         cdef int64_t index
         table = self.current()
-        cdef Meeting meeting = meet(table, graph_of(table), as_id(u, "u"), as_id(v, "v"), stops, ranks)
+        cdef Meeting meeting = meet(table, as_key(table, u, "u"), as_key(table, v, "v"), stops, ranks)
         chain = []
         for index in range(ranks.count):
-            weight = weight_object(meeting.scale, moment_at(ranks, index)[0])
+            weight = moment_object(oriented(meeting.scale, moment_at(ranks, index)[0]))
             chain.append((object_at(stops, index), object_at(stops, index + 1), weight))
         return None if meeting.rank.nearest == INFINITY else chain
 
@@ -330,9 +301,9 @@ cdef class ComponentsCore(Keyed):
         >>> graph.label("c"), graph.label("c", at=15)
         ('a', 'b')
         """
-        cdef Array named = new_references()
+        cdef Array named = new_integers(0)
         table = self.current()
-        cluster_size(table, graph_of(table), as_id(u, "u"), as_threshold(at), named, False)
+        cluster_size(table, as_key(table, u, "u"), as_threshold(at), named, False)
         return object_at(named, 0)
 
     def size(self, u, at=None):
@@ -342,7 +313,7 @@ cdef class ComponentsCore(Keyed):
         component.
         """
         table = self.current()
-        return cluster_size(table, graph_of(table), as_id(u, "u"), as_threshold(at), None, False)
+        return cluster_size(table, as_key(table, u, "u"), as_threshold(at), None, False)
 
     def members(self, u, at=None):
         """The list of keys in the component of `u`, in the order they were added.
@@ -350,9 +321,9 @@ cdef class ComponentsCore(Keyed):
         O(log n + k log k) amortised, for k keys. While edits go on, add O(c) for the c edges that touch the
         component.
         """
-        cdef Array named = new_references()
+        cdef Array named = new_integers(0)
         table = self.current()
-        cluster_size(table, graph_of(table), as_id(u, "u"), as_threshold(at), named, True)
+        cluster_size(table, as_key(table, u, "u"), as_threshold(at), named, True)
         return array_list(named)
 
     def labels(self, at=None, *, keys=None, max_size=None):
@@ -370,19 +341,18 @@ cdef class ComponentsCore(Keyed):
         >>> graph.labels().tolist(), graph.labels(max_size=3).tolist()
         (['a', 'a', 'a', 'a'], ['a', 'a', 'c', 'c'])
         """
-        cdef Weight threshold = as_threshold(at)
+        cdef Time threshold = as_threshold(at)
         cdef int64_t limit = INT64_MAX if max_size is None else as_size(max_size, "max_size")
         table = self.current()
         cdef KeyBatch batch = None
         if keys is not None:
-            batch = find_keys(table, "keys", read_ids(keys, "keys", UNORDERED), None, False)
-        if batch is None or max_size is not None or batch.us.count >= table.live // FEW_KEYS:
-            return id_array(label_keys(table, graph_of(table), threshold, limit, batch))
-        cdef Array named = new_references()
+            batch = find_columns(table, open_column(keys, "keys", UNPAIRED), None, False)
+        if batch is None or max_size is not None or not 0 < batch.us.count < table.live // FEW_KEYS:
+            return id_array(label_keys(table, threshold, limit, batch))
+        cdef Array named = new_integers(0)
         cdef int64_t row
-        check_threshold(graph_of(table).scale, threshold.sort, -1)
         for row in range(batch.us.count):
-            cluster_size(table, graph_of(table), object_at(batch.us, row), threshold, named, False)
+            cluster_size(table, object_at(batch.us, row), threshold, named, False)
             allow_interrupt(row)
         return id_array(named)
 
@@ -394,16 +364,13 @@ cdef class ComponentsCore(Keyed):
         cdef int64_t least = as_count(min_size, "min_size")
         if least > 1:
             return int((ComponentsCore.sizes(self, at) >= least).sum())
-        table = self.current()
-        return count_components(table, graph_of(table), as_threshold(at))
+        return count_components(self.current(), as_threshold(at))
 
     def sizes(self, at=None):
         """The size of each component, largest first, as a NumPy array. O(n log n)."""
         import numpy
 
-        table = self.current()
-        labels = numpy_array(dense_labels(table, graph_of(table), as_threshold(at), None), "int64")
-        sizes = numpy.bincount(labels)
+        sizes = numpy.bincount(numpy_array(dense_labels(self.current(), as_threshold(at), None), "int64"))
         return -numpy.sort(-sizes[sizes > 0])
 
     def groups(self, at=None, *, min_size=1):
@@ -418,10 +385,9 @@ cdef class ComponentsCore(Keyed):
         ([['a', 'b'], ['c']], [['a', 'b']])
         """
         cdef int64_t least = as_count(min_size, "min_size")
-        cdef Array keys = new_references()
-        table = self.current()
+        cdef Array keys = new_integers(0)
         groups = []
-        for group in grouped(dense_labels(table, graph_of(table), as_threshold(at), keys), keys):
+        for group in grouped(dense_labels(self.current(), as_threshold(at), keys), keys):
             if len(group) >= least:
                 groups.append(group)
         return groups
@@ -438,13 +404,7 @@ cdef class ComponentsCore(Keyed):
         >>> table["weight"].tolist(), table["merged_size"].tolist(), table["components"].tolist()
         ([10, 20], [2, 3], [2, 1])
         """
-        import numpy
-
-        table = self.current()
-        taken = take_snapshot(table, graph_of(table), True, False)
-        sizes = numpy_array(taken.sizes, "int64")
-        left, largest = taken.key_count - numpy.arange(1, len(sizes) + 1), numpy.maximum.accumulate(sizes)
-        return dict(taken.table(), merged_size=sizes, components=left, largest=largest)
+        return snapshots().table_of(self.current(), True)
 
     def copy(self):
         """An independent structure with the same keys and edges. O(n + m)."""
@@ -454,11 +414,7 @@ cdef class ComponentsCore(Keyed):
 
     def _numbered(self, bint of_merges):
         """Whether it descends; the keys; and the edges or merges, with their ends as places among those."""
-        table = self.current()
-        taken = take_snapshot(table, graph_of(table), of_merges, True)
-        ends = numpy_array(taken.us, "int64"), numpy_array(taken.vs, "int64")
-        weights = weight_array(taken.scale, taken.ranks)
-        return taken.scale.is_descending, array_list(taken.keys), *ends, weights
+        return snapshots().numbered(self.current(), of_merges)
 
     def _summary(self):
         """The number of edges, and whether it descends."""
@@ -469,34 +425,24 @@ cdef class ComponentsCore(Keyed):
         return edges, graph.scale.is_descending
 
     def _payload(self):
-        table = self.current()
-        taken = take_snapshot(table, graph_of(table), False, True)
-        ends = pack_integers(taken.us, 4), pack_integers(taken.vs, 4)
-        weights = pack_weights(taken.scale, taken.ranks)
-        return taken.scale.is_descending, array_list(taken.keys), *ends, weights
+        return snapshots().payload_of(self.current())
 
     def _restore(self, payload, /):
         is_descending, keys, packed_us, packed_vs, packed_weights = payload
         if type(is_descending) is not bool:
             raise ValueError("it does not start with its direction")
-        cdef Array ids = stored_ids(keys)
-        cdef KeyTable table = table_of(ids, is_descending)
-        if table.count != ids.count:
-            raise ValueError("a key is repeated")
+        cdef KeyTable table = new_key_table(GraphOwner())
+        graph_of(table).scale.is_descending = is_descending
+        admit_stored(table, keys)
         cdef Array us = unpack_places(packed_us, table.count), vs = unpack_places(packed_vs, table.count)
-        cdef Weights weights = unpack_weights(packed_weights)
+        cdef Times weights = unpack_times(packed_weights)
         if not us.count == vs.count == weights.moments.count:
             raise ValueError("its arrays differ in length")
-        cdef Graph* graph = graph_of(table)
-        graph.scale = rank_weights(graph.scale, weights)
-        reserve_edges(&graph.edges, us.count)
-        append_edges(graph, us, vs, weights.moments)
+        load_edges(table, us, vs, weights)
         self.replace(table)
 
     def _check(self):
         """For tests: checks the invariants, and returns which views are up to date, without building any."""
-        table = self.current()
-        cdef Graph* graph = graph_of(table)
-        with cython.critical_section(table.owner):
-            check_graph(graph, table)
-            return graph.lists.listed == graph.edges.count, is_spanned(graph), graph.is_timely
+        from herring._core.components.checks import check_graph
+
+        return check_graph(self.current())

@@ -6,7 +6,7 @@ from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t
 
 from herring._core.base.arguments cimport check_size
 from herring._core.base.memory cimport resize, roomy, shrunk
-from herring._core.base.times cimport Moment, is_after
+from herring._core.base.moments cimport Moment, is_after
 
 cdef enum:
     NO_EDGE = -1
@@ -24,7 +24,7 @@ cdef enum Standing:
 cdef struct Edge:
     double nearest
     int16_t residual
-    uint8_t is_integer
+    uint8_t form
     uint8_t standing
     int32_t ends[2]
     # Chains the removed candidates whose components have not been mended.
@@ -40,7 +40,7 @@ cdef struct Edges:
 
 
 cdef inline Moment edge_rank(Edge* edge) noexcept:
-    return Moment(edge.nearest, edge.residual, edge.is_integer)
+    return Moment(edge.nearest, edge.residual, edge.form)
 
 
 cdef inline bint is_seen(Edge* edge, Moment at) noexcept:
@@ -58,7 +58,7 @@ cdef inline int reserve_edges(Edges* edges, int64_t added) except -1:
 
 cdef inline void append_edge(Edges* edges, int64_t u, int64_t v, Moment rank) noexcept:
     cdef Edge* edge = &edges.items[edges.count]
-    edge.nearest, edge.residual, edge.is_integer = rank.nearest, rank.residual, rank.is_integer
+    edge.nearest, edge.residual, edge.form = rank.nearest, rank.residual, rank.form
     edge.ends[0], edge.ends[1], edge.standing = <int32_t>u, <int32_t>v, REDUNDANT if u == v else CANDIDATE
     edges.count += 1
 

@@ -6,8 +6,8 @@ from libc.string cimport memcpy, memset
 
 from herring._core.base.arguments cimport SIGNAL_INTERVAL
 from herring._core.base.arrays cimport Array, new_array, new_item
-from herring._core.base.portable cimport highest_bit
-from herring._core.base.times cimport Moment, float_moment, moment_bits
+from herring._core.base.moments cimport Moment
+from herring._core.base.portable cimport float_bits, highest_bit
 
 cdef enum:
     FEW = 24
@@ -37,7 +37,7 @@ cdef inline int append_ticket(Array tickets, Ticket added) except -1:
 
 cdef inline Ticket edge_ticket(Moment rank, int32_t edge) noexcept:
     """A float's bits order as it does once the negative ones are inverted. Adding 0 turns -0 into 0."""
-    cdef uint64_t bits = <uint64_t>moment_bits(float_moment(rank.nearest + 0.0)), sign = <uint64_t>1 << 63
+    cdef uint64_t bits = <uint64_t>float_bits(rank.nearest + 0.0), sign = <uint64_t>1 << 63
     return ticket(~bits if bits & sign else bits | sign, <uint64_t>(rank.residual + 0x8000) << 32 | edge)
 
 

@@ -10,7 +10,7 @@ from libc.math cimport INFINITY
 from libc.stdint cimport int16_t, int32_t, int64_t
 
 from herring._core.base.memory cimport resize, roomy
-from herring._core.base.times cimport Moment
+from herring._core.base.moments cimport Moment
 from herring._core.components.edges cimport NO_EDGE, NO_KEY, REDUNDANT, Edges, edge_rank
 
 
@@ -18,7 +18,7 @@ cdef struct Bond:
     # A rank. A root's is infinite, and in place of an edge it has its component's first key.
     double nearest
     int16_t residual
-    int16_t is_integer
+    int16_t form
     int32_t edge
 
 
@@ -37,11 +37,11 @@ cdef struct Spanning:
 
 
 cdef inline Bond bond_for(Moment rank, int32_t edge) noexcept:
-    return Bond(rank.nearest, rank.residual, rank.is_integer, edge)
+    return Bond(rank.nearest, rank.residual, rank.form, edge)
 
 
 cdef inline Moment bond_rank(Bond bond) noexcept:
-    return Moment(bond.nearest, bond.residual, bond.is_integer)
+    return Moment(bond.nearest, bond.residual, bond.form)
 
 
 cdef inline bint is_weaker(Bond bond, Bond other) noexcept:
@@ -51,7 +51,7 @@ cdef inline bint is_weaker(Bond bond, Bond other) noexcept:
 
 
 cdef inline Vertex alone(int32_t key) noexcept:
-    return Vertex(Bond(INFINITY, 0, False, key), NO_KEY, 1)
+    return Vertex(Bond(INFINITY, 0, 0, key), NO_KEY, 1)
 
 
 cdef inline int cover_vertices(Spanning* spanning, int32_t keys) except -1:
@@ -121,7 +121,7 @@ cdef inline void balance_both(Vertex* vertices, int32_t u, int32_t v) noexcept:
 cdef inline Moment meeting_rank(Spanning* spanning, int32_t u, int32_t v) noexcept:
     """The rank of the weakest bond between two keys: infinite if they are apart, and -inf if they are one."""
     cdef Vertex* vertices = spanning.vertices
-    cdef Bond weakest = Bond(-INFINITY, 0, False, NO_EDGE)
+    cdef Bond weakest = Bond(-INFINITY, 0, 0, NO_EDGE)
     balance_both(vertices, u, v)
     while u != v and u != NO_KEY:
         if vertices[u].size > vertices[v].size:

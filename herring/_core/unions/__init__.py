@@ -1,1 +1,3 @@
 """PersistentDSU and KeyedDSU."""
+
+EXPORTS = ("checks", "dsu", "history", "timeline")

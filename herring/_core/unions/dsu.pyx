@@ -3,54 +3,56 @@
 cimport cython
 from cpython.number cimport PyNumber_Index
 from libc.math cimport INFINITY
-from libc.stdint cimport INT32_MAX, int32_t, int64_t
+from libc.stdint cimport INT32_MAX, INT64_MAX, int32_t, int64_t
 
-from herring._core.base.arguments cimport (
-    as_count,
-    as_index,
-    as_int64,
-    check_id,
-    check_not_mapping,
-    check_same_length,
-    check_source_size,
-    refuse_size,
-)
-from herring._core.base.arrays cimport (
-    Array,
-    array_list,
-    check_batch_id,
-    integer_array,
-    new_array,
-    new_integers,
-    read_integers,
-    set_count,
-)
-from herring._core.base.times cimport (
-    FOR_READ,
-    FOR_ROLLBACK,
-    FOR_UNION,
+from herring._core.base.arguments cimport allow_interrupt, as_count, as_node, check_id, refuse_size, subscripted
+from herring._core.base.arrays cimport Array, array_list, check_batch_id, new_array, new_integers, set_count
+from herring._core.base.moments cimport (
+    DATE,
+    INTEGER,
     Moment,
-    as_moment,
-    moment_object,
-    read_moments,
-    read_query_moments,
+    float_in,
+    float_moment,
+    integer_moment,
+    integer_of,
+    is_narrow,
+    rounded_to,
+    widened,
 )
-from herring._core.unions.batches cimport check_times, find_each, mark_connected, unite_each
-from herring._core.unions.checks cimport check_history
-from herring._core.unions.exports cimport (
-    Row,
-    check_fill,
-    fill_rows,
+from herring._core.base.portable cimport LOOKAHEAD, prefetch
+from herring._core.columns.column cimport (
+    PAIRED,
+    UNPAIRED,
+    Column,
+    align,
     grouped,
-    history_payload,
-    list_rows,
-    restore_history,
-    row_object,
+    numpy_array,
+    open_beside,
+    open_column,
+)
+from herring._core.columns.numbers cimport as_integer, read_integers, read_nodes
+from herring._core.columns.times cimport (
+    NUMBERS,
+    ROLLBACK,
+    UNION,
+    UNWEIGHTED,
+    Time,
+    Times,
+    as_threshold,
+    as_time,
+    blend_sort,
+    check_other_sort,
+    check_threshold,
+    check_thresholds,
+    moment_object,
+    open_thresholds,
+    read_thresholds,
+    read_times,
+    time_at,
 )
 from herring._core.unions.history cimport (
     History,
     add_elements,
-    advance,
     clear_history,
     copy_history,
     release_history,
@@ -61,6 +63,7 @@ from herring._core.unions.history cimport (
 from herring._core.unions.merges cimport NO_STEP, Merges, merges_bytes, size_after, step_time
 from herring._core.unions.reads cimport (
     are_connected,
+    is_past,
     joining_step,
     list_labels,
     list_members,
@@ -78,15 +81,94 @@ cdef DSUCore new_dsu(int64_t size, Array values):
     return core
 
 
+cdef int step_slowly(Time* clock, int64_t row) except -1:
+    cdef Moment now = clock.moment
+    cdef volatile double later = float_in(now) + 1  # rounded to a double even on x87
+    if now.form == DATE:
+        blend_sort(&clock.sort, UNWEIGHTED, "time" if row < 0 else "times", -1)
+    if now.nearest == -INFINITY:
+        clock[0] = Time(integer_moment(1), NUMBERS)
+    elif now.form == INTEGER and integer_of(now) < INT64_MAX:
+        clock.moment = integer_moment(integer_of(now) + 1)
+    elif now.form != INTEGER and later > float_in(now):
+        clock.moment = float_moment(later)
+    else:
+        raise OverflowError(f"the clock cannot advance by 1 from {moment_object(now)}; give a time")
+    return 0
+
+
+cdef int check_tie(History* history, Moment clock, Moment time, int64_t row) except -1:
+    """For a time before the clock. A narrow float may be, if the clock rounds to it and no merge is later."""
+    name = f"{'time' if row < 0 else subscripted('times', row)} is {moment_object(time)}"
+    if not is_narrow(time) or rounded_to(clock.nearest, time.form) > time.nearest:
+        raise ValueError(
+            f"{name}, which is before {moment_object(clock)}: times never decrease here. Sort timestamps or "
+            "distances first. For scores where higher is closer, use Components(..., descending=True), which "
+            "takes edges in any order"
+        )
+    if row > 0 or is_past(&history.merges, widened(time)):
+        raise ValueError(f"{name}, a narrow float too close to {moment_object(clock)}: give all times one type")
+    return 0
+
+
+cdef inline int advance_to_row(History* history, Time* clock, Times times, int64_t row) except -1:
+    cdef Time time
+    if times is None:
+        return advance(history, clock, NULL, row)
+    time = time_at(times, row)
+    return advance(history, clock, &time, row)
+
+
+cdef int check_times(History* history, Times times, int64_t rows) except -1:
+    cdef Time clock = history.clock
+    cdef int64_t row
+    if times is not None:
+        blend_sort(&clock.sort, times.sort, "times", times.row)
+    for row in range(rows):
+        advance_to_row(history, &clock, times, row)
+    return 0
+
+
+# A batch runs signal handlers, which may edit or replace the history. So each row is checked in its turn.
+
+cdef inline int32_t element_in(Merges* merges, str name, Array batch, int64_t row) except -1:
+    check_batch_id(name, batch, row, merges.size)
+    if row + LOOKAHEAD < batch.count and 0 <= batch.items[row + LOOKAHEAD] < merges.size:
+        prefetch(&merges.up[batch.items[row + LOOKAHEAD]])
+    return <int32_t>batch.items[row]
+
+
+cdef int unite_rows(History* history, Array us, Array vs, Times times) except -1:
+    cdef int64_t row
+    cdef Time clock
+    for row in range(us.count):
+        allow_interrupt(row)
+        u, v = element_in(&history.merges, "us", us, row), element_in(&history.merges, "vs", vs, row)
+        clock = history.clock
+        advance_to_row(history, &clock, times, row)
+        history.clock.sort = clock.sort
+        unite(history, u, v, clock.moment)
+    return 0
+
+
+cdef inline Moment checked(DSUCore core, Time at) except *:
+    """Needs the lock."""
+    check_threshold(core.history.clock.sort, at, -1)
+    return at.moment
+
+
+cdef inline int32_t element_of(DSUCore core, int64_t element, object given) except -1:
+    check_id("element", element, given, core.history.merges.size)
+    return <int32_t>element
+
+
 cdef Tally checked_tally(DSUCore core, object u, object at) except *:
-    cdef int64_t element = as_index(u)
-    cdef Moment moment
-    as_moment(at, &moment, FOR_READ, "at")
+    cdef int64_t element = as_node(u)
+    cdef Time time = as_threshold(at)
     with cython.critical_section(core):
         if not core.history.has_values:
             raise ValueError("runs and distinct count values, but this structure was made without values=")
-        check_id("element", element, u, core.history.merges.size)
-        return tally_at(&core.history, <int32_t>element, moment)
+        return tally_at(&core.history, element_of(core, element, u), checked(core, time))
 
 
 cdef class DSUCore:
@@ -97,16 +179,12 @@ cdef class DSUCore:
 
     def __init__(self, n, *, values=None):
         cdef int64_t size = as_count(n, "n")
-        cdef Array given = None
         if size > INT32_MAX:
             refuse_size(PyNumber_Index(n))
-        if values is not None:
-            check_not_mapping(values, "values")
-            check_source_size(values)
-            given = read_integers(values, "values", OverflowError)
-            if given.count != size:
-                raise ValueError(f"n is {size}, but values has {given.count} items")
-        self.take_history(new_dsu(size, given))
+        cdef Column column = open_beside(values, "values")
+        if column is not None:
+            align(open_column(range(size), "range(n)", PAIRED), column, None)
+        self.take_history(new_dsu(size, None if column is None else read_integers(column)))
 
     def __dealloc__(self):
         release_history(&self.history)
@@ -123,11 +201,11 @@ cdef class DSUCore:
     def time(self):
         """The clock: the time of the last union, or the earlier one that a rollback set. At first, -inf."""
         with cython.critical_section(self):
-            return moment_object(self.history.clock)
+            return moment_object(self.history.clock.moment)
 
     def add(self, value=None):
         """Adds an element that has been alone at all times, and returns it. O(1) amortised."""
-        cdef int64_t number = 0 if value is None else as_int64(value, "value")
+        cdef int64_t number = 0 if value is None else as_integer(value, "value", -1)
         with cython.critical_section(self):
             if self.history.has_values and value is None:
                 raise ValueError("this structure has values, so a new element needs one")
@@ -139,30 +217,32 @@ cdef class DSUCore:
 
     def union(self, u, v, time=None):
         """Joins two elements at `time`, or at the clock plus 1. True if they were apart. O(log n)."""
-        cdef int64_t first = as_index(u), second = as_index(v)
-        cdef Moment moment, clock
+        cdef int64_t first = as_node(u), second = as_node(v)
+        cdef Time given, clock
         if time is not None:
-            as_moment(time, &moment, FOR_UNION, "time")
+            as_time(time, &given, UNION, "time", -1)
         with cython.critical_section(self):
             check_id("element", first, u, self.history.merges.size)
             check_id("element", second, v, self.history.merges.size)
             clock = self.history.clock
-            advance(&clock, NULL if time is None else &moment, -1)
-            return unite(&self.history, <int32_t>first, <int32_t>second, clock)
+            advance(&self.history, &clock, NULL if time is None else &given, -1)
+            self.history.clock.sort = clock.sort
+            return unite(&self.history, <int32_t>first, <int32_t>second, clock.moment)
 
     def union_many(self, us, vs, times=None):
         """`union` of each pair in turn, after all are checked. O(log n) a pair."""
-        cdef Array firsts = read_integers(us, "us", IndexError)
-        cdef Array seconds = read_integers(vs, "vs", IndexError)
-        cdef Array moments = None if times is None else read_moments(times, FOR_UNION, "times")
-        cdef int64_t index
-        check_same_length("us", firsts.count, "vs", seconds.count)
+        cdef Column first = open_column(us, "us", PAIRED), second = open_column(vs, "vs", PAIRED)
+        cdef Column third = open_beside(times, "times")
+        align(first, second, third)
+        cdef Array firsts = read_nodes(first, IndexError), seconds = read_nodes(second, IndexError)
+        cdef Times moments = read_times(third, UNION)
+        cdef int64_t row
         with cython.critical_section(self):
-            for index in range(firsts.count):
-                check_batch_id("us", firsts, index, self.history.merges.size)
-                check_batch_id("vs", seconds, index, self.history.merges.size)
+            for row in range(firsts.count):
+                check_batch_id("us", firsts, row, self.history.merges.size)
+                check_batch_id("vs", seconds, row, self.history.merges.size)
             check_times(&self.history, moments, firsts.count)
-            unite_each(&self.history, firsts, seconds, moments)
+            unite_rows(&self.history, firsts, seconds, moments)
 
     def rollback(self, time):
         """Forgets the unions after `time`, keeps those at it, and turns the clock back to it.
@@ -176,88 +256,72 @@ cdef class DSUCore:
         >>> dsu.groups(), dsu.time
         ([[0, 1], [2]], 10)
         """
-        cdef Moment moment
-        as_moment(time, &moment, FOR_ROLLBACK, "time")
+        cdef Time given
+        as_time(time, &given, ROLLBACK, "time", -1)
         with cython.critical_section(self):
-            roll_back(&self.history, moment)
+            check_other_sort(self.history.clock.sort, given, "time", -1)
+            roll_back(&self.history, float_moment(given.moment.nearest) if is_narrow(given.moment) else given.moment)
 
     def find(self, u, at=None):
         """The representative of the component of `u`. O(log n)."""
-        cdef int64_t element = as_index(u)
-        cdef Moment moment
-        as_moment(at, &moment, FOR_READ, "at")
+        cdef int64_t element = as_node(u)
+        cdef Time time = as_threshold(at)
         with cython.critical_section(self):
-            check_id("element", element, u, self.history.merges.size)
-            return root_at(&self.history.merges, <int32_t>element, moment)
+            return root_at(&self.history.merges, element_of(self, element, u), checked(self, time))
 
     def find_many(self, us, at=None):
-        """`find` of each element, as an `array('q')`. `at` is one time, or one for each. O(log n) each."""
-        cdef Array elements = read_integers(us, "us", IndexError)
-        cdef Array moments = read_query_moments(at, elements.count)
-        with cython.critical_section(self):
-            find_each(&self.history.merges, elements, moments)
-        return integer_array(elements)
+        """`find` of each element, as an array. `at` is one time, or one for each. O(log n) each."""
+        cdef Column times = open_thresholds(at), first = open_column(us, "us", UNPAIRED if times is None else PAIRED)
+        align(first, times, None)
+        return numpy_array(self.find_rows(read_nodes(first, IndexError), read_thresholds(at, times)), "int64")
 
     def connected(self, u, v, at=None):
         """Whether two elements are in one component. O(log n)."""
-        cdef int64_t first = as_index(u), second = as_index(v)
+        cdef int64_t first = as_node(u), second = as_node(v)
         cdef Merges* merges = &self.history.merges
-        cdef Moment moment
-        as_moment(at, &moment, FOR_READ, "at")
+        cdef Time time = as_threshold(at)
         with cython.critical_section(self):
-            check_id("element", first, u, merges.size)
-            check_id("element", second, v, merges.size)
-            return are_connected(merges, <int32_t>first, <int32_t>second, moment)
+            return are_connected(merges, element_of(self, first, u), element_of(self, second, v), checked(self, time))
 
     def connected_many(self, us, vs, at=None):
-        """`connected` of each pair, as a `memoryview`. `at` is one time, or one for each. O(log n) a pair.
-
-        To use the result as a mask, wrap it in `numpy.asarray`.
-        """
-        cdef Array firsts = read_integers(us, "us", IndexError)
-        cdef Array seconds = read_integers(vs, "vs", IndexError)
-        check_same_length("us", firsts.count, "vs", seconds.count)
-        cdef Array moments = read_query_moments(at, firsts.count)
-        mask = bytearray(firsts.count)
-        with cython.critical_section(self):
-            mark_connected(&self.history.merges, firsts, seconds, moments, mask)
-        return memoryview(mask).cast("?")
+        """`connected` of each pair, as an array. `at` is one time, or one for each. O(log n) a pair."""
+        cdef Column first = open_column(us, "us", PAIRED), second = open_column(vs, "vs", PAIRED)
+        cdef Column times = open_thresholds(at)
+        align(first, second, times)
+        cdef Array firsts = read_nodes(first, IndexError), seconds = read_nodes(second, IndexError)
+        return self.connected_rows(firsts, seconds, read_thresholds(at, times))
 
     def size(self, u, at=None):
         """The number of elements in the component of `u`. O(log n)."""
-        cdef int64_t element = as_index(u)
+        cdef int64_t element = as_node(u)
         cdef Merges* merges = &self.history.merges
-        cdef Moment moment
-        as_moment(at, &moment, FOR_READ, "at")
+        cdef Time time = as_threshold(at)
         with cython.critical_section(self):
-            check_id("element", element, u, merges.size)
-            return size_after(merges, step_at(merges, root_at(merges, <int32_t>element, moment), moment))
+            root = root_at(merges, element_of(self, element, u), checked(self, time))
+            return size_after(merges, step_at(merges, root, time.moment))
 
     def members(self, u, at=None):
         """The k elements in the component of `u`, ascending. O(log n + k log k)."""
-        cdef int64_t element = as_index(u)
+        cdef int64_t element = as_node(u)
         cdef Merges* merges = &self.history.merges
-        cdef Moment moment
+        cdef Time time = as_threshold(at)
         cdef Array members = new_integers(0)
-        as_moment(at, &moment, FOR_READ, "at")
         with cython.critical_section(self):
-            check_id("element", element, u, merges.size)
-            root = root_at(merges, <int32_t>element, moment)
-            step = step_at(merges, root, moment)
+            root = root_at(merges, element_of(self, element, u), checked(self, time))
+            step = step_at(merges, root, time.moment)
             set_count(members, size_after(merges, step))
             list_members(merges, root, step, members.items)
         return sorted(array_list(members))
 
     def count(self, at=None):
         """The number of components. O(log n)."""
-        cdef Moment moment
-        as_moment(at, &moment, FOR_READ, "at")
+        cdef Time time = as_threshold(at)
         with cython.critical_section(self):
-            return self.history.merges.size - steps_until(&self.history.merges, moment)
+            return self.history.merges.size - steps_until(&self.history.merges, checked(self, time))
 
     def labels(self, at=None):
-        """For each element, the smallest one in its component, as an `array('q')`. O(n)."""
-        return integer_array(self.labels_at(at))
+        """For each element, the smallest one in its component, as an array. O(n)."""
+        return numpy_array(self.labels_at(at), "int64")
 
     def groups(self, at=None):
         """Every component as an ascending list, in order of smallest element. O(n)."""
@@ -265,7 +329,7 @@ cdef class DSUCore:
 
     def joined_at(self, u, v):
         """When two elements first shared a component: None if never, -inf if they are one. O(log n)."""
-        cdef int64_t first = as_index(u), second = as_index(v)
+        cdef int64_t first = as_node(u), second = as_node(v)
         with cython.critical_section(self):
             check_id("element", first, u, self.history.merges.size)
             check_id("element", second, v, self.history.merges.size)
@@ -291,22 +355,9 @@ cdef class DSUCore:
 
     def linkage(self, fill=None):
         """The merges as rows of floats for `scipy.cluster.hierarchy`. What is apart joins at `fill`. O(n)."""
-        cdef Merges* merges = &self.history.merges
-        cdef Array rows = new_array(0, sizeof(Row))
-        cdef int64_t index
-        cdef Moment moment = Moment(0, 0, False)
-        if fill is not None:
-            as_moment(fill, &moment, FOR_UNION, "fill")
-        with cython.critical_section(self):
-            set_count(rows, max(0, merges.size - 1))
-            list_rows(merges, <Row*>rows.items)
-            if merges.steps < rows.count:
-                check_fill(merges, NULL if fill is None else &moment)
-                fill_rows(merges, <Row*>rows.items, moment.nearest)
-        matrix = []
-        for index in range(rows.count):
-            matrix.append(row_object((<Row*>rows.items)[index]))
-        return matrix
+        from herring._core.unions.exports import linkage_of
+
+        return linkage_of(self, fill)
 
     def copy(self):
         """An independent structure with the same history. O(n)."""
@@ -317,18 +368,20 @@ cdef class DSUCore:
         return twin
 
     def _payload(self):
-        with cython.critical_section(self):
-            return history_payload(&self.history)
+        from herring._core.unions.exports import payload_of
+
+        return payload_of(self)
 
     def _restore(self, payload, /):
-        cdef DSUCore restored = new_dsu(0, None)
-        restore_history(&restored.history, payload)
-        self.take_history(restored)
+        from herring._core.unions.exports import restored
+
+        self.take_history(restored(payload))
 
     def _check(self):
         """For tests: checks the invariants, and returns the most links between an element and its root."""
-        with cython.critical_section(self):
-            return check_history(&self.history)
+        from herring._core.unions.checks import check_history
+
+        return check_history(self)
 
     cdef void take_history(self, DSUCore source) noexcept:
         cdef History old
@@ -338,11 +391,33 @@ cdef class DSUCore:
             source.history = old
 
     cdef Array labels_at(self, object at):
-        cdef Moment moment
+        cdef Time time = as_threshold(at)
         cdef Array labels = new_integers(0)
-        as_moment(at, &moment, FOR_READ, "at")
         with cython.critical_section(self):
             set_count(labels, self.history.merges.size)
-            steps = steps_until(&self.history.merges, moment)
+            steps = steps_until(&self.history.merges, checked(self, time))
             list_labels(&self.history.merges, steps, NULL, labels.items)
         return labels
+
+    cdef Array find_rows(self, Array us, Times at):
+        """Each element gives way to its representative."""
+        cdef Merges* merges = &self.history.merges
+        cdef int64_t row
+        with cython.critical_section(self):
+            check_thresholds(self.history.clock.sort, at)
+            for row in range(us.count):
+                allow_interrupt(row)
+                us.items[row] = root_at(merges, element_in(merges, "us", us, row), time_at(at, row).moment)
+        return us
+
+    cdef object connected_rows(self, Array us, Array vs, Times at):
+        cdef Merges* merges = &self.history.merges
+        cdef Array mask = new_array(us.count, 1)
+        cdef int64_t row
+        with cython.critical_section(self):
+            check_thresholds(self.history.clock.sort, at)
+            for row in range(us.count):
+                allow_interrupt(row)
+                u, v = element_in(merges, "us", us, row), element_in(merges, "vs", vs, row)
+                (<char*>mask.items)[row] = are_connected(merges, u, v, time_at(at, row).moment)
+        return numpy_array(mask, "bool")

@@ -6,8 +6,9 @@ from libc.string cimport memset
 
 from herring._core.base.arguments cimport allow_interrupt, check_size
 from herring._core.base.memory cimport roomy
+from herring._core.base.moments cimport Moment, float_moment, is_after
 from herring._core.base.portable cimport prefetch
-from herring._core.base.times cimport Moment, float_moment, is_after, refuse_backward, step_clock
+from herring._core.columns.times cimport UNSETTLED, Time
 from herring._core.unions.merges cimport (
     Merges,
     copy_merges,
@@ -40,7 +41,7 @@ from herring._core.unions.value_sets cimport (
 
 cdef struct History:
     Merges merges
-    Moment clock
+    Time clock
     bint has_values
     ValueSets sets
     Parting parting
@@ -48,7 +49,7 @@ cdef struct History:
 
 cdef inline void clear_history(History* history) noexcept:
     memset(history, 0, sizeof(History))
-    history.clock = float_moment(-INFINITY)
+    history.clock = Time(float_moment(-INFINITY), UNSETTLED)
 
 
 cdef inline int copy_history(History* twin, History* history) except -1:
@@ -91,19 +92,9 @@ cdef inline void prefetch_element(History* history, int32_t element) noexcept:
     prefetch(&history.sets.tries[element])
 
 
-cdef inline int advance(Moment* clock, Moment* time, int64_t index) except -1:
-    """Moves a copy of the clock on to `time`, or by 1 if that is NULL. `index` is for the message."""
-    if time == NULL:
-        return step_clock(clock)
-    if is_after(clock[0], time[0]):
-        refuse_backward(time[0], clock[0], index)
-    clock[0] = time[0]
-    return 0
-
-
 cdef inline bint unite(History* history, int32_t u, int32_t v, Moment time) noexcept:
     """`time` must not be before the clock."""
-    history.clock = time
+    history.clock.moment = time
     find_roots(&history.merges, &u, &v, history.has_values)
     if u == v:
         return False
@@ -121,16 +112,24 @@ cdef inline int roll_back(History* history, Moment time) except -1:
         if is_parting(&history.parting):
             continue_parting(&history.sets, &history.merges, &history.parting)
         else:
-            history.clock = history.merges.latest
+            history.clock.moment = history.merges.latest
             if history.has_values:
                 start_parting(&history.sets, &history.merges, &history.parting)
             undo_step(&history.merges)
         allow_interrupt(work)
         work += 1
-    if is_after(history.clock, time):
-        history.clock = time
+    if is_after(history.clock.moment, time):
+        history.clock = Time(time, UNSETTLED if time.nearest == -INFINITY else history.clock.sort)
     return 0
 
 
 cdef inline Tally tally_at(History* history, int32_t element, Moment at) noexcept:
     return tally_after(&history.sets, step_at(&history.merges, root_at(&history.merges, element, at), at))
+
+
+cdef inline int32_t runs_at(History* history, int32_t element, Moment at) noexcept:
+    return tally_at(history, element, at).runs
+
+
+cdef inline int32_t element_count(History* history) noexcept:
+    return history.merges.size

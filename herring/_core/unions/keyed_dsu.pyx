@@ -3,58 +3,38 @@
 from _collections_abc import Mapping
 
 cimport cython
-from cpython.object cimport PyObject
 from libc.stdint cimport int32_t, int64_t
 
-from herring._core.base.arguments cimport (
-    allow_interrupt,
-    as_int64,
-    check_iterable,
-    check_same_length,
-    check_source_size,
-    loaded,
+from herring._core.base.arrays cimport Array, array_list, new_integers, object_at
+from herring._core.columns.column cimport (
+    PAIRED,
+    UNPAIRED,
+    Column,
+    align,
+    grouped,
+    id_array,
+    open_beside,
+    open_column,
+    python_part,
 )
-from herring._core.base.arrays cimport (
-    Array,
-    append_reference,
-    array_list,
-    new_references,
-    object_at,
-    plain_scalar,
-    read_arrow_strings,
-    read_integers,
-    read_objects,
-    sized_for,
+from herring._core.columns.ids cimport is_usual_id, no_id, plain_id
+from herring._core.columns.numbers cimport as_integer, read_integers
+from herring._core.columns.times cimport (
+    UNION,
+    Time,
+    Times,
+    as_threshold,
+    as_time,
+    check_threshold,
+    open_thresholds,
+    read_thresholds,
+    read_times,
 )
-from herring._core.base.key_batch cimport KeyBatch, find_keys
-from herring._core.base.key_table cimport (
-    ABSENT,
-    KeyTable,
-    Keyed,
-    Lookup,
-    Pair,
-    admit_pair,
-    admit_sought,
-    find_key,
-    find_known_pair,
-    find_pair,
-    is_lookup_current,
-    is_pair_current,
-    key_at,
-    new_key_table,
-    newcomers_in,
-    number_of,
-    require_known,
-    start_lookup,
-    start_pair,
-)
-from herring._core.base.times cimport FOR_READ, FOR_UNION, Moment, as_moment, read_moments, read_query_moments
-from herring._core.unions.batches cimport check_times, find_each, mark_connected, unite_each
-from herring._core.unions.checks cimport check_history
-from herring._core.unions.dsu cimport DSUCore, new_dsu
-from herring._core.unions.exports cimport grouped, size_in_payload
-from herring._core.unions.history cimport History, add_elements, advance, copy_history, unite
-from herring._core.unions.merges cimport Merges
+from herring._core.keys.batch cimport KeyBatch, admit_column, admit_stored, find_columns, find_pairs, refuse_unknown
+from herring._core.keys.calls cimport Found, admit, make_room, number_of, perform, perform_batch
+from herring._core.keys.table cimport ABSENT, KeyTable, Keyed, as_key, key_at, new_key_table, number_if_any
+from herring._core.unions.dsu cimport DSUCore, advance, check_times, new_dsu, unite_rows
+from herring._core.unions.history cimport History, add_elements, copy_history, unite
 from herring._core.unions.reads cimport are_connected, root_at
 
 
@@ -66,115 +46,93 @@ cdef inline History* history_of(KeyTable table) noexcept:
     return &(<DSUCore>table.owner).history
 
 
-cdef inline object plain_key(KeyTable table, object key):
-    """An Arrow scalar stands for what it holds, except a NaN, which is equal only to itself."""
-    plain = plain_scalar(key)
-    if plain is key or plain != plain or (table is not None and table.keeps_scalars):
-        return key
-    return plain
-
-
-cdef Array read_keys(KeyTable table, object source, str name):
-    """`table` is None for the keys of a new one, which seldom repeat."""
-    cdef Array keys
-    try:
-        keys = None if table is None or table.keeps_scalars else read_arrow_strings(source)
-    except UnicodeDecodeError:
-        keys = None  # such text has no plain value, so its wrapper is the key
-    if keys is not None:
-        return keys
-    check_iterable(source, name)
-    keys = new_references()
-    if type(source) is loaded("pandas", "Series") and source.dtype.name in ("object", "str", "string"):
-        source = source.to_numpy()  # the same keys as its own iterator gives, several times sooner
-    for item in sized_for(keys, source):
-        allow_interrupt(keys.count)
-        item = plain_key(table, item)
-        append_reference(keys, <PyObject*>item)
-    return keys
-
-
-cdef list values_by_key(object mapping, list keys):
-    """The mapping may have Arrow's wrappers for keys, or what they hold."""
-    cdef list values = []
-    for key in keys:
-        plain = plain_key(None, key)
-        values.append(mapping[plain if plain is key or plain in mapping else key])
-    return values
-
-
-cdef inline int64_t element_of(KeyTable table, object key) except -1:
-    return number_of(table, plain_key(table, key))
-
-
-cdef KeyBatch admitted(Array keys, DSUCore core):
-    """A new table of the keys, for a core that nothing else can reach and that the caller makes match."""
-    cdef KeyBatch batch = find_keys(new_key_table(core), "keys", keys, None, True)
-    batch.table.reserve(batch.added())
-    batch.admit()
-    return batch
+cdef inline int64_t element_of(KeyTable table, object key, str name) except -1:
+    """No key is ever removed, so its number stays current."""
+    key = as_key(table, key, name)
+    cdef int64_t element = number_if_any(table, key)
+    return refuse_unknown(table, key, None) if element == ABSENT else element
 
 
 cdef int refuse_other_value(object key, int64_t held, int64_t given) except -1:
     raise ValueError(f"{key!r} has the value {held}, not {given}")
 
 
-cdef int drop_repeats(KeyBatch batch, Array values) except -1:
-    """Leaves one value for each different key."""
-    cdef int64_t index, number, count = 0
-    check_same_length("keys", batch.us.count, "values", values.count)
-    for index in range(values.count):
-        number = batch.firsts.items[index]
-        if number == count:
-            values.items[count], count = values.items[index], count + 1
-        elif values.items[number] != values.items[index]:
-            refuse_other_value(object_at(batch.us, index), values.items[number], values.items[index])
+cdef object comparable(object key):
+    """A key of a mapping or an index, as it would be in the table."""
+    try:
+        return plain_id(key, "", -1, None)
+    except ValueError:
+        return no_id
+
+
+cdef Array values_by_key(object mapping, Array keys):
+    cdef dict spelled = {}
+    cdef Array values = new_integers(keys.count)
+    cdef int64_t row
+    for key in mapping:
+        if not is_usual_id(key):
+            spelled[comparable(key)] = key
+    for row in range(keys.count):
+        key = object_at(keys, row)
+        values.items[row] = as_integer(mapping[spelled.get(key, key)], "the value of keys", row)
+    return values
+
+
+cdef int check_index(object index, KeyBatch batch) except -1:
+    cdef list labels = []
+    for label in index:
+        labels.append(comparable(label))
+    if labels and labels != array_list(batch.us) and set(labels).issuperset(array_list(batch.us)):
+        raise ValueError(
+            "values has an index that holds the keys in another order: "
+            "pass values.to_dict() to go by the index, or values.to_numpy() to go by position"
+        )
     return 0
 
 
-cdef int64_t add_key(KeyTable table, object key, int64_t value) except? -1:
+cdef int drop_repeats(KeyBatch batch, Array values):
+    """Leaves one value for each different key."""
+    cdef int64_t row, number, count = 0
+    for row in range(values.count):
+        number = batch.firsts.items[row]
+        if number == count:
+            values.items[count], count = values.items[row], count + 1
+        elif values.items[number] != values.items[row]:
+            refuse_other_value(object_at(batch.us, row), values.items[number], values.items[row])
+    return 0
+
+
+cdef object do_add(KeyTable table, Found* found, void* value):
     """Returns the value that the key has."""
     cdef History* history = history_of(table)
-    cdef Lookup lookup = start_lookup(key)
-    while True:
-        find_key(table, &lookup)
-        with cython.critical_section(table.owner):
-            if lookup.number != ABSENT:
-                return history.sets.values[lookup.number] if history.has_values else value
-            if is_lookup_current(table, &lookup):
-                table.reserve(1)
-                add_elements(history, 1, &value)
-                admit_sought(table, &lookup)
-                return value
+    add_elements(history, make_room(table, found), <int64_t*>value)
+    admit(table, found)
+    return history.sets.values[number_of(found, 0)] if history.has_values else 0
 
 
-cdef inline bint unite_pair(KeyTable table, Pair* pair, Moment* time) except -1:
-    """Needs the lock."""
+cdef object do_union(KeyTable table, Found* found, void* time):
     cdef History* history = history_of(table)
-    cdef Moment clock = history.clock
-    if history.has_values:
-        require_known(&pair.first)
-        require_known(&pair.second)
-    advance(&clock, time, -1)
-    if newcomers_in(pair):
-        table.reserve(newcomers_in(pair))
-        add_elements(history, newcomers_in(pair), NULL)
-        admit_pair(table, pair)
-    return unite(history, <int32_t>pair.first.number, <int32_t>pair.second.number, clock)
+    cdef Time clock = history.clock
+    advance(history, &clock, <Time*>time, -1)
+    cdef int64_t added = make_room(table, found)
+    if added:
+        add_elements(history, added, NULL)
+        admit(table, found)
+    history.clock.sort = clock.sort
+    return unite(history, <int32_t>number_of(found, 0), <int32_t>number_of(found, 1), clock.moment)
 
 
-cdef int unite_batch(KeyTable table, KeyBatch batch, Array times) except -1:
-    """Needs the lock."""
+cdef object do_unions(KeyTable table, Found* found, void* times):
+    check_times(history_of(table), <Times>times, found.stop)
+    add_elements(history_of(table), make_room(table, found), NULL)
+    admit(table, found)
+    unite_rows(history_of(table), (<KeyBatch>found.batch).firsts, (<KeyBatch>found.batch).seconds, <Times>times)
+
+
+cdef object ask_connected(KeyTable table, Found* found, void* at):
     cdef History* history = history_of(table)
-    check_times(history, times, batch.firsts.count)
-    table.reserve(batch.added())
-    add_elements(history, batch.added(), NULL)
-    batch.admit()
-    return unite_each(history, batch.firsts, batch.seconds, times)
-
-
-cdef list keys_listed(KeyTable table, list numbers):
-    return array_list(table.keys_of(read_integers(numbers, "numbers", IndexError)))
+    check_threshold(history.clock.sort, (<Time*>at)[0], -1)
+    return are_connected(&history.merges, <int32_t>number_of(found, 0), <int32_t>number_of(found, 1), (<Time*>at).moment)
 
 
 @cython.no_gc_clear
@@ -188,21 +146,19 @@ cdef class KeyedCore(Keyed):
         self.key_table = new_key_table(new_dsu(0, None))
 
     def __init__(self, keys=(), *, values=None):
-        check_source_size(keys)
-        if isinstance(values, Mapping):
-            keys = list(keys)
-            values = values_by_key(values, keys)
-        cdef Array listed = read_keys(None, keys, "keys"), numbers = None
+        cdef KeyTable table = new_key_table(new_dsu(0, None))
+        cdef Column second = None if isinstance(values, Mapping) else open_beside(values, "values")
+        cdef Column first = open_column(keys, "keys", UNPAIRED if second is None else PAIRED)
+        align(first, second, None)
+        cdef KeyBatch batch = admit_column(table, first)
+        cdef Array numbers = None
         if values is not None:
-            numbers = read_integers(values, "values", OverflowError)
-        cdef KeyBatch batch = admitted(listed, new_dsu(0, numbers))
-        if values is not None:
+            numbers = values_by_key(values, batch.us) if second is None else read_integers(second)
+            if hasattr(type(values), "__array__"):
+                check_index(python_part("tables").index_beside(values, keys), batch)
             drop_repeats(batch, numbers)
-        add_elements(history_of(batch.table), batch.table.count, NULL if values is None else numbers.items)
-        self.replace(batch.table)
-
-    def __contains__(self, key):
-        return self.has_key(plain_key(self.current(), key))
+        core_of(table).take_history(new_dsu(table.count, numbers))
+        self.replace(table)
 
     def __sizeof__(self):
         table = self.current()
@@ -220,8 +176,8 @@ cdef class KeyedCore(Keyed):
             raise ValueError("this structure has values, so a key needs one")
         if not history_of(table).has_values and value is not None:
             raise ValueError("this structure was made without values=, so a key takes none")
-        cdef int64_t given = 0 if value is None else as_int64(value, "value")
-        cdef int64_t held = add_key(table, plain_key(table, key), given)
+        cdef int64_t given = 0 if value is None else as_integer(value, "value", -1)
+        cdef int64_t held = perform(table, do_add, &given, 1, as_key(table, key, "key"), no_id, no_id)
         if held != given:
             refuse_other_value(key, held, given)
         return key
@@ -231,30 +187,21 @@ cdef class KeyedCore(Keyed):
 
         It adds the keys that are new, unless the structure has values.
         """
-        cdef Moment moment
+        cdef Time given
         if time is not None:
-            as_moment(time, &moment, FOR_UNION, "time")
+            as_time(time, &given, UNION, "time", -1)
         table = self.current()
-        u, v = plain_key(table, u), plain_key(table, v)
-        cdef Pair pair = start_pair(u, v)
-        while True:
-            find_pair(table, &pair)
-            with cython.critical_section(table.owner):
-                if is_pair_current(table, &pair):
-                    return unite_pair(table, &pair, NULL if time is None else &moment)
+        u, v = as_key(table, u, "u"), as_key(table, v, "v")
+        cdef int admits = 0 if history_of(table).has_values else 2
+        return perform(table, do_union, NULL if time is None else &given, admits, u, v, no_id)
 
     def union_many(self, us, vs, times=None):
         """`union` of each pair in turn, after all are checked. O(log n) a pair."""
+        cdef Column column = open_beside(times, "times")
         table = self.current()
-        cdef Array firsts = read_keys(table, us, "us"), seconds = read_keys(table, vs, "vs")
-        cdef Array moments = None if times is None else read_moments(times, FOR_UNION, "times")
-        batch = find_keys(table, "us", firsts, seconds, not history_of(table).has_values)
-        while True:
-            with cython.critical_section(table.owner):
-                if batch.is_current():
-                    unite_batch(table, batch, moments)
-                    return
-            batch.refresh()
+        batch = find_pairs(table, us, vs, column, not history_of(table).has_values)
+        cdef Times moments = read_times(column, UNION)
+        perform_batch(batch, do_unions, <void*>moments)
 
     def rollback(self, time):
         """Forgets the unions after `time`, keeps those at it, and turns the clock back to it. Keys stay.
@@ -265,56 +212,43 @@ cdef class KeyedCore(Keyed):
 
     def find(self, u, at=None):
         """The key that represents the component of `u`. O(log n)."""
-        cdef Moment moment
-        as_moment(at, &moment, FOR_READ, "at")
+        cdef Time time = as_threshold(at)
         table = self.current()
-        cdef int32_t element = <int32_t>element_of(table, u)
+        cdef int32_t element = <int32_t>element_of(table, u, "u")
         with cython.critical_section(table.owner):
-            return key_at(table, root_at(&history_of(table).merges, element, moment))
+            check_threshold(history_of(table).clock.sort, time, -1)
+            return key_at(table, root_at(&history_of(table).merges, element, time.moment))
 
     def find_many(self, us, at=None):
-        """`find` of each key, as a list. `at` is one time, or one for each. O(log n) each."""
+        """`find` of each key, as an array. `at` is one time, or one for each. O(log n) each."""
+        cdef Column times = open_thresholds(at), first = open_column(us, "us", UNPAIRED if times is None else PAIRED)
+        align(first, times, None)
         table = self.current()
-        cdef Array numbers = find_keys(table, "us", read_keys(table, us, "us"), None, False).firsts
-        cdef Array moments = read_query_moments(at, numbers.count)
-        with cython.critical_section(table.owner):
-            find_each(&history_of(table).merges, numbers, moments)
-        return array_list(table.keys_of(numbers))
+        cdef Array numbers = find_columns(table, first, None, False).firsts
+        return id_array(table.keys_of(core_of(table).find_rows(numbers, read_thresholds(at, times))))
 
     def connected(self, u, v, at=None):
         """Whether two keys are in one component. O(log n)."""
-        cdef Moment moment
-        as_moment(at, &moment, FOR_READ, "at")
+        cdef Time time = as_threshold(at)
         table = self.current()
-        u, v = plain_key(table, u), plain_key(table, v)
-        cdef Pair pair = start_pair(u, v)
-        find_known_pair(table, &pair)
-        cdef Merges* merges = &history_of(table).merges
-        with cython.critical_section(table.owner):
-            return are_connected(merges, <int32_t>pair.first.number, <int32_t>pair.second.number, moment)
+        return perform(table, ask_connected, &time, 0, as_key(table, u, "u"), as_key(table, v, "v"), no_id)
 
     def connected_many(self, us, vs, at=None):
-        """`connected` of each pair, as a `memoryview`. `at` is one time, or one for each. O(log n) a pair.
-
-        To use the result as a mask, wrap it in `numpy.asarray`.
-        """
-        table = self.current()
-        batch = find_keys(table, "us", read_keys(table, us, "us"), read_keys(table, vs, "vs"), False)
-        cdef Array moments = read_query_moments(at, batch.firsts.count)
-        mask = bytearray(batch.firsts.count)
-        with cython.critical_section(table.owner):
-            mark_connected(&history_of(table).merges, batch.firsts, batch.seconds, moments, mask)
-        return memoryview(mask).cast("?")
+        """`connected` of each pair, as an array. `at` is one time, or one for each. O(log n) a pair."""
+        cdef Column times = open_thresholds(at)
+        batch = find_pairs(self.current(), us, vs, times, False)
+        return core_of(batch.table).connected_rows(batch.firsts, batch.seconds, read_thresholds(at, times))
 
     def size(self, u, at=None):
         """The number of keys in the component of `u`. O(log n)."""
         table = self.current()
-        return core_of(table).size(element_of(table, u), at)
+        return core_of(table).size(element_of(table, u, "u"), at)
 
     def members(self, u, at=None):
         """The k keys in the component of `u`, in the order they were added. O(log n + k log k)."""
         table = self.current()
-        return keys_listed(table, core_of(table).members(element_of(table, u), at))
+        members = open_column(core_of(table).members(element_of(table, u, "u"), at), "members", PAIRED)
+        return array_list(table.keys_of(read_integers(members)))
 
     def count(self, at=None):
         """The number of components. O(log n)."""
@@ -324,28 +258,28 @@ cdef class KeyedCore(Keyed):
         """A dictionary from each key to the first added in its component. O(n)."""
         table = self.current()
         labels = array_list(table.keys_of(core_of(table).labels_at(at)))
-        return dict(zip(array_list(table.live_keys()), labels))
+        return dict(zip(array_list(table.keys_of(None)), labels))
 
     def groups(self, at=None):
         """Every component as a list, all in the order that keys were added. O(n)."""
         table = self.current()
         cdef Array labels = core_of(table).labels_at(at)
-        return grouped(labels, table.live_keys())
+        return grouped(labels, table.keys_of(None))
 
     def joined_at(self, u, v):
         """When two keys first shared a component: None if never, -inf if they are one. O(log n)."""
         table = self.current()
-        return core_of(table).joined_at(element_of(table, u), element_of(table, v))
+        return core_of(table).joined_at(element_of(table, u, "u"), element_of(table, v, "v"))
 
     def runs(self, u, at=None):
         """The number of maximal stretches of consecutive integers among the component's values. O(log n)."""
         table = self.current()
-        return core_of(table).runs(element_of(table, u), at)
+        return core_of(table).runs(element_of(table, u, "u"), at)
 
     def distinct(self, u, at=None):
         """The number of different values in the component of `u`. O(log n)."""
         table = self.current()
-        return core_of(table).distinct(element_of(table, u), at)
+        return core_of(table).distinct(element_of(table, u, "u"), at)
 
     def linkage(self, fill=None):
         """The merges as rows for `scipy.cluster.hierarchy`, with keys numbered as they were added. O(n)."""
@@ -365,26 +299,20 @@ cdef class KeyedCore(Keyed):
         table = self.current()
         history = core_of(table)._payload()
         # Keys are never removed, so those that the history covers come first, whatever was added since.
-        return array_list(table.live_keys())[:size_in_payload(history)], history
+        return array_list(table.keys_of(None))[:len(history[0]) // 4], history
 
     def _restore(self, payload, /):
         keys, history = payload
-        if type(keys) is not list:
-            raise ValueError("its keys are not a list")
-        cdef DSUCore core = new_dsu(0, None)
-        core._restore(history)
-        cdef KeyBatch batch = admitted(read_keys(None, keys, "keys"), core)
-        if batch.table.count < batch.us.count:  # a pickle can have an Arrow scalar beside its own value
-            batch = admitted(read_objects(keys), core)
-            batch.table.keeps_scalars = True
-        if not batch.table.count == batch.us.count == core.history.merges.size:
+        cdef KeyTable table = new_key_table(new_dsu(0, None))
+        core_of(table)._restore(history)
+        if admit_stored(table, keys).count != len(core_of(table)):
             raise ValueError("its keys do not match its elements")
-        self.replace(batch.table)
+        self.replace(table)
 
     def _check(self):
         """For tests: checks the invariants, and returns the longest run of filled slots in the table."""
         table = self.current()
+        core_of(table)._check()
         with cython.critical_section(table.owner):
-            check_history(history_of(table))
             assert table.live == table.count == history_of(table).merges.size
             return table.check()

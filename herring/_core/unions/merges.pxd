@@ -8,7 +8,7 @@ from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t
 
 from herring._core.base.memory cimport copy_array, free_array, resize
 from herring._core.base.portable cimport LOOKAHEAD, prefetch
-from herring._core.base.times cimport Moment
+from herring._core.base.moments cimport Moment
 
 cdef enum:
     NO_STEP = -1
@@ -18,7 +18,7 @@ cdef struct Link:
     # The Moment and the step that gave an element its parent. A root has only its last step.
     double nearest
     int16_t residual
-    int16_t is_integer
+    int16_t form
     int32_t step
 
 
@@ -40,7 +40,7 @@ cdef packed struct Entry:
     int32_t size
     double nearest
     int16_t residual
-    uint8_t is_integer
+    uint8_t form
 
 
 cdef union Record:
@@ -119,7 +119,7 @@ cdef inline void link_roots(Merges* merges, int32_t root, int32_t child, Moment 
     if merges.up[child] < merges.up[root]:
         root, child = child, root
     merges.up[child], merges.up[root] = root, -size
-    merges.records[merges.steps].entry = Entry(child, size, time.nearest, time.residual, time.is_integer)
+    merges.records[merges.steps].entry = Entry(child, size, time.nearest, time.residual, time.form)
     merges.steps += 1
     merges.latest = time
 
@@ -142,7 +142,7 @@ cdef inline void file_step(Merges* merges, int32_t step) noexcept:
     merge[0] = Merge(entry.child, entry.size, merges.links[entry.child].step, previous, previous, 0)
     if skipped != NO_STEP and merge_of(merges, skipped).level == merge_of(merges, previous).level:
         merge.jump, merge.level = merge_of(merges, skipped).jump, merge_of(merges, skipped).level + 1
-    merges.links[entry.child] = Link(entry.nearest, entry.residual, entry.is_integer, step)
+    merges.links[entry.child] = Link(entry.nearest, entry.residual, entry.form, step)
     survivor.step = step
 
 
@@ -168,7 +168,7 @@ cdef inline int32_t size_after(Merges* merges, int32_t step) noexcept:
 
 cdef inline Moment link_time(Merges* merges, int32_t child) noexcept:
     cdef Link* link = &merges.links[child]
-    return Moment(link.nearest, link.residual, link.is_integer)
+    return Moment(link.nearest, link.residual, link.form)
 
 
 cdef inline Moment step_time(Merges* merges, int32_t step) noexcept:

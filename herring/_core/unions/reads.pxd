@@ -2,7 +2,7 @@
 
 from libc.stdint cimport int32_t, int64_t
 
-from herring._core.base.times cimport Moment, is_after
+from herring._core.base.moments cimport Moment, is_after
 from herring._core.unions.merges cimport (
     NO_STEP,
     Merge,

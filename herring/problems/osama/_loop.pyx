@@ -8,10 +8,10 @@ from libc.stdint cimport INT64_MAX, INT64_MIN, UINT32_MAX, int32_t, int64_t
 
 from herring._core.base.arguments cimport allow_interrupt
 from herring._core.base.arrays cimport Array, append_integer, new_integers
+from herring._core.base.moments cimport integer_moment
 from herring._core.base.portable cimport prefetch
-from herring._core.base.times cimport integer_moment
 from herring._core.unions.dsu cimport DSUCore, new_dsu
-from herring._core.unions.history cimport History, prefetch_element, tally_at, unite
+from herring._core.unions.history cimport History, element_count, prefetch_element, runs_at, unite
 from herring.problems._reader cimport COUNT_LIMIT, Reader, announced_array, as_lines, read, read_entry
 
 cdef enum:
@@ -63,7 +63,7 @@ cdef inline Query read_query(Reader reader, int64_t number) except *:
 
 
 cdef inline int32_t vertex(History* graph, int64_t written, int64_t key) noexcept:
-    return <int32_t>(written * key % graph.merges.size)
+    return <int32_t>(written * key % element_count(graph))
 
 
 cdef inline void prefetch_query(History* graph, Query query, Array keys) noexcept:
@@ -80,7 +80,7 @@ cdef inline int64_t apply_query(History* graph, Query query, Array keys, Array a
     if query.kind == EDGE:
         unite(graph, u, vertex(graph, query.second, key), integer_moment(number))
         return 1
-    runs = tally_at(graph, u, integer_moment(query.second * key % number + 1)).runs
+    runs = runs_at(graph, u, integer_moment(query.second * key % number + 1))
     append_integer(answers, runs)
     return runs
 

@@ -1,8 +1,0 @@
-# Everything in this module is for other compiled modules, through key_batch.pxd.
-
-from typing import final
-
-__pyx_capi__: dict[str, object]
-
-@final
-class KeyBatch: ...

@@ -1,3 +1,0 @@
-from typing import Any
-
-def number_strings(column: Any) -> Any: ...

@@ -1,0 +1,73 @@
+"""The plain form of an array, and Python's own value for one of NumPy's scalars."""
+
+from itertools import chain
+
+import numpy as np
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+_SLICE = 8192
+
+
+class Plain:
+    """A column as a one-dimensional array of the cells that are present, and a mask of the missing ones.
+
+    Zoned dates are in UTC. `is_zoned` is None for NumPy's dates, which do not say.
+    """
+
+    # Something with Arrow's C stream interface, if the column is text that lies in Arrow's buffers.
+    text: "Any" = None
+
+    def __init__(self, values: "Any", missing: "Any" = None, is_zoned: bool | None = None) -> None:
+        self.values, self.is_zoned = values, is_zoned
+        self.missing = missing if missing is not None and missing.any() else None
+
+    def __len__(self) -> int:
+        return len(self.values if self.missing is None else self.missing)
+
+    def __iter__(self) -> "Iterator[Any]":
+        """A missing cell is None. Objects are made a slice at a time, so that they are still in the cache."""
+        present = chain.from_iterable(map(self._slice, range(0, len(self.values), _SLICE)))
+        if self.missing is None:
+            return present
+        return (None if is_missing else next(present) for is_missing in self.missing.tolist())
+
+    def _slice(self, start: int) -> "Any":
+        values = self.values[start : start + _SLICE]
+        if values.dtype.names:
+            return zip(*(plain_array(values[name], name, True) for name in values.dtype.names), strict=True)
+        if self.is_zoned:
+            from herring._core.columns.dates import in_utc
+
+            return map(in_utc, values)
+        return values if _stays_numpys(values.dtype) else values.tolist()
+
+
+def _stays_numpys(dtype: "Any") -> bool:
+    """Python's value would lose the width of a float, or the unit of a date."""
+    return dtype.kind in "Mm" or (dtype.kind == "f" and dtype.itemsize != 8)
+
+
+def plain_array(source: "Any", name: str, may_be_masked: bool) -> Plain:
+    array = np.asanyarray(source)
+    if array.ndim != 1:
+        raise TypeError(f"{name} must be one column, but has {array.ndim} dimensions")
+    if type(array) is np.ndarray or not isinstance(array, np.ma.MaskedArray):
+        return Plain(np.asarray(array))
+    if array.dtype.names:
+        return Plain(array)
+    missing = np.ma.getmaskarray(array)
+    if missing.any() and not may_be_masked:
+        raise ValueError(f"{name}[{missing.argmax()}] is missing: drop the masked rows, or fill them in")
+    return Plain(np.asarray(array)[~missing], missing)
+
+
+def plain_item(given: "Any") -> "Any":
+    """For anything that has `__array__`. What is more than one cell stays as it is."""
+    if not isinstance(given, np.generic) or given.dtype.names:
+        is_cell = getattr(given, "ndim", 0) == 0 and (array := np.asanyarray(given)).ndim == 0
+        return next(iter(plain_array(array.reshape(1), "", True))) if is_cell else given
+    return (given if given == given else None) if _stays_numpys(given.dtype) else given.item()

@@ -1,0 +1,81 @@
+# A column, once it is known to be one, in one of a few plain forms; and arrays for results.
+#
+# A call opens all its columns, aligns those that lie side by side, and then has each read as ids, numbers or
+# times. A refusal calls a cell `name[row]`, or `name` if the row is negative, as for a single argument.
+
+cimport cython
+from libc.stdint cimport int64_t
+
+from herring._core.base.arguments cimport allow_interrupt
+from herring._core.base.arrays cimport Array
+
+
+cdef enum Rule:
+    # Its rows lie beside those of another column, or their places have a meaning.
+    PAIRED
+    # The same, and the call gives a missing cell a meaning.
+    OPTIONAL
+    # Keys by themselves, for which a set will do.
+    UNPAIRED
+    # What `list` would take, except a frame.
+    ITEMS
+
+
+@cython.final
+cdef class Column:
+    cdef str name
+    cdef Rule rule
+    # Iterating it gives the cells, which may be libraries' scalars. For an array it is a `cells.Plain`.
+    cdef object source
+    # NumPy's letter for the type of `array`, or 0 if there is no array or it has missing cells.
+    cdef char kind
+    cdef object array
+    # As in a Plain.
+    cdef object text
+    # -1 if it is not known.
+    cdef int64_t length
+
+    # Whether NumPy can copy it as integers of 64 bits with a sign.
+    cdef bint holds_integers(self) except -1
+    cdef int refuse_length(self) except -1
+
+
+cdef Column open_column(object source, str name, Rule rule)
+# The last two may be None.
+cdef int align(Column first, Column second, Column third) except -1
+cdef bint is_column(object given) except -1
+cdef Array copy_words(object array, str dtype)
+
+cdef object python_part(str name)
+cdef object plain_scalar(object given)
+cdef int narrow_form(object given) except -1
+cdef int refuse_missing(object error, str name, int64_t row) except -1
+
+# These use their arrays up.
+cdef object numpy_array(Array array, str dtype)
+cdef object id_array(Array ids)
+cdef list grouped(Array labels, Array names)
+
+
+cdef inline Column open_beside(object source, str name):
+    """For a column that may be left out."""
+    return None if source is None else open_column(source, name, PAIRED)
+
+
+cdef inline Array with_room(Array array, Column column):
+    array.reserve(column.length)
+    return array
+
+
+cdef inline int check_row(Column column, int64_t row) except -1:
+    """Comes before each cell of a column is read, since a callback can make a list longer."""
+    if row == column.length:
+        column.refuse_length()
+    return allow_interrupt(row)
+
+
+cdef inline Array whole(Array array, Column column):
+    """Comes after the last."""
+    if array.count < column.length:
+        column.refuse_length()
+    return array

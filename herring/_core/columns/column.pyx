@@ -1,0 +1,219 @@
+"""Opening and aligning columns. Lists, tuples, ranges and iterators do not load NumPy."""
+
+import sys
+from _collections_abc import Mapping
+
+cimport cython
+from cpython.buffer cimport (
+    PyBUF_FORMAT,
+    PyBUF_WRITABLE,
+    PyBuffer_Release,
+    PyObject_CheckBuffer,
+    PyObject_GetBuffer,
+)
+from cpython.float cimport PyFloat_AS_DOUBLE
+from cpython.number cimport PyNumber_Index
+from cpython.object cimport Py_TYPE, PyObject
+from libc.stdint cimport INT32_MAX, int64_t
+from libc.string cimport strcmp, strncmp
+
+from herring._core.base.arguments cimport allow_interrupt, check_size, is_from, subscripted
+from herring._core.base.arrays cimport Array, Item, new_integers, object_at
+from herring._core.base.moments cimport FLOAT, FLOAT16, FLOAT32
+
+cdef dict python_parts = {}
+
+
+cdef object python_part(str name):
+    """A module of this folder, loaded on first use."""
+    if name not in python_parts:
+        python_parts[name] = __import__(f"herring._core.columns.{name}", fromlist=[name])
+    return python_parts[name]
+
+
+@cython.final
+@cython.freelist(8)
+@cython.no_gc
+cdef class Column:
+    cdef bint holds_integers(self) except -1:
+        return self.kind == c"i" or (self.kind == c"u" and int(self.array.max(initial=0)) < 1 << 63)
+
+    cdef int refuse_length(self) except -1:
+        raise ValueError(f"{self.name} changed its length while it was read")
+
+
+cdef Column open_column(object source, str name, Rule rule):
+    cdef Column column = Column.__new__(Column)
+    column.name, column.rule, column.source = name, rule, source
+    if type(source) is list or type(source) is tuple:
+        column.length = len(source)
+        return column
+    check_is_column(source, name, rule)
+    column.length = len(source) if hasattr(type(source), "__len__") and getattr(source, "ndim", 1) else -1
+    check_size(column.length)
+    if is_array(source):
+        column.source = plain = python_part("tables").plain_column(source, name, rule == OPTIONAL)
+        column.length, column.text = len(plain), plain.text
+        check_size(column.length)
+        if plain.missing is None and plain.text is None:
+            column.array, column.kind = plain.values, ord(plain.values.dtype.kind)
+    return column
+
+
+cdef bint is_array(object source) except -1:
+    if isinstance(source, (bytes, bytearray)):
+        return False
+    return PyObject_CheckBuffer(source) or hasattr(type(source), "__array__")
+
+
+cdef bint is_column(object given) except -1:
+    """For an argument that may also be one value."""
+    if given is None or isinstance(given, (int, float, str)) or getattr(given, "ndim", 1) == 0:
+        return False
+    return hasattr(type(given), "__iter__") or hasattr(type(given), "__len__") or is_array(given)
+
+
+cdef int check_is_column(object source, str name, Rule rule) except -1:
+    kind = type(source)
+    if hasattr(kind, "columns") and getattr(source, "ndim", 2) != 1:
+        raise TypeError(f"{name} must be one column, not a whole {kind.__name__}: pass one, as in table['id']")
+    if isinstance(source, Mapping) and rule != ITEMS:
+        raise TypeError(f"{name} must be a column, not a {kind.__name__}: pass its keys() or its values()")
+    if isinstance(source, (set, frozenset)) and rule < UNPAIRED:
+        raise TypeError(f"{name} is read by position, so it cannot be a {kind.__name__}: pass a list")
+    is_iterable = hasattr(kind, "__iter__") or hasattr(kind, "__getitem__") or is_array(source)
+    if not is_iterable or isinstance(source, str) and (source or rule != ITEMS):
+        raise TypeError(f"{name} must be a column, such as a list or an array, not one {kind.__name__}")
+    return 0
+
+
+cdef int align(Column first, Column second, Column third) except -1:
+    """Gives them all one known length."""
+    cdef Column column, shortest = None
+    if second is None:
+        second, third = third, None
+    if second is None or (0 <= first.length == second.length and (third is None or third.length == first.length)):
+        return 0
+    columns = (first, second) if third is None else (first, second, third)
+    cdef list unsized = []
+    for column in columns:
+        if column.length < 0:
+            unsized.append(column)
+        elif shortest is None or column.length < shortest.length:
+            shortest = column
+    cdef int64_t rows = draw_in_step(unsized, INT32_MAX if shortest is None else shortest.length)
+    for column in columns:
+        if column.length != first.length:
+            raise ValueError(
+                f"{first.name} and {column.name} must have the same length, "
+                f"but have {rows_of(first, unsized, rows)} and {rows_of(column, unsized, rows)} items"
+            )
+    return check_size(first.length)
+
+
+cdef int64_t draw_in_step(list unsized, int64_t most) except -1:
+    """Makes lists of iterators, of which any may be endless. Returns how many rows all the columns have."""
+    cdef Column column
+    cdef list iterators = []
+    cdef int64_t index, row = 0
+    for column in unsized:
+        iterators.append(iter(column.source))
+        column.source, column.length = [], 0
+    while iterators and row <= most:
+        for index in range(len(iterators)):
+            column = unsized[index]
+            cell = next(iterators[index], unsized)
+            if cell is unsized:
+                most = row
+            else:
+                (<list>column.source).append(cell)
+                column.length += 1
+        allow_interrupt(row)
+        row += 1
+    return most
+
+
+cdef str rows_of(Column column, list unsized, int64_t rows):
+    return f"over {rows}" if column.length > rows and column in unsized else str(column.length)
+
+
+def listed(source, str name, int64_t count=-1):
+    """The cells of a column, which must have a row for each of `count` nodes if that is given."""
+    cdef Column column = open_column(source, name, UNPAIRED if count < 0 else OPTIONAL)
+    align(column, None if count < 0 else open_column(range(count), "the nodes", PAIRED), None)
+    return column.source
+
+
+cdef Array copy_words(object array, str dtype):
+    import numpy
+
+    cdef Array words = new_integers(len(array))
+    numpy.frombuffer(words, dtype)[:] = array
+    return words
+
+
+cdef object plain_scalar(object given):
+    """Python's own value for a library's scalar, and None for a null. Dates and narrow floats stay."""
+    kind = type(given)
+    if kind is int or kind is float or kind is str or kind is bool or given is None:
+        return given
+    if isinstance(given, float):
+        return PyFloat_AS_DOUBLE(given)
+    if strncmp(Py_TYPE(given).tp_name, b"numpy.int", 9) == 0 and is_from(given, "numpy", "integer"):
+        return PyNumber_Index(given)
+    if is_from(given, "decimal", "Decimal"):
+        return None if given.is_nan() else given
+    # Every table library loads NumPy before it makes a scalar of its own.
+    if "numpy" not in sys.modules or narrow_form(given):
+        return given
+    return python_part("tables").plain_scalar(given)
+
+
+cdef int narrow_form(object given) except -1:
+    if strcmp(Py_TYPE(given).tp_name, b"numpy.float32") == 0:
+        return FLOAT32
+    return FLOAT16 if strcmp(Py_TYPE(given).tp_name, b"numpy.float16") == 0 else FLOAT
+
+
+cdef int refuse_missing(object error, str name, int64_t row) except -1:
+    remedy = "give a value" if row < 0 else "drop such rows, or fill them in"
+    raise error(f"{subscripted(name, row)} is missing: {remedy}")
+
+
+cdef object numpy_array(Array array, str dtype):
+    import numpy
+
+    return numpy.frombuffer(array, dtype)
+
+
+cdef object id_array(Array ids):
+    """References are traded for the new array's Nones, since a visit to each would be a cache miss."""
+    import numpy
+
+    if not ids.holds_references:
+        return numpy_array(ids, "uint64" if ids.is_unsigned else "int64")
+    array = numpy.empty(ids.count, object)
+    cdef Py_buffer view
+    PyObject_GetBuffer(array, &view, PyBUF_WRITABLE | PyBUF_FORMAT)
+    cdef PyObject** cells = <PyObject**>view.buf
+    cdef Item* items = <Item*>ids.items
+    cdef int64_t index
+    for index in range(ids.count):
+        cells[index], items[index].reference = items[index].reference, cells[index]
+    PyBuffer_Release(&view)
+    return array
+
+
+cdef list grouped(Array labels, Array names):
+    """The places, or their `names`, in one list for each label, which is the first of its places."""
+    cdef int64_t place
+    cdef list groups = []
+    for place in range(labels.count):
+        name = place if names is None else object_at(names, place)
+        if labels.items[place] == place:
+            labels.items[place] = len(groups)  # the later members look their group up here
+            groups.append([name])
+        else:
+            groups[labels.items[labels.items[place]]].append(name)
+        allow_interrupt(place)
+    return groups

@@ -1,0 +1,143 @@
+"""Reading ids."""
+
+from cpython.float cimport PyFloat_AsDouble
+from cpython.object cimport PyObject
+from libc.math cimport INFINITY, fabs, isnan
+from libc.stdint cimport int64_t
+
+from herring._core.base.arguments cimport is_from, subscripted
+from herring._core.base.arrays cimport Array, append_reference, new_references
+from herring._core.base.moments cimport FLOAT, FLOAT32
+from herring._core.base.portable cimport EXACT_LIMIT
+from herring._core.columns.column cimport (
+    OPTIONAL,
+    Column,
+    check_row,
+    copy_words,
+    narrow_form,
+    plain_scalar,
+    python_part,
+    refuse_missing,
+    whole,
+    with_room,
+)
+
+
+cdef extern from "Python.h":
+    int Py_EnterRecursiveCall(const char* where) except? -1
+    void Py_LeaveRecursiveCall()
+
+
+no_id = object()
+
+
+cdef object plain_id(object given, str name, int64_t row, object stored):
+    """`no_id` if it is missing."""
+    if is_usual_id(given) or (stored is not None and given in stored):
+        return given
+    if type(given) is not tuple and type(given) is not bytes:
+        given = plain_scalar(given)
+    if isinstance(given, tuple):
+        return plain_tuple(given, name, row)
+    if given is None or (isinstance(given, (str, bytes)) and not given):
+        return no_id
+    if type(given) is float or narrow_form(given):
+        return plain_float(given, name, row)
+    if type(given) is int or type(given) is str or type(given) is bytes or not is_temporal(given):
+        return given
+    own = python_part("dates").date_id(given)
+    if own is None:
+        raise ValueError(
+            f"{subscripted(name, row)} is {given}, which Python's dates, times and durations cannot hold: "
+            "round such ids to microseconds, or give them as integers"
+        )
+    return own
+
+
+cdef bint is_temporal(object given) except -1:
+    return (
+        is_from(given, "datetime", "date")
+        or is_from(given, "datetime", "timedelta")
+        or is_from(given, "numpy", "datetime64")
+        or is_from(given, "numpy", "timedelta64")
+    )
+
+
+cdef object plain_float(object given, str name, int64_t row):
+    """A whole one is an int, since an empty cell can turn a column of integers into floats."""
+    cdef double number = PyFloat_AsDouble(given)
+    cdef int form = narrow_form(given)
+    if (EXACT_LIMIT if form == FLOAT else 1 << 24 if form == FLOAT32 else 1 << 11) <= fabs(number) < INFINITY:
+        raise ValueError(
+            f"{subscripted(name, row)} has {number}, a float too large to tell one id from the next: "
+            "read such ids as integers that may be null, or as strings"
+        )
+    if fabs(number) < EXACT_LIMIT and <int64_t>number == number:
+        return <int64_t>number
+    return no_id if isnan(number) else number
+
+
+cdef object plain_tuple(object given, str name, int64_t row):
+    for part in tuple.__iter__(given) if type(given) is not tuple else given:
+        if not is_usual_id(part):
+            break
+    else:
+        return given
+    cdef list parts = []
+    cdef bint is_changed = False
+    Py_EnterRecursiveCall(" in an id")
+    try:
+        for part in tuple.__iter__(given):
+            plain = plain_id(part, name, row, None)
+            if plain is no_id:
+                return no_id
+            parts.append(plain)
+            is_changed |= plain is not part and not (type(plain) is type(part) is float)
+    finally:
+        Py_LeaveRecursiveCall()
+    if not is_changed:
+        return given
+    return given._make(parts) if hasattr(given, "_make") else tuple(parts)
+
+
+cdef object checked_id(object given, str name, int64_t row, object stored):
+    given = plain_id(given, name, row, stored)
+    if given is no_id:
+        refuse_missing(ValueError, name, row)
+    return given
+
+
+def label(given, str name, int64_t row):
+    return checked_id(given, name, row, None)
+
+
+cdef Array read_ids(Column column, object stored):
+    cdef Array ids
+    if isinstance(column.source, (bytes, bytearray)):
+        raise TypeError(f"{column.name} must be a column, such as a list or an array, not one bytes")
+    if column.kind in b"iu":
+        ids = copy_words(column.array, "int64" if column.kind == c"i" else "uint64")
+        ids.is_unsigned = column.kind == c"u"
+        return ids
+    if column.text is not None and stored is None:
+        return read_text(column)
+    ids = with_room(new_references(), column)
+    for cell in column.source:
+        check_row(column, ids.count)
+        if not is_usual_id(cell):
+            cell = plain_id(cell, column.name, ids.count, stored)
+            if cell is no_id and column.rule != OPTIONAL:
+                refuse_missing(ValueError, column.name, ids.count)
+        append_reference(ids, <PyObject*>cell)
+    return whole(ids, column)
+
+
+cdef Array read_text(Column column):
+    cdef Array ids = python_part("text").number_strings(column.text, column.length, no_id)
+    cdef int64_t row
+    if ids.count != column.length:
+        column.refuse_length()
+    for row in range(0 if column.rule == OPTIONAL else ids.count):
+        if ids.items[row] == 0:
+            refuse_missing(ValueError, column.name, row)
+    return ids

@@ -1,0 +1,3 @@
+from typing import Any
+
+def number_strings(column: Any, length: int, missing: object) -> Any: ...

@@ -1,0 +1,94 @@
+# Times, weights and thresholds, alone and in columns, and giving them back.
+
+cimport cython
+from cpython.float cimport PyFloat_AS_DOUBLE
+from libc.math cimport INFINITY, isfinite
+from libc.stdint cimport int64_t
+
+from herring._core.base.arrays cimport Array
+from herring._core.base.moments cimport INTEGER, Moment, float_moment
+from herring._core.base.portable cimport read_small_int
+from herring._core.columns.column cimport Column
+
+
+cdef enum Sort:
+    # A structure that has had no time or weight, or the threshold None.
+    UNSETTLED
+    UNWEIGHTED
+    NUMBERS
+    # NumPy's, which go with either of the next two.
+    DATES
+    NAIVE_DATES
+    ZONED_DATES
+
+
+cdef enum Use:
+    # These two are finite, and fit in 64 bits if they are integers.
+    WEIGHT
+    UNION
+    # The clock can also be set back to -inf.
+    ROLLBACK
+    # Any number will do.
+    THRESHOLD
+
+
+cdef struct Time:
+    Moment moment
+    Sort sort
+
+
+@cython.final
+cdef class Times:
+    cdef Array moments
+    cdef Sort sort
+    # The row that settled the sort, or -1 if there is one time for all the rows.
+    cdef int64_t row
+
+
+cdef int convert_time(object given, Time* time, Use use, str name, int64_t row) except -1
+cdef Times read_times(Column column, Use use)
+# `at` was opened by `open_thresholds`, and aligned.
+cdef Times read_thresholds(object given, Column at)
+cdef Column open_thresholds(object given)
+
+cdef int blend_sort(Sort* held, Sort given, str name, int64_t row) except -1
+cdef int check_other_sort(Sort held, Time time, str name, int64_t row) except -1
+
+cdef object moment_object(Moment moment)
+cdef object moment_array(Array moments, Sort sort)
+cdef tuple pack_times(Array moments, Sort sort)
+cdef Times unpack_times(object packed)
+
+
+cdef inline Moment* moment_at(Array moments, int64_t row) noexcept:
+    return <Moment*>moments.items + row
+
+
+cdef inline Time time_at(Times times, int64_t row) noexcept:
+    return Time(moment_at(times.moments, 0 if times.row < 0 else row)[0], times.sort)
+
+
+cdef inline int as_time(object given, Time* time, Use use, str name, int64_t row) except -1:
+    cdef int64_t small = 0
+    if read_small_int(given, &small):
+        time[0] = Time(Moment(<double>small, 0, INTEGER), NUMBERS)
+    elif type(given) is float and isfinite(PyFloat_AS_DOUBLE(given)):
+        time[0] = Time(float_moment(PyFloat_AS_DOUBLE(given)), NUMBERS)
+    else:
+        convert_time(given, time, use, name, row)
+    return 0
+
+
+cdef inline Time as_threshold(object given) except *:
+    cdef Time at = Time(float_moment(INFINITY), UNSETTLED)
+    if given is not None:
+        as_time(given, &at, THRESHOLD, "at", -1)
+    return at
+
+
+cdef inline int check_threshold(Sort held, Time at, int64_t row) except -1:
+    return 0 if at.sort == held or at.sort == UNSETTLED else check_other_sort(held, at, "at", row)
+
+
+cdef inline int check_thresholds(Sort held, Times at) except -1:
+    return check_threshold(held, time_at(at, -1), -1) if at.row < 0 else blend_sort(&held, at.sort, "at", at.row)

@@ -1,0 +1,3 @@
+from typing import Any
+
+def check_graph(table: Any) -> tuple[bool, bool, bool]: ...

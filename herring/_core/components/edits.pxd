@@ -1,0 +1,19 @@
+from libc.stdint cimport int64_t
+
+from herring._core.base.arrays cimport Array
+from herring._core.columns.times cimport Time, Times
+from herring._core.keys.batch cimport KeyBatch
+from herring._core.keys.table cimport KeyTable
+
+# Keys are as `as_key` gives them. `weights` is None for edges that have none.
+cdef int add_key(KeyTable table, object key) except -1
+cdef int add_edge(KeyTable table, object u, object v, Time weight) except -1
+cdef int add_edges(KeyBatch batch, Times weights) except -1
+# For a new graph, whose keys are in its table.
+cdef int load_edges(KeyTable table, Array us, Array vs, Times weights) except -1
+
+cdef int remove_key(KeyTable table, object key) except -1
+cdef bint remove_edge(KeyTable table, object u, object v) except -1
+# Returns the number of rows; or else the first that has no edge, and then removes nothing.
+cdef int64_t remove_edges(KeyBatch batch) except -1
+cdef int trim_edges(KeyTable table, Time at) except -1

@@ -1,0 +1,274 @@
+"""Adding and removing edges and keys, and closing the gaps that removals leave."""
+
+cimport cython
+from cpython.object cimport PyObject
+from cpython.ref cimport Py_XDECREF
+from libc.stdint cimport INT32_MAX, INT64_MAX, int32_t, int64_t, uint32_t, uint64_t
+
+from herring._core.base.arguments cimport subscripted
+from herring._core.base.arrays cimport Array, append_integer, new_array, new_integers
+from herring._core.base.moments cimport Moment, integer_moment
+from herring._core.columns.ids cimport no_id
+from herring._core.columns.times cimport DATES, UNWEIGHTED, Time, Times, blend_sort, moment_at
+from herring._core.components.adjacency cimport (
+    NO_HALF,
+    Adjacency,
+    far_end,
+    first_half,
+    has_fewer_edges,
+    new_mark,
+    next_half,
+    unlist_edges,
+)
+from herring._core.components.edges cimport (
+    CANDIDATE,
+    REMOVED,
+    Edge,
+    append_edge,
+    drop_removed,
+    edge_rank,
+    is_seen,
+    reserve_edges,
+)
+from herring._core.components.graph cimport Graph, graph_of, note_edit, prepare_lists, release_views, unsettle
+from herring._core.components.sorting cimport Ticket, sort_tickets, ticket, ticket_at
+from herring._core.components.weights cimport Scale, count_date, oriented, rank_for, threshold_rank
+from herring._core.keys.batch cimport KeyBatch
+from herring._core.keys.calls cimport Found, admit, make_room, number_of, perform, perform_batch
+from herring._core.keys.table cimport KeyTable
+
+
+cdef int check_date(Scale* scale, Moment weight, str name, int64_t row) except -1:
+    count_date(scale, weight, 1)
+    if scale.fine_dates and scale.far_dates:
+        raise OverflowError(
+            f"{subscripted(name, row)} would put dates with nanoseconds beside dates outside the years "
+            "1678 to 2261, and no datetime64 holds both: round them to microseconds"
+        )
+    return 0
+
+
+cdef Scale scale_with(Scale scale, Times weights, int64_t rows) except *:
+    """The scale that a graph will have with those edges."""
+    cdef int64_t row
+    if weights is not None:
+        blend_sort(&scale.sort, weights.sort, "weights", weights.row)
+    elif rows:
+        blend_sort(&scale.sort, UNWEIGHTED, "weights", -1)
+    for row in range(rows if scale.sort >= DATES else 0):
+        check_date(&scale, moment_at(weights.moments, row)[0], "weights", row)
+    return scale
+
+
+cdef void append_edges(Graph* graph, Array us, Array vs, Times weights) noexcept:
+    cdef int64_t row
+    for row in range(us.count):
+        weight = integer_moment(0) if weights is None else moment_at(weights.moments, row)[0]
+        append_edge(&graph.edges, us.items[row], vs.items[row], rank_for(graph.scale, weight))
+    if us.count:
+        note_edit(graph)
+
+
+cdef object do_add_keys(KeyTable table, Found* found, void* _call):
+    make_room(table, found)
+    admit(table, found)
+    graph_of(table).keys = <int32_t>table.count
+
+
+cdef object do_add_edge(KeyTable table, Found* found, void* call):
+    cdef Graph* graph = graph_of(table)
+    cdef Scale scale = graph.scale
+    cdef Time weight = (<Time*>call)[0]
+    if weight.sort != scale.sort:
+        blend_sort(&scale.sort, weight.sort, "weight", -1)
+    if scale.sort >= DATES:
+        check_date(&scale, weight.moment, "weight", -1)
+    reserve_edges(&graph.edges, 1)
+    do_add_keys(table, found, NULL)
+    graph.scale = scale
+    append_edge(&graph.edges, number_of(found, 0), number_of(found, 1), rank_for(scale, weight.moment))
+    note_edit(graph)
+
+
+cdef object do_add_edges(KeyTable table, Found* found, void* weights):
+    cdef Graph* graph = graph_of(table)
+    cdef Scale scale = scale_with(graph.scale, <Times>weights, found.stop)
+    reserve_edges(&graph.edges, found.stop)
+    do_add_keys(table, found, NULL)
+    graph.scale = scale
+    append_edges(graph, (<KeyBatch>found.batch).firsts, (<KeyBatch>found.batch).seconds, <Times>weights)
+
+
+cdef int add_key(KeyTable table, object key) except -1:
+    perform(table, do_add_keys, NULL, 1, key, no_id, no_id)
+    return 0
+
+
+cdef int add_edge(KeyTable table, object u, object v, Time weight) except -1:
+    perform(table, do_add_edge, &weight, 2, u, v, no_id)
+    return 0
+
+
+cdef int add_edges(KeyBatch batch, Times weights) except -1:
+    perform_batch(batch, do_add_edges, <void*>weights)
+    return 0
+
+
+cdef int load_edges(KeyTable table, Array us, Array vs, Times weights) except -1:
+    cdef Graph* graph = graph_of(table)
+    graph.keys, graph.scale = <int32_t>table.count, scale_with(graph.scale, weights, us.count)
+    reserve_edges(&graph.edges, us.count)
+    append_edges(graph, us, vs, weights)
+    return 0
+
+
+cdef void mark_removed(Graph* graph, Edge* edge) noexcept:
+    count_date(&graph.scale, oriented(graph.scale, edge_rank(edge)), -1)
+    edge.standing = REMOVED
+    graph.edges.removed += 1
+    graph.version += 1
+
+
+cdef void drop_edge(Graph* graph, int32_t index) noexcept:
+    """A redundant edge was in no view that cares."""
+    cdef Edge* edge = &graph.edges.items[index]
+    if edge.standing == CANDIDATE:
+        edge.next_break, graph.last_break = graph.last_break, index
+        note_edit(graph)
+    if edge.standing != REMOVED:
+        mark_removed(graph, edge)
+
+
+cdef void compact_edges(Graph* graph) noexcept:
+    unsettle(graph)
+    unlist_edges(&graph.lists, &graph.edges)
+    drop_removed(&graph.edges)
+    note_edit(graph)
+
+
+cdef void tidy_edges(Graph* graph) noexcept:
+    if graph.edges.removed > graph.edges.count // 8:
+        compact_edges(graph)
+
+
+cdef int trim_edges(KeyTable table, Time at) except -1:
+    """Makes no break: an edge is redundant through stronger ones, and those stay if it does."""
+    cdef Graph* graph = graph_of(table)
+    cdef int32_t index, removed
+    with cython.critical_section(table.owner):
+        rank, removed = threshold_rank(graph.scale, at), graph.edges.removed
+        for index in range(graph.edges.count):
+            if graph.edges.items[index].standing != REMOVED and not is_seen(&graph.edges.items[index], rank):
+                mark_removed(graph, &graph.edges.items[index])
+        if graph.edges.removed > removed:
+            compact_edges(graph)
+    return 0
+
+
+cdef int32_t first_end(Ticket* pair) noexcept:
+    return <int32_t>(pair.words[0] >> 32)
+
+
+cdef int32_t second_end(Ticket* pair) noexcept:
+    return <int32_t>(pair.words[0] & INT32_MAX)
+
+
+cdef int64_t find_edges_from(Graph* graph, Ticket* pairs, int64_t count, Array found) except -1:
+    """For pairs that have one first end. Returns the first row that has no edge, or INT64_MAX."""
+    cdef Adjacency* lists = &graph.lists
+    cdef uint32_t wanted = new_mark(lists), half = first_half(lists, &graph.edges, first_end(pairs))
+    cdef int64_t index, row = INT64_MAX
+    for index in range(count):
+        lists.hubs[second_end(pairs + index)].mark = wanted
+    while half != NO_HALF:
+        if lists.hubs[far_end(&graph.edges, half)].mark >= wanted:
+            lists.hubs[far_end(&graph.edges, half)].mark = wanted + 1
+            append_integer(found, half // 2)
+        half = next_half(lists, &graph.edges, half)
+    for index in range(count):
+        if lists.hubs[second_end(pairs + index)].mark == wanted:
+            row = min(row, <int64_t>pairs[index].words[1])
+    return row
+
+
+cdef int64_t remove_between(Graph* graph, Array us, Array vs) except -1:
+    """Removes every edge of every pair, and returns the number of rows. Or else the first row that has none.
+
+    Each key's list is walked once, however many pairs name it.
+    """
+    cdef Array pairs = new_array(us.count, sizeof(Ticket)), found = new_integers(0)
+    cdef int64_t index, start = 0, row = us.count
+    prepare_lists(graph)
+    for index in range(us.count):
+        ticket_at(pairs, index)[0] = ticket(<uint64_t>us.items[index] << 32 | vs.items[index], index)
+    sort_tickets(pairs, False)
+    for index in range(1, pairs.count + 1):
+        if index == pairs.count or first_end(ticket_at(pairs, index)) != first_end(ticket_at(pairs, start)):
+            row = min(row, find_edges_from(graph, ticket_at(pairs, start), index - start, found))
+            start = index
+    if row == us.count:
+        for index in range(found.count):
+            drop_edge(graph, <int32_t>found.items[index])
+        tidy_edges(graph)
+    return row
+
+
+cdef object do_remove_edge(KeyTable table, Found* found, void* _call):
+    """A hub's long list is not walked for the sake of one leaf."""
+    cdef Graph* graph = graph_of(table)
+    cdef Array firsts = new_integers(1), seconds = new_integers(1)
+    cdef int32_t u = <int32_t>number_of(found, 0), v = <int32_t>number_of(found, 1)
+    prepare_lists(graph)
+    if not has_fewer_edges(&graph.lists, &graph.edges, u, v):
+        u, v = v, u
+    firsts.items[0], seconds.items[0] = u, v
+    return remove_between(graph, firsts, seconds) == 1
+
+
+cdef object do_remove_edges(KeyTable table, Found* found, void* row):
+    cdef KeyBatch batch = <KeyBatch>found.batch
+    (<int64_t*>row)[0] = remove_between(graph_of(table), batch.firsts, batch.seconds)
+
+
+cdef object do_remove_key(KeyTable table, Found* found, void* removed):
+    cdef Graph* graph = graph_of(table)
+    prepare_lists(graph)
+    cdef uint32_t half = first_half(&graph.lists, &graph.edges, <int32_t>number_of(found, 0))
+    while half != NO_HALF:
+        drop_edge(graph, half // 2)
+        half = next_half(&graph.lists, &graph.edges, half)
+    (<PyObject**>removed)[0] = table.remove(number_of(found, 0))
+    tidy_edges(graph)
+    # Renumbering visits the edges too, so it waits until enough removals can share that cost.
+    if table.count - table.live > table.live // 4 + graph.edges.count // 16:
+        table.close_gaps(renumber_keys)
+
+
+cdef bint renumber_keys(KeyTable table, const int64_t* numbers) noexcept:
+    cdef Graph* graph = graph_of(table)
+    cdef int32_t index
+    cdef int side
+    compact_edges(graph)
+    release_views(graph)
+    for index in range(graph.edges.count):
+        for side in range(2):
+            graph.edges.items[index].ends[side] = <int32_t>numbers[graph.edges.items[index].ends[side]]
+    graph.keys = <int32_t>table.live
+    return True
+
+
+cdef int remove_key(KeyTable table, object key) except -1:
+    cdef PyObject* removed = NULL
+    perform(table, do_remove_key, &removed, 0, key, no_id, no_id)
+    Py_XDECREF(removed)
+    return 0
+
+
+cdef bint remove_edge(KeyTable table, object u, object v) except -1:
+    return perform(table, do_remove_edge, NULL, 0, u, v, no_id)
+
+
+cdef int64_t remove_edges(KeyBatch batch) except -1:
+    cdef int64_t row = 0
+    perform_batch(batch, do_remove_edges, &row)
+    return row

@@ -1,0 +1,260 @@
+"""Bringing a graph's views up to date."""
+
+cimport cython
+from cpython.exc cimport PyErr_CheckSignals
+from libc.math cimport INFINITY
+from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
+from libc.string cimport memset
+
+from herring._core.base.arguments cimport SIGNAL_INTERVAL, allow_interrupt
+from herring._core.base.arrays cimport Array, new_array
+from herring._core.base.memory cimport free_array
+from herring._core.base.moments cimport float_moment
+from herring._core.base.portable cimport LOOKAHEAD, prefetch
+from herring._core.components.adjacency cimport (
+    NO_HALF,
+    Adjacency,
+    Hub,
+    explore,
+    first_half,
+    list_edges,
+    new_queue,
+    next_half,
+    visit,
+    visit_at,
+)
+from herring._core.components.edges cimport (
+    CANDIDATE,
+    NO_EDGE,
+    NO_KEY,
+    REDUNDANT,
+    Edge,
+    edge_rank,
+    reconsider,
+)
+from herring._core.components.sorting cimport Ticket, append_ticket, edge_of, edge_ticket, sort_tickets
+from herring._core.components.spanning cimport (
+    Spanning,
+    Vertex,
+    bond_for,
+    bond_rank,
+    cover_vertices,
+    hang,
+    insert_edge,
+    isolate,
+)
+from herring._core.unions.timeline cimport (
+    Timeline,
+    close_timeline,
+    cover_elements,
+    join,
+    joining_time,
+    note_first,
+    open_timeline,
+    prefetch_member,
+    release_timeline,
+    step_child,
+    step_count,
+    step_edge,
+    step_root,
+    timeline_bytes,
+)
+
+cdef enum:
+    # Working edge by edge costs about this many times as much as starting again, for each key and edge.
+    PIECEMEAL_PRICE = 8
+
+
+@cython.final
+cdef class GraphOwner:
+    def __cinit__(self):
+        self.graph.last_break = NO_EDGE
+
+    def __dealloc__(self):
+        release_views(&self.graph)
+        free_array(self.graph.edges.items)
+
+
+cdef void release_views(Graph* graph) noexcept:
+    release_timeline(&graph.timeline)
+    free_array(graph.spanning.vertices)
+    free_array(graph.lists.hubs)
+    free_array(graph.lists.next_halves)
+    memset(&graph.spanning, 0, sizeof(Spanning))
+    memset(&graph.lists, 0, sizeof(Adjacency))
+    graph.settled, graph.is_timely = 0, False
+
+
+cdef int64_t graph_bytes(Graph* graph) noexcept:
+    return (
+        graph.edges.capacity * sizeof(Edge)
+        + graph.lists.edge_capacity * 2 * sizeof(uint32_t)
+        + graph.lists.key_capacity * sizeof(Hub)
+        + graph.spanning.capacity * sizeof(Vertex)
+        + timeline_bytes(&graph.timeline)
+    )
+
+
+cdef void unsettle(Graph* graph) noexcept:
+    """Empties the forest, at a cost that does not depend on the keys without edges."""
+    cdef int32_t index
+    if graph.settled > graph.spanning.count:
+        for index in range(graph.spanning.count):
+            isolate(&graph.spanning, index)
+    else:
+        for index in range(graph.settled):
+            isolate(&graph.spanning, graph.edges.items[index].ends[0])
+            isolate(&graph.spanning, graph.edges.items[index].ends[1])
+    if graph.last_break != NO_EDGE:
+        for index in range(graph.edges.count):
+            reconsider(&graph.edges.items[index])
+    graph.settled, graph.last_break, graph.is_timely = 0, NO_EDGE, False
+
+
+cdef int prepare_lists(Graph* graph) except -1:
+    return list_edges(&graph.lists, &graph.edges, graph.keys)
+
+
+cdef int mend_breaks(Graph* graph) except -1:
+    """Builds the broken components again, or if they are a large part of the graph, leaves all to be."""
+    prepare_lists(graph)
+    cdef Array queue = new_queue(&graph.lists)
+    cdef int64_t index, budget = (<int64_t>graph.keys + graph.edges.count) // PIECEMEAL_PRICE
+    cdef int32_t broken = graph.last_break
+    while broken != NO_EDGE:
+        visit(&graph.lists, queue, graph.edges.items[broken].ends[0], 0)
+        visit(&graph.lists, queue, graph.edges.items[broken].ends[1], 0)
+        broken = graph.edges.items[broken].next_break
+    if not explore(&graph.lists, &graph.edges, queue, float_moment(INFINITY), NO_KEY, &budget):
+        unsettle(graph)
+        return 0
+    for index in range(queue.count):
+        isolate(&graph.spanning, visit_at(queue, index).key)
+    for index in range(queue.count):
+        reinsert_edges(graph, visit_at(queue, index).key)
+    graph.last_break = NO_EDGE
+    return 0
+
+
+cdef void reinsert_edges(Graph* graph, int32_t key) noexcept:
+    """Those whose first end it is."""
+    cdef uint32_t half = first_half(&graph.lists, &graph.edges, key)
+    while half != NO_HALF:
+        if half % 2 == 0:
+            reconsider(&graph.edges.items[half // 2])
+            if half // 2 < <uint32_t>graph.settled and graph.edges.items[half // 2].standing == CANDIDATE:
+                insert_edge(&graph.spanning, &graph.edges, half // 2)
+        half = next_half(&graph.lists, &graph.edges, half)
+
+
+cdef Array candidate_tickets(Graph* graph):
+    """The forest's edges and those still to be tried, without a look at the ones in between."""
+    cdef Array tickets = new_array(0, sizeof(Ticket))
+    cdef int32_t index
+    cdef Vertex* vertex
+    tickets.reserve(<int64_t>graph.spanning.bonds + graph.edges.count - graph.settled)
+    for index in range(graph.spanning.count):
+        vertex = &graph.spanning.vertices[index]
+        if vertex.parent != NO_KEY:
+            append_ticket(tickets, edge_ticket(bond_rank(vertex.bond), vertex.bond.edge))
+    for index in range(graph.settled, graph.edges.count):
+        if graph.edges.items[index].standing == CANDIDATE:
+            append_ticket(tickets, edge_ticket(edge_rank(&graph.edges.items[index]), index))
+    return tickets
+
+
+cdef int unite_in_order(Graph* graph, Array tickets, Timeline* timeline, bint heeds_signals) except -1:
+    """Kruskal's algorithm, into a timeline of the caller's. Stops if a signal handler edits."""
+    cdef uint64_t version = graph.version
+    cdef int64_t index
+    cdef Edge* edge
+    for index in range(tickets.count):
+        if index + 2 * LOOKAHEAD < tickets.count:
+            prefetch(&graph.edges.items[edge_of(tickets, index + 2 * LOOKAHEAD)])
+            edge = &graph.edges.items[edge_of(tickets, index + LOOKAHEAD)]
+            prefetch_member(timeline, edge.ends[0])
+            prefetch_member(timeline, edge.ends[1])
+        edge = &graph.edges.items[edge_of(tickets, index)]
+        if not join(timeline, edge.ends[0], edge.ends[1], edge_rank(edge), edge_of(tickets, index)):
+            edge.standing = REDUNDANT
+        if heeds_signals:
+            allow_interrupt(index)
+            if graph.version != version:
+                break
+    return 0
+
+
+cdef void adopt_timeline(Graph* graph, Timeline* timeline) noexcept:
+    """Union by size has made a balanced tree of the right bonds, so the empty forest copies it."""
+    cdef Vertex* vertices = graph.spanning.vertices
+    cdef int32_t step, root
+    for step in range(step_count(timeline)):
+        if step < step_count(timeline) - 2 * LOOKAHEAD:
+            prefetch_member(timeline, step_child(timeline, step + 2 * LOOKAHEAD))
+            prefetch(&vertices[step_child(timeline, step + LOOKAHEAD)])
+            prefetch(&vertices[step_root(timeline, step + LOOKAHEAD)])
+        root, bond = step_root(timeline, step), bond_for(joining_time(timeline, step), step_edge(timeline, step))
+        hang(&graph.spanning, step_child(timeline, step), root, bond)
+        note_first(timeline, step, vertices[root].bond.edge)
+    close_timeline(timeline)
+    graph.timeline, timeline[0] = timeline[0], graph.timeline
+    graph.settled, graph.is_timely = graph.edges.count, True
+
+
+cdef int rebuild(Graph* graph, bint heeds_signals) except -1:
+    """Sorts the candidates, and makes both the timeline and the forest. Needs every break mended.
+
+    Does nothing more once a signal handler has edited the edges, or settled any.
+    """
+    cdef Array tickets = candidate_tickets(graph)
+    cdef Timeline timeline
+    unsettle(graph)
+    release_timeline(&graph.timeline)
+    graph.version += 1
+    cdef uint64_t version = graph.version
+    sort_tickets(tickets, heeds_signals)
+    memset(&timeline, 0, sizeof(Timeline))
+    try:
+        open_timeline(&timeline, graph.keys)
+        if graph.version == version:
+            unite_in_order(graph, tickets, &timeline, heeds_signals)
+        if graph.version == version:
+            adopt_timeline(graph, &timeline)
+    finally:
+        release_timeline(&timeline)
+    return 0
+
+
+cdef int update_views(Graph* graph, bint needs_timeline) except -1:
+    """After one try that a signal handler spoiled, the next ignores signals, so that it ends."""
+    cdef bint heeds_signals = True
+    while not is_spanned(graph) or (needs_timeline and not graph.is_timely):
+        cover_vertices(&graph.spanning, graph.keys)
+        if graph.last_break != NO_EDGE:
+            mend_breaks(graph)
+        elif (needs_timeline and not graph.is_timely) or has_backlog(graph):
+            rebuild(graph, heeds_signals)
+            heeds_signals = False
+        else:
+            settle_some(graph)
+    return 0
+
+
+cdef bint has_backlog(Graph* graph) noexcept:
+    return graph.edges.count - graph.settled > 1 + graph.keys // PIECEMEAL_PRICE
+
+
+cdef int settle_some(Graph* graph) except -1:
+    cdef int64_t stop = min(<int64_t>graph.edges.count, <int64_t>graph.settled + SIGNAL_INTERVAL)
+    graph.version += 1
+    while graph.settled < stop:
+        if graph.edges.items[graph.settled].standing == CANDIDATE:
+            insert_edge(&graph.spanning, &graph.edges, graph.settled)
+        graph.settled += 1
+    return PyErr_CheckSignals() if stop < graph.edges.count else 0
+
+
+cdef int prepare_timeline(Graph* graph) except -1:
+    if not graph.is_timely:
+        update_views(graph, True)
+    return cover_elements(&graph.timeline, graph.keys)

@@ -1,0 +1,235 @@
+"""Reading a graph. Preparing a view runs signal handlers, so a read then looks at its keys again."""
+
+cimport cython
+from cpython.object cimport PyObject
+from libc.math cimport isfinite
+from libc.stdint cimport INT64_MAX, int32_t, int64_t
+
+from herring._core.base.arguments cimport allow_interrupt
+from herring._core.base.arrays cimport Array, append_integer, new_array, new_integers, new_item, set_count
+from herring._core.base.moments cimport Moment
+from herring._core.base.portable cimport LOOKAHEAD, prefetch
+from herring._core.columns.ids cimport no_id
+from herring._core.columns.times cimport UNSETTLED, Time, moment_at
+from herring._core.components.adjacency cimport Visit, explore, new_queue, strongest_between, visit, visit_at
+from herring._core.components.edges cimport NO_EDGE, NO_KEY
+from herring._core.components.graph cimport (
+    Graph,
+    graph_of,
+    prepare_lists,
+    prepare_spanning,
+    prepare_timeline,
+)
+from herring._core.components.sorting cimport Ticket, sort_tickets, ticket, ticket_at
+from herring._core.components.spanning cimport Vertex, balance, meeting_rank
+from herring._core.components.weights cimport Scale, threshold_rank
+from herring._core.keys.batch cimport KeyBatch
+from herring._core.keys.calls cimport Found, is_current, number_of, perform, perform_batch
+from herring._core.keys.table cimport KeyTable
+from herring._core.unions.timeline cimport component_at, label_all, steps_at
+
+
+cdef struct Cluster:
+    int32_t first
+    int32_t size
+
+
+cdef struct Read:
+    Time at
+    int64_t max_size
+    # Borrowed Arrays that get the results, or None.
+    PyObject* keys
+    PyObject* ranks
+    bint names_all
+    Meeting meeting
+    Cluster cluster
+
+
+cdef bint search_cluster(
+    Graph* graph, int32_t key, Moment at, Cluster* found, Array members
+) except -1:
+    """False once searches since the last edit have cost what the timeline would."""
+    cdef int64_t index, untried = graph.edges.count - (graph.settled if graph.last_break == NO_EDGE else 0)
+    cdef int64_t price = graph.keys + untried, budget = price - graph.searched
+    prepare_lists(graph)
+    cdef Array queue = new_queue(&graph.lists)
+    visit(&graph.lists, queue, key, 0)
+    is_done = explore(&graph.lists, &graph.edges, queue, at, NO_KEY, &budget)
+    graph.searched = price - budget
+    if not is_done:
+        return False
+    found[0] = Cluster(key, <int32_t>queue.count)
+    for index in range(queue.count):
+        found.first = min(found.first, visit_at(queue, index).key)
+        if members is not None:
+            append_integer(members, visit_at(queue, index).key)
+    return True
+
+
+cdef int sort_numbers(Array numbers) except -1:
+    cdef Array tickets = new_array(numbers.count, sizeof(Ticket))
+    cdef int64_t index
+    for index in range(numbers.count):
+        ticket_at(tickets, index)[0] = ticket(numbers.items[index], 0)
+    sort_tickets(tickets, False)
+    for index in range(numbers.count):
+        numbers.items[index] = ticket_at(tickets, index).words[0]
+    return 0
+
+
+cdef int trace_path(Graph* graph, int32_t u, int32_t v, Moment at, Array stops, Array ranks) except -1:
+    """For two different keys that `at` connects. Lists the keys from `u` to `v`, and the ranks between."""
+    cdef int64_t budget = INT64_MAX
+    prepare_lists(graph)
+    cdef Array queue = new_queue(&graph.lists)
+    visit(&graph.lists, queue, v, 0)
+    explore(&graph.lists, &graph.edges, queue, at, u, &budget)
+    cdef Visit here = visit_at(queue, queue.count - 1)[0], there
+    append_integer(stops, u)
+    while here.key != v:
+        there = visit_at(queue, here.source)[0]
+        append_integer(stops, there.key)
+        (<Moment*>new_item(ranks))[0] = strongest_between(&graph.lists, &graph.edges, there.key, here.key)
+        here = there
+    return 0
+
+
+cdef object ask_meeting(KeyTable table, Found* found, void* call):
+    cdef Graph* graph = graph_of(table)
+    cdef Read* read = <Read*>call
+    cdef int32_t u = <int32_t>number_of(found, 0), v = <int32_t>number_of(found, 1)
+    prepare_spanning(graph)
+    if not is_current(table, found):
+        return no_id
+    read.meeting = Meeting(graph.scale, meeting_rank(&graph.spanning, u, v))
+    if <object>read.keys is not None and isfinite(read.meeting.rank.nearest):
+        stops = new_integers(0)
+        trace_path(graph, u, v, read.meeting.rank, stops, <Array>read.ranks)
+        table.gather(stops, <Array>read.keys)
+
+
+cdef Meeting meet(KeyTable table, object u, object v, Array stops, Array ranks) except *:
+    """Unless `stops` is None, it gets the keys of a path, if there is one, and `ranks` those between."""
+    cdef Read read
+    read.keys, read.ranks = <PyObject*>stops, <PyObject*>ranks
+    perform(table, ask_meeting, &read, 0, u, v, no_id)
+    return read.meeting
+
+
+cdef Scale meet_each(KeyBatch batch, Array ranks) except *:
+    """A key that is removed meanwhile keeps its number for the batch's sake, and is found alone."""
+    cdef Graph* graph = graph_of(batch.table)
+    cdef int64_t row
+    cdef Array us = batch.firsts, vs = batch.seconds
+    set_count(ranks, us.count)
+    with cython.critical_section(batch.table.owner):
+        for row in range(us.count):
+            allow_interrupt(row)
+            prepare_spanning(graph)
+            if row + LOOKAHEAD < us.count:
+                prefetch(&graph.spanning.vertices[us.items[row + LOOKAHEAD]])
+                prefetch(&graph.spanning.vertices[vs.items[row + LOOKAHEAD]])
+            moment_at(ranks, row)[0] = meeting_rank(&graph.spanning, us.items[row], vs.items[row])
+        return graph.scale
+
+
+cdef bint read_cluster(KeyTable table, Found* found, Read* read, Array members) except -1:
+    """False if the key must be found again."""
+    cdef Graph* graph = graph_of(table)
+    cdef bint is_whole = read.at.sort == UNSETTLED and members is None
+    cdef Vertex* root
+    if is_whole:
+        prepare_spanning(graph)
+    elif graph.is_timely:
+        prepare_timeline(graph)
+    if not is_current(table, found):
+        return False
+    cdef int32_t key = <int32_t>number_of(found, 0)
+    if is_whole:
+        root = &graph.spanning.vertices[balance(graph.spanning.vertices, key)]
+        read.cluster = Cluster(root.bond.edge, root.size)
+    elif graph.is_timely:
+        read.cluster.size = component_at(&graph.timeline, &key, threshold_rank(graph.scale, read.at), members)
+        read.cluster.first = key
+    elif not search_cluster(graph, key, threshold_rank(graph.scale, read.at), &read.cluster, members):
+        prepare_timeline(graph)
+        return read_cluster(table, found, read, members)
+    return True
+
+
+cdef object ask_cluster(KeyTable table, Found* found, void* call):
+    cdef Read* read = <Read*>call
+    cdef Array numbers = None if <object>read.keys is None else new_integers(0)
+    if not read_cluster(table, found, read, numbers if read.names_all else None):
+        return no_id
+    if read.names_all:
+        sort_numbers(numbers)
+    elif numbers is not None:
+        append_integer(numbers, read.cluster.first)
+    if numbers is not None:
+        table.gather(numbers, <Array>read.keys)
+
+
+cdef int32_t cluster_size(KeyTable table, object key, Time at, Array named, bint names_all) except -1:
+    """Unless `named` is None, it gets the cluster's first key, or all in order."""
+    cdef Read read
+    read.at, read.keys, read.names_all = at, <PyObject*>named, names_all
+    perform(table, ask_cluster, &read, 0, key, no_id, no_id)
+    return read.cluster.size
+
+
+cdef int64_t count_components(KeyTable table, Time at) except -1:
+    cdef Graph* graph = graph_of(table)
+    with cython.critical_section(table.owner):
+        if at.sort == UNSETTLED:
+            prepare_spanning(graph)
+            return table.live - graph.spanning.bonds
+        prepare_timeline(graph)
+        return table.live - steps_at(&graph.timeline, threshold_rank(graph.scale, at))
+
+
+cdef Array labels_of(KeyTable table, Time at, int64_t max_size, Array numbers):
+    """Needs the timeline. For those numbers, or if that is None, for the live ones."""
+    cdef Graph* graph = graph_of(table)
+    cdef Array every = new_integers(0)
+    cdef int64_t row
+    label_all(&graph.timeline, threshold_rank(graph.scale, at), max_size, every)
+    if numbers is None and table.live == table.count:
+        return every
+    numbers = table.live_numbers() if numbers is None else numbers
+    cdef Array labels = new_integers(numbers.count)
+    for row in range(numbers.count):
+        labels.items[row] = every.items[numbers.items[row]]
+    return labels
+
+
+cdef Array dense_labels(KeyTable table, Time at, Array keys):
+    """Labels as places among the live keys, which `keys` gets unless it is None."""
+    with cython.critical_section(table.owner):
+        prepare_timeline(graph_of(table))
+        labels = labels_of(table, at, INT64_MAX, None)
+        table.to_places(labels)
+        if keys is not None:
+            table.gather(table.live_numbers(), keys)
+    return labels
+
+
+cdef object ask_labels(KeyTable table, Found* found, void* call):
+    cdef Read* read = <Read*>call
+    prepare_timeline(graph_of(table))
+    if not is_current(table, found):
+        return no_id
+    labels = labels_of(table, read.at, read.max_size, None if found.batch == NULL else (<KeyBatch>found.batch).firsts)
+    table.gather(labels, <Array>read.keys)
+
+
+cdef Array label_keys(KeyTable table, Time at, int64_t max_size, KeyBatch batch):
+    """The labels of a batch, or of every key if that is None."""
+    cdef Array keys = new_integers(0)
+    cdef Read read
+    read.at, read.max_size, read.keys = at, max_size, <PyObject*>keys
+    if batch is None:
+        perform(table, ask_labels, &read, 0, no_id, no_id, no_id)
+    else:
+        perform_batch(batch, ask_labels, &read)
+    return keys

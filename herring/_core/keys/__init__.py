@@ -1,0 +1,1 @@
+"""The key table, and the one loop that finds keys, locks and checks again."""

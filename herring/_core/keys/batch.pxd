@@ -1,0 +1,52 @@
+cimport cython
+from libc.stdint cimport int64_t
+
+from herring._core.base.arrays cimport Array
+from herring._core.columns.column cimport Column
+from herring._core.keys.table cimport KeyTable
+
+
+@cython.final
+cdef class KeyBatch:
+    # The numbers of one column of keys, or of two.
+    cdef Array firsts
+    cdef Array seconds
+    cdef KeyTable table
+    # The keys themselves, as `read_ids` gives them; and for each column, a bit for each KeySort in it.
+    cdef str name
+    cdef Array us
+    cdef Array vs
+    cdef int sorts[2]
+    # The unknown keys in order of appearance, row by row; None if they are a KeyError. Until `admit`,
+    # the one with the number j here stands as ~j in the columns.
+    cdef KeyTable newcomers
+    # By number in `newcomers`: its number in `table`, or ABSENT. Others may admit it first.
+    cdef Array places
+    # The keys of `table` below this number have been looked for among the newcomers.
+    cdef int64_t seen
+    # The gaps in the table's numbers when last looked at, and whether one has opened under the batch.
+    cdef int64_t gaps
+    cdef bint is_lost
+
+    # Call this after `is_current` says no. It needs the lock to be free. Only the keys that have
+    # changed are looked up again, so that a long batch ends however busy the table is.
+    cdef int refresh(self) except -1
+    # These need the lock. `admit` follows `table.reserve(self.added())`.
+    cdef bint is_current(self, int64_t start, int64_t stop) noexcept
+    cdef int64_t added(self) noexcept
+    cdef void admit(self) noexcept
+
+
+# `vs` may be None. `name` is what a message calls `us`. The columns have been aligned.
+cdef KeyBatch find_keys(KeyTable table, str name, Array us, Array vs, bint may_admit)
+cdef KeyBatch find_columns(KeyTable table, Column us, Column vs, bint may_admit)
+# Opens both, and aligns them with `beside`, which may be None.
+cdef KeyBatch find_pairs(KeyTable table, object us, object vs, Column beside, bint may_admit)
+# These two are for a table that nothing else can reach. The second takes a pickle's list as it is.
+cdef KeyBatch admit_column(KeyTable table, Column keys)
+cdef Array admit_stored(KeyTable table, object listed)
+
+# `place` is where the key was given, for a message.
+cdef int check_spelling(KeyTable table, object key, str place) except -1
+cdef int check_pair_spelling(object u, object v) except -1
+cdef int refuse_unknown(KeyTable table, object key, str place) except -1

@@ -1,0 +1,432 @@
+"""Looking up columns of keys, a group at a time, so that their cache misses overlap as a dict's cannot."""
+
+cimport cython
+from cpython.exc cimport PyErr_CheckSignals
+from libc.stdint cimport INT64_MAX, int32_t, int64_t, uint32_t
+
+from herring._core.base.arguments cimport allow_interrupt
+from herring._core.base.arrays cimport (
+    Array,
+    Item,
+    append_integer,
+    append_reference,
+    new_integers,
+    new_references,
+    object_at,
+    references_to,
+)
+from herring._core.base.portable cimport LOOKAHEAD, prefetch, prefetch_line_from
+from herring._core.columns.column cimport PAIRED, Column, align, open_column
+from herring._core.columns.ids cimport is_usual_id, plain_id
+from herring._core.keys.table cimport (
+    ABSENT,
+    HUGE,
+    NATURAL,
+    NEGATIVE,
+    TEXT,
+    WIDE,
+    Key,
+    KeyTable,
+    Lookup,
+    admit_key,
+    find_key,
+    home_of,
+    integer_key,
+    is_live,
+    is_object,
+    key_at,
+    key_for,
+    key_object,
+    lookup_for,
+    new_key_table,
+    next_slot,
+    number_if_any,
+    sort_of,
+    tag_of,
+)
+
+cdef enum:
+    # The most keys in a group.
+    GROUP = 64
+    # As in `sorts`.
+    TEXTS = 1 << TEXT
+    INTEGERS = 1 << NEGATIVE | 1 << NATURAL | 1 << WIDE | 1 << HUGE
+
+cdef int64_t UNSOUGHT = INT64_MAX
+
+
+cdef struct Cell:
+    # Where its number goes.
+    int64_t* number
+    int64_t row
+    bint is_second
+
+
+cdef KeyBatch find_keys(KeyTable table, str name, Array us, Array vs, bint may_admit):
+    cdef KeyBatch batch = KeyBatch.__new__(KeyBatch)
+    batch.name, batch.us, batch.firsts, batch.places = name, us, new_integers(us.count), new_integers(0)
+    if vs is not None:
+        batch.vs, batch.seconds = vs, new_integers(vs.count)
+    batch.table = table
+    with cython.critical_section(table.owner):
+        table.batches += 1
+        batch.seen, batch.gaps = table.count, table.count - table.live
+    if may_admit:
+        batch.newcomers = new_key_table(table.owner)
+    search_columns(batch)
+    return batch
+
+
+cdef KeyBatch find_columns(KeyTable table, Column us, Column vs, bint may_admit):
+    cdef KeyBatch batch = find_keys(table, us.name, table.read(us), table.read(vs), may_admit)
+    if batch.places.count:
+        check_newcomers(batch)
+    return batch
+
+
+cdef KeyBatch find_pairs(KeyTable table, object us, object vs, Column beside, bint may_admit):
+    cdef Column first = open_column(us, "us", PAIRED), second = open_column(vs, "vs", PAIRED)
+    align(first, second, beside)
+    return find_columns(table, first, second, may_admit)
+
+
+cdef KeyBatch admit_column(KeyTable table, Column keys):
+    cdef KeyBatch batch = find_columns(table, keys, None, True)
+    table.reserve(batch.added())
+    batch.admit()
+    return batch
+
+
+cdef Array admit_stored(KeyTable table, object listed):
+    if type(listed) is not list:
+        raise ValueError("its keys are not a list")
+    cdef KeyBatch batch = find_keys(table, "its keys", references_to(listed), None, True)
+    cdef int64_t row
+    if batch.added() != batch.us.count:
+        raise ValueError("a key is repeated")
+    table.reserve(batch.added())
+    batch.admit()
+    for row in range(batch.us.count):
+        table.has_odd_keys = table.has_odd_keys or is_odd(object_at(batch.us, row))
+    return batch.us
+
+
+cdef bint is_odd(object key) except -1:
+    try:
+        return not is_usual_id(key) and plain_id(key, "", -1, None) is not key
+    except (ValueError, OverflowError, RecursionError):
+        return True
+
+
+cdef int search_columns(KeyBatch batch) except -1:
+    """Row by row. In a column of places, each place is sought once."""
+    cdef Array first_places = unsought_places(batch.us), second_places = unsought_places(batch.vs)
+    cdef Cell cells[GROUP]
+    cdef int64_t row, count = 0
+    for row in range(batch.us.count):
+        count += queue_cell(cells + count, batch.us, batch.firsts, first_places, row, False)
+        if batch.vs is not None:
+            count += queue_cell(cells + count, batch.vs, batch.seconds, second_places, row, True)
+        if count > GROUP - 2:
+            search_cells(batch, cells, count)
+            count = 0
+        allow_interrupt(row)
+    search_cells(batch, cells, count)
+    spread_over_rows(batch.us, first_places, batch.firsts)
+    spread_over_rows(batch.vs, second_places, batch.seconds)
+    return 0
+
+
+cdef Array unsought_places(Array column):
+    if column is None or column.distinct is None:
+        return None
+    cdef Array numbers = new_integers(column.distinct.count)
+    cdef int64_t place
+    for place in range(numbers.count):
+        numbers.items[place] = UNSOUGHT
+    return numbers
+
+
+cdef inline bint queue_cell(
+    Cell* cell, Array column, Array numbers, Array by_place, int64_t row, bint is_second
+) noexcept:
+    cdef int64_t* number = numbers.items + row if by_place is None else by_place.items + column.items[row]
+    if by_place is not None and number[0] != UNSOUGHT:
+        return False
+    cell[0], number[0] = Cell(number, row, is_second), 0
+    return True
+
+
+cdef void spread_over_rows(Array column, Array by_place, Array numbers) noexcept:
+    cdef int64_t row
+    for row in range(0 if by_place is None else column.count):
+        numbers.items[row] = by_place.items[column.items[row]]
+
+
+cdef int search_cells(KeyBatch batch, Cell* cells, int64_t count) except -1:
+    cdef Lookup lookups[GROUP]
+    cdef int64_t index = 0
+    try:
+        for index in range(count):
+            lookups[index] = lookup_for(row_key(batch.vs if cells[index].is_second else batch.us, cells[index].row))
+            batch.sorts[cells[index].is_second] |= 1 << sort_of(lookups[index].key)
+    except TypeError as error:
+        raise TypeError(f"{place_of(batch, cells[index])} cannot be an id: {error}") from None
+    prefetch_keys(batch.table, lookups, count)
+    if batch.newcomers is not None:
+        prefetch_keys(batch.newcomers, lookups, count)
+    for index in range(count):
+        find_key(batch.table, lookups + index)
+        if lookups[index].number == ABSENT:
+            cells[index].number[0] = ~newcomer_number(batch, lookups + index, cells[index])
+        else:
+            cells[index].number[0] = lookups[index].number
+    return 0
+
+
+cdef str place_of(KeyBatch batch, Cell cell):
+    return f"{'vs' if cell.is_second else batch.name}[{cell.row}]"
+
+
+cdef inline Key row_key(Array column, int64_t row) except *:
+    if column.distinct is not None:
+        column, row = column.distinct, column.items[row]
+    cdef Item* items = <Item*>column.items
+    if not column.holds_references:
+        return integer_key(items[row].integer, column.is_unsigned)
+    if row + GROUP < column.count:
+        prefetch_line_from(items[row + GROUP].reference)
+    return key_for(<object>items[row].reference)
+
+
+cdef inline void prefetch_keys(KeyTable table, Lookup* lookups, int64_t count) noexcept:
+    """The slots, then the keys that they name, then those keys' objects."""
+    cdef int32_t numbers[GROUP]
+    cdef int64_t index
+    with cython.critical_section(table.owner):
+        if table.live == 0:
+            return
+        for index in range(count):
+            prefetch(table.slots + home_of(table, lookups[index].tag))
+        for index in range(count):
+            numbers[index] = likely_number(table, lookups[index].tag)
+            if numbers[index] != ABSENT:
+                prefetch(table.keys + numbers[index])
+        for index in range(count):
+            if is_object(lookups[index].key) and numbers[index] != ABSENT:
+                prefetch_line_from(table.keys[numbers[index]].held)
+
+
+cdef inline int32_t likely_number(KeyTable table, uint32_t tag) noexcept:
+    cdef int64_t position = home_of(table, tag)
+    while table.slots[position].number != ABSENT and table.slots[position].tag != tag:
+        position = next_slot(table, position)
+    return table.slots[position].number
+
+
+cdef inline int64_t newcomer_number(KeyBatch batch, Lookup* lookup, Cell cell) except -1:
+    if batch.newcomers is None:
+        refuse_unknown(batch.table, key_object(lookup.key), place_of(batch, cell))
+    find_key(batch.newcomers, lookup)
+    if lookup.number != ABSENT:
+        return lookup.number
+    batch.newcomers.reserve(1)
+    append_integer(batch.places, ABSENT)
+    return admit_key(batch.newcomers, lookup.key, lookup.tag)
+
+
+cdef int64_t number_elsewhere(KeyTable table, int64_t number, KeyTable other) except -2:
+    """The number in another table of the key that has that number here, or ABSENT."""
+    cdef Array held = new_references()
+    cdef Lookup lookup
+    with cython.critical_section(table.owner):
+        if not is_live(table, number):
+            return ABSENT
+        lookup = lookup_for(table.keys[number])
+        append_reference(held, lookup.key.held if is_object(lookup.key) else NULL)
+    find_key(other, &lookup)
+    return lookup.number
+
+
+cdef int64_t next_removed(KeyTable table, Array numbers, int64_t start) noexcept:
+    with cython.critical_section(table.owner):
+        return first_removed(table, numbers, start, numbers.count)
+
+
+cdef inline int64_t first_removed(KeyTable table, Array numbers, int64_t index, int64_t stop) noexcept:
+    """The first place from `index` on whose key has been removed, or `stop`."""
+    while index < stop and (numbers.items[index] < 0 or is_live(table, numbers.items[index])):
+        index += 1
+    return index
+
+
+cdef int reopen_rows(KeyBatch batch, bint is_second) except -1:
+    """A key that was found and has since been removed becomes a newcomer."""
+    cdef Array numbers = batch.seconds if is_second else batch.firsts
+    cdef int64_t row = next_removed(batch.table, numbers, 0)
+    cdef Lookup lookup
+    cdef dict reopened = {}
+    while row < numbers.count:
+        if numbers.items[row] not in reopened:
+            lookup = lookup_for(row_key(batch.vs if is_second else batch.us, row))
+            newcomer = newcomer_number(batch, &lookup, Cell(NULL, row, is_second))
+            batch.places.items[newcomer] = number_elsewhere(batch.newcomers, newcomer, batch.table)
+            reopened[numbers.items[row]] = newcomer
+        numbers.items[row] = ~<int64_t>reopened[numbers.items[row]]
+        row = next_removed(batch.table, numbers, row + 1)
+    return 0
+
+
+cdef inline void number_rows(Array numbers, Array places) noexcept:
+    cdef int64_t row
+    for row in range(0 if numbers is None else numbers.count):
+        if numbers.items[row] < 0:
+            numbers.items[row] = places.items[~numbers.items[row]]
+
+
+cdef inline void admit_rows(KeyBatch batch) noexcept:
+    """In the order of the rows, which after a removal is not that of the newcomers."""
+    cdef int64_t row
+    for row in range(batch.us.count):
+        admit_newcomer(batch, ~batch.firsts.items[row])
+        if batch.vs is not None:
+            admit_newcomer(batch, ~batch.seconds.items[row])
+
+
+cdef inline void admit_newcomer(KeyBatch batch, int64_t newcomer) noexcept:
+    cdef Key* keys = batch.newcomers.keys
+    if newcomer >= 0 and batch.places.items[newcomer] == ABSENT:
+        if newcomer + LOOKAHEAD < batch.places.count:
+            prefetch(batch.table.slots + home_of(batch.table, tag_of(keys[newcomer + LOOKAHEAD])))
+        batch.places.items[newcomer] = admit_key(batch.table, keys[newcomer], tag_of(keys[newcomer]))
+
+
+@cython.final
+@cython.no_gc
+cdef class KeyBatch:
+    def __dealloc__(self):
+        if self.table is not None:
+            with cython.critical_section(self.table.owner):
+                self.table.batches -= 1
+
+    cdef int refresh(self) except -1:
+        cdef int64_t newcomer
+        if self.is_lost:
+            reopen_rows(self, False)
+            if self.vs is not None:
+                reopen_rows(self, True)
+            newcomer = next_removed(self.table, self.places, 0)
+            while newcomer < self.places.count:
+                self.places.items[newcomer] = number_elsewhere(self.newcomers, newcomer, self.table)
+                newcomer = next_removed(self.table, self.places, newcomer + 1)
+        while self.newcomers is not None and self.seen < self.table.count:
+            # A callback or another thread has admitted a key, which may be one of the newcomers.
+            newcomer = number_elsewhere(self.table, self.seen, self.newcomers)
+            if newcomer != ABSENT:
+                self.places.items[newcomer] = self.seen
+            allow_interrupt(self.seen)
+            self.seen += 1
+        return PyErr_CheckSignals()
+
+    cdef bint is_current(self, int64_t start, int64_t stop) noexcept:
+        """For those rows alone, so that a batch that works in stretches does not look at all of them each time."""
+        if self.gaps != self.table.count - self.table.live:
+            self.is_lost = (
+                first_removed(self.table, self.firsts, start, stop) < stop
+                or (self.seconds is not None and first_removed(self.table, self.seconds, start, stop) < stop)
+                or first_removed(self.table, self.places, 0, self.places.count) < self.places.count
+            )
+            if not self.is_lost and stop - start == self.firsts.count:
+                self.gaps = self.table.count - self.table.live
+        return not self.is_lost and (self.seen == self.table.count or self.added() == 0)
+
+    cdef int64_t added(self) noexcept:
+        cdef int64_t newcomer, count = 0
+        for newcomer in range(self.places.count):
+            count += self.places.items[newcomer] == ABSENT
+        return count
+
+    cdef void admit(self) noexcept:
+        if self.places.count:
+            admit_rows(self)
+            number_rows(self.firsts, self.places)
+            number_rows(self.seconds, self.places)
+
+
+# An integer and the string that spells it are two keys. But where all of one column are of the one sort, and
+# all that they meet of the other, one table was read as text and another as numbers.
+
+cdef int sorts_in(KeyTable table) noexcept:
+    cdef int sort, sorts = 0
+    for sort in range(sizeof(table.counts) // sizeof(int64_t)):
+        sorts |= (table.counts[sort] > 0) << sort
+    return sorts
+
+
+cdef inline bint are_opposite(int sorts, int others) noexcept:
+    cdef int integers = sorts if others == TEXTS else others if sorts == TEXTS else 0
+    return integers != 0 and not integers & ~INTEGERS
+
+
+cdef list spellings(object key, KeyTable table):
+    """What could stand for it in the table."""
+    cdef list twins = []
+    cdef int length
+    if type(key) is str and len(key) < 64 and key.isascii() and key.removeprefix("-").isdecimal():
+        twins.append(int(key))
+    elif type(key) is int and key.bit_length() < 200:
+        twins.append(str(key))
+        for length in range(64 if table is not None and table.padded_lengths else 0):
+            if table.padded_lengths >> length & 1:
+                twins.append(twins[0].zfill(length))
+    return twins
+
+
+cdef int refuse_twins(object key, object twin, str place) except -1:
+    raise ValueError(
+        f"{place or 'the id'} is {key!r}, beside the id {twin!r}: "
+        "give all such ids one type, or if they differ, tag them as tuples such as ('crm', 7)"
+    )
+
+
+cdef int check_spelling(KeyTable table, object key, str place) except -1:
+    if are_opposite(TEXTS if type(key) is str else INTEGERS, sorts_in(table)):
+        for twin in spellings(key, table):
+            if number_if_any(table, twin) != ABSENT:
+                refuse_twins(key, twin, place)
+    return 0
+
+
+cdef int check_pair_spelling(object u, object v) except -1:
+    text, other = (u, v) if type(u) is str else (v, u)
+    return refuse_twins(v, u, None) if type(other) is int and other in spellings(text, None) else 0
+
+
+cdef int refuse_unknown(KeyTable table, object key, str place) except -1:
+    check_spelling(table, key, place)
+    error = KeyError(key)
+    if place is not None:
+        error.add_note(f"{place} is not known: add it first, or drop such rows")
+    raise error
+
+
+cdef int check_newcomers(KeyBatch batch) except -1:
+    cdef int known = sorts_in(batch.table)
+    cdef bint meets_table = are_opposite(batch.sorts[0], known) or are_opposite(batch.sorts[1], known)
+    cdef bint meets_other = are_opposite(batch.sorts[0], batch.sorts[1])
+    cdef int64_t newcomer
+    for newcomer in range(batch.newcomers.count if meets_table or meets_other else 0):
+        key = key_at(batch.newcomers, newcomer)
+        for table in (batch.table if meets_table else None, batch.newcomers if meets_other and type(key) is str else None):
+            for twin in () if table is None else spellings(key, table):
+                if twin in table:
+                    refuse_twins(key, twin, first_place(batch, newcomer))
+        allow_interrupt(newcomer)
+    return 0
+
+
+cdef str first_place(KeyBatch batch, int64_t newcomer):
+    cdef int64_t row = 0
+    while batch.firsts.items[row] != ~newcomer and (batch.vs is None or batch.seconds.items[row] != ~newcomer):
+        row += 1
+    return place_of(batch, Cell(NULL, row, batch.firsts.items[row] != ~newcomer))

@@ -1,0 +1,170 @@
+"""A history as plain data: the payload of a pickle, and SciPy's linkage matrix."""
+
+cimport cython
+from libc.math cimport INFINITY
+from libc.stdint cimport int32_t, int64_t
+
+from herring._core.base.arguments cimport allow_interrupt
+from herring._core.base.arrays cimport Array, new_array, new_integers, pack_integers, set_count, unpack_integers
+from herring._core.base.moments cimport DATE, Moment, float_in, is_after, widened
+from herring._core.columns.times cimport (
+    UNION,
+    UNSETTLED,
+    UNWEIGHTED,
+    Time,
+    Times,
+    as_time,
+    check_other_sort,
+    moment_at,
+    moment_object,
+    pack_times,
+    unpack_times,
+)
+from herring._core.unions.dsu cimport DSUCore, new_dsu
+from herring._core.unions.history cimport History, unite
+from herring._core.unions.merges cimport (
+    NO_STEP,
+    Merge,
+    Merges,
+    catch_up,
+    merge_of,
+    root_now,
+    size_after,
+    step_time,
+)
+from herring._core.unions.reads cimport is_past, last_step, list_labels
+
+
+def payload_of(DSUCore core not None):
+    """Each element's parent or -1; each step's child; their times, then the clock unless it is -inf; values."""
+    cdef Merges* merges = &core.history.merges
+    cdef Array parents, values, children, times
+    cdef int32_t index
+    cdef Time clock
+    cdef bint has_values
+    with cython.critical_section(core):
+        clock, has_values = core.history.clock, core.history.has_values
+        parents, values = new_integers(merges.size), new_integers(merges.size * has_values)
+        children = new_integers(merges.steps)
+        times = new_array(merges.steps + <int64_t>(clock.sort != UNSETTLED), sizeof(Moment))
+        catch_up(merges)
+        for index in range(merges.size):
+            parents.items[index] = max(-1, merges.up[index])
+        for index in range(values.count):
+            values.items[index] = core.history.sets.values[index]
+        for index in range(merges.steps):
+            children.items[index], moment_at(times, index)[0] = merge_of(merges, index).child, step_time(merges, index)
+    if clock.sort != UNSETTLED:
+        moment_at(times, children.count)[0] = clock.moment
+    packed_values = pack_integers(values, 8) if has_values else None
+    return pack_integers(parents, 4), pack_integers(children, 4), pack_times(times, clock.sort), packed_values
+
+
+def restored(payload):
+    """Replays the steps."""
+    packed_parents, packed_children, packed_times, packed_values = payload
+    cdef Array parents = unpack_integers(packed_parents, 4), children = unpack_integers(packed_children, 4)
+    cdef Array values = None if packed_values is None else unpack_integers(packed_values, 8)
+    cdef Times times = unpack_times(packed_times)
+    cdef int64_t index
+    if times.moments.count != children.count + (times.sort != UNSETTLED) or times.sort == UNWEIGHTED:
+        raise ValueError("its times do not match its unions")
+    if values is not None and values.count != parents.count:
+        raise ValueError("its arrays differ in length")
+    cdef DSUCore core = new_dsu(parents.count, values)
+    for index in range(times.moments.count):
+        if is_after(core.history.clock.moment, widened(moment_at(times.moments, index)[0])):
+            raise ValueError("its times are out of order")
+        core.history.clock = Time(widened(moment_at(times.moments, index)[0]), times.sort)
+        if index < children.count:
+            replay_step(&core.history, parents, children.items[index])
+        allow_interrupt(index)
+    for index in range(parents.count):
+        if parents.items[index] != max(-1, core.history.merges.up[index]):
+            raise ValueError(f"its unions do not give element {index} its parent")
+    return core
+
+
+cdef int replay_step(History* history, Array parents, int64_t child) except -1:
+    if not (0 <= child < parents.count and 0 <= parents.items[child] < parents.count):
+        raise ValueError("a union names an element that does not exist")
+    if not unite(history, <int32_t>parents.items[child], <int32_t>child, history.clock.moment):
+        raise ValueError("a union is repeated")
+    return 0
+
+
+cdef struct Row:
+    int64_t first
+    int64_t second
+    int64_t size
+    double time
+
+
+cdef int64_t cluster_of(Merges* merges, int32_t root, int32_t step) noexcept:
+    return root if step == NO_STEP else <int64_t>merges.size + step
+
+
+cdef double height_of(Moment time) noexcept:
+    return time.nearest / 1e6 if time.form == DATE else float_in(time)
+
+
+cdef void list_rows(Merges* merges, Row* rows) noexcept:
+    cdef int32_t step
+    cdef Merge* merge
+    catch_up(merges)
+    for step in range(merges.steps):
+        merge = merge_of(merges, step)
+        rows[step].first = cluster_of(merges, merges.up[merge.child], merge.previous)
+        rows[step].second = cluster_of(merges, merge.child, merge.inner)
+        rows[step].size, rows[step].time = merge.size, height_of(step_time(merges, step))
+
+
+cdef int check_fill(History* history, Time* fill) except -1:
+    if fill == NULL:
+        count = history.merges.size - history.merges.steps
+        raise ValueError(f"{count} components are still apart: give fill=, the time at which to join them")
+    check_other_sort(history.clock.sort, fill[0], "fill", -1)
+    if is_past(&history.merges, fill.moment):
+        last = moment_object(history.merges.latest)
+        raise ValueError(f"fill is {moment_object(fill.moment)}, which is before the last merge at {last}")
+    return 0
+
+
+cdef int fill_rows(Merges* merges, Row* rows, double time) except -1:
+    """Joins what is still apart to element 0's component, in order of smallest element."""
+    cdef Array labels = new_integers(merges.size)
+    cdef int32_t element, root, step
+    cdef int64_t cluster = 0, size = 0, count = merges.steps
+    list_labels(merges, merges.steps, NULL, labels.items)
+    for element in range(merges.size):
+        if labels.items[element] == element:
+            root = root_now(merges, element)
+            step = last_step(merges, root)
+            size += size_after(merges, step)
+            if element == 0:
+                cluster = cluster_of(merges, root, step)
+            else:
+                rows[count] = Row(cluster, cluster_of(merges, root, step), size, time)
+                cluster = merges.size + count
+                count += 1
+    return 0
+
+
+def linkage_of(DSUCore core not None, fill):
+    cdef Merges* merges = &core.history.merges
+    cdef Array rows = new_array(0, sizeof(Row))
+    cdef Time time
+    cdef double first, second, highest = -INFINITY
+    if fill is not None:
+        as_time(fill, &time, UNION, "fill", -1)
+    with cython.critical_section(core):
+        set_count(rows, max(0, merges.size - 1))
+        list_rows(merges, <Row*>rows.items)
+        if merges.steps < rows.count:
+            check_fill(&core.history, NULL if fill is None else &time)
+            fill_rows(merges, <Row*>rows.items, height_of(time.moment))
+    matrix = []
+    for row in (<Row*>rows.items)[:rows.count]:
+        first, second, highest = row.first, row.second, max(highest, row.time)  # a float32 can round up
+        matrix.append([min(first, second), max(first, second), highest, <double>row.size])
+    return matrix
