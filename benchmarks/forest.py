@@ -177,24 +177,24 @@ def comparisons(size: int) -> Iterator[Comparison]:
 
 def footprints(size: int) -> Iterator[Footprint]:
     forest, nodes = shuffled_forest(SHAPES["a random tree"](size)), np.arange(size)
-    yield Footprint("as built", sys.getsizeof(forest) / size, 160)
+    yield Footprint("as built", sys.getsizeof(forest) / size, 200)
     forest.lca_many(nodes, nodes)
-    yield Footprint("with the static index", sys.getsizeof(forest) / size, 160)
+    yield Footprint("with the static index", sys.getsizeof(forest) / size, 200)
     for parent, node in spans(size, size - 1, 1):
         forest.move(node, parent)
-    yield Footprint("after n moves", sys.getsizeof(forest) / size, 160)
+    yield Footprint("after n moves", sys.getsizeof(forest) / size, 200)
     forest.lca_many(nodes, nodes)
-    yield Footprint("after n moves, with the static index", sys.getsizeof(forest) / size, 160)
+    yield Footprint("after n moves, with the static index", sys.getsizeof(forest) / size, 200)
     for node in range(size - size // 17, size):
         forest.remove(node)
     forest.lca_many(nodes[: size // 2], nodes[: size // 2])
     yield Footprint(
-        "the same, with the most gaps that removals can leave", sys.getsizeof(forest) / len(forest), 160
+        "the same, with the most gaps that removals can leave", sys.getsizeof(forest) / len(forest), 200
     )
     for node in range(size // 10, size - size // 17):
         forest.remove(node)
     yield Footprint(
-        "for each node left, once nine in ten are removed", sys.getsizeof(forest) / len(forest), 160
+        "for each node left, once nine in ten are removed", sys.getsizeof(forest) / len(forest), 200
     )
 
 

@@ -9,7 +9,8 @@ from libc.math cimport fabs, isfinite
 from libc.stdint cimport int64_t
 
 from herring._core.base.arguments cimport spelled, subscripted
-from herring._core.base.portable cimport read_small_int
+from herring._core.base.portable cimport EXACT_LIMIT, read_small_int
+from herring._core.base.wide cimport Wide
 
 
 cdef inline object numpy_kind(object given):
@@ -68,12 +69,13 @@ cdef inline double exact_amount(object integer, str name, int64_t row) except? -
     return integer
 
 
-cdef inline object amount_object(double amount, bint has_floats):
+cdef inline object amount_object(Wide total, bint has_floats):
     """An amount, or a sum of them, as the caller gets it."""
+    cdef double amount = total.high + total.low
     if not isfinite(amount):
         raise OverflowError("the sum is too large for a float, or a partial sum is")
-    if not has_floats and fabs(amount) >= <int64_t>1 << 53:
-        return PyLong_FromDouble(amount)
+    if not has_floats and fabs(amount) >= EXACT_LIMIT:
+        return PyLong_FromDouble(total.high) + PyLong_FromDouble(total.low)
     if not has_floats and <int64_t>amount == amount:
         return <int64_t>amount
     return amount

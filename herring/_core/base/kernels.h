@@ -72,7 +72,9 @@ typedef union {
     struct {
         int64_t high, low;
     } exact;
-    double real;
+    struct {
+        double real, rest;
+    } floating;
 } herring_sum;
 
 typedef struct {
@@ -102,18 +104,9 @@ HERRING_KERNEL(herring_summarise, (herring_summary *summary, const int64_t *item
 /* Turns a float's bits into its rank, an integer that orders as the float does, and back. */
 static inline int64_t herring_flip_negative(int64_t word) { return word < 0 ? word ^ INT64_MAX : word; }
 
-static inline int64_t herring_float_rank(double number) {
-    int64_t bits;
-    memcpy(&bits, &number, sizeof bits);
-    return herring_flip_negative(bits);
-}
+static inline int64_t herring_float_rank(double number) { return herring_flip_negative(herring_float_bits(number)); }
 
-static inline double herring_ranked_float(int64_t rank) {
-    int64_t bits = herring_flip_negative(rank);
-    double number;
-    memcpy(&number, &bits, sizeof number);
-    return number;
-}
+static inline double herring_ranked_float(int64_t rank) { return herring_bits_float(herring_flip_negative(rank)); }
 
 /* A compiler may not reorder a sum of floats, so the lanes are spelled out. */
 #define HERRING_LANES 8
@@ -135,7 +128,7 @@ static inline void herring_summarise_floats_loop(herring_summary *summary, const
     herring_summarise_loop(&as_integers, ranks, count);
     summary->least = as_integers.least;
     summary->most = as_integers.most;
-    herring_sum_floats_loop(&summary->sum.real, ranks, count);
+    herring_sum_floats_loop(&summary->sum.floating.real, ranks, count);
 }
 HERRING_KERNEL(herring_summarise_floats, (herring_summary *summary, const int64_t *ranks, Py_ssize_t count),
                (summary, ranks, count))

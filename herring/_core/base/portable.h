@@ -12,6 +12,21 @@
 #define HERRING_BUILTINS 0
 #endif
 
+/* A double holds every integer up to this. */
+#define HERRING_EXACT_LIMIT (INT64_C(1) << 53)
+
+static inline int64_t herring_float_bits(double number) {
+    int64_t bits;
+    memcpy(&bits, &number, sizeof bits);
+    return bits;
+}
+
+static inline double herring_bits_float(int64_t bits) {
+    double number;
+    memcpy(&number, &bits, sizeof number);
+    return number;
+}
+
 static inline int herring_count_ones(uint64_t word) {
     word -= (word >> 1) & UINT64_C(0x5555555555555555);
     word = (word & UINT64_C(0x3333333333333333)) + ((word >> 2) & UINT64_C(0x3333333333333333));

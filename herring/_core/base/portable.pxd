@@ -8,7 +8,10 @@ cdef enum:
 
 cdef extern from "portable.h":
     const bint LITTLE_ENDIAN_HOST "PY_LITTLE_ENDIAN"
+    const int64_t EXACT_LIMIT "HERRING_EXACT_LIMIT"
 
+    int64_t float_bits "herring_float_bits" (double number) noexcept
+    double bits_float "herring_bits_float" (int64_t bits) noexcept
     int count_ones "herring_count_ones" (uint64_t word) noexcept
     int lowest_bit "herring_lowest_bit" (uint64_t word) noexcept
     int highest_bit "herring_highest_bit" (uint64_t word) noexcept

@@ -9,6 +9,7 @@ from libc.stdint cimport INT64_MAX, int32_t, int64_t
 from herring._core.base.arguments cimport refuse_bound
 from herring._core.base.arrays cimport Array, Item, append_integer, new_integers, new_item
 from herring._core.base.key_table cimport ABSENT, KeyTable, Lookup, admit_sought, gather_keys
+from herring._core.base.wide cimport Wide
 from herring._core.forest.brackets cimport LENGTH, VALUE, Profile
 from herring._core.forest.changes cimport (
     close_node_gaps,
@@ -21,6 +22,7 @@ from herring._core.forest.changes cimport (
     unbracket,
 )
 from herring._core.forest.outlines cimport line_at, list_lines
+from herring._core.forest.running cimport Running, plus, settled
 from herring._core.forest.stills cimport Still, count_queries, drop_still, still_distance, still_lca
 from herring._core.forest.tour cimport (
     CLOSING,
@@ -36,7 +38,6 @@ from herring._core.forest.tour cimport (
     position_of,
     position_of_index,
     profile_of,
-    signed_rightly,
 )
 
 
@@ -56,6 +57,7 @@ cdef struct Call:
     PyObject* given
     double amounts[2]
     bint has_floats[2]
+    Wide total
     # A node in the result, with a reference for the caller; or NULL.
     PyObject* found
     # Borrowed Arrays for longer results, or NULL.
@@ -90,8 +92,8 @@ cdef inline bint give_node(KeyTable table, Call* call, int64_t node) noexcept:
     return node != NO_NODE
 
 
-cdef inline bint give_amount(Woods* woods, Call* call, int column, double amount) noexcept:
-    call.amounts[0] = signed_rightly(&woods.tour, column, amount)
+cdef inline bint give_amount(Woods* woods, Call* call, int column, Wide total) noexcept:
+    call.total = total
     call.has_floats[0] = woods.tour.has_float_lengths if column == LENGTH else woods.tour.has_float_values
     return True
 
@@ -135,7 +137,8 @@ cdef inline bint ask_sum(Woods* woods, KeyTable _table, Call* call) except -1:
 
 cdef inline bint ask_amount(Woods* woods, KeyTable _table, Call* call) except -1:
     """`integer` is the column."""
-    return give_amount(woods, call, call.integer, amount_of(&woods.tour, node_of(call, 0), call.integer))
+    cdef double amount = amount_of(&woods.tour, node_of(call, 0), call.integer)
+    return give_amount(woods, call, call.integer, Wide(amount, 0))
 
 
 cdef inline bint ask_is_ancestor(Woods* woods, KeyTable _table, Call* call) except -1:
@@ -149,7 +152,7 @@ cdef inline int64_t common_ancestor(Woods* woods, int64_t u, int64_t v) noexcept
     return node_at_position(tour, lca_at(tour, position_of(tour, u, OPENING), position_of(tour, v, OPENING)))
 
 
-cdef inline bint measure_path(Woods* woods, int64_t u, int64_t v, double* distance) noexcept:
+cdef inline bint measure_path(Woods* woods, int64_t u, int64_t v, Running* distance) noexcept:
     cdef Tour* tour = &woods.tour
     if woods.still.spots != NULL:
         return still_distance(&woods.still, u, v, distance)
@@ -162,18 +165,19 @@ cdef inline bint ask_lca(Woods* woods, KeyTable table, Call* call) except -1:
 
 
 cdef inline bint ask_distance(Woods* woods, KeyTable table, Call* call) except -1:
-    cdef double distance = 0
+    cdef Running distance
     count_queries(&woods.still, &woods.tour, table.count, 1)
     is_joined = measure_path(woods, node_of(call, 0), node_of(call, 1), &distance)
-    return is_joined and give_amount(woods, call, LENGTH, distance)
+    return is_joined and give_amount(woods, call, LENGTH, settled(distance))
 
 
 cdef inline bint ask_path_sum(Woods* woods, KeyTable _table, Call* call) except -1:
     cdef int32_t u = opening(woods, call, 0), v = opening(woods, call, 1), top = lca_at(&woods.tour, u, v)
     if top < 0:
         return False
-    cdef double down = profile_of(&woods.tour, top + 1, v + 1).path_value
-    return give_amount(woods, call, VALUE, profile_of(&woods.tour, top, u + 1).path_value + down)
+    cdef Running up = profile_of(&woods.tour, top, u + 1).path_value
+    cdef Running down = profile_of(&woods.tour, top + 1, v + 1).path_value
+    return give_amount(woods, call, VALUE, settled(plus(up, down)))
 
 
 cdef inline bint ask_path(Woods* woods, KeyTable table, Call* call) except -1:

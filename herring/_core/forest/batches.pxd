@@ -10,9 +10,23 @@ from herring._core.base.arrays cimport Array, append_reference
 from herring._core.base.key_batch cimport KeyBatch
 from herring._core.base.key_table cimport KeyEntry, KeyTable, key_at
 from herring._core.base.portable cimport LOOKAHEAD
+from herring._core.base.wide cimport Wide
 from herring._core.forest.actions cimport Woods, common_ancestor, measure_path
+from herring._core.forest.running cimport Running, settled
 from herring._core.forest.stills cimport count_queries, prefetch_still
 from herring._core.forest.tour cimport NO_NODE
+
+
+cdef inline double distance_in_row(Woods* woods, int64_t u, int64_t v, int64_t row) except? -1:
+    cdef Running path
+    if not measure_path(woods, u, v, &path):
+        return NAN
+    cdef Wide distance = settled(path)
+    if not isfinite(distance.high):
+        raise OverflowError(f"the distance between us[{row}] and vs[{row}] is too large for a float")
+    if distance.low and not woods.tour.has_float_lengths:
+        raise OverflowError(f"a float would round the distance between us[{row}] and vs[{row}]: use distance")
+    return distance.high
 
 
 cdef inline int answer_rows(
@@ -22,19 +36,17 @@ cdef inline int answer_rows(
     cdef int64_t* us = batch.firsts.items
     cdef int64_t* vs = batch.seconds.items
     cdef int64_t tops[SIGNAL_INTERVAL]
-    cdef double* distances = <double*>answers.items
+    cdef bint is_measuring = not answers.holds_references
     cdef int64_t row
     for row in range(start, stop):
         if woods.still.spots != NULL and row + 2 * LOOKAHEAD < stop:
-            prefetch_still(&woods.still, us[row + 2 * LOOKAHEAD], us[row + LOOKAHEAD])
-            prefetch_still(&woods.still, vs[row + 2 * LOOKAHEAD], vs[row + LOOKAHEAD])
-        if answers.holds_references:
+            prefetch_still(&woods.still, us[row + 2 * LOOKAHEAD], us[row + LOOKAHEAD], is_measuring)
+            prefetch_still(&woods.still, vs[row + 2 * LOOKAHEAD], vs[row + LOOKAHEAD], is_measuring)
+        if is_measuring:
+            (<double*>answers.items)[row] = distance_in_row(woods, us[row], vs[row], row)
+        else:
             tops[row - start] = common_ancestor(woods, us[row], vs[row])
-        elif not measure_path(woods, us[row], vs[row], &distances[row]):
-            distances[row] = NAN
-        elif not isfinite(distances[row]):
-            raise OverflowError(f"the distance between us[{row}] and vs[{row}] is too large for a float")
-    return append_tops(batch.table, tops, stop - start, answers) if answers.holds_references else 0
+    return 0 if is_measuring else append_tops(batch.table, tops, stop - start, answers)
 
 
 cdef inline int append_tops(KeyTable table, const int64_t* tops, int64_t count, Array answers) except -1:

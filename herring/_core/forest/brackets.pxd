@@ -1,12 +1,14 @@
 # The kind of element in a forest's Euler tour. Each node is two brackets, with its subtree between them.
 #
-# An opening bracket has its node's length and value, and a closing one has them negated. So a prefix adds up
-# the nodes that are open at its end, which are a path from a root.
+# Both have their node's length and value, which an opening bracket adds and a closing one takes off. So a
+# prefix adds up the nodes that are open at its end, which are a path from a root.
 
 from libc.stdint cimport int32_t, int64_t, uintptr_t
-from libc.string cimport memcpy
 
 from herring._core.base.arrays cimport Item
+from herring._core.base.portable cimport bits_float, float_bits
+from herring._core.base.wide cimport Wide, accumulate, wide_sum
+from herring._core.forest.running cimport Running, no_terms, plus, take_term
 from herring._core.sequence.kind cimport Kind, plain_kind, set_nothing
 from herring._core.sequence.node cimport Node, Stretch, column_of
 
@@ -24,23 +26,24 @@ cdef struct Profile:
     # Opening brackets less closing ones: in all, and in the prefix that has the fewest, which may be empty.
     int32_t rise
     int32_t lowest
-    double length
-    double length_at_lowest
-    double path_value
+    Running length
+    Running length_at_lowest
+    Running path_value
     # Of the opening brackets alone.
-    double value
+    Wide value
 
 
-cdef inline double amount_in(Item item) noexcept:
-    cdef double amount = 0
-    memcpy(&amount, &item, sizeof(double))
-    return amount
+cdef inline Profile no_brackets() noexcept:
+    return Profile(0, 0, 0, no_terms(), no_terms(), no_terms(), Wide(0, 0))
 
 
-cdef inline Item amount_item(double amount) noexcept:
-    cdef Item item
-    memcpy(&item, &amount, sizeof(double))
-    return item
+cdef inline double amount_in(Stretch bracket, int column) noexcept:
+    return bits_float(column_of(bracket, column).integer)
+
+
+cdef inline void write_amount(Stretch bracket, int column, double amount) noexcept:
+    """Adding 0 turns -0 into 0, so that equal amounts have equal bits."""
+    column_of(bracket, column).integer = float_bits(amount + 0.0)
 
 
 cdef inline bint closes(Item token) noexcept:
@@ -56,15 +59,15 @@ cdef inline void summarise_brackets(void* summary, Stretch stretch) noexcept:
     cdef Item* tokens = column_of(stretch, TOKEN)
     cdef Item* lengths = column_of(stretch, LENGTH)
     cdef Item* values = column_of(stretch, VALUE)
-    cdef Profile profile = Profile(0, 0, 0, 0, 0, 0, 0)
+    cdef Profile profile = no_brackets()
     cdef int32_t index
-    cdef Item value
+    cdef int64_t is_closing
     for index in range(stretch.count):
-        value.integer = values[index].integer * (1 - closes(tokens[index]))
-        profile.rise += 1 - 2 * closes(tokens[index])
-        profile.length += amount_in(lengths[index])
-        profile.path_value += amount_in(values[index])
-        profile.value += amount_in(value)
+        is_closing = closes(tokens[index])
+        profile.rise += 1 - 2 * is_closing
+        take_term(&profile.length, lengths[index].integer, is_closing)
+        take_term(&profile.path_value, values[index].integer, is_closing)
+        accumulate(&profile.value, bits_float(values[index].integer & (is_closing - 1)))
         if profile.rise < profile.lowest:
             profile.lowest, profile.length_at_lowest = profile.rise, profile.length
     profile.opened = (stretch.count + profile.rise) // 2
@@ -75,12 +78,12 @@ cdef inline void combine_profiles(void* total, const void* first, const void* se
     cdef Profile joined = (<Profile*>first)[0], other = (<Profile*>second)[0]
     if joined.rise + other.lowest < joined.lowest:
         joined.lowest = joined.rise + other.lowest
-        joined.length_at_lowest = joined.length + other.length_at_lowest
+        joined.length_at_lowest = plus(joined.length, other.length_at_lowest)
     joined.opened += other.opened
     joined.rise += other.rise
-    joined.length += other.length
-    joined.path_value += other.path_value
-    joined.value += other.value
+    joined.length = plus(joined.length, other.length)
+    joined.path_value = plus(joined.path_value, other.path_value)
+    joined.value = wide_sum(joined.value, other.value)
     (<Profile*>total)[0] = joined
 
 
@@ -93,7 +96,7 @@ cdef inline void note_homes(Node* block, Stretch stretch) noexcept:
 cdef inline Kind bracket_kind() noexcept:
     """Blocks are small, since finding a bracket scans one, and moving one writes to its home."""
     cdef Kind kind = plain_kind()
-    cdef Profile nothing = Profile(0, 0, 0, 0, 0, 0, 0)
+    cdef Profile nothing = no_brackets()
     set_nothing(&kind, &nothing, sizeof(Profile))
     kind.columns, kind.usual_block_limit = COLUMNS, 64
     kind.summarise, kind.combine, kind.arrive = summarise_brackets, combine_profiles, note_homes

@@ -5,7 +5,7 @@ from libc.stdint cimport int32_t, int64_t
 from herring._core.base.arrays cimport Array, Item, append_integer, new_array, new_integers
 from herring._core.base.key_table cimport KeyTable, list_dense_numbers
 from herring._core.base.memory cimport free_array, roomy, try_resize
-from herring._core.forest.brackets cimport COLUMNS, LENGTH, VALUE, amount_item, closes, note_homes
+from herring._core.forest.brackets cimport COLUMNS, LENGTH, closes, note_homes, write_amount
 from herring._core.forest.tour cimport (
     CLOSING,
     OPENING,
@@ -17,7 +17,6 @@ from herring._core.forest.tour cimport (
     check_node_count,
     node_at_position,
     node_in,
-    note_amount,
     position_of,
     token_for,
     write_bracket,
@@ -33,7 +32,7 @@ from herring._core.sequence.edits cimport (
     take_apart,
 )
 from herring._core.sequence.elements cimport no_elements, room_for
-from herring._core.sequence.node cimport BLOCK_STALE, Node, Stretch, column_of, part_of, slots
+from herring._core.sequence.node cimport BLOCK_STALE, Node, Stretch, part_of, slots
 from herring._core.sequence.slices cimport require
 from herring._core.sequence.tree cimport spread_growth
 from herring._core.sequence.walks cimport copy_range, free_tree
@@ -91,10 +90,7 @@ cdef inline int insert_leaf(
         require(move_homes(tour, roomy(node + 8, node), NULL))
     for side in range(2):
         write_bracket(part_of(pair, side, 1), token_for(tour.homes, node, side), length, value)
-    require(insert_stretch(&tour.brackets, position, pair))
-    note_amount(tour, LENGTH, length)
-    note_amount(tour, VALUE, value)
-    return 0
+    return require(insert_stretch(&tour.brackets, position, pair))
 
 
 cdef inline int move_range(Tour* tour, int32_t start, int32_t stop, int32_t position) except -1:
@@ -106,9 +102,8 @@ cdef inline int move_range(Tour* tour, int32_t start, int32_t stop, int32_t posi
 
 cdef inline void set_amount(Tour* tour, int64_t node, int column, double amount) noexcept:
     cdef int side
-    note_amount(tour, column, amount)
     for side in range(2):
-        column_of(bracket_of(tour, node, side), column)[0] = amount_item(-amount if side else amount)
+        write_amount(bracket_of(tour, node, side), column, amount)
         tour.homes[node].blocks[side].flags |= BLOCK_STALE
         spread_growth(tour.homes[node].blocks[side], 0)
 

@@ -9,11 +9,11 @@ from herring._core.forest.brackets cimport COLUMNS, LENGTH, amount_in, closes, h
 from herring._core.forest.tour cimport Tour, amount_of, node_in, position_of
 from herring._core.sequence.checks cimport check_subtree
 from herring._core.sequence.edits cimport element_at
-from herring._core.sequence.node cimport Stretch, column_of
+from herring._core.sequence.node cimport Stretch
 
 
 cdef inline int check_woods(Woods* woods, KeyTable table) except -1:
-    """Brackets nest, each pair is a live id's, their amounts cancel, and their homes are right."""
+    """Brackets nest, each pair is a live id's, their amounts agree, and their homes are right."""
     cdef Tour* tour = &woods.tour
     cdef Array unclosed = new_integers(0)
     cdef int32_t position
@@ -35,7 +35,7 @@ cdef inline int check_woods(Woods* woods, KeyTable table) except -1:
         assert unclosed.count and unclosed.items[unclosed.count - 1] == node
         unclosed.count -= 1
         for column in range(LENGTH, COLUMNS):
-            assert amount_in(column_of(bracket, column)[0]) == -amount_of(tour, node, column)
+            assert amount_in(bracket, column) == amount_of(tour, node, column)
     assert unclosed.count == 0
     if woods.still.spots != NULL:
         assert woods.still.numbers == table.count and woods.still.count == table.live + 1

@@ -1,11 +1,14 @@
 # A forest's lines as the columns of a table or a pickle, and a pickle's amounts read back.
 
-from libc.stdint cimport int64_t
+from libc.math cimport fabs, isfinite
+from libc.stdint cimport INT64_MAX, INT64_MIN, int64_t
 
-from herring._core.base.amounts cimport check_finite
+from herring._core.base.amounts cimport amount_object, check_finite
 from herring._core.base.arguments cimport check_same_length
-from herring._core.base.arrays cimport Array, new_integers, unpack_integers
+from herring._core.base.arrays cimport Array, new_array, new_integers, unpack_integers
 from herring._core.base.columns cimport numpy_array
+from herring._core.base.portable cimport EXACT_LIMIT, float_bits
+from herring._core.base.wide cimport Wide, wide_sum
 from herring._core.forest.outlines cimport Line, line_at
 from herring._core.forest.tour cimport NO_NODE
 
@@ -19,31 +22,42 @@ cdef inline tuple line_columns(Array lines):
     for row in range(lines.count):
         line = line_at(lines, row)
         parents.items[row] = row if line.parent == NO_NODE else line.parent
-        # Adding 0 turns -0 into 0, so that equal amounts have equal bytes.
-        (<double*>lengths.items)[row], (<double*>values.items)[row] = line.length + 0.0, line.value + 0.0
+        lengths.items[row], values.items[row] = float_bits(line.length), float_bits(line.value)
     return parents, lengths, values
 
 
-cdef inline Array add_up(Array parents, Array amounts, bint is_downward):
-    """For lines in preorder: each one's total over its path, without the root; or over its subtree."""
-    cdef Array sums = new_integers(parents.count)
-    cdef double* totals = <double*>sums.items
-    cdef int64_t row
-    for row in range(parents.count):
-        totals[row] = 1 if amounts is None else (<double*>amounts.items)[row]
-        if is_downward:
-            totals[row] = 0 if parents.items[row] == row else totals[parents.items[row]] + totals[row]
-    for row in range(-1 if is_downward else parents.count - 1, -1, -1):
-        if parents.items[row] != row:
-            totals[parents.items[row]] += totals[row]
-    return sums
-
-
 cdef inline object amount_array(Array amounts, bint has_floats):
-    array = numpy_array(amounts, "float64")
-    if not (abs(array) < (float("inf") if has_floats else 2.0 ** 63)).all():
-        raise OverflowError(f"a sum is too large for {'a float' if has_floats else '64 bits'}")
-    return array if has_floats else array.astype("int64")
+    return numpy_array(amounts, "float64").astype("float64" if has_floats else "int64", copy=False)
+
+
+cdef inline int64_t total_word(Wide total, bint has_floats) except? -1:
+    if not isfinite(total.high):
+        raise OverflowError("a sum is too large for a float")
+    if has_floats:
+        return float_bits(total.high)
+    if fabs(total.high) < EXACT_LIMIT:
+        return <int64_t>total.high
+    integer = amount_object(total, False)
+    if not INT64_MIN <= integer <= INT64_MAX:
+        raise OverflowError("a sum is too large for 64 bits")
+    return integer
+
+
+cdef inline object add_up(Array parents, Array amounts, bint is_downward, bint has_floats):
+    """For lines in preorder: each one's total over its path, without the root; or over its subtree."""
+    cdef Array room = new_array(parents.count, sizeof(Wide)), words = new_integers(parents.count)
+    cdef Wide* totals = <Wide*>room.items
+    cdef int64_t row, parent
+    for row in range(parents.count):
+        parent = parents.items[row]
+        totals[row] = Wide(1 if amounts is None else (<double*>amounts.items)[row], 0)
+        if is_downward:
+            totals[row] = Wide(0, 0) if parent == row else wide_sum(totals[parent], totals[row])
+    for row in range(parents.count - 1, -1, -1):
+        words.items[row], parent = total_word(totals[row], has_floats), parents.items[row]
+        if not is_downward and parent != row:
+            totals[parent] = wide_sum(totals[parent], totals[row])
+    return numpy_array(words, "float64" if has_floats else "int64")
 
 
 cdef inline Array unpack_amounts(object packed, int64_t count, object has_floats):
@@ -53,6 +67,6 @@ cdef inline Array unpack_amounts(object packed, int64_t count, object has_floats
     for row in range(count):
         amount = <object>(<double*>amounts.items)[row]
         check_finite(amount, "its amounts", row)
-        if has_floats is not True and not (amount.is_integer() and abs(amount) <= 2.0 ** 53):
+        if has_floats is not True and not (amount.is_integer() and abs(amount) <= EXACT_LIMIT):
             raise ValueError(f"its amounts[{row}] is {amount}, but must be an exact integer")
     return amounts

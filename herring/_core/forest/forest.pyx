@@ -182,7 +182,7 @@ cdef object amount_result(Keyed forest, Action action, int column, object first,
     cdef Call call = new_call(column)
     if not perform(forest, action, &call, first, second, None):
         return None
-    return amount_object(call.amounts[0], call.has_floats[0])
+    return amount_object(call.total, call.has_floats[0])
 
 
 cdef Array list_nodes(Keyed forest, Action action, Call* call, object first, object second, Array lines):
@@ -338,8 +338,8 @@ cdef class ForestCore(Keyed):
     def distance_many(self, us, vs):
         """The `distance` between `us[i]` and `vs[i]` for each row i, as a NumPy array of floats.
 
-        NaN where they are in different trees. For each row, O(log n), and O(1) amortised in a large batch or
-        once edits have stopped for a while.
+        NaN where they are in different trees, and `OverflowError` for an integer that a float would round.
+        For each row, O(log n), and O(1) amortised in a large batch or once edits have stopped for a while.
         """
         return numpy_array(answer_columns(self, us, vs, False), "float64")
 
@@ -488,12 +488,12 @@ cdef class ForestCore(Keyed):
         return {
             "id": ids,
             "parent": ids[numpy_array(parents, "int64")],
-            "depth": amount_array(add_up(parents, None, True), False),
+            "depth": add_up(parents, None, True, False),
             "length": amount_array(lengths, call.has_floats[0]),
-            "root_distance": amount_array(add_up(parents, lengths, True), call.has_floats[0]),
+            "root_distance": add_up(parents, lengths, True, call.has_floats[0]),
             "value": amount_array(values, call.has_floats[1]),
-            "subtree_size": amount_array(add_up(parents, None, False), False),
-            "subtree_sum": amount_array(add_up(parents, values, False), call.has_floats[1]),
+            "subtree_size": add_up(parents, None, False, False),
+            "subtree_sum": add_up(parents, values, False, call.has_floats[1]),
         }
 
     def _outline(self, v, max_depth):

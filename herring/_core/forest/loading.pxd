@@ -11,7 +11,7 @@ from herring._core.base.arrays cimport Array, Item, new_array, new_integers, new
 from herring._core.base.columns cimport column_values, is_from, is_missing
 from herring._core.base.key_batch cimport KeyBatch, find_keys
 from herring._core.base.key_table cimport ABSENT, KeyTable, Lookup, find_key, start_lookup
-from herring._core.forest.brackets cimport amount_in, amount_item
+from herring._core.base.portable cimport EXACT_LIMIT, bits_float, float_bits
 from herring._core.forest.outlines cimport Line, line_at, load_tour
 from herring._core.forest.tour cimport NO_NODE, Tour, check_node_count
 
@@ -25,14 +25,14 @@ cdef inline double as_optional_amount(object given, str name, int64_t row, bint*
 
 cdef inline bint turn_into_amounts(Array words, bint are_floats, bint* has_floats) noexcept:
     """In place. False if one must be refused."""
-    cdef Item* items = <Item*>words.items
-    cdef int64_t row, limit = <int64_t>1 << 53
+    cdef int64_t row, word
     for row in range(words.count):
-        if isinf(amount_in(items[row])) if are_floats else not -limit <= items[row].integer <= limit:
+        word = words.items[row]
+        if isinf(bits_float(word)) if are_floats else not -EXACT_LIMIT <= word <= EXACT_LIMIT:
             return False
         if not are_floats:
-            items[row] = amount_item(<double>items[row].integer)
-        elif not isnan(amount_in(items[row])):
+            words.items[row] = float_bits(word)
+        elif not isnan(bits_float(word)):
             has_floats[0] = True
     return True
 
@@ -61,7 +61,7 @@ cdef inline Array read_each_amount(object values, str name, Array ids, bint* has
                 error.add_note(f"the id in that row is {object_at(ids, amounts.count)!r}")
             raise
         allow_interrupt(amounts.count)
-        (<Item*>new_item(amounts))[0] = amount_item(amount)
+        (<double*>new_item(amounts))[0] = amount
     return amounts
 
 

@@ -12,14 +12,13 @@ from herring._core.forest.tour cimport (
     Home,
     Tour,
     node_in,
-    note_amount,
     position_of,
     token_for,
     write_bracket,
 )
 from herring._core.sequence.edits cimport element_at, insert_stretch
 from herring._core.sequence.elements cimport room_for
-from herring._core.sequence.node cimport Stretch, column_of, part_of
+from herring._core.sequence.node cimport Stretch, part_of
 from herring._core.sequence.slices cimport require
 
 
@@ -46,8 +45,8 @@ cdef inline int list_lines(Tour* tour, int32_t start, int32_t stop, int64_t leve
             parent, levels = line_at(lines, parent).parent, levels + 1
             continue
         node = <int32_t>node_in(tour.homes, bracket.items[0])
-        length, value = amount_in(column_of(bracket, LENGTH)[0]), amount_in(column_of(bracket, VALUE)[0])
-        (<Line*>new_item(lines))[0] = Line(node, parent, length, value)
+        line = Line(node, parent, amount_in(bracket, LENGTH), amount_in(bracket, VALUE))
+        (<Line*>new_item(lines))[0] = line
         parent, levels = <int32_t>lines.count - 1, levels - 1
         if levels == 0:
             start = position_of(tour, node, CLOSING)
@@ -122,8 +121,6 @@ cdef inline int64_t load_tour(Tour* tour, Array lines) except -1:
 
 cdef inline void write_node(Tour* tour, Stretch brackets, int64_t node, Placing placing, Line* line) noexcept:
     cdef int side
-    note_amount(tour, LENGTH, line.length)
-    note_amount(tour, VALUE, line.value)
     for side in range(2):
         bracket = part_of(brackets, placing.position + side * (2 * placing.size - 1), 1)
         write_bracket(bracket, token_for(tour.homes, node, side), line.length, line.value)

@@ -6,7 +6,8 @@ from libc.stdint cimport int32_t, int64_t
 
 from herring._core.base.memory cimport free_array, try_resize
 from herring._core.base.portable cimport prefetch
-from herring._core.forest.brackets cimport LENGTH, amount_in, closes
+from herring._core.forest.brackets cimport LENGTH, closes
+from herring._core.forest.running cimport Running, minus, no_terms, plus, take_term
 from herring._core.forest.tour cimport NO_NODE, Tour, node_in
 from herring._core.parents.static_index cimport (
     StaticIndex,
@@ -32,7 +33,7 @@ cdef struct Still:
     int64_t numbers
     # By spot, of which there are `count`.
     int32_t* nodes
-    double* root_distances
+    Running* root_distances
     int32_t count
     # Queries on the tour since the last edit.
     int64_t queries
@@ -48,14 +49,15 @@ cdef inline void drop_still(Still* still) noexcept:
 
 
 cdef inline int64_t still_bytes(Still* still) noexcept:
-    cdef int64_t spot_bytes = sizeof(int32_t) + sizeof(double) + lca_bytes_per_node()
+    cdef int64_t spot_bytes = sizeof(int32_t) + sizeof(Running) + lca_bytes_per_node()
     return still.numbers * sizeof(int32_t) + still.count * spot_bytes
 
 
 cdef inline void list_spots(Still* still, Tour* tour, int32_t* parents) noexcept:
     cdef int32_t position, spot = 0, above = 0
     cdef Stretch bracket
-    parents[0], still.nodes[0], still.root_distances[0] = 0, NO_NODE, 0
+    cdef Running length
+    parents[0], still.nodes[0], still.root_distances[0] = 0, NO_NODE, no_terms()
     for position in range(tour.brackets.size):
         bracket = element_at(&tour.brackets, position)
         if closes(bracket.items[0]):
@@ -64,8 +66,9 @@ cdef inline void list_spots(Still* still, Tour* tour, int32_t* parents) noexcept
         spot += 1
         parents[spot], still.nodes[spot] = above, <int32_t>node_in(tour.homes, bracket.items[0])
         still.spots[still.nodes[spot]] = spot
-        length = amount_in(column_of(bracket, LENGTH)[0])
-        still.root_distances[spot] = still.root_distances[above] + length if above else 0
+        length = no_terms()
+        take_term(&length, column_of(bracket, LENGTH).integer if above else 0, False)
+        still.root_distances[spot] = plus(still.root_distances[above], length)
         above = spot
 
 
@@ -76,7 +79,7 @@ cdef inline void build_still(Still* still, Tour* tour, int64_t numbers) noexcept
     still.numbers, still.count = numbers, count
     still.spots = <int32_t*>try_resize(NULL, numbers, sizeof(int32_t))
     still.nodes = <int32_t*>try_resize(NULL, count, sizeof(int32_t))
-    still.root_distances = <double*>try_resize(NULL, count, sizeof(double))
+    still.root_distances = <Running*>try_resize(NULL, count, sizeof(Running))
     if parents != NULL and still.spots != NULL and still.nodes != NULL and still.root_distances != NULL:
         list_spots(still, tour, parents)
         build_index(&still.index, parents, count)
@@ -99,16 +102,19 @@ cdef inline int64_t still_lca(Still* still, int64_t u, int64_t v) noexcept:
     return still.nodes[indexed_lca(&still.index, still.spots[u], still.spots[v])]
 
 
-cdef inline bint still_distance(Still* still, int64_t u, int64_t v, double* distance) noexcept:
+cdef inline bint still_distance(Still* still, int64_t u, int64_t v, Running* distance) noexcept:
     """False across trees."""
     cdef int32_t first = still.spots[u], second = still.spots[v]
     cdef int32_t top = indexed_lca(&still.index, first, second)
-    cdef double* distances = still.root_distances
-    distance[0] = (distances[first] - distances[top]) + (distances[second] - distances[top])
+    cdef Running* distances = still.root_distances
+    distance[0] = plus(minus(distances[first], distances[top]), minus(distances[second], distances[top]))
     return top != 0
 
 
-cdef inline void prefetch_still(Still* still, int64_t later, int64_t sooner) noexcept:
+cdef inline void prefetch_still(Still* still, int64_t later, int64_t sooner, bint is_measuring) noexcept:
     """For two nodes that will be asked about, the second of which has been here as the first."""
     prefetch(&still.spots[later])
     prefetch(&still.index.ancestries[still.spots[sooner]])
+    if is_measuring:
+        prefetch(&still.root_distances[still.spots[sooner]].total)
+        prefetch(&still.root_distances[still.spots[sooner]].signs)

@@ -1,25 +1,23 @@
 # A forest as one Euler tour, and the queries on it. A node is known here by its number in the key table, and
 # a bracket by its *position* in the tour. No range is ever reversed.
 
-from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t, uintptr_t
 
 from herring._core.base.arrays cimport Item
 from herring._core.forest.brackets cimport (
-    COLUMNS,
     LENGTH,
     VALUE,
     Profile,
     amount_in,
-    amount_item,
-    closes,
     scan_to_ancestor,
     scan_to_index,
     skip_to_ancestor,
     skip_to_index,
+    write_amount,
 )
+from herring._core.forest.running cimport Running, minus
 from herring._core.sequence.edits cimport Sequence, item_at
-from herring._core.sequence.node cimport Node, Stretch, column_of, slots
+from herring._core.sequence.node cimport Node, Stretch, slots
 from herring._core.sequence.searches cimport Search, search_range
 from herring._core.sequence.summaries cimport range_summary
 from herring._core.sequence.tree cimport climb_from
@@ -44,22 +42,12 @@ cdef struct Tour:
     int64_t capacity
     bint has_float_lengths
     bint has_float_values
-    # By column: whether any amount was ever negative. If not, rounding must not make a total so.
-    bint has_negatives[COLUMNS]
 
 
 cdef inline int check_node_count(int64_t count) except -1:
     if count > MOST_NODES:
         raise OverflowError(f"a forest of {count} nodes is past the limit of {MOST_NODES}")
     return 0
-
-
-cdef inline void note_amount(Tour* tour, int column, double amount) noexcept:
-    tour.has_negatives[column] |= amount < 0
-
-
-cdef inline double signed_rightly(Tour* tour, int column, double total) noexcept:
-    return 0 if -INFINITY < total <= 0 and (total == 0 or not tour.has_negatives[column]) else total
 
 
 cdef inline Item token_for(Home* homes, int64_t node, int side) noexcept:
@@ -74,8 +62,8 @@ cdef inline int64_t node_in(Home* homes, Item token) noexcept:
 
 cdef inline void write_bracket(Stretch bracket, Item token, double length, double value) noexcept:
     bracket.items[0] = token
-    column_of(bracket, LENGTH)[0] = amount_item(-length if closes(token) else length)
-    column_of(bracket, VALUE)[0] = amount_item(-value if closes(token) else value)
+    write_amount(bracket, LENGTH, length)
+    write_amount(bracket, VALUE, value)
 
 
 cdef inline Stretch bracket_of(Tour* tour, int64_t node, int side) noexcept:
@@ -88,7 +76,7 @@ cdef inline Stretch bracket_of(Tour* tour, int64_t node, int side) noexcept:
 
 
 cdef inline double amount_of(Tour* tour, int64_t node, int column) noexcept:
-    return amount_in(column_of(bracket_of(tour, node, OPENING), column)[0])
+    return amount_in(bracket_of(tour, node, OPENING), column)
 
 
 cdef inline int32_t position_of(Tour* tour, int64_t node, int side) noexcept:
@@ -134,8 +122,8 @@ cdef inline int32_t lca_at(Tour* tour, int32_t u, int32_t v) noexcept:
     return ancestor_at(tour, min(u, v), -way_between(tour, u, v).lowest)
 
 
-cdef inline bint measure_between(Tour* tour, int32_t u, int32_t v, double* distance) noexcept:
+cdef inline bint measure_between(Tour* tour, int32_t u, int32_t v, Running* distance) noexcept:
     """False across trees."""
     cdef Profile way = way_between(tour, u, v)
-    distance[0] = signed_rightly(tour, LENGTH, (way.length - way.length_at_lowest) - way.length_at_lowest)
+    distance[0] = minus(minus(way.length, way.length_at_lowest), way.length_at_lowest)
     return way.lowest == 0 or -way.lowest <= depth_at(tour, min(u, v))

@@ -11,8 +11,9 @@ cdef extern from "kernels.h":
         # Of integers: high * 2^32 + low, with 0 <= low < 2^32.
         int64_t high "exact.high"
         int64_t low "exact.low"
-        # Of floats.
-        double real
+        # Of floats. Only integer weights, and totals to compare with them, keep what rounding took.
+        double real "floating.real"
+        double rest "floating.rest"
 
     ctypedef struct NumberSummary "herring_summary":
         # As they are stored, which is always as integers that order as the numbers do.
@@ -25,6 +26,9 @@ cdef struct Budget:
     # The state of a Search for where the running sum of a column passes a total.
     Sum left
     int column
+    bint has_floats
+    # With floats: how much more it would have taken to pass the element that stopped the search.
+    double shortfall
 
 
 cdef struct Arithmetic:

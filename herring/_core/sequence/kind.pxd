@@ -23,7 +23,7 @@ from herring._core.sequence.node cimport Node, Stretch
 
 cdef enum:
     MOST_COLUMNS = 4
-    MOST_SUMMARY_BYTES = 64
+    MOST_SUMMARY_BYTES = 104
 
 
 cdef union Summary:

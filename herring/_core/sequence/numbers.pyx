@@ -30,7 +30,7 @@ from herring._core.base.arrays cimport (
     read_integers,
     unpack_integers,
 )
-from herring._core.base.portable cimport read_small_int
+from herring._core.base.portable cimport EXACT_LIMIT, read_small_int
 from herring._core.sequence.arithmetic cimport Arithmetic, NumberSummary, equals_of
 from herring._core.sequence.edits cimport Sequence, apply_tag
 from herring._core.sequence.kind cimport Kind, Tag
@@ -276,7 +276,7 @@ cdef class FloatTreapCore(NumberTreapCore):
         if not read_index(given, &integer):
             return False
         stored[0] = float_rank(integer)
-        return -(<int64_t>1 << 53) <= integer <= <int64_t>1 << 53
+        return -EXACT_LIMIT <= integer <= EXACT_LIMIT
 
     cdef Array machine_words(self):
         cdef Array words = self.copy_elements()

@@ -28,15 +28,16 @@ from herring._core.base.arrays cimport (
     read_objects,
     unpack_integers,
 )
+from herring._core.base.wide cimport Wide
 from herring._core.sequence.arithmetic cimport Arithmetic
 from herring._core.sequence.blocks cimport copy_items, release_handles
 from herring._core.sequence.cursors cimport follow_edit
 from herring._core.sequence.edits cimport Sequence, element_at, open_sequence, set_root
 from herring._core.sequence.elements cimport elements_in, room_for
 from herring._core.sequence.kind cimport Kind
-from herring._core.sequence.kinds.floats cimport float_arithmetic, float_rank, ranked_float
+from herring._core.sequence.kinds.floats cimport float_rank, ranked_float
 from herring._core.sequence.kinds.objects cimport object_kind
-from herring._core.sequence.kinds.weighted cimport WEIGHT, weighted_kind
+from herring._core.sequence.kinds.weighted cimport WEIGHT, weight_arithmetic, weighted_kind
 from herring._core.sequence.node cimport Node, Stretch, column_of
 from herring._core.sequence.shared cimport register_kind, treap_lock
 from herring._core.sequence.slices cimport element_index, replace_slice
@@ -46,7 +47,7 @@ from herring._core.sequence.walks cimport free_tree, kill_all_handles, visit_ref
 
 cdef Kind* OBJECTS = register_kind(object_kind())
 cdef Kind* WEIGHTED = register_kind(weighted_kind())
-cdef Arithmetic WEIGHING = float_arithmetic()
+cdef Arithmetic WEIGHING = weight_arithmetic()
 
 
 cdef class ObjectTreapCore(TreapCore):
@@ -112,7 +113,7 @@ cdef class WeightedTreapCore(ObjectTreapCore):
         with cython.critical_section(treap_lock):
             element = element_at(&self.sequence, element_index(position, index, self.sequence.size))
             weight, has_floats = ranked_float(column_of(element, WEIGHT).integer), self.sequence.has_floats
-        return amount_object(weight, has_floats)
+        return amount_object(Wide(weight, 0), has_floats)
 
     def sum(self, start=0, stop=None, *, axis=..., out=None):
         """The sum of the weights of a range. O(log n) amortised.
@@ -158,7 +159,7 @@ cdef class WeightedTreapCore(ObjectTreapCore):
         cdef bint met_floats = False
         cdef int64_t index
         for index in range(weights.count):
-            weight = amount_object(ranked_float(weights.items[index]), has_floats)
+            weight = amount_object(Wide(ranked_float(weights.items[index]), 0), has_floats)
             column[index].integer = stored_weight(weight, &met_floats)
         if met_floats and not has_floats:
             raise ValueError("its weights should be integers")

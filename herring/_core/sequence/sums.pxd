@@ -24,6 +24,10 @@ from herring._core.sequence.shared cimport treap_lock
 from herring._core.sequence.slices cimport as_range
 from herring._core.sequence.summaries cimport range_summary, subtree_summary
 
+cdef enum:
+    # Rounding leaves at least this many bits of a running sum right.
+    SURE_BITS = 42
+
 
 cdef inline NumberSummary summary_of(Sequence* sequence, Range span) noexcept:
     """Takes no lock."""
@@ -42,26 +46,43 @@ cdef inline object sum_of(Sequence* sequence, Arithmetic* arithmetic, object sta
     return arithmetic.sum_object(&summary.sum, has_floats)
 
 
+cdef inline int32_t spend(Sequence* sequence, Arithmetic* arithmetic, Budget* budget, int side) noexcept:
+    """The first element from that side which the budget cannot pay for, or -1."""
+    cdef Search search = Search(budget, arithmetic.spend_sum, arithmetic.spend_each, side)
+    return search_range(sequence.root, 0, sequence.size, &search)
+
+
+cdef inline int32_t element_past(Sequence* sequence, Arithmetic* arithmetic, Budget budget) noexcept:
+    """For a budget that is less than the whole sum. A search rounds otherwise than `sum` does."""
+    cdef Budget trial = budget
+    cdef int32_t later, found = spend(sequence, arithmetic, &trial, 0)
+    cdef double total = budget.left.real, doubt = total / (<int64_t>1 << SURE_BITS)
+    if found < 0:  # the parts fitted where the whole did not: take the last that is not 0
+        budget.left = no_numbers().sum
+        return spend(sequence, arithmetic, &budget, 1)
+    if budget.has_floats and trial.shortfall <= doubt:  # too close to call, so `sum` decides
+        budget.left.real += doubt
+        later = spend(sequence, arithmetic, &budget, 0)
+        if later > found and summary_of(sequence, Range(0, later)).sum.real <= total:
+            return later
+    return found
+
+
 cdef inline int32_t longest_prefix(Sequence* sequence, Arithmetic* arithmetic, Sum total) except -1:
     """The most elements whose sum is within the total."""
-    cdef Budget budget
-    budget.left, budget.column = total, sequence.kind.columns - 1
-    cdef Budget trial = budget
-    cdef Search search = Search(&budget, arithmetic.spend_sum, arithmetic.spend_each, 0)
+    cdef Budget budget, trial
     cdef NumberSummary* whole
-    cdef int32_t found
     cdef Item least
     with cython.critical_section(treap_lock):
+        budget.left, budget.column = total, sequence.kind.columns - 1
+        budget.has_floats, budget.shortfall = sequence.has_floats, 0
+        trial = budget
         whole = <NumberSummary*>subtree_summary(sequence.kind, sequence.root)
         least.integer = whole.least
         if least.integer >= arithmetic.least_zero:
             if arithmetic.spend_sum(&trial, whole):
                 return sequence.size
-            found = search_range(sequence.root, 0, sequence.size, &search)
-            if found < 0:  # rounding made the parts fit where the whole did not: take the last that is not 0
-                budget.left, search.side = no_numbers().sum, 1
-                found = search_range(sequence.root, 0, sequence.size, &search)
-            return found
+            return element_past(sequence, arithmetic, budget)
     negative = sequence.kind.box(least)
     raise ValueError(f"bisect_sum needs elements that are not negative, but one is {negative}")
 

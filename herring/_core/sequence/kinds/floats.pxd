@@ -10,6 +10,7 @@ from herring._core.base.amounts cimport amount_object, as_real
 from herring._core.base.arguments cimport subscripted
 from herring._core.base.arrays cimport Item
 from herring._core.base.portable cimport read_small_int
+from herring._core.base.wide cimport Wide
 from herring._core.sequence.arithmetic cimport (
     Arithmetic,
     Budget,
@@ -65,7 +66,7 @@ cdef inline Kind float_kind() noexcept:
 
 
 cdef inline object float_sum_object(Sum* total, bint has_floats):
-    return amount_object(total.real, has_floats)
+    return amount_object(Wide(total.real, 0 if has_floats else total.rest), has_floats)
 
 
 cdef inline double clamped_real(object given, int64_t row) except? -1:
@@ -99,14 +100,16 @@ cdef inline int32_t spend_floats(void* state, Stretch stretch, bint is_backward)
     cdef Budget budget = (<Budget*>state)[0]
     cdef int64_t* ranks = &column_of(stretch, budget.column).integer
     cdef Py_ssize_t passed = 0, count = stretch.count
-    cdef double bundle = 0
+    cdef double cost = 0
     while passed + BUNDLE <= count:
-        sum_floats(&bundle, ranks + (count - BUNDLE - passed if is_backward else passed), BUNDLE)
-        if not spend_float(&budget, bundle):
+        sum_floats(&cost, ranks + (count - BUNDLE - passed if is_backward else passed), BUNDLE)
+        if not spend_float(&budget, cost):
             break
         passed += BUNDLE
     while passed < count:
-        if not spend_float(&budget, ranked_float(ranks[count - 1 - passed if is_backward else passed])):
+        cost = ranked_float(ranks[count - 1 - passed if is_backward else passed])
+        if not spend_float(&budget, cost):
+            budget.shortfall = cost - budget.left.real
             break
         passed += 1
     (<Budget*>state)[0] = budget
