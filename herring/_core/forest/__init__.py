@@ -1,1 +1,3 @@
 """Forest."""
+
+EXPORTS = ()

@@ -13,10 +13,8 @@ from herring._core.base.wide cimport Wide
 from herring._core.forest.brackets cimport LENGTH, VALUE, Profile
 from herring._core.forest.changes cimport (
     close_node_gaps,
-    cut_range,
     insert_leaf,
     list_ancestors,
-    move_range,
     set_amount,
     turn_path,
     unbracket,
@@ -39,6 +37,7 @@ from herring._core.forest.tour cimport (
     position_of_index,
     profile_of,
 )
+from herring._core.sequence.tracked cimport length_of, move_range, remove_range
 
 
 cdef struct Woods:
@@ -207,7 +206,7 @@ cdef inline bint ask_outline(Woods* woods, KeyTable table, Call* call) except -1
     """Of a subtree, or of all if the id is left out. `integer` is how many levels."""
     cdef bint is_whole = node_of(call, 0) == ABSENT
     cdef int32_t start = 0 if is_whole else opening(woods, call, 0)
-    cdef int32_t stop = woods.tour.brackets.size if is_whole else closing(woods, call, 0) + 1
+    cdef int32_t stop = length_of(&woods.tour.brackets) if is_whole else closing(woods, call, 0) + 1
     list_lines(&woods.tour, start, stop, call.integer, <Array>call.lines)
     gather_keys(table, nodes_in(<Array>call.lines), <Array>call.keys)
     call.has_floats[0], call.has_floats[1] = woods.tour.has_float_lengths, woods.tour.has_float_values
@@ -218,7 +217,7 @@ cdef inline int32_t destination(Woods* woods, Call* call) except -1:
     """Where a child of the second id goes: last, or ahead of the third."""
     cdef int32_t position
     if node_of(call, 2) == ABSENT:
-        return woods.tour.brackets.size if node_of(call, 1) == ABSENT else closing(woods, call, 1)
+        return length_of(&woods.tour.brackets) if node_of(call, 1) == ABSENT else closing(woods, call, 1)
     position = opening(woods, call, 2)
     if node_at_position(&woods.tour, ancestor_at(&woods.tour, position, 1)) != node_of(call, 1):
         place = "a root" if node_of(call, 1) == ABSENT else f"a child of {id_of(call, 1)!r}"
@@ -249,7 +248,7 @@ cdef inline bint do_move(Woods* woods, KeyTable _table, Call* call) except -1:
     cdef int32_t position = destination(woods, call)
     if start < position < stop:
         raise ValueError(f"{id_of(call, 0)!r} cannot move under {id_of(call, 1)!r}, in its own subtree")
-    move_range(&woods.tour, start, stop, position)
+    move_range(&woods.tour.brackets, start, stop, position)
     drop_still(&woods.still)
     return True
 
@@ -289,7 +288,7 @@ cdef inline bint do_prune(Woods* woods, KeyTable table, Call* call) except -1:
     cdef int64_t index
     list_lines(&woods.tour, start, stop, INT64_MAX, <Array>call.lines)
     (<Array>call.keys).reserve((stop - start) // 2)
-    cut_range(&woods.tour, start, stop)
+    remove_range(&woods.tour.brackets, start, stop)
     for index in range((stop - start) // 2):
         (<Item*>new_item(<Array>call.keys)).reference = table.remove(line_at(<Array>call.lines, index).node)
     drop_still(&woods.still)

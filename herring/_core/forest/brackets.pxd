@@ -9,8 +9,7 @@ from herring._core.base.arrays cimport Item
 from herring._core.base.portable cimport bits_float, float_bits
 from herring._core.base.wide cimport Wide, accumulate, wide_sum
 from herring._core.forest.running cimport Running, no_terms, plus, take_term
-from herring._core.sequence.kind cimport Kind, plain_kind, set_nothing
-from herring._core.sequence.node cimport Node, Stretch, column_of
+from herring._core.sequence.tracked cimport Kind, Node, Stretch, column_of, count_of, tracked_kind
 
 cdef enum:
     # The columns. A *token* is the address of the bracket's home, plus 1 if it closes. The home is where the
@@ -46,31 +45,35 @@ cdef inline void write_amount(Stretch bracket, int column, double amount) noexce
     column_of(bracket, column).integer = float_bits(amount + 0.0)
 
 
-cdef inline bint closes(Item token) noexcept:
-    return token.integer & 1
+cdef inline int64_t token_at(Stretch stretch, int32_t index) noexcept:
+    return column_of(stretch, TOKEN)[index].integer
 
 
-cdef inline Node** home_in(Item token) noexcept:
-    return <Node**><uintptr_t>(token.integer - closes(token))
+cdef inline bint closes(int64_t token) noexcept:
+    return token & 1
+
+
+cdef inline Node** home_in(int64_t token) noexcept:
+    return <Node**><uintptr_t>(token - closes(token))
 
 
 cdef inline void summarise_brackets(void* summary, Stretch stretch) noexcept:
     """Nothing here branches on a bracket's side, which is as good as random."""
-    cdef Item* tokens = column_of(stretch, TOKEN)
     cdef Item* lengths = column_of(stretch, LENGTH)
     cdef Item* values = column_of(stretch, VALUE)
     cdef Profile profile = no_brackets()
     cdef int32_t index
     cdef int64_t is_closing
-    for index in range(stretch.count):
-        is_closing = closes(tokens[index])
+    for index in range(count_of(stretch)):
+        is_closing = closes(token_at(stretch, index))
         profile.rise += 1 - 2 * is_closing
         take_term(&profile.length, lengths[index].integer, is_closing)
         take_term(&profile.path_value, values[index].integer, is_closing)
         accumulate(&profile.value, bits_float(values[index].integer & (is_closing - 1)))
         if profile.rise < profile.lowest:
-            profile.lowest, profile.length_at_lowest = profile.rise, profile.length
-    profile.opened = (stretch.count + profile.rise) // 2
+            profile.lowest = profile.rise
+            profile.length_at_lowest = profile.length
+    profile.opened = (count_of(stretch) + profile.rise) // 2
     (<Profile*>summary)[0] = profile
 
 
@@ -89,18 +92,13 @@ cdef inline void combine_profiles(void* total, const void* first, const void* se
 
 cdef inline void note_homes(Node* block, Stretch stretch) noexcept:
     cdef int32_t index
-    for index in range(stretch.count):
-        home_in(stretch.items[index])[0] = block
+    for index in range(count_of(stretch)):
+        home_in(token_at(stretch, index))[0] = block
 
 
-cdef inline Kind bracket_kind() noexcept:
-    """Blocks are small, since finding a bracket scans one, and moving one writes to its home."""
-    cdef Kind kind = plain_kind()
+cdef inline Kind* bracket_kind() except NULL:
     cdef Profile nothing = no_brackets()
-    set_nothing(&kind, &nothing, sizeof(Profile))
-    kind.columns, kind.usual_block_limit = COLUMNS, 64
-    kind.summarise, kind.combine, kind.arrive = summarise_brackets, combine_profiles, note_homes
-    return kind
+    return tracked_kind(COLUMNS, &nothing, sizeof(Profile), summarise_brackets, combine_profiles, note_homes)
 
 
 # Two searches. The state of each is how far it has still to go.
@@ -117,12 +115,12 @@ cdef inline bint skip_to_ancestor(void* state, const void* summary) noexcept:
 cdef inline int32_t scan_to_ancestor(void* state, Stretch stretch, bint _is_backward) noexcept:
     cdef int64_t left = (<int64_t*>state)[0]
     cdef int32_t passed
-    for passed in range(stretch.count):
-        left -= 1 - 2 * closes(stretch.items[stretch.count - 1 - passed])
+    for passed in range(count_of(stretch)):
+        left -= 1 - 2 * closes(token_at(stretch, count_of(stretch) - 1 - passed))
         if left == 0:
             return passed
     (<int64_t*>state)[0] = left
-    return stretch.count
+    return count_of(stretch)
 
 
 cdef inline bint skip_to_index(void* state, const void* summary) noexcept:
@@ -135,8 +133,8 @@ cdef inline bint skip_to_index(void* state, const void* summary) noexcept:
 
 cdef inline int32_t scan_to_index(void* state, Stretch stretch, bint _is_backward) noexcept:
     cdef int32_t passed
-    for passed in range(stretch.count):
-        (<int64_t*>state)[0] -= 1 - closes(stretch.items[passed])
+    for passed in range(count_of(stretch)):
+        (<int64_t*>state)[0] -= 1 - closes(token_at(stretch, passed))
         if (<int64_t*>state)[0] < 0:
             return passed
-    return stretch.count
+    return count_of(stretch)

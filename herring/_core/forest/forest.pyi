@@ -1,5 +1,5 @@
 from collections.abc import Hashable, Iterable, Iterator
-from typing import Any, Self, SupportsFloat, SupportsIndex, TypeAlias, TypeVar
+from typing import Any, Self, SupportsFloat, SupportsIndex, TypeAlias, TypeVar, final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +10,9 @@ from herring._core.base.key_table import Keyed
 _Id = TypeVar("_Id", bound=Hashable)
 _Amount: TypeAlias = SupportsFloat | SupportsIndex | None
 _Column: TypeAlias = Iterable[Any]
+
+@final
+class WoodsOwner: ...
 
 @disjoint_base
 class ForestCore(Keyed[_Id]):

@@ -8,7 +8,7 @@ from libc.stdint cimport INT64_MAX, int64_t
 from libc.string cimport memset
 
 from herring._core.base.amounts cimport amount_object
-from herring._core.base.arguments cimport as_count, as_index, check_same_length
+from herring._core.base.arguments cimport as_count, as_index
 from herring._core.base.arrays cimport (
     Array,
     append_reference,
@@ -16,21 +16,15 @@ from herring._core.base.arrays cimport (
     new_array,
     new_integers,
     new_references,
-    pack_integers,
-    unpack_places,
 )
 from herring._core.base.columns cimport (
-    OPTIONAL,
     REPEATING,
-    REQUIRED,
-    UNORDERED,
     as_id,
     id_array,
     is_usual_id,
     numpy_array,
     plain_id,
     read_ids,
-    stored_ids,
 )
 from herring._core.base.key_batch cimport find_keys
 from herring._core.base.key_table cimport (
@@ -46,74 +40,30 @@ from herring._core.base.key_table cimport (
     start_lookup,
 )
 from herring._core.base.memory cimport free_array
-from herring._core.forest.actions cimport (
-    Action,
-    Call,
-    Woods,
-    ask_amount,
-    ask_ancestor,
-    ask_depth,
-    ask_distance,
-    ask_index,
-    ask_is_ancestor,
-    ask_lca,
-    ask_node_at,
-    ask_outline,
-    ask_path,
-    ask_path_sum,
-    ask_root,
-    ask_size,
-    ask_sum,
-    do_add,
-    do_move,
-    do_prune,
-    do_remove,
-    do_reroot,
-    do_set_length,
-    do_set_value,
-    id_of,
-)
+from herring._core.forest cimport actions
+from herring._core.forest.actions cimport Action, Call, Woods, id_of
 from herring._core.forest.batches cimport answer_batch, lca_of_all
 from herring._core.forest.brackets cimport LENGTH, VALUE, bracket_kind
-from herring._core.forest.checks cimport check_woods
-from herring._core.forest.exports cimport add_up, amount_array, line_columns, unpack_amounts
-from herring._core.forest.loading cimport (
-    admit_all,
-    admit_rows,
-    as_optional_amount,
-    load_rows,
-    parent_numbers,
-    read_amounts,
-)
+from herring._core.forest.loading cimport as_optional_amount
 from herring._core.forest.outlines cimport Line
 from herring._core.forest.stills cimport drop_still, still_bytes
-from herring._core.forest.tour cimport Home, Tour
-from herring._core.sequence.edits cimport open_sequence
-from herring._core.sequence.kind cimport Kind
-from herring._core.sequence.shared cimport register_kind
-from herring._core.sequence.walks cimport count_bytes, free_tree
+from herring._core.forest.tour cimport Home
+from herring._core.sequence.tracked cimport Kind, close_sequence, open_sequence, sequence_bytes
 
-cdef Kind* BRACKETS = register_kind(bracket_kind())
+cdef Kind* BRACKETS = bracket_kind()
 
 
 @cython.final
-@cython.internal
 cdef class WoodsOwner:
     """Its lock guards the tour and the table of its ids."""
-
-    cdef Woods woods
 
     def __cinit__(self):
         open_sequence(&self.woods.tour.brackets, BRACKETS)
 
     def __dealloc__(self):
-        free_tree(self.woods.tour.brackets.root, False)
+        close_sequence(&self.woods.tour.brackets)
         free_array(self.woods.tour.homes)
         drop_still(&self.woods.still)
-
-
-cdef inline Woods* woods_of(KeyTable table) noexcept:
-    return &(<WoodsOwner>table.owner).woods
 
 
 cdef inline Call new_call(int64_t integer) noexcept:
@@ -195,7 +145,15 @@ cdef Array list_nodes(Keyed forest, Action action, Call* call, object first, obj
 cdef list ids_below(Keyed forest, object top, int64_t levels):
     """Of a subtree, its top included; or of the whole forest."""
     cdef Call call = new_call(levels)
-    return array_list(list_nodes(forest, ask_outline, &call, top, None, new_array(0, sizeof(Line))))
+    cdef Array lines = new_array(0, sizeof(Line))
+    return array_list(list_nodes(forest, actions.ask_outline, &call, top, None, lines))
+
+
+cdef object exported(Keyed forest, object export, object top, int64_t levels):
+    cdef Call call = new_call(levels)
+    cdef Array lines = new_array(0, sizeof(Line))
+    keys = list_nodes(forest, actions.ask_outline, &call, top, None, lines)
+    return export(keys, lines, call.has_floats[0], call.has_floats[1])
 
 
 cdef int give_length(Call* call, object length, str name) except -1:
@@ -229,16 +187,10 @@ cdef class ForestCore(Keyed):
         self.key_table = new_key_table(WoodsOwner())
 
     def __init__(self, ids=(), parents=(), *, lengths=None, values=None, roots=()):
-        cdef KeyTable table = new_key_table(WoodsOwner())
-        cdef Tour* tour = &woods_of(table).tour
-        cdef Array rows = read_ids(ids, "ids", REQUIRED), above = read_ids(parents, "parents", OPTIONAL)
-        if lengths is not None:
-            lengths = read_amounts(lengths, "lengths", rows, &tour.has_float_lengths)
-        if values is not None:
-            values = read_amounts(values, "values", rows, &tour.has_float_values)
-        admit_all(table, "roots", read_ids(roots, "roots", UNORDERED))
-        admit_rows(table, rows)
-        load_rows(tour, table.count - rows.count, rows, parent_numbers(table, rows, above), lengths, values)
+        from herring._core.forest.loading import load_columns
+
+        table = new_key_table(WoodsOwner())
+        load_columns(table, ids, parents, lengths, values, roots)
         self.replace(table)
 
     def __contains__(self, v):
@@ -252,21 +204,21 @@ cdef class ForestCore(Keyed):
         table = self.current()
         cdef Woods* woods = woods_of(table)
         with cython.critical_section(table.owner):
-            used = count_bytes(woods.tour.brackets.root) + woods.tour.capacity * <int64_t>sizeof(Home)
+            used = sequence_bytes(&woods.tour.brackets) + woods.tour.capacity * <int64_t>sizeof(Home)
             used += table.bytes_used() + still_bytes(&woods.still)
         return type(self).__basicsize__ + used
 
     def parent(self, v):
         """The node just above `v`, or None for a root. O(log n)."""
-        return node_result(self, ask_ancestor, new_call(1), as_id(v, "v"), None)
+        return node_result(self, actions.ask_ancestor, new_call(1), as_id(v, "v"), None)
 
     def root(self, v):
         """The root of the tree that holds `v`. O(log n)."""
-        return node_result(self, ask_root, new_call(0), as_id(v, "v"), None)
+        return node_result(self, actions.ask_root, new_call(0), as_id(v, "v"), None)
 
     def ancestor(self, v, k):
         """The node `k` steps above `v`: `v` for 0, its parent for 1, None past the root. O(log n)."""
-        return node_result(self, ask_ancestor, new_call(as_count(k, "k")), as_id(v, "v"), None)
+        return node_result(self, actions.ask_ancestor, new_call(as_count(k, "k")), as_id(v, "v"), None)
 
     def children(self, v=None):
         """The list of nodes just below `v`, in order. Without `v`, the roots. O(log n) for each."""
@@ -279,12 +231,12 @@ cdef class ForestCore(Keyed):
 
     def depth(self, v):
         """The number of branches between `v` and its root, so 0 for a root. O(log n)."""
-        return integer_result(self, ask_depth, v)
+        return integer_result(self, actions.ask_depth, v)
 
     def is_ancestor(self, u, v):
         """Whether `u` is `v` or lies above it. O(log n)."""
         cdef Call call = new_call(0)
-        return perform(self, ask_is_ancestor, &call, as_id(u, "u"), as_id(v, "v"), None)
+        return perform(self, actions.ask_is_ancestor, &call, as_id(u, "u"), as_id(v, "v"), None)
 
     def lca(self, v, *more):
         """The lowest common ancestor: the deepest node that is, or lies above, each of those given.
@@ -298,7 +250,7 @@ cdef class ForestCore(Keyed):
         ('a', 'b', None)
         """
         if len(more) == 1:
-            return node_result(self, ask_lca, new_call(0), as_id(v, "v"), as_id(more[0], "a node"))
+            return node_result(self, actions.ask_lca, new_call(0), as_id(v, "v"), as_id(more[0], "a node"))
         cdef Array nodes = new_references()
         for node in (v, *more):
             node = as_id(node, "a node" if nodes.count else "v")
@@ -320,7 +272,7 @@ cdef class ForestCore(Keyed):
         None if they are in different trees.
         """
         cdef Call call = new_call(0)
-        nodes = list_nodes(self, ask_path, &call, as_id(u, "u"), as_id(v, "v"), None)
+        nodes = list_nodes(self, actions.ask_path, &call, as_id(u, "u"), as_id(v, "v"), None)
         return None if nodes is None else array_list(nodes)
 
     def distance(self, u, v):
@@ -333,7 +285,7 @@ cdef class ForestCore(Keyed):
         >>> tree.distance("c", "d")
         15
         """
-        return amount_result(self, ask_distance, LENGTH, as_id(u, "u"), as_id(v, "v"))
+        return amount_result(self, actions.ask_distance, LENGTH, as_id(u, "u"), as_id(v, "v"))
 
     def distance_many(self, us, vs):
         """The `distance` between `us[i]` and `vs[i]` for each row i, as a NumPy array of floats.
@@ -353,15 +305,15 @@ cdef class ForestCore(Keyed):
         >>> tree.path_sum("b", "d")
         4021
         """
-        return amount_result(self, ask_path_sum, VALUE, as_id(u, "u"), as_id(v, "v"))
+        return amount_result(self, actions.ask_path_sum, VALUE, as_id(u, "u"), as_id(v, "v"))
 
     def size(self, v):
         """The number of nodes in the subtree of `v`: itself and all below it. O(log n)."""
-        return integer_result(self, ask_size, v)
+        return integer_result(self, actions.ask_size, v)
 
     def sum(self, v):
         """The total value of `v` and all the nodes below it. O(log n)."""
-        return amount_result(self, ask_sum, VALUE, as_id(v, "v"), None)
+        return amount_result(self, actions.ask_sum, VALUE, as_id(v, "v"), None)
 
     def index(self, v):
         """The position of `v` in `list(forest)`, which is its line in `render()`, from 0. O(log n).
@@ -372,33 +324,33 @@ cdef class ForestCore(Keyed):
         >>> list(tree), tree.index("b"), tree.node_at(-1)
         (['a', 'd', 'b', 'c'], 2, 'c')
         """
-        return integer_result(self, ask_index, v)
+        return integer_result(self, actions.ask_index, v)
 
     def node_at(self, index):
         """The node `list(forest)[index]`. A negative index counts from the end. O(log n)."""
         cdef Call call = new_call(as_index(index))
         call.given = <PyObject*>index
-        return node_result(self, ask_node_at, call, None, None)
+        return node_result(self, actions.ask_node_at, call, None, None)
 
     def value(self, v):
         """The value of `v` itself, without the nodes below it. O(1)."""
-        return amount_result(self, ask_amount, VALUE, as_id(v, "v"), None)
+        return amount_result(self, actions.ask_amount, VALUE, as_id(v, "v"), None)
 
     def length(self, v):
         """The length of the branch between `v` and its parent. A root's counts in no distance. O(1)."""
-        return amount_result(self, ask_amount, LENGTH, as_id(v, "v"), None)
+        return amount_result(self, actions.ask_amount, LENGTH, as_id(v, "v"), None)
 
     def set_value(self, v, x):
         """Sets the value of `v` to `x`. A missing `x`, such as None or NaN, is 0. O(log n)."""
         cdef Call call = new_call(0)
         give_value(&call, x, "the value")
-        perform(self, do_set_value, &call, as_id(v, "v"), None, None)
+        perform(self, actions.do_set_value, &call, as_id(v, "v"), None, None)
 
     def set_length(self, v, x):
         """Sets the length of the branch between `v` and its parent to `x`. O(log n)."""
         cdef Call call = new_call(0)
         give_length(&call, x, "the length")
-        perform(self, do_set_length, &call, as_id(v, "v"), None, None)
+        perform(self, actions.do_set_length, &call, as_id(v, "v"), None, None)
 
     def add(self, v, parent=None, *, before=None, length=1, value=0):
         """Adds the new node `v` under `parent`, or as a root. `ValueError` if `v` is there already.
@@ -416,7 +368,7 @@ cdef class ForestCore(Keyed):
         call.admits = True
         give_length(&call, length, "length")
         give_value(&call, value, "value")
-        perform(self, do_add, &call, as_id(v, "v"), optional_id(parent), optional_id(before))
+        perform(self, actions.do_add, &call, as_id(v, "v"), optional_id(parent), optional_id(before))
 
     def move(self, v, parent, *, before=None):
         """Moves `v`, with all the nodes below it, under `parent`. A `parent` of None makes it a root.
@@ -431,7 +383,7 @@ cdef class ForestCore(Keyed):
         ['a', 'd', 'b', 'c']
         """
         cdef Call call = new_call(0)
-        perform(self, do_move, &call, as_id(v, "v"), optional_id(parent), optional_id(before))
+        perform(self, actions.do_move, &call, as_id(v, "v"), optional_id(parent), optional_id(before))
 
     def remove(self, v):
         """Deletes `v` alone. Its children take its place, and keep their lengths. O(log n) amortised.
@@ -442,12 +394,12 @@ cdef class ForestCore(Keyed):
         >>> tree.children("a")
         ['c', 'd']
         """
-        node_result(self, do_remove, new_call(0), as_id(v, "v"), None)
+        node_result(self, actions.do_remove, new_call(0), as_id(v, "v"), None)
 
     def prune(self, v):
         """Deletes `v` and all k nodes below it. O(log n + k) amortised."""
         cdef Call call = new_call(0)
-        list_nodes(self, do_prune, &call, as_id(v, "v"), None, new_array(0, sizeof(Line)))
+        list_nodes(self, actions.do_prune, &call, as_id(v, "v"), None, new_array(0, sizeof(Line)))
 
     def reroot(self, v):
         """Makes `v` the root of its tree, by turning the path to the old root around.
@@ -462,7 +414,7 @@ cdef class ForestCore(Keyed):
         ('b', 'c', None)
         """
         cdef Call call = new_call(0)
-        perform(self, do_reroot, &call, as_id(v, "v"), None, None)
+        perform(self, actions.do_reroot, &call, as_id(v, "v"), None, None)
 
     def copy(self):
         """An independent forest with the same nodes, order, lengths and values. O(n)."""
@@ -481,52 +433,31 @@ cdef class ForestCore(Keyed):
         >>> table["id"].tolist(), table["parent"].tolist(), table["subtree_sum"].tolist()
         (['a', 'b'], ['a', 'a'], [7, 2])
         """
-        cdef Call call = new_call(INT64_MAX)
-        cdef Array lines = new_array(0, sizeof(Line))
-        ids = id_array(list_nodes(self, ask_outline, &call, None, None, lines))
-        parents, lengths, values = line_columns(lines)
-        return {
-            "id": ids,
-            "parent": ids[numpy_array(parents, "int64")],
-            "depth": add_up(parents, None, True, False),
-            "length": amount_array(lengths, call.has_floats[0]),
-            "root_distance": add_up(parents, lengths, True, call.has_floats[0]),
-            "value": amount_array(values, call.has_floats[1]),
-            "subtree_size": add_up(parents, None, False, False),
-            "subtree_sum": add_up(parents, values, False, call.has_floats[1]),
-        }
+        from herring._core.forest.exports import table_of
+
+        return exported(self, table_of, None, INT64_MAX)
 
     def _outline(self, v, max_depth):
         """The ids in preorder, and the place of each one's parent. A top node has its own."""
-        cdef Call call = new_call(INT64_MAX if max_depth is None else as_count(max_depth, "max_depth") + 1)
-        cdef Array lines = new_array(0, sizeof(Line))
-        ids = list_nodes(self, ask_outline, &call, optional_id(v), None, lines)
-        return array_list(ids), array_list(line_columns(lines)[0])
+        from herring._core.forest.exports import outline_of
+
+        levels = INT64_MAX if max_depth is None else as_count(max_depth, "max_depth") + 1
+        return exported(self, outline_of, optional_id(v), levels)
 
     def _payload(self):
-        cdef Call call = new_call(INT64_MAX)
-        cdef Array lines = new_array(0, sizeof(Line))
-        ids = array_list(list_nodes(self, ask_outline, &call, None, None, lines))
-        parents, lengths, values = line_columns(lines)
-        packed = pack_integers(parents, 4), pack_integers(lengths, 8), pack_integers(values, 8)
-        return ids, *packed, call.has_floats[0], call.has_floats[1]
+        from herring._core.forest.exports import payload_of
+
+        return exported(self, payload_of, None, INT64_MAX)
 
     def _restore(self, payload, /):
-        ids, packed_parents, packed_lengths, packed_values, has_float_lengths, has_float_values = payload
-        cdef KeyTable table = new_key_table(WoodsOwner())
-        cdef Tour* tour = &woods_of(table).tour
-        cdef Array rows = stored_ids(ids), parents = unpack_places(packed_parents, rows.count)
-        check_same_length("its ids", rows.count, "its parents", parents.count)
-        lengths = unpack_amounts(packed_lengths, rows.count, has_float_lengths)
-        values = unpack_amounts(packed_values, rows.count, has_float_values)
-        tour.has_float_lengths, tour.has_float_values = has_float_lengths is True, has_float_values is True
-        admit_rows(table, rows)
-        load_rows(tour, 0, rows, parents, lengths, values)
+        from herring._core.forest.loading import load_payload
+
+        table = new_key_table(WoodsOwner())
+        load_payload(table, payload)
         self.replace(table)
 
     def _check(self):
         """For tests: checks the invariants, and returns whether the static index is there."""
-        table = self.current()
-        with cython.critical_section(table.owner):
-            check_woods(woods_of(table), table)
-            return woods_of(table).still.spots != NULL
+        from herring._core.forest.checks import check_forest
+
+        return check_forest(self.current())

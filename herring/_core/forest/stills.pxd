@@ -6,19 +6,18 @@ from libc.stdint cimport int32_t, int64_t
 
 from herring._core.base.memory cimport free_array, try_resize
 from herring._core.base.portable cimport prefetch
-from herring._core.forest.brackets cimport LENGTH, closes
+from herring._core.forest.brackets cimport LENGTH, closes, token_at
 from herring._core.forest.running cimport Running, minus, no_terms, plus, take_term
 from herring._core.forest.tour cimport NO_NODE, Tour, node_in
 from herring._core.parents.static_index cimport (
     StaticIndex,
-    build_index,
+    build_lca_index,
     drop_index,
     indexed_lca,
-    keep_only_lca,
     lca_bytes_per_node,
+    prefetch_lca,
 )
-from herring._core.sequence.edits cimport element_at
-from herring._core.sequence.node cimport Stretch, column_of
+from herring._core.sequence.tracked cimport Stretch, column_of, element_at, length_of
 
 cdef enum:
     # A query on the tour costs about as much as indexing this many nodes.
@@ -57,14 +56,15 @@ cdef inline void list_spots(Still* still, Tour* tour, int32_t* parents) noexcept
     cdef int32_t position, spot = 0, above = 0
     cdef Stretch bracket
     cdef Running length
-    parents[0], still.nodes[0], still.root_distances[0] = 0, NO_NODE, no_terms()
-    for position in range(tour.brackets.size):
+    parents[0], still.nodes[0] = 0, NO_NODE
+    still.root_distances[0] = no_terms()
+    for position in range(length_of(&tour.brackets)):
         bracket = element_at(&tour.brackets, position)
-        if closes(bracket.items[0]):
+        if closes(token_at(bracket, 0)):
             above = parents[above]
             continue
         spot += 1
-        parents[spot], still.nodes[spot] = above, <int32_t>node_in(tour.homes, bracket.items[0])
+        parents[spot], still.nodes[spot] = above, <int32_t>node_in(tour.homes, token_at(bracket, 0))
         still.spots[still.nodes[spot]] = spot
         length = no_terms()
         take_term(&length, column_of(bracket, LENGTH).integer if above else 0, False)
@@ -74,20 +74,19 @@ cdef inline void list_spots(Still* still, Tour* tour, int32_t* parents) noexcept
 
 cdef inline void build_still(Still* still, Tour* tour, int64_t numbers) noexcept:
     """Leaves nothing if there is no memory for it all."""
-    cdef int32_t count = tour.brackets.size // 2 + 1
+    cdef int32_t count = length_of(&tour.brackets) // 2 + 1
     cdef int32_t* parents = <int32_t*>try_resize(NULL, count, sizeof(int32_t))
+    cdef bint is_built = False
     still.numbers, still.count = numbers, count
     still.spots = <int32_t*>try_resize(NULL, numbers, sizeof(int32_t))
     still.nodes = <int32_t*>try_resize(NULL, count, sizeof(int32_t))
     still.root_distances = <Running*>try_resize(NULL, count, sizeof(Running))
     if parents != NULL and still.spots != NULL and still.nodes != NULL and still.root_distances != NULL:
         list_spots(still, tour, parents)
-        build_index(&still.index, parents, count)
+        is_built = build_lca_index(&still.index, parents, count)
     free_array(parents)
-    if still.index.ancestries == NULL:
+    if not is_built:
         drop_still(still)
-    else:
-        keep_only_lca(&still.index, count)
 
 
 cdef inline void count_queries(Still* still, Tour* tour, int64_t numbers, int64_t queries) noexcept:
@@ -114,7 +113,7 @@ cdef inline bint still_distance(Still* still, int64_t u, int64_t v, Running* dis
 cdef inline void prefetch_still(Still* still, int64_t later, int64_t sooner, bint is_measuring) noexcept:
     """For two nodes that will be asked about, the second of which has been here as the first."""
     prefetch(&still.spots[later])
-    prefetch(&still.index.ancestries[still.spots[sooner]])
+    prefetch_lca(&still.index, still.spots[sooner])
     if is_measuring:
         prefetch(&still.root_distances[still.spots[sooner]].total)
         prefetch(&still.root_distances[still.spots[sooner]].signs)

@@ -3,9 +3,9 @@
 
 from libc.stdint cimport int32_t, int64_t, uintptr_t
 
-from herring._core.base.arrays cimport Item
 from herring._core.forest.brackets cimport (
     LENGTH,
+    TOKEN,
     VALUE,
     Profile,
     amount_in,
@@ -13,14 +13,22 @@ from herring._core.forest.brackets cimport (
     scan_to_index,
     skip_to_ancestor,
     skip_to_index,
+    token_at,
     write_amount,
 )
 from herring._core.forest.running cimport Running, minus
-from herring._core.sequence.edits cimport Sequence, item_at
-from herring._core.sequence.node cimport Node, Stretch, slots
-from herring._core.sequence.searches cimport Search, search_range
-from herring._core.sequence.summaries cimport range_summary
-from herring._core.sequence.tree cimport climb_from
+from herring._core.sequence.tracked cimport (
+    Node,
+    Sequence,
+    Stretch,
+    column_of,
+    element_at,
+    find_element,
+    index_of_element,
+    length_of,
+    search_before,
+    summarise_range,
+)
 
 cdef enum:
     NO_NODE = -1
@@ -50,29 +58,22 @@ cdef inline int check_node_count(int64_t count) except -1:
     return 0
 
 
-cdef inline Item token_for(Home* homes, int64_t node, int side) noexcept:
-    cdef Item token
-    token.integer = <int64_t><uintptr_t>&homes[node].blocks[side] + side
-    return token
+cdef inline int64_t token_for(Home* homes, int64_t node, int side) noexcept:
+    return <int64_t><uintptr_t>&homes[node].blocks[side] + side
 
 
-cdef inline int64_t node_in(Home* homes, Item token) noexcept:
-    return (<uintptr_t>token.integer - <uintptr_t>homes) // sizeof(Home)
+cdef inline int64_t node_in(Home* homes, int64_t token) noexcept:
+    return (<uintptr_t>token - <uintptr_t>homes) // sizeof(Home)
 
 
-cdef inline void write_bracket(Stretch bracket, Item token, double length, double value) noexcept:
-    bracket.items[0] = token
+cdef inline void write_bracket(Stretch bracket, int64_t token, double length, double value) noexcept:
+    column_of(bracket, TOKEN).integer = token
     write_amount(bracket, LENGTH, length)
     write_amount(bracket, VALUE, value)
 
 
 cdef inline Stretch bracket_of(Tour* tour, int64_t node, int side) noexcept:
-    cdef Node* block = tour.homes[node].blocks[side]
-    cdef int64_t token = token_for(tour.homes, node, side).integer
-    cdef int32_t slot = block.head
-    while block.items[slot].integer != token:
-        slot += 1
-    return slots(block, slot, 1)
+    return find_element(tour.homes[node].blocks[side], token_for(tour.homes, node, side))
 
 
 cdef inline double amount_of(Tour* tour, int64_t node, int column) noexcept:
@@ -80,20 +81,17 @@ cdef inline double amount_of(Tour* tour, int64_t node, int column) noexcept:
 
 
 cdef inline int32_t position_of(Tour* tour, int64_t node, int side) noexcept:
-    cdef Node* block = tour.homes[node].blocks[side]
-    cdef int32_t position = 0
-    climb_from(block, <int32_t>(bracket_of(tour, node, side).items - block.items) - block.head, &position)
-    return position
+    return index_of_element(tour.homes[node].blocks[side], bracket_of(tour, node, side))
 
 
 cdef inline int64_t node_at_position(Tour* tour, int32_t position) noexcept:
     """NO_NODE for -1."""
-    return NO_NODE if position < 0 else node_in(tour.homes, item_at(&tour.brackets, position)[0])
+    return NO_NODE if position < 0 else node_in(tour.homes, token_at(element_at(&tour.brackets, position), 0))
 
 
 cdef inline Profile profile_of(Tour* tour, int32_t start, int32_t stop) noexcept:
     cdef Profile profile
-    range_summary(tour.brackets.kind, tour.brackets.root, start, stop, &profile)
+    summarise_range(&tour.brackets, start, stop, &profile)
     return profile
 
 
@@ -104,13 +102,13 @@ cdef inline int32_t depth_at(Tour* tour, int32_t position) noexcept:
 
 
 cdef inline int32_t ancestor_at(Tour* tour, int32_t position, int64_t steps) noexcept:
-    cdef Search search = Search(&steps, skip_to_ancestor, scan_to_ancestor, 1)
-    return search_range(tour.brackets.root, 0, position, &search) if steps else position
+    if steps == 0:
+        return position
+    return search_before(&tour.brackets, position, &steps, skip_to_ancestor, scan_to_ancestor, 1)
 
 
 cdef inline int32_t position_of_index(Tour* tour, int64_t index) noexcept:
-    cdef Search search = Search(&index, skip_to_index, scan_to_index, 0)
-    return search_range(tour.brackets.root, 0, tour.brackets.size, &search)
+    return search_before(&tour.brackets, length_of(&tour.brackets), &index, skip_to_index, scan_to_index, 0)
 
 
 cdef inline Profile way_between(Tour* tour, int32_t u, int32_t v) noexcept:

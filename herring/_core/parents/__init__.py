@@ -1,1 +1,3 @@
 """SqrtParentArray."""
+
+EXPORTS = ("parent_array", "static_index")

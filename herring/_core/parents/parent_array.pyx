@@ -35,7 +35,6 @@ from herring._core.parents.blocks cimport (
     suitable_bits,
     tree_bytes,
 )
-from herring._core.parents.checks cimport check_tree
 from herring._core.parents.climbs cimport climb, climb_to_lca, climb_to_root
 from herring._core.parents.debts cimport apply_everything, parent_of, pay_dependants, pay_within
 from herring._core.parents.hoists cimport hoist_blocks
@@ -324,8 +323,9 @@ cdef class ParentArrayCore:
 
     def _check(self):
         """For tests: checks the invariants, and returns the parents without paying any debt."""
-        with cython.critical_section(self):
-            return check_tree(&self.tree)
+        from herring._core.parents.checks import check_parent_array
+
+        return check_parent_array(self)
 
     cdef int load(self, Array parents) except -1:
         cdef Tree loaded

@@ -8,7 +8,7 @@ from libc.stdint cimport int32_t, int64_t, uint32_t
 from libc.string cimport memset
 
 from herring._core.base.memory cimport free_array, shrunk, try_resize
-from herring._core.base.portable cimport highest_bit
+from herring._core.base.portable cimport highest_bit, prefetch
 
 
 cdef struct Ancestry:
@@ -98,11 +98,18 @@ cdef inline size_t lca_bytes_per_node() noexcept:
     return sizeof(Ancestry) + sizeof(int32_t)
 
 
-cdef inline void keep_only_lca(StaticIndex* index, int32_t size) noexcept:
-    """Gives back the arrays that only depths and ancestors need."""
-    index.ancestries = <Ancestry*>shrunk(index.ancestries, <int64_t>size + 1, lca_bytes_per_node())
-    index.above = <int32_t*>(index.ancestries + size + 1)
-    index.depths = index.positions = index.order = NULL
+cdef inline bint build_lca_index(StaticIndex* index, const int32_t* parents, int32_t size) noexcept:
+    """Without the arrays that only depths and ancestors need. False if there is no memory."""
+    build_index(index, parents, size)
+    if index.ancestries != NULL:
+        index.ancestries = <Ancestry*>shrunk(index.ancestries, <int64_t>size + 1, lca_bytes_per_node())
+        index.above = <int32_t*>(index.ancestries + size + 1)
+        index.depths = index.positions = index.order = NULL
+    return index.ancestries != NULL
+
+
+cdef inline void prefetch_lca(StaticIndex* index, int32_t node) noexcept:
+    prefetch(&index.ancestries[node])
 
 
 cdef inline int32_t entry_to_path(StaticIndex* index, int32_t node, uint32_t level) noexcept:

@@ -1,1 +1,3 @@
 """The treaps."""
+
+EXPORTS = ("checks", "numbers", "tracked")

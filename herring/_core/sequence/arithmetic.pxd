@@ -1,9 +1,9 @@
 # What the kinds that hold numbers have in common, so that each numeric call is written once.
 
-from libc.stdint cimport INT64_MAX, INT64_MIN, int32_t, int64_t
+from libc.stdint cimport INT64_MAX, INT64_MIN, int64_t
 
 from herring._core.base.arguments cimport Range
-from herring._core.sequence.node cimport Stretch
+from herring._core.sequence.searches cimport Scan, Skip
 
 
 cdef extern from "kernels.h":
@@ -37,8 +37,8 @@ cdef struct Arithmetic:
     # Refuses a negative total, naming its row in a batch unless that is -1.
     int (*read_total)(object given, int64_t row, Sum* total) except -1
     # The two halves of a Search whose state is a Budget. It stops only at a number above 0.
-    bint (*spend_sum)(void* budget, const void* summary) noexcept
-    int32_t (*spend_each)(void* budget, Stretch stretch, bint is_backward) noexcept
+    Skip spend_sum
+    Scan spend_each
     # What is stored from this up to 0 equals 0.
     int64_t least_zero
 

@@ -1,55 +1,5 @@
-# A treap's invariants, checked the slow way, for tests.
-
-from libc.stdint cimport int32_t
-
-from herring._core.base.arrays cimport Array, append_integer
-from herring._core.sequence.cursors cimport LEFT, RIGHT, Places, index_by_rank, places_of
 from herring._core.sequence.edits cimport Sequence
-from herring._core.sequence.node cimport BLOCK_STALE, FLIPPED, STALE, Node, is_root, size_of
-from herring._core.sequence.shared cimport Handle, kind_of
-from herring._core.sequence.walks cimport count_handles
 
 
-cdef inline int check_handles(Node* node) except -1:
-    cdef int32_t slot, held = 0
-    if node.handles != NULL:
-        for slot in range(node.head, node.head + node.count):
-            if node.handles[slot] != NULL:
-                assert (<Handle>node.handles[slot]).node == node and (<Handle>node.handles[slot]).is_alive
-                held += 1
-    assert held == node.held
-    return 0
-
-
-cdef inline int32_t check_subtree(Node* node, Node* parent, bint is_flipped, Array counts) except -1:
-    """Lists the size of each block in order, and returns the height."""
-    if node == NULL:
-        return 0
-    assert is_root(node) if parent == NULL else node.parent == parent
-    assert 0 < node.count and node.head + node.count <= node.capacity
-    assert node.before == size_of(node.children[0])
-    assert node.size == node.before + node.count + size_of(node.children[1])
-    assert parent == NULL or parent.priority >= node.priority
-    if kind_of(node).summary_bytes:
-        assert node.flags & STALE or not node.flags & BLOCK_STALE
-        assert parent == NULL or parent.flags & STALE or not node.flags & STALE
-    check_handles(node)
-    is_flipped = is_flipped != (node.flags & FLIPPED != 0)
-    cdef int32_t height = check_subtree(node.children[is_flipped], node, is_flipped, counts)
-    append_integer(counts, node.count)
-    return 1 + max(height, check_subtree(node.children[not is_flipped], node, is_flipped, counts))
-
-
-cdef inline int check_cursors(Sequence* sequence, Array scratch) except -1:
-    cdef Places* places
-    cdef int32_t gravity, rank
-    if sequence.cursors != NULL:
-        assert places_of(sequence, LEFT).indices.size or places_of(sequence, RIGHT).indices.size
-        for gravity in range(2):
-            places = places_of(sequence, gravity)
-            check_subtree(places.indices.root, NULL, False, scratch)
-            assert count_handles(places.indices.root) == places.indices.size
-            for rank in range(places.indices.size):
-                assert (index_by_rank(places, rank - 1) if rank else 0) <= index_by_rank(places, rank)
-                assert index_by_rank(places, rank) <= sequence.size
-    return 0
+# The tree's height, and the sizes of its blocks.
+cdef tuple check_sequence(Sequence* sequence)

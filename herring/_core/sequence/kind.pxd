@@ -38,6 +38,11 @@ cdef struct Tag:
     int64_t action
 
 
+ctypedef void (*Summarise)(void* summary, Stretch stretch) noexcept
+ctypedef void (*Combine)(void* total, const void* first, const void* second) noexcept
+ctypedef void (*Arrive)(Node* node, Stretch stretch) noexcept
+
+
 cdef struct Kind:
     # An element is one Item in each column. The first is the item proper, and the others lie beside it.
     int columns
@@ -52,9 +57,9 @@ cdef struct Kind:
     size_t summary_bytes
     Summary nothing
     # Of at least one element, in the order of memory.
-    void (*summarise)(void* summary, Stretch stretch) noexcept
+    Summarise summarise
     # `total` may be either of the others.
-    void (*combine)(void* total, const void* first, const void* second) noexcept
+    Combine combine
     # NULL if order makes no difference, or if no range is ever reversed.
     void (*mirror)(void* summary) noexcept
 
@@ -65,7 +70,7 @@ cdef struct Kind:
 
     # If not NULL, it is told of elements that have been put in a block, whether new or from another. They
     # may then slide within the block without notice. New elements arrive even if their edit goes on to fail.
-    void (*arrive)(Node* node, Stretch stretch) noexcept
+    Arrive arrive
 
     # `register_kind` sets these.
     uint8_t number

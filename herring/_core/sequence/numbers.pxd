@@ -1,4 +1,4 @@
-from libc.stdint cimport int64_t
+from libc.stdint cimport int32_t, int64_t
 
 from herring._core.base.arrays cimport Array
 from herring._core.sequence.arithmetic cimport Arithmetic
@@ -18,6 +18,9 @@ cdef class NumberTreapCore(TreapCore):
 cdef class IntTreapCore(NumberTreapCore):
     # Never read. With a field of its own, Python refuses a class that inherits from two kinds.
     cdef int64_t own_layout
+
+    # Takes no lock, and needs an index that is in bounds.
+    cdef int64_t integer_at(self, int32_t index) noexcept
 
 
 cdef class FloatTreapCore(NumberTreapCore):

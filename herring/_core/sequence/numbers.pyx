@@ -32,7 +32,7 @@ from herring._core.base.arrays cimport (
 )
 from herring._core.base.portable cimport EXACT_LIMIT, read_small_int
 from herring._core.sequence.arithmetic cimport Arithmetic, NumberSummary, equals_of
-from herring._core.sequence.edits cimport Sequence, apply_tag
+from herring._core.sequence.edits cimport Sequence, apply_tag, item_at
 from herring._core.sequence.kind cimport Kind, Tag
 from herring._core.sequence.kinds.floats cimport (
     flip_negative,
@@ -222,6 +222,9 @@ cdef class IntTreapCore(NumberTreapCore):
         cdef Array integers = unpack_integers(payload, 8)
         check_size(integers.count)
         self.replace(0, INT32_MAX, integers, False)
+
+    cdef int64_t integer_at(self, int32_t index) noexcept:
+        return item_at(&self.sequence, index).integer
 
     cdef TreapCore blank(self):
         return IntTreapCore.__new__(type(self))

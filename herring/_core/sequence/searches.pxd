@@ -8,15 +8,18 @@ from herring._core.sequence.summaries cimport block_summary, subtree_summary
 from herring._core.sequence.tags cimport stretch_of
 from herring._core.sequence.tree cimport push
 
+ctypedef bint (*Skip)(void* state, const void* summary) noexcept
+ctypedef int32_t (*Scan)(void* state, Stretch stretch, bint is_backward) noexcept
+
 
 cdef struct Search:
     # The search meets the range's pieces in order, and carries in `state` whatever it needs of those passed.
     void* state
     # Given a whole piece's summary: if no element there stops the search, moves `state` past it and says so.
-    bint (*skip)(void* state, const void* summary) noexcept
+    Skip skip
     # The same for each of a stretch's elements in turn, from its end if `is_backward`. Returns how many it
     # passed. If that is all of them, though `skip` refused the piece, the search goes on.
-    int32_t (*scan)(void* state, Stretch stretch, bint is_backward) noexcept
+    Scan scan
     # 0 to begin at the start of the range, or 1 at its end. Summaries are in the sequence's order either way.
     int side
 

@@ -16,16 +16,15 @@ from herring._core.base.arguments cimport (
     check_source_size,
     refuse_bound,
 )
-from herring._core.base.arrays cimport Array, Item, array_list, new_integers
+from herring._core.base.arrays cimport Array, Item
 from herring._core.base.portable cimport allow_try_retain, read_small_int
-from herring._core.sequence.checks cimport check_cursors, check_subtree
 from herring._core.sequence.comparisons cimport compare, element_if_any, index_of_equal
 from herring._core.sequence.cursors cimport cursor_bytes, follow_edit
 from herring._core.sequence.edits cimport Sequence, exchange, item_at, set_root, swap_element, swap_ranges
 from herring._core.sequence.elements cimport element_list, item_object, let_go, one_element, retain
 from herring._core.sequence.handles cimport give_handle, handle_at, index_of_handle
 from herring._core.sequence.kind cimport MOST_COLUMNS, Kind
-from herring._core.sequence.node cimport BACKWARD, Node, sequence_of, size_of
+from herring._core.sequence.node cimport BACKWARD, Node
 from herring._core.sequence.reversal cimport reverse_range
 from herring._core.sequence.shared cimport Handle, no_element, settings, treap_lock
 from herring._core.sequence.slices cimport (
@@ -343,15 +342,9 @@ cdef class TreapCore:
 
     def _check(self):
         """For tests: checks the invariants, and returns the height and the sizes of the blocks."""
-        cdef Array counts = new_integers(0), scratch = new_integers(0)
-        cdef Node* root
-        with cython.critical_section(treap_lock):
-            root = self.sequence.root
-            height = check_subtree(root, NULL, False, counts)
-            assert size_of(root) == self.sequence.size
-            assert root == NULL or sequence_of(root) == &self.sequence
-            check_cursors(&self.sequence, scratch)
-        return height, array_list(counts)
+        from herring._core.sequence.checks import check_treap
+
+        return check_treap(self)
 
     cdef TreapCore blank(self):
         raise NotImplementedError

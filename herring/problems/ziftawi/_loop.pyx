@@ -10,7 +10,6 @@ from libc.string cimport memset
 from herring._core.base.arguments cimport allow_interrupt
 from herring._core.base.arrays cimport Array, Item, append_integer, new_integers, new_item
 from herring._core.base.portable cimport count_ones
-from herring._core.sequence.edits cimport item_at
 from herring._core.sequence.numbers cimport IntTreapCore
 from herring.problems._reader cimport COUNT_LIMIT, Reader, announced_array, as_lines, read
 
@@ -52,7 +51,7 @@ def solve(source):
             values.flip_range(query.first - 1, <int32_t>query.second)
         else:
             position = taken_before(taken, places.items[query.first - 1])
-            append_integer(answers, item_at(&values.sequence, position).integer)
+            append_integer(answers, values.integer_at(position))
         allow_interrupt(index)
     return as_lines(answers)
 

@@ -1,35 +1,42 @@
-# A forest's invariants, checked the slow way, for tests.
+"""A forest's invariants, checked the slow way, for tests."""
 
+cimport cython
 from libc.stdint cimport int32_t, int64_t
 
 from herring._core.base.arrays cimport Array, append_integer, new_integers
 from herring._core.base.key_table cimport KeyTable
 from herring._core.forest.actions cimport Woods
-from herring._core.forest.brackets cimport COLUMNS, LENGTH, amount_in, closes, home_in
+from herring._core.forest.brackets cimport COLUMNS, LENGTH, amount_in, closes, home_in, token_at
+from herring._core.forest.forest cimport woods_of
 from herring._core.forest.tour cimport Tour, amount_of, node_in, position_of
-from herring._core.sequence.checks cimport check_subtree
-from herring._core.sequence.edits cimport element_at
-from herring._core.sequence.node cimport Stretch
+from herring._core.sequence.checks cimport check_sequence
+from herring._core.sequence.tracked cimport block_at, element_at, length_of
 
 
-cdef inline int check_woods(Woods* woods, KeyTable table) except -1:
+def check_forest(KeyTable table):
+    with cython.critical_section(table.owner):
+        check_woods(woods_of(table), table)
+        return woods_of(table).still.spots != NULL
+
+
+cdef int check_woods(Woods* woods, KeyTable table) except -1:
     """Brackets nest, each pair is a live id's, their amounts agree, and their homes are right."""
     cdef Tour* tour = &woods.tour
     cdef Array unclosed = new_integers(0)
     cdef int32_t position
-    cdef int64_t node
+    cdef int64_t node, token
     cdef int column
-    cdef Stretch bracket
     table.check()
-    check_subtree(tour.brackets.root, NULL, False, new_integers(0))
-    assert tour.brackets.size == 2 * table.live and table.count <= tour.capacity
-    for position in range(tour.brackets.size):
+    check_sequence(&tour.brackets)
+    assert length_of(&tour.brackets) == 2 * table.live and table.count <= tour.capacity
+    for position in range(length_of(&tour.brackets)):
         bracket = element_at(&tour.brackets, position)
-        node = node_in(tour.homes, bracket.items[0])
+        token = token_at(bracket, 0)
+        node = node_in(tour.homes, token)
         assert node < table.count and table.entries[node].key != NULL
-        assert home_in(bracket.items[0])[0] == tour.brackets.finger
-        assert position_of(tour, node, closes(bracket.items[0])) == position
-        if not closes(bracket.items[0]):
+        assert home_in(token)[0] == block_at(&tour.brackets, position)
+        assert position_of(tour, node, closes(token)) == position
+        if not closes(token):
             append_integer(unclosed, node)
             continue
         assert unclosed.count and unclosed.items[unclosed.count - 1] == node

@@ -1,11 +1,13 @@
-# The blocked parent array's invariants, checked the slow way, for tests.
+"""The blocked parent array's invariants, checked the slow way, for tests."""
 
+cimport cython
 from libc.stdint cimport int32_t
 
 from herring._core.parents.blocks cimport FRESH, Block, Tree, block_count, first_of, shifted_parent, stop_of
+from herring._core.parents.parent_array cimport ParentArrayCore
 
 
-cdef inline int32_t checked_parent(Tree* tree, int32_t node) except -1:
+cdef int32_t checked_parent(Tree* tree, int32_t node) except -1:
     cdef Block* block = &tree.blocks[node >> tree.bits]
     cdef int32_t _, above = shifted_parent(tree, node)
     assert 0 <= tree.stored[node] < node
@@ -18,7 +20,7 @@ cdef inline int32_t checked_parent(Tree* tree, int32_t node) except -1:
     return above
 
 
-cdef inline int check_block(Tree* tree, int32_t number) except -1:
+cdef int check_block(Tree* tree, int32_t number) except -1:
     cdef Block* block = &tree.blocks[number]
     cdef int32_t node, parent, first = first_of(tree, number)
     assert block.next_live >= number and 0 <= block.owed < 1 << tree.bits
@@ -41,7 +43,7 @@ cdef inline int check_block(Tree* tree, int32_t number) except -1:
     return 0
 
 
-cdef inline list check_tree(Tree* tree):
+cdef list check_tree(Tree* tree):
     cdef int32_t number, node, debtors = 0
     for number in range(block_count(tree, tree.size)):
         check_block(tree, number)
@@ -51,3 +53,8 @@ cdef inline list check_tree(Tree* tree):
     for node in range(1, min(tree.size, len(parents))):
         parents[node] = checked_parent(tree, node)
     return parents
+
+
+def check_parent_array(ParentArrayCore core not None):
+    with cython.critical_section(core):
+        return check_tree(&core.tree)

@@ -1,19 +1,18 @@
-# A forest's lines as the columns of a table or a pickle, and a pickle's amounts read back.
+"""A forest's lines as a table, an outline to draw, or what a pickle holds."""
 
 from libc.math cimport fabs, isfinite
 from libc.stdint cimport INT64_MAX, INT64_MIN, int64_t
 
-from herring._core.base.amounts cimport amount_object, check_finite
-from herring._core.base.arguments cimport check_same_length
-from herring._core.base.arrays cimport Array, new_array, new_integers, unpack_integers
-from herring._core.base.columns cimport numpy_array
+from herring._core.base.amounts cimport amount_object
+from herring._core.base.arrays cimport Array, array_list, new_array, new_integers, pack_integers
+from herring._core.base.columns cimport id_array, numpy_array
 from herring._core.base.portable cimport EXACT_LIMIT, float_bits
 from herring._core.base.wide cimport Wide, wide_sum
 from herring._core.forest.outlines cimport Line, line_at
 from herring._core.forest.tour cimport NO_NODE
 
 
-cdef inline tuple line_columns(Array lines):
+cdef tuple line_columns(Array lines):
     """Each line's parent, or its own place for a root; its length; and its value."""
     cdef Array parents = new_integers(lines.count)
     cdef Array lengths = new_integers(lines.count), values = new_integers(lines.count)
@@ -26,11 +25,11 @@ cdef inline tuple line_columns(Array lines):
     return parents, lengths, values
 
 
-cdef inline object amount_array(Array amounts, bint has_floats):
+cdef object amount_array(Array amounts, bint has_floats):
     return numpy_array(amounts, "float64").astype("float64" if has_floats else "int64", copy=False)
 
 
-cdef inline int64_t total_word(Wide total, bint has_floats) except? -1:
+cdef int64_t total_word(Wide total, bint has_floats) except? -1:
     if not isfinite(total.high):
         raise OverflowError("a sum is too large for a float")
     if has_floats:
@@ -43,7 +42,7 @@ cdef inline int64_t total_word(Wide total, bint has_floats) except? -1:
     return integer
 
 
-cdef inline object add_up(Array parents, Array amounts, bint is_downward, bint has_floats):
+cdef object add_up(Array parents, Array amounts, bint is_downward, bint has_floats):
     """For lines in preorder: each one's total over its path, without the root; or over its subtree."""
     cdef Array room = new_array(parents.count, sizeof(Wide)), words = new_integers(parents.count)
     cdef Wide* totals = <Wide*>room.items
@@ -60,13 +59,26 @@ cdef inline object add_up(Array parents, Array amounts, bint is_downward, bint h
     return numpy_array(words, "float64" if has_floats else "int64")
 
 
-cdef inline Array unpack_amounts(object packed, int64_t count, object has_floats):
-    cdef Array amounts = unpack_integers(packed, 8)
-    cdef int64_t row
-    check_same_length("its ids", count, "its amounts", amounts.count)
-    for row in range(count):
-        amount = <object>(<double*>amounts.items)[row]
-        check_finite(amount, "its amounts", row)
-        if has_floats is not True and not (amount.is_integer() and abs(amount) <= EXACT_LIMIT):
-            raise ValueError(f"its amounts[{row}] is {amount}, but must be an exact integer")
-    return amounts
+def table_of(Array keys, Array lines, bint has_float_lengths, bint has_float_values):
+    ids = id_array(keys)
+    parents, lengths, values = line_columns(lines)
+    return {
+        "id": ids,
+        "parent": ids[numpy_array(parents, "int64")],
+        "depth": add_up(parents, None, True, False),
+        "length": amount_array(lengths, has_float_lengths),
+        "root_distance": add_up(parents, lengths, True, has_float_lengths),
+        "value": amount_array(values, has_float_values),
+        "subtree_size": add_up(parents, None, False, False),
+        "subtree_sum": add_up(parents, values, False, has_float_values),
+    }
+
+
+def outline_of(Array keys, Array lines, *_has_floats):
+    return array_list(keys), array_list(line_columns(lines)[0])
+
+
+def payload_of(Array keys, Array lines, bint has_float_lengths, bint has_float_values):
+    parents, lengths, values = line_columns(lines)
+    packed = pack_integers(parents, 4), pack_integers(lengths, 8), pack_integers(values, 8)
+    return array_list(keys), *packed, has_float_lengths, has_float_values

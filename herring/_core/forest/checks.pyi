@@ -1,0 +1,3 @@
+from herring._core.base.key_table import KeyTable
+
+def check_forest(table: KeyTable) -> bool: ...

@@ -1,0 +1,6 @@
+from herring._core.base.key_table import KeyTable
+
+def load_columns(
+    table: KeyTable, ids: object, parents: object, lengths: object, values: object, roots: object
+) -> None: ...
+def load_payload(table: KeyTable, payload: object) -> None: ...

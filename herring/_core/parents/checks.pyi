@@ -1,0 +1,3 @@
+from herring._core.parents.parent_array import ParentArrayCore
+
+def check_parent_array(core: ParentArrayCore) -> list[int]: ...
