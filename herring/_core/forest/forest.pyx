@@ -51,6 +51,14 @@ from herring._core.forest.tour cimport Home
 from herring._core.sequence.tracked cimport Kind, close_sequence, open_sequence, sequence_bytes
 
 cdef Kind* BRACKETS = bracket_kind()
+cdef dict cold_modules = {}
+
+
+cdef object cold(str name):
+    """One of this family's modules, loaded on first use. An import statement would slow a small call."""
+    if name not in cold_modules:
+        cold_modules[name] = __import__(f"herring._core.forest.{name}", fromlist=["__name__"])
+    return cold_modules[name]
 
 
 @cython.final
@@ -187,10 +195,8 @@ cdef class ForestCore(Keyed):
         self.key_table = new_key_table(WoodsOwner())
 
     def __init__(self, ids=(), parents=(), *, lengths=None, values=None, roots=()):
-        from herring._core.forest.loading import load_columns
-
         table = new_key_table(WoodsOwner())
-        load_columns(table, ids, parents, lengths, values, roots)
+        cold("loading").load_columns(table, ids, parents, lengths, values, roots)
         self.replace(table)
 
     def __contains__(self, v):
@@ -433,31 +439,21 @@ cdef class ForestCore(Keyed):
         >>> table["id"].tolist(), table["parent"].tolist(), table["subtree_sum"].tolist()
         (['a', 'b'], ['a', 'a'], [7, 2])
         """
-        from herring._core.forest.exports import table_of
-
-        return exported(self, table_of, None, INT64_MAX)
+        return exported(self, cold("exports").table_of, None, INT64_MAX)
 
     def _outline(self, v, max_depth):
         """The ids in preorder, and the place of each one's parent. A top node has its own."""
-        from herring._core.forest.exports import outline_of
-
         levels = INT64_MAX if max_depth is None else as_count(max_depth, "max_depth") + 1
-        return exported(self, outline_of, optional_id(v), levels)
+        return exported(self, cold("exports").outline_of, optional_id(v), levels)
 
     def _payload(self):
-        from herring._core.forest.exports import payload_of
-
-        return exported(self, payload_of, None, INT64_MAX)
+        return exported(self, cold("exports").payload_of, None, INT64_MAX)
 
     def _restore(self, payload, /):
-        from herring._core.forest.loading import load_payload
-
         table = new_key_table(WoodsOwner())
-        load_payload(table, payload)
+        cold("loading").load_payload(table, payload)
         self.replace(table)
 
     def _check(self):
         """For tests: checks the invariants, and returns whether the static index is there."""
-        from herring._core.forest.checks import check_forest
-
-        return check_forest(self.current())
+        return cold("checks").check_forest(self.current())
