@@ -4,8 +4,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Self
 
-# Raise this when a payload changes, and keep reading every earlier one: tests/pickles holds samples.
-FORMAT_VERSION = 1
+# Raise this when a payload changes, and teach `_migrations` the change: tests/pickles holds samples.
+FORMAT_VERSION = 2
 
 
 class Stored:
@@ -51,6 +51,10 @@ class Stored:
             version, payload, attributes = state
             if version < 1:
                 raise ValueError(f"there is no format version {version}")
+            if version < FORMAT_VERSION:
+                from herring._migrations import migrated
+
+                payload = migrated(self, payload)
             _set_attributes(self, attributes)
             self._restore(payload)
         except (AttributeError, LookupError, OverflowError, TypeError, ValueError) as error:

@@ -62,7 +62,9 @@ class Components(ComponentsCore["_Key"], Stored):
 
         from herring._core.unions.dsu import DSUCore
 
-        _, keys, us, vs, weights = self._numbered(True)
+        is_descending, keys, us, vs, weights = self._numbered(True)
+        if weights.dtype.kind == "f":  # a float32 can come just ahead of a float64 that rounds to it
+            weights = (np.minimum if is_descending else np.maximum).accumulate(weights)
         heights = _checked_heights(weights if height is None else np.asarray(height(weights)), len(weights))
         _check_fill(fill, len(keys) - len(heights), float(heights.max(initial=0)))
         replay = DSUCore(len(keys))

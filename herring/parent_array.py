@@ -1,5 +1,6 @@
 """A rooted tree with range edits of its parents, and lowest common ancestors."""
 
+from herring._core.columns.column import listed
 from herring._core.parents.parent_array import ParentArrayCore
 from herring._stored import Stored
 
@@ -49,7 +50,9 @@ class SqrtParentArray(ParentArrayCore, Stored):
         >>> SqrtParentArray.from_edges([("b", "a"), ("c", "b"), ("a", "d")], root="a")
         (SqrtParentArray([-1, 0, 0, 1]), ['a', 'b', 'd', 'c'])
         """
-        neighbours = _neighbours(edges)
+        from herring._core.columns.ids import label as as_label
+
+        neighbours, root = _neighbours(edges), as_label(root, "root", -1)
         if neighbours and root not in neighbours:
             raise ValueError(f"the root {root!r} is in no edge")
         labels, parents, numbers = [root], [-1], {root: 0}
@@ -73,21 +76,21 @@ class SqrtParentArray(ParentArrayCore, Stored):
         """
         from herring._dot import digraph
 
-        parents, listed = list(self), None if labels is None else list(labels)
-        if listed is not None and len(listed) != len(parents):
-            raise ValueError(f"the tree has {len(parents)} nodes, but there are {len(listed)} labels")
-        if isinstance(labels, dict) and listed == list(range(len(parents))) != list(labels.values()):
-            raise TypeError("labels is read by position, so it cannot be a dict from nodes to labels")
-        return digraph(parents, listed)
+        parents = list(self)
+        return digraph(parents, None if labels is None else list(listed(labels, "labels", len(parents))))
 
 
 def _neighbours(edges: "Iterable[tuple[_Label, _Label]]") -> "dict[_Label, dict[_Label, None]]":
+    from herring._core.columns.ids import label as as_label
+
     neighbours: dict[_Label, dict[_Label, None]] = {}
-    for index, edge in enumerate(edges):
+    is_matrix = getattr(edges, "ndim", 1) == 2 and not hasattr(edges, "columns")
+    for index, edge in enumerate(edges if is_matrix else listed(edges, "edges")):
         try:
             first, second = edge
         except (TypeError, ValueError) as error:
             raise type(error)(f"edges[{index}] must be a pair of labels, but is {edge!r}") from None
+        first, second = as_label(first, "edges", index), as_label(second, "edges", index)
         if second in neighbours.setdefault(first, {}):
             raise ValueError(f"the edge between {first!r} and {second!r} is repeated")
         neighbours[first][second] = neighbours.setdefault(second, {})[first] = None

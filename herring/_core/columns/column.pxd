@@ -6,7 +6,7 @@
 cimport cython
 from libc.stdint cimport int64_t
 
-from herring._core.base.arguments cimport allow_interrupt
+from herring._core.base.arguments cimport allow_interrupt, check_size
 from herring._core.base.arrays cimport Array
 
 
@@ -41,8 +41,8 @@ cdef class Column:
 
 
 cdef Column open_column(object source, str name, Rule rule)
-# The last two may be None.
-cdef int align(Column first, Column second, Column third) except -1
+# Gives them all one known length. All but the first may be None.
+cdef int align_all(tuple given) except -1
 cdef bint is_column(object given) except -1
 cdef Array copy_words(object array, str dtype)
 
@@ -62,6 +62,12 @@ cdef inline Column open_beside(object source, str name):
     return None if source is None else open_column(source, name, PAIRED)
 
 
+cdef inline int align(Column first, Column second, Column third) except -1:
+    if (second is None or 0 <= second.length == first.length) and (third is None or 0 <= third.length == first.length):
+        return 0
+    return align_all((first, second, third))
+
+
 cdef inline Array with_room(Array array, Column column):
     array.reserve(column.length)
     return array
@@ -71,6 +77,7 @@ cdef inline int check_row(Column column, int64_t row) except -1:
     """Comes before each cell of a column is read, since a callback can make a list longer."""
     if row == column.length:
         column.refuse_length()
+    check_size(row)
     return allow_interrupt(row)
 
 

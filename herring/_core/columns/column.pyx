@@ -87,21 +87,18 @@ cdef int check_is_column(object source, str name, Rule rule) except -1:
     return 0
 
 
-cdef int align(Column first, Column second, Column third) except -1:
-    """Gives them all one known length."""
-    cdef Column column, shortest = None
-    if second is None:
-        second, third = third, None
-    if second is None or (0 <= first.length == second.length and (third is None or third.length == first.length)):
-        return 0
-    columns = (first, second) if third is None else (first, second, third)
-    cdef list unsized = []
-    for column in columns:
-        if column.length < 0:
-            unsized.append(column)
-        elif shortest is None or column.length < shortest.length:
-            shortest = column
-    cdef int64_t rows = draw_in_step(unsized, INT32_MAX if shortest is None else shortest.length)
+cdef int align_all(tuple given) except -1:
+    cdef Column column, first = given[0]
+    cdef list columns = [], unsized = []
+    cdef int64_t shortest = INT32_MAX
+    for column in given:
+        if column is not None:
+            columns.append(column)
+            if column.length < 0:
+                unsized.append(column)
+            else:
+                shortest = min(shortest, column.length)
+    cdef int64_t rows = draw_in_step(unsized, shortest)
     for column in columns:
         if column.length != first.length:
             raise ValueError(

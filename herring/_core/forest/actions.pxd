@@ -1,26 +1,16 @@
 # What Forest's calls do under the lock, once their ids have been found.
 
-cimport cython
 from cpython.object cimport PyObject
-from cpython.ref cimport Py_XINCREF
 from libc.math cimport isnan
 from libc.stdint cimport INT64_MAX, int32_t, int64_t
 
 from herring._core.base.arguments cimport refuse_bound
-from herring._core.base.arrays cimport Array, Item, append_integer, new_integers, new_item
-from herring._core.base.key_table cimport ABSENT, KeyTable, Lookup, admit_sought, gather_keys
+from herring._core.base.arrays cimport Array, Item, append_integer, new_integers, new_item, new_references
+from herring._core.base.wide cimport Wide, amount_object
 from herring._core.forest.brackets cimport LENGTH, VALUE, Profile
-from herring._core.forest.changes cimport (
-    close_node_gaps,
-    cut_range,
-    insert_leaf,
-    list_ancestors,
-    move_range,
-    set_amount,
-    turn_path,
-    unbracket,
-)
+from herring._core.forest.changes cimport insert_leaf, list_ancestors, set_amount, turn_path, unbracket
 from herring._core.forest.outlines cimport line_at, list_lines
+from herring._core.forest.running cimport Running, plus, settled
 from herring._core.forest.stills cimport Still, count_queries, drop_still, still_distance, still_lca
 from herring._core.forest.tour cimport (
     CLOSING,
@@ -36,8 +26,10 @@ from herring._core.forest.tour cimport (
     position_of,
     position_of_index,
     profile_of,
-    signed_rightly,
 )
+from herring._core.keys.calls cimport Found, admit, id_of, make_room, number_of
+from herring._core.keys.table cimport ABSENT, KeyTable, key_at
+from herring._core.sequence.tracked cimport length_of, move_range, remove_range
 
 
 cdef struct Woods:
@@ -46,33 +38,24 @@ cdef struct Woods:
 
 
 cdef struct Call:
-    # The ids, of which those with a NULL key were left out. Their numbers are then ABSENT.
-    Lookup ids[3]
-    # Whether the first must be new.
-    bint admits
-    # Arguments, and then results. An amount that is missing is NaN.
+    object (*action)(Woods* woods, KeyTable table, Call* call)
+    Found* found
     int64_t integer
     # What the integer was converted from, borrowed, where a message may need it.
     PyObject* given
+    # A length and a value. One that is missing is NaN.
     double amounts[2]
     bint has_floats[2]
-    # A node in the result, with a reference for the caller; or NULL.
-    PyObject* found
-    # Borrowed Arrays for longer results, or NULL.
-    PyObject* keys
-    PyObject* lines
+    # A borrowed Array for a longer result, or NULL.
+    PyObject* rows
 
 
-# False is the result None.
-ctypedef bint (*Action)(Woods* woods, KeyTable table, Call* call) except -1
+ctypedef object (*Action)(Woods* woods, KeyTable table, Call* call)
 
 
 cdef inline int64_t node_of(Call* call, int which) noexcept:
-    return call.ids[which].number
-
-
-cdef inline object id_of(Call* call, int which):
-    return <object>call.ids[which].key
+    """ABSENT for an id that was left out."""
+    return number_of(call.found, which)
 
 
 cdef inline int32_t opening(Woods* woods, Call* call, int which) noexcept:
@@ -83,62 +66,61 @@ cdef inline int32_t closing(Woods* woods, Call* call, int which) noexcept:
     return position_of(&woods.tour, node_of(call, which), CLOSING)
 
 
-cdef inline bint give_node(KeyTable table, Call* call, int64_t node) noexcept:
-    if node != NO_NODE:
-        call.found = table.entries[node].key
-        Py_XINCREF(call.found)
-    return node != NO_NODE
+cdef inline object give_node(KeyTable table, int64_t node):
+    return None if node == NO_NODE else key_at(table, node)
 
 
-cdef inline bint give_amount(Woods* woods, Call* call, int column, double amount) noexcept:
-    call.amounts[0] = signed_rightly(&woods.tour, column, amount)
-    call.has_floats[0] = woods.tour.has_float_lengths if column == LENGTH else woods.tour.has_float_values
-    return True
+cdef inline Array give_nodes(KeyTable table, Array nodes):
+    cdef Array keys = new_integers(0)
+    table.gather(nodes, keys)
+    return keys
 
 
-cdef inline bint ask_ancestor(Woods* woods, KeyTable table, Call* call) except -1:
+cdef inline object give_amount(Woods* woods, int column, Wide total):
+    return amount_object(total, woods.tour.has_float_lengths if column == LENGTH else woods.tour.has_float_values)
+
+
+cdef inline object ask_ancestor(Woods* woods, KeyTable table, Call* call):
     cdef int32_t position = ancestor_at(&woods.tour, opening(woods, call, 0), call.integer)
-    return give_node(table, call, node_at_position(&woods.tour, position))
+    return give_node(table, node_at_position(&woods.tour, position))
 
 
-cdef inline bint ask_root(Woods* woods, KeyTable table, Call* call) except -1:
+cdef inline object ask_root(Woods* woods, KeyTable table, Call* call):
     call.integer = depth_at(&woods.tour, opening(woods, call, 0))
     return ask_ancestor(woods, table, call)
 
 
-cdef inline bint ask_depth(Woods* woods, KeyTable _table, Call* call) except -1:
-    call.integer = depth_at(&woods.tour, opening(woods, call, 0))
-    return True
+cdef inline object ask_depth(Woods* woods, KeyTable _table, Call* call):
+    return depth_at(&woods.tour, opening(woods, call, 0))
 
 
-cdef inline bint ask_index(Woods* woods, KeyTable _table, Call* call) except -1:
-    call.integer = profile_of(&woods.tour, 0, opening(woods, call, 0)).opened
-    return True
+cdef inline object ask_index(Woods* woods, KeyTable _table, Call* call):
+    return profile_of(&woods.tour, 0, opening(woods, call, 0)).opened
 
 
-cdef inline bint ask_node_at(Woods* woods, KeyTable table, Call* call) except -1:
+cdef inline object ask_node_at(Woods* woods, KeyTable table, Call* call):
     if not -table.live <= call.integer < table.live:
         refuse_bound("index", call.integer, <object>call.given, -table.live, table.live - 1)
     cdef int64_t index = call.integer + table.live if call.integer < 0 else call.integer
-    return give_node(table, call, node_at_position(&woods.tour, position_of_index(&woods.tour, index)))
+    return give_node(table, node_at_position(&woods.tour, position_of_index(&woods.tour, index)))
 
 
-cdef inline bint ask_size(Woods* woods, KeyTable _table, Call* call) except -1:
-    call.integer = (closing(woods, call, 0) - opening(woods, call, 0) + 1) // 2
-    return True
+cdef inline object ask_size(Woods* woods, KeyTable _table, Call* call):
+    return (closing(woods, call, 0) - opening(woods, call, 0) + 1) // 2
 
 
-cdef inline bint ask_sum(Woods* woods, KeyTable _table, Call* call) except -1:
+cdef inline object ask_sum(Woods* woods, KeyTable _table, Call* call):
     cdef Profile subtree = profile_of(&woods.tour, opening(woods, call, 0), closing(woods, call, 0))
-    return give_amount(woods, call, VALUE, subtree.value)
+    return give_amount(woods, VALUE, subtree.value)
 
 
-cdef inline bint ask_amount(Woods* woods, KeyTable _table, Call* call) except -1:
+cdef inline object ask_amount(Woods* woods, KeyTable _table, Call* call):
     """`integer` is the column."""
-    return give_amount(woods, call, call.integer, amount_of(&woods.tour, node_of(call, 0), call.integer))
+    cdef double amount = amount_of(&woods.tour, node_of(call, 0), call.integer)
+    return give_amount(woods, call.integer, Wide(amount, 0))
 
 
-cdef inline bint ask_is_ancestor(Woods* woods, KeyTable _table, Call* call) except -1:
+cdef inline object ask_is_ancestor(Woods* woods, KeyTable _table, Call* call):
     return opening(woods, call, 0) <= opening(woods, call, 1) < closing(woods, call, 0)
 
 
@@ -149,46 +131,46 @@ cdef inline int64_t common_ancestor(Woods* woods, int64_t u, int64_t v) noexcept
     return node_at_position(tour, lca_at(tour, position_of(tour, u, OPENING), position_of(tour, v, OPENING)))
 
 
-cdef inline bint measure_path(Woods* woods, int64_t u, int64_t v, double* distance) noexcept:
+cdef inline bint measure_path(Woods* woods, int64_t u, int64_t v, Running* distance) noexcept:
     cdef Tour* tour = &woods.tour
     if woods.still.spots != NULL:
         return still_distance(&woods.still, u, v, distance)
     return measure_between(tour, position_of(tour, u, OPENING), position_of(tour, v, OPENING), distance)
 
 
-cdef inline bint ask_lca(Woods* woods, KeyTable table, Call* call) except -1:
+cdef inline object ask_lca(Woods* woods, KeyTable table, Call* call):
     count_queries(&woods.still, &woods.tour, table.count, 1)
-    return give_node(table, call, common_ancestor(woods, node_of(call, 0), node_of(call, 1)))
+    return give_node(table, common_ancestor(woods, node_of(call, 0), node_of(call, 1)))
 
 
-cdef inline bint ask_distance(Woods* woods, KeyTable table, Call* call) except -1:
-    cdef double distance = 0
+cdef inline object ask_distance(Woods* woods, KeyTable table, Call* call):
+    cdef Running distance
     count_queries(&woods.still, &woods.tour, table.count, 1)
     is_joined = measure_path(woods, node_of(call, 0), node_of(call, 1), &distance)
-    return is_joined and give_amount(woods, call, LENGTH, distance)
+    return give_amount(woods, LENGTH, settled(distance)) if is_joined else None
 
 
-cdef inline bint ask_path_sum(Woods* woods, KeyTable _table, Call* call) except -1:
+cdef inline object ask_path_sum(Woods* woods, KeyTable _table, Call* call):
     cdef int32_t u = opening(woods, call, 0), v = opening(woods, call, 1), top = lca_at(&woods.tour, u, v)
     if top < 0:
-        return False
-    cdef double down = profile_of(&woods.tour, top + 1, v + 1).path_value
-    return give_amount(woods, call, VALUE, profile_of(&woods.tour, top, u + 1).path_value + down)
+        return None
+    cdef Running up = profile_of(&woods.tour, top, u + 1).path_value
+    cdef Running down = profile_of(&woods.tour, top + 1, v + 1).path_value
+    return give_amount(woods, VALUE, settled(plus(up, down)))
 
 
-cdef inline bint ask_path(Woods* woods, KeyTable table, Call* call) except -1:
+cdef inline object ask_path(Woods* woods, KeyTable table, Call* call):
     cdef int32_t u = opening(woods, call, 0), v = opening(woods, call, 1), top = lca_at(&woods.tour, u, v)
     cdef Array up = new_integers(0), down = new_integers(0)
     cdef int64_t index
     if top < 0:
-        return False
+        return None
     list_ancestors(&woods.tour, u, top, up)
     list_ancestors(&woods.tour, v, top, down)
     append_integer(up, node_at_position(&woods.tour, top))
     for index in range(down.count - 1, -1, -1):
         append_integer(up, down.items[index])
-    gather_keys(table, up, <Array>call.keys)
-    return True
+    return give_nodes(table, up)
 
 
 cdef inline Array nodes_in(Array lines):
@@ -199,95 +181,91 @@ cdef inline Array nodes_in(Array lines):
     return nodes
 
 
-cdef inline bint ask_outline(Woods* woods, KeyTable table, Call* call) except -1:
+cdef inline object ask_outline(Woods* woods, KeyTable table, Call* call):
     """Of a subtree, or of all if the id is left out. `integer` is how many levels."""
     cdef bint is_whole = node_of(call, 0) == ABSENT
     cdef int32_t start = 0 if is_whole else opening(woods, call, 0)
-    cdef int32_t stop = woods.tour.brackets.size if is_whole else closing(woods, call, 0) + 1
-    list_lines(&woods.tour, start, stop, call.integer, <Array>call.lines)
-    gather_keys(table, nodes_in(<Array>call.lines), <Array>call.keys)
+    cdef int32_t stop = length_of(&woods.tour.brackets) if is_whole else closing(woods, call, 0) + 1
+    list_lines(&woods.tour, start, stop, call.integer, <Array>call.rows)
     call.has_floats[0], call.has_floats[1] = woods.tour.has_float_lengths, woods.tour.has_float_values
-    return True
+    return give_nodes(table, nodes_in(<Array>call.rows))
 
 
 cdef inline int32_t destination(Woods* woods, Call* call) except -1:
     """Where a child of the second id goes: last, or ahead of the third."""
     cdef int32_t position
     if node_of(call, 2) == ABSENT:
-        return woods.tour.brackets.size if node_of(call, 1) == ABSENT else closing(woods, call, 1)
+        return length_of(&woods.tour.brackets) if node_of(call, 1) == ABSENT else closing(woods, call, 1)
     position = opening(woods, call, 2)
     if node_at_position(&woods.tour, ancestor_at(&woods.tour, position, 1)) != node_of(call, 1):
-        place = "a root" if node_of(call, 1) == ABSENT else f"a child of {id_of(call, 1)!r}"
-        raise ValueError(f"before is {id_of(call, 2)!r}, which is not {place}")
+        place = "a root" if node_of(call, 1) == ABSENT else f"a child of {id_of(call.found, 1)!r}"
+        raise ValueError(f"before is {id_of(call.found, 2)!r}, which is not {place}")
     return position
 
 
 cdef inline double length_given(Call* call, bint is_root) except? -1:
     if isnan(call.amounts[0]) and not is_root:
-        raise ValueError(f"the length of {id_of(call, 0)!r} is missing, which only a root's may be")
+        raise ValueError(f"the length of {id_of(call.found, 0)!r} is missing, which only a root's may be")
     return 0 if isnan(call.amounts[0]) else call.amounts[0]
 
 
-cdef inline bint do_add(Woods* woods, KeyTable table, Call* call) except -1:
+cdef inline object do_add(Woods* woods, KeyTable table, Call* call):
+    if node_of(call, 0) != ABSENT:
+        raise ValueError(f"{id_of(call.found, 0)!r} is in the forest already")
     cdef int32_t position = destination(woods, call)
     cdef double length = length_given(call, node_of(call, 1) == ABSENT)
-    table.reserve(1)
+    make_room(table, call.found)
     insert_leaf(&woods.tour, position, table.count, length, call.amounts[1])
-    admit_sought(table, &call.ids[0])
+    admit(table, call.found)
     woods.tour.has_float_lengths |= call.has_floats[0]
     woods.tour.has_float_values |= call.has_floats[1]
     drop_still(&woods.still)
-    return True
 
 
-cdef inline bint do_move(Woods* woods, KeyTable _table, Call* call) except -1:
+cdef inline object do_move(Woods* woods, KeyTable _table, Call* call):
     cdef int32_t start = opening(woods, call, 0), stop = closing(woods, call, 0) + 1
     cdef int32_t position = destination(woods, call)
     if start < position < stop:
-        raise ValueError(f"{id_of(call, 0)!r} cannot move under {id_of(call, 1)!r}, in its own subtree")
-    move_range(&woods.tour, start, stop, position)
+        raise ValueError(f"{id_of(call.found, 0)!r} cannot move under {id_of(call.found, 1)!r}, in its own subtree")
+    move_range(&woods.tour.brackets, start, stop, position)
     drop_still(&woods.still)
-    return True
 
 
-cdef inline bint do_set_length(Woods* woods, KeyTable _table, Call* call) except -1:
+cdef inline object do_set_length(Woods* woods, KeyTable _table, Call* call):
     cdef bint is_root = isnan(call.amounts[0]) and depth_at(&woods.tour, opening(woods, call, 0)) == 0
     set_amount(&woods.tour, node_of(call, 0), LENGTH, length_given(call, is_root))
     woods.tour.has_float_lengths |= call.has_floats[0]
     drop_still(&woods.still)
-    return True
 
 
-cdef inline bint do_set_value(Woods* woods, KeyTable _table, Call* call) except -1:
+cdef inline object do_set_value(Woods* woods, KeyTable _table, Call* call):
     set_amount(&woods.tour, node_of(call, 0), VALUE, call.amounts[1])
     woods.tour.has_float_values |= call.has_floats[1]
-    return True
 
 
-cdef inline bint do_reroot(Woods* woods, KeyTable _table, Call* call) except -1:
+cdef inline object do_reroot(Woods* woods, KeyTable _table, Call* call):
     if depth_at(&woods.tour, opening(woods, call, 0)):
         turn_path(&woods.tour, node_of(call, 0))
         drop_still(&woods.still)
-    return True
 
 
-cdef inline bint do_remove(Woods* woods, KeyTable table, Call* call) except -1:
+cdef inline object do_remove(Woods* woods, KeyTable table, Call* call):
+    """Returns the table's reference, to be released after the lock."""
+    cdef Array removed = new_references()
     unbracket(&woods.tour, node_of(call, 0))
-    call.found = table.remove(node_of(call, 0))
+    (<Item*>new_item(removed)).reference = table.remove(node_of(call, 0))
     drop_still(&woods.still)
-    close_node_gaps(&woods.tour, table)
-    return True
+    return removed
 
 
-cdef inline bint do_prune(Woods* woods, KeyTable table, Call* call) except -1:
-    """`keys` takes over the table's references."""
+cdef inline object do_prune(Woods* woods, KeyTable table, Call* call):
+    cdef Array removed = new_references()
     cdef int32_t start = opening(woods, call, 0), stop = closing(woods, call, 0) + 1
     cdef int64_t index
-    list_lines(&woods.tour, start, stop, INT64_MAX, <Array>call.lines)
-    (<Array>call.keys).reserve((stop - start) // 2)
-    cut_range(&woods.tour, start, stop)
+    list_lines(&woods.tour, start, stop, INT64_MAX, <Array>call.rows)
+    removed.reserve((stop - start) // 2)
+    remove_range(&woods.tour.brackets, start, stop)
     for index in range((stop - start) // 2):
-        (<Item*>new_item(<Array>call.keys)).reference = table.remove(line_at(<Array>call.lines, index).node)
+        (<Item*>new_item(removed)).reference = table.remove(line_at(<Array>call.rows, index).node)
     drop_still(&woods.still)
-    close_node_gaps(&woods.tour, table)
-    return True
+    return removed

@@ -1,15 +1,18 @@
 from collections.abc import Hashable, Iterable, Iterator
-from typing import Any, Self, SupportsFloat, SupportsIndex, TypeAlias, TypeVar
+from typing import Any, Self, SupportsFloat, SupportsIndex, TypeAlias, TypeVar, final
 
 import numpy as np
 from numpy.typing import NDArray
 from typing_extensions import disjoint_base
 
-from herring._core.base.key_table import Keyed
+from herring._core.keys.table import Keyed
 
 _Id = TypeVar("_Id", bound=Hashable)
 _Amount: TypeAlias = SupportsFloat | SupportsIndex | None
 _Column: TypeAlias = Iterable[Any]
+
+@final
+class WoodsOwner: ...
 
 @disjoint_base
 class ForestCore(Keyed[_Id]):
@@ -22,7 +25,6 @@ class ForestCore(Keyed[_Id]):
         values: _Column | None = None,
         roots: Iterable[_Id] = (),
     ) -> None: ...
-    def __contains__(self, v: object, /) -> bool: ...
     def __iter__(self) -> Iterator[_Id]: ...
     def parent(self, v: _Id) -> _Id | None: ...
     def root(self, v: _Id) -> _Id: ...

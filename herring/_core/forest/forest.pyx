@@ -2,200 +2,97 @@
 
 cimport cython
 from cpython.object cimport PyObject
-from cpython.ref cimport Py_XDECREF
 from libc.math cimport isnan
 from libc.stdint cimport INT64_MAX, int64_t
 from libc.string cimport memset
 
-from herring._core.base.amounts cimport amount_object
-from herring._core.base.arguments cimport as_count, as_index, check_same_length
-from herring._core.base.arrays cimport (
-    Array,
-    append_reference,
-    array_list,
-    new_array,
-    new_integers,
-    new_references,
-    pack_integers,
-    unpack_places,
-)
-from herring._core.base.columns cimport (
-    OPTIONAL,
-    REPEATING,
-    REQUIRED,
-    UNORDERED,
-    as_id,
-    id_array,
-    is_usual_id,
-    numpy_array,
-    plain_id,
-    read_ids,
-    stored_ids,
-)
-from herring._core.base.key_batch cimport find_keys
-from herring._core.base.key_table cimport (
-    ABSENT,
-    KeyTable,
-    Keyed,
-    Lookup,
-    find_key,
-    is_lookup_current,
-    lookup_for,
-    new_key_table,
-    require_known,
-    start_lookup,
-)
+from herring._core.base.arguments cimport SIGNAL_INTERVAL, allow_interrupt, as_count, as_index
+from herring._core.base.arrays cimport Array, append_reference, array_list, new_array, new_integers, new_references
 from herring._core.base.memory cimport free_array
-from herring._core.forest.actions cimport (
-    Action,
-    Call,
-    Woods,
-    ask_amount,
-    ask_ancestor,
-    ask_depth,
-    ask_distance,
-    ask_index,
-    ask_is_ancestor,
-    ask_lca,
-    ask_node_at,
-    ask_outline,
-    ask_path,
-    ask_path_sum,
-    ask_root,
-    ask_size,
-    ask_sum,
-    do_add,
-    do_move,
-    do_prune,
-    do_remove,
-    do_reroot,
-    do_set_length,
-    do_set_value,
-    id_of,
-)
-from herring._core.forest.batches cimport answer_batch, lca_of_all
+from herring._core.columns.column cimport id_array, numpy_array
+from herring._core.columns.ids cimport no_id
+from herring._core.columns.numbers cimport as_optional_amount
+from herring._core.forest cimport actions
+from herring._core.forest.actions cimport Action, Call, Woods
+from herring._core.forest.batches cimport ask_lca_of_all, ask_rows
 from herring._core.forest.brackets cimport LENGTH, VALUE, bracket_kind
-from herring._core.forest.checks cimport check_woods
-from herring._core.forest.exports cimport add_up, amount_array, line_columns, unpack_amounts
-from herring._core.forest.loading cimport (
-    admit_all,
-    admit_rows,
-    as_optional_amount,
-    load_rows,
-    parent_numbers,
-    read_amounts,
-)
+from herring._core.forest.changes cimport move_homes
 from herring._core.forest.outlines cimport Line
 from herring._core.forest.stills cimport drop_still, still_bytes
-from herring._core.forest.tour cimport Home, Tour
-from herring._core.sequence.edits cimport open_sequence
-from herring._core.sequence.kind cimport Kind
-from herring._core.sequence.shared cimport register_kind
-from herring._core.sequence.walks cimport count_bytes, free_tree
+from herring._core.forest.tour cimport Home
+from herring._core.keys.batch cimport find_keys, find_pairs
+from herring._core.keys.calls cimport Found, perform, perform_batch, perform_rows
+from herring._core.keys.table cimport KeyTable, Keyed, as_key, as_optional_key, new_key_table
+from herring._core.sequence.tracked cimport Kind, close_sequence, open_sequence, sequence_bytes
 
-cdef Kind* BRACKETS = register_kind(bracket_kind())
+cdef Kind* BRACKETS = bracket_kind()
+cdef dict cold_modules = {}
+
+
+cdef object cold(str name):
+    """One of this family's modules, loaded on first use. An import statement would slow a small call."""
+    if name not in cold_modules:
+        cold_modules[name] = __import__(f"herring._core.forest.{name}", fromlist=["__name__"])
+    return cold_modules[name]
 
 
 @cython.final
-@cython.internal
 cdef class WoodsOwner:
     """Its lock guards the tour and the table of its ids."""
-
-    cdef Woods woods
 
     def __cinit__(self):
         open_sequence(&self.woods.tour.brackets, BRACKETS)
 
     def __dealloc__(self):
-        free_tree(self.woods.tour.brackets.root, False)
+        close_sequence(&self.woods.tour.brackets)
         free_array(self.woods.tour.homes)
         drop_still(&self.woods.still)
 
 
-cdef inline Woods* woods_of(KeyTable table) noexcept:
-    return &(<WoodsOwner>table.owner).woods
-
-
-cdef inline Call new_call(int64_t integer) noexcept:
+cdef inline Call new_call(Action action, int64_t integer) noexcept:
     cdef Call call
     memset(&call, 0, sizeof(Call))
-    call.integer = integer
+    call.action, call.integer = action, integer
     return call
 
 
-cdef inline object optional_id(object given):
-    return given if given is None or is_usual_id(given) else plain_id(given)
+cdef object act(KeyTable table, Found* found, void* call):
+    """Removed nodes give their memory back once they are enough to pay for that."""
+    cdef int64_t live = table.live
+    (<Call*>call).found = found
+    result = (<Call*>call).action(woods_of(table), table, <Call*>call)
+    if table.live < live and table.count - table.live > table.live // 16:
+        table.close_gaps(renumber_nodes)
+    return result
 
 
-cdef bint perform(
-    Keyed forest, Action action, Call* call, object first, object second, object third
-) except -1:
-    """Finds the ids that are not None, takes the lock, and acts if what it found is still current."""
-    cdef KeyTable table = forest.current()
-    call.ids[0], call.ids[1], call.ids[2] = lookup_of(first), lookup_of(second), lookup_of(third)
-    while True:
-        find_ids(table, call)
-        with cython.critical_section(table.owner):
-            if are_ids_current(table, call):
-                return action(woods_of(table), table, call)
+cdef bint renumber_nodes(KeyTable table, const int64_t* numbers) noexcept:
+    return move_homes(&woods_of(table).tour, table.live, numbers)
 
 
-cdef inline Lookup lookup_of(object key) except *:
-    return lookup_for(NULL, 0, False) if key is None else start_lookup(key)
+cdef object about(Keyed forest, Call call, object v):
+    table = forest.current()
+    return perform(table, act, &call, 0, as_key(table, v, "v"), no_id, no_id)
 
 
-cdef inline int find_ids(KeyTable table, Call* call) except -1:
-    cdef int which
-    for which in range(3):
-        if call.ids[which].key != NULL:
-            find_key(table, &call.ids[which])
-            if which or not call.admits:
-                require_known(&call.ids[which])
-            elif call.ids[which].number != ABSENT:
-                raise ValueError(f"{id_of(call, which)!r} is in the forest already")
-    return 0
+cdef object between(Keyed forest, Call call, object u, object v):
+    table = forest.current()
+    return perform(table, act, &call, 0, as_key(table, u, "u"), as_key(table, v, "v"), no_id)
 
 
-cdef inline bint are_ids_current(KeyTable table, Call* call) noexcept:
-    cdef int which
-    for which in range(3):
-        if call.ids[which].key != NULL and not is_lookup_current(table, &call.ids[which]):
-            return False
-    return True
+cdef object place(Keyed forest, Call call, bint is_new, object v, object parent, object before):
+    table = forest.current()
+    v, parent = as_key(table, v, "v"), as_optional_key(table, parent, "parent")
+    return perform(table, act, &call, is_new, v, parent, as_optional_key(table, before, "before"))
 
 
-cdef object node_result(Keyed forest, Action action, Call call, object first, object second):
-    if not perform(forest, action, &call, first, second, None):
-        return None
-    node = <object>call.found
-    Py_XDECREF(call.found)
-    return node
-
-
-cdef object integer_result(Keyed forest, Action action, object v):
-    cdef Call call = new_call(0)
-    perform(forest, action, &call, as_id(v, "v"), None, None)
-    return call.integer
-
-
-cdef object amount_result(Keyed forest, Action action, int column, object first, object second):
-    cdef Call call = new_call(column)
-    if not perform(forest, action, &call, first, second, None):
-        return None
-    return amount_object(call.amounts[0], call.has_floats[0])
-
-
-cdef Array list_nodes(Keyed forest, Action action, Call* call, object first, object second, Array lines):
-    """The ids that the action lists, or None."""
-    cdef Array keys = new_references()
-    call.keys, call.lines = <PyObject*>keys, <PyObject*>lines
-    return keys if perform(forest, action, call, first, second, None) else None
-
-
-cdef list ids_below(Keyed forest, object top, int64_t levels):
-    """Of a subtree, its top included; or of the whole forest."""
-    cdef Call call = new_call(levels)
-    return array_list(list_nodes(forest, ask_outline, &call, top, None, new_array(0, sizeof(Line))))
+cdef object outline(Keyed forest, object top, int64_t levels, object export):
+    """Of a subtree, its top included; or of the whole forest, for `no_id`. Without `export`, only the ids."""
+    cdef Call call = new_call(actions.ask_outline, levels)
+    cdef Array lines = new_array(0, sizeof(Line))
+    call.rows = <PyObject*>lines
+    keys = perform(forest.current(), act, &call, 0, top, no_id, no_id)
+    return array_list(keys) if export is None else export(keys, lines, call.has_floats[0], call.has_floats[1])
 
 
 cdef int give_length(Call* call, object length, str name) except -1:
@@ -209,12 +106,17 @@ cdef int give_value(Call* call, object value, str name) except -1:
     return 0
 
 
-cdef Array answer_columns(Keyed forest, object us, object vs, bint are_nodes):
-    table = forest.current()
-    batch = find_keys(table, "us", read_ids(us, "us", REPEATING), read_ids(vs, "vs", REPEATING), False)
-    cdef Array answers = new_references() if are_nodes else new_integers(batch.us.count)
+cdef Array answer_columns(Keyed forest, object us, object vs, bint is_measuring):
+    """A stretch of rows at a time. In between, signal handlers and other threads may edit."""
+    batch = find_pairs(forest.current(), us, vs, None, False)
+    cdef Array answers = new_integers(batch.us.count if is_measuring else 0)
+    cdef Call call = new_call(ask_rows, is_measuring)
+    cdef int64_t start
     answers.reserve(batch.us.count)
-    answer_batch(woods_of(table), batch, answers)
+    call.rows = <PyObject*>answers
+    for start in range(0, max(1, batch.us.count), SIGNAL_INTERVAL):
+        perform_rows(batch, start, min(start + SIGNAL_INTERVAL, batch.us.count), act, &call)
+        allow_interrupt(start - 1)
     return answers
 
 
@@ -229,62 +131,50 @@ cdef class ForestCore(Keyed):
         self.key_table = new_key_table(WoodsOwner())
 
     def __init__(self, ids=(), parents=(), *, lengths=None, values=None, roots=()):
-        cdef KeyTable table = new_key_table(WoodsOwner())
-        cdef Tour* tour = &woods_of(table).tour
-        cdef Array rows = read_ids(ids, "ids", REQUIRED), above = read_ids(parents, "parents", OPTIONAL)
-        if lengths is not None:
-            lengths = read_amounts(lengths, "lengths", rows, &tour.has_float_lengths)
-        if values is not None:
-            values = read_amounts(values, "values", rows, &tour.has_float_values)
-        admit_all(table, "roots", read_ids(roots, "roots", UNORDERED))
-        admit_rows(table, rows)
-        load_rows(tour, table.count - rows.count, rows, parent_numbers(table, rows, above), lengths, values)
+        table = new_key_table(WoodsOwner())
+        cold("loading").load_columns(table, ids, parents, lengths, values, roots)
         self.replace(table)
-
-    def __contains__(self, v):
-        return self.has_key(optional_id(v))
 
     def __iter__(self):
         """The ids in preorder, as they are now."""
-        return iter(ids_below(self, None, INT64_MAX))
+        return iter(outline(self, no_id, INT64_MAX, None))
 
     def __sizeof__(self):
         table = self.current()
         cdef Woods* woods = woods_of(table)
         with cython.critical_section(table.owner):
-            used = count_bytes(woods.tour.brackets.root) + woods.tour.capacity * <int64_t>sizeof(Home)
+            used = sequence_bytes(&woods.tour.brackets) + woods.tour.capacity * <int64_t>sizeof(Home)
             used += table.bytes_used() + still_bytes(&woods.still)
         return type(self).__basicsize__ + used
 
     def parent(self, v):
         """The node just above `v`, or None for a root. O(log n)."""
-        return node_result(self, ask_ancestor, new_call(1), as_id(v, "v"), None)
+        return about(self, new_call(actions.ask_ancestor, 1), v)
 
     def root(self, v):
         """The root of the tree that holds `v`. O(log n)."""
-        return node_result(self, ask_root, new_call(0), as_id(v, "v"), None)
+        return about(self, new_call(actions.ask_root, 0), v)
 
     def ancestor(self, v, k):
         """The node `k` steps above `v`: `v` for 0, its parent for 1, None past the root. O(log n)."""
-        return node_result(self, ask_ancestor, new_call(as_count(k, "k")), as_id(v, "v"), None)
+        return about(self, new_call(actions.ask_ancestor, as_count(k, "k")), v)
 
     def children(self, v=None):
         """The list of nodes just below `v`, in order. Without `v`, the roots. O(log n) for each."""
-        v = optional_id(v)
-        return ids_below(self, None, 1) if v is None else ids_below(self, v, 2)[1:]
+        v = as_optional_key(self.current(), v, "v")
+        return outline(self, v, 1, None) if v is no_id else outline(self, v, 2, None)[1:]
 
     def descendants(self, v):
         """The list of all k nodes below `v`, in preorder: each before those below it. O(log n + k)."""
-        return ids_below(self, as_id(v, "v"), INT64_MAX)[1:]
+        return outline(self, as_key(self.current(), v, "v"), INT64_MAX, None)[1:]
 
     def depth(self, v):
         """The number of branches between `v` and its root, so 0 for a root. O(log n)."""
-        return integer_result(self, ask_depth, v)
+        return about(self, new_call(actions.ask_depth, 0), v)
 
     def is_ancestor(self, u, v):
         """Whether `u` is `v` or lies above it. O(log n)."""
-        cdef Call call = new_call(0)
-        return perform(self, ask_is_ancestor, &call, as_id(u, "u"), as_id(v, "v"), None)
+        return between(self, new_call(actions.ask_is_ancestor, 0), u, v)
 
     def lca(self, v, *more):
         """The lowest common ancestor: the deepest node that is, or lies above, each of those given.
@@ -298,13 +188,14 @@ cdef class ForestCore(Keyed):
         ('a', 'b', None)
         """
         if len(more) == 1:
-            return node_result(self, ask_lca, new_call(0), as_id(v, "v"), as_id(more[0], "a node"))
+            return between(self, new_call(actions.ask_lca, 0), v, more[0])
         cdef Array nodes = new_references()
-        for node in (v, *more):
-            node = as_id(node, "a node" if nodes.count else "v")
-            append_reference(nodes, <PyObject*>node)
+        cdef Call call = new_call(ask_lca_of_all, 0)
         table = self.current()
-        return lca_of_all(woods_of(table), find_keys(table, "nodes", nodes, None, False))
+        for node in (v, *more):
+            node = as_key(table, node, "a node")
+            append_reference(nodes, <PyObject*>node)
+        return perform_batch(find_keys(table, "nodes", nodes, None, False), act, &call)
 
     def lca_many(self, us, vs):
         """The lowest common ancestor of `us[i]` and `vs[i]` for each row i, as a NumPy array.
@@ -312,15 +203,14 @@ cdef class ForestCore(Keyed):
         None where they are in different trees. For each row, O(log n), and O(1) amortised in a large batch
         or once edits have stopped for a while.
         """
-        return id_array(answer_columns(self, us, vs, True))
+        return id_array(answer_columns(self, us, vs, False))
 
     def path(self, u, v):
         """The list of nodes from `u` to `v`, both included. O(log n) for each.
 
         None if they are in different trees.
         """
-        cdef Call call = new_call(0)
-        nodes = list_nodes(self, ask_path, &call, as_id(u, "u"), as_id(v, "v"), None)
+        nodes = between(self, new_call(actions.ask_path, 0), u, v)
         return None if nodes is None else array_list(nodes)
 
     def distance(self, u, v):
@@ -333,15 +223,15 @@ cdef class ForestCore(Keyed):
         >>> tree.distance("c", "d")
         15
         """
-        return amount_result(self, ask_distance, LENGTH, as_id(u, "u"), as_id(v, "v"))
+        return between(self, new_call(actions.ask_distance, 0), u, v)
 
     def distance_many(self, us, vs):
         """The `distance` between `us[i]` and `vs[i]` for each row i, as a NumPy array of floats.
 
-        NaN where they are in different trees. For each row, O(log n), and O(1) amortised in a large batch or
-        once edits have stopped for a while.
+        NaN where they are in different trees, and `OverflowError` for an integer that a float would round.
+        For each row, O(log n), and O(1) amortised in a large batch or once edits have stopped for a while.
         """
-        return numpy_array(answer_columns(self, us, vs, False), "float64")
+        return numpy_array(answer_columns(self, us, vs, True), "float64")
 
     def path_sum(self, u, v):
         """The total value of the nodes on the path from `u` to `v`, both included. O(log n).
@@ -353,15 +243,15 @@ cdef class ForestCore(Keyed):
         >>> tree.path_sum("b", "d")
         4021
         """
-        return amount_result(self, ask_path_sum, VALUE, as_id(u, "u"), as_id(v, "v"))
+        return between(self, new_call(actions.ask_path_sum, 0), u, v)
 
     def size(self, v):
         """The number of nodes in the subtree of `v`: itself and all below it. O(log n)."""
-        return integer_result(self, ask_size, v)
+        return about(self, new_call(actions.ask_size, 0), v)
 
     def sum(self, v):
         """The total value of `v` and all the nodes below it. O(log n)."""
-        return amount_result(self, ask_sum, VALUE, as_id(v, "v"), None)
+        return about(self, new_call(actions.ask_sum, VALUE), v)
 
     def index(self, v):
         """The position of `v` in `list(forest)`, which is its line in `render()`, from 0. O(log n).
@@ -372,33 +262,33 @@ cdef class ForestCore(Keyed):
         >>> list(tree), tree.index("b"), tree.node_at(-1)
         (['a', 'd', 'b', 'c'], 2, 'c')
         """
-        return integer_result(self, ask_index, v)
+        return about(self, new_call(actions.ask_index, 0), v)
 
     def node_at(self, index):
         """The node `list(forest)[index]`. A negative index counts from the end. O(log n)."""
-        cdef Call call = new_call(as_index(index))
+        cdef Call call = new_call(actions.ask_node_at, as_index(index))
         call.given = <PyObject*>index
-        return node_result(self, ask_node_at, call, None, None)
+        return perform(self.current(), act, &call, 0, no_id, no_id, no_id)
 
     def value(self, v):
         """The value of `v` itself, without the nodes below it. O(1)."""
-        return amount_result(self, ask_amount, VALUE, as_id(v, "v"), None)
+        return about(self, new_call(actions.ask_amount, VALUE), v)
 
     def length(self, v):
         """The length of the branch between `v` and its parent. A root's counts in no distance. O(1)."""
-        return amount_result(self, ask_amount, LENGTH, as_id(v, "v"), None)
+        return about(self, new_call(actions.ask_amount, LENGTH), v)
 
     def set_value(self, v, x):
         """Sets the value of `v` to `x`. A missing `x`, such as None or NaN, is 0. O(log n)."""
-        cdef Call call = new_call(0)
+        cdef Call call = new_call(actions.do_set_value, 0)
         give_value(&call, x, "the value")
-        perform(self, do_set_value, &call, as_id(v, "v"), None, None)
+        about(self, call, v)
 
     def set_length(self, v, x):
         """Sets the length of the branch between `v` and its parent to `x`. O(log n)."""
-        cdef Call call = new_call(0)
+        cdef Call call = new_call(actions.do_set_length, 0)
         give_length(&call, x, "the length")
-        perform(self, do_set_length, &call, as_id(v, "v"), None, None)
+        about(self, call, v)
 
     def add(self, v, parent=None, *, before=None, length=1, value=0):
         """Adds the new node `v` under `parent`, or as a root. `ValueError` if `v` is there already.
@@ -412,11 +302,10 @@ cdef class ForestCore(Keyed):
         >>> tree.children("a")
         ['first', 'b', 'last']
         """
-        cdef Call call = new_call(0)
-        call.admits = True
+        cdef Call call = new_call(actions.do_add, 0)
         give_length(&call, length, "length")
         give_value(&call, value, "value")
-        perform(self, do_add, &call, as_id(v, "v"), optional_id(parent), optional_id(before))
+        place(self, call, True, v, parent, before)
 
     def move(self, v, parent, *, before=None):
         """Moves `v`, with all the nodes below it, under `parent`. A `parent` of None makes it a root.
@@ -430,8 +319,7 @@ cdef class ForestCore(Keyed):
         >>> tree.path("a", "c")
         ['a', 'd', 'b', 'c']
         """
-        cdef Call call = new_call(0)
-        perform(self, do_move, &call, as_id(v, "v"), optional_id(parent), optional_id(before))
+        place(self, new_call(actions.do_move, 0), False, v, parent, before)
 
     def remove(self, v):
         """Deletes `v` alone. Its children take its place, and keep their lengths. O(log n) amortised.
@@ -442,12 +330,14 @@ cdef class ForestCore(Keyed):
         >>> tree.children("a")
         ['c', 'd']
         """
-        node_result(self, do_remove, new_call(0), as_id(v, "v"), None)
+        about(self, new_call(actions.do_remove, 0), v)
 
     def prune(self, v):
         """Deletes `v` and all k nodes below it. O(log n + k) amortised."""
-        cdef Call call = new_call(0)
-        list_nodes(self, do_prune, &call, as_id(v, "v"), None, new_array(0, sizeof(Line)))
+        cdef Call call = new_call(actions.do_prune, 0)
+        cdef Array lines = new_array(0, sizeof(Line))
+        call.rows = <PyObject*>lines
+        about(self, call, v)
 
     def reroot(self, v):
         """Makes `v` the root of its tree, by turning the path to the old root around.
@@ -461,8 +351,7 @@ cdef class ForestCore(Keyed):
         >>> tree.parent("a"), tree.parent("b"), tree.parent("c")
         ('b', 'c', None)
         """
-        cdef Call call = new_call(0)
-        perform(self, do_reroot, &call, as_id(v, "v"), None, None)
+        about(self, new_call(actions.do_reroot, 0), v)
 
     def copy(self):
         """An independent forest with the same nodes, order, lengths and values. O(n)."""
@@ -481,52 +370,21 @@ cdef class ForestCore(Keyed):
         >>> table["id"].tolist(), table["parent"].tolist(), table["subtree_sum"].tolist()
         (['a', 'b'], ['a', 'a'], [7, 2])
         """
-        cdef Call call = new_call(INT64_MAX)
-        cdef Array lines = new_array(0, sizeof(Line))
-        ids = id_array(list_nodes(self, ask_outline, &call, None, None, lines))
-        parents, lengths, values = line_columns(lines)
-        return {
-            "id": ids,
-            "parent": ids[numpy_array(parents, "int64")],
-            "depth": amount_array(add_up(parents, None, True), False),
-            "length": amount_array(lengths, call.has_floats[0]),
-            "root_distance": amount_array(add_up(parents, lengths, True), call.has_floats[0]),
-            "value": amount_array(values, call.has_floats[1]),
-            "subtree_size": amount_array(add_up(parents, None, False), False),
-            "subtree_sum": amount_array(add_up(parents, values, False), call.has_floats[1]),
-        }
+        return outline(self, no_id, INT64_MAX, cold("exports").table_of)
 
     def _outline(self, v, max_depth):
         """The ids in preorder, and the place of each one's parent. A top node has its own."""
-        cdef Call call = new_call(INT64_MAX if max_depth is None else as_count(max_depth, "max_depth") + 1)
-        cdef Array lines = new_array(0, sizeof(Line))
-        ids = list_nodes(self, ask_outline, &call, optional_id(v), None, lines)
-        return array_list(ids), array_list(line_columns(lines)[0])
+        levels = INT64_MAX if max_depth is None else as_count(max_depth, "max_depth") + 1
+        return outline(self, as_optional_key(self.current(), v, "v"), levels, cold("exports").outline_of)
 
     def _payload(self):
-        cdef Call call = new_call(INT64_MAX)
-        cdef Array lines = new_array(0, sizeof(Line))
-        ids = array_list(list_nodes(self, ask_outline, &call, None, None, lines))
-        parents, lengths, values = line_columns(lines)
-        packed = pack_integers(parents, 4), pack_integers(lengths, 8), pack_integers(values, 8)
-        return ids, *packed, call.has_floats[0], call.has_floats[1]
+        return outline(self, no_id, INT64_MAX, cold("exports").payload_of)
 
     def _restore(self, payload, /):
-        ids, packed_parents, packed_lengths, packed_values, has_float_lengths, has_float_values = payload
-        cdef KeyTable table = new_key_table(WoodsOwner())
-        cdef Tour* tour = &woods_of(table).tour
-        cdef Array rows = stored_ids(ids), parents = unpack_places(packed_parents, rows.count)
-        check_same_length("its ids", rows.count, "its parents", parents.count)
-        lengths = unpack_amounts(packed_lengths, rows.count, has_float_lengths)
-        values = unpack_amounts(packed_values, rows.count, has_float_values)
-        tour.has_float_lengths, tour.has_float_values = has_float_lengths is True, has_float_values is True
-        admit_rows(table, rows)
-        load_rows(tour, 0, rows, parents, lengths, values)
+        table = new_key_table(WoodsOwner())
+        cold("loading").load_payload(table, payload)
         self.replace(table)
 
     def _check(self):
         """For tests: checks the invariants, and returns whether the static index is there."""
-        table = self.current()
-        with cython.critical_section(table.owner):
-            check_woods(woods_of(table), table)
-            return woods_of(table).still.spots != NULL
+        return cold("checks").check_forest(self.current())

@@ -9,22 +9,14 @@ from herring._core.base.arguments cimport (
     allow_interrupt,
     as_count,
     as_index,
+    as_node,
     check_id,
     check_range,
-    check_same_length,
     check_size,
-    check_source_size,
 )
-from herring._core.base.arrays cimport (
-    Array,
-    array_list,
-    check_batch_id,
-    integer_array,
-    new_integers,
-    pack_integers,
-    read_integers,
-    unpack_integers,
-)
+from herring._core.base.arrays cimport Array, array_list, check_batch_id, new_integers, pack_integers, unpack_integers
+from herring._core.columns.column cimport PAIRED, Column, align, numpy_array, open_column
+from herring._core.columns.numbers cimport read_nodes
 from herring._core.parents.blocks cimport (
     Tree,
     allocate_tree,
@@ -35,7 +27,6 @@ from herring._core.parents.blocks cimport (
     suitable_bits,
     tree_bytes,
 )
-from herring._core.parents.checks cimport check_tree
 from herring._core.parents.climbs cimport climb, climb_to_lca, climb_to_root
 from herring._core.parents.debts cimport apply_everything, parent_of, pay_dependants, pay_within
 from herring._core.parents.hoists cimport hoist_blocks
@@ -70,8 +61,7 @@ cdef class ParentArrayCore:
     """ParentArrayCore(parents)\n--\n\n"""
 
     def __init__(self, parents):
-        check_source_size(parents)
-        cdef Array checked = read_integers(parents, "parents", ValueError)
+        cdef Array checked = read_nodes(open_column(parents, "parents", PAIRED), ValueError)
         check_parents(checked)
         with cython.critical_section(self):
             self.load(checked)
@@ -84,13 +74,13 @@ cdef class ParentArrayCore:
         return self.tree.size
 
     def __getitem__(self, v):
-        cdef int64_t node = as_index(v)
+        cdef int64_t node = as_node(v)
         with cython.critical_section(self):
             check_id("node", node, v, self.tree.size)
             return parent_of(&self.tree, <int32_t>node) if node else -1
 
     def __setitem__(self, v, p):
-        cdef int64_t node = as_index(v), parent = as_index(p)
+        cdef int64_t node = as_node(v), parent = as_node(p)
         with cython.critical_section(self):
             check_id("node", node, v, self.tree.size)
             if node == 0:
@@ -107,7 +97,7 @@ cdef class ParentArrayCore:
         """The parents as they are now, whatever is edited meanwhile."""
         with cython.critical_section(self):
             parents = self.all_parents()
-        return iter(integer_array(parents))
+        return iter(memoryview(parents).cast("q") if parents.count else ())
 
     def __contains__(self, v):
         raise TypeError("'in' could mean a node or a parent: use 0 <= v < len(tree), or v in list(tree)")
@@ -124,7 +114,7 @@ cdef class ParentArrayCore:
 
         O(sqrt n) amortised, or up to O(n) where appends are mixed with long shifts.
         """
-        cdef int64_t parent = as_index(p), capacity
+        cdef int64_t parent = as_node(p), capacity
         cdef int32_t node
         with cython.critical_section(self):
             node = self.tree.size
@@ -188,8 +178,8 @@ cdef class ParentArrayCore:
         >>> tree.lca(2, 3), tree.lca(1, 3), tree.lca(2, 3, 4)
         (1, 1, 0)
         """
-        cdef int64_t first = as_index(u), second = first if v is Ellipsis else as_index(v), index
-        cdef Array others = read_integers(more, "more", IndexError) if more else None
+        cdef int64_t first = as_node(u), second = first if v is Ellipsis and not more else as_node(v), index
+        cdef Array others = read_nodes(open_column(more, "more", PAIRED), IndexError) if more else None
         with cython.critical_section(self):
             check_id("node", first, u, self.tree.size)
             check_id("node", second, v, self.tree.size)
@@ -201,28 +191,28 @@ cdef class ParentArrayCore:
         return first
 
     def lca_many(self, us, vs):
-        """The lowest common ancestor of `us[i]` and `vs[i]` for each i, as an `array('q')`.
+        """The lowest common ancestor of `us[i]` and `vs[i]` for each i, as a NumPy array.
 
         For each pair, O(sqrt n) amortised, and O(1) once edits have stopped for a while.
         """
-        cdef Array firsts = read_integers(us, "us", IndexError)
-        cdef Array seconds = read_integers(vs, "vs", IndexError)
+        cdef Column first = open_column(us, "us", PAIRED), second = open_column(vs, "vs", PAIRED)
+        align(first, second, None)
+        cdef Array firsts = read_nodes(first, IndexError), seconds = read_nodes(second, IndexError)
         cdef int64_t index
-        check_same_length("us", firsts.count, "vs", seconds.count)
         with cython.critical_section(self):
             for index in range(firsts.count):
                 allow_interrupt(index)
                 check_batch_id("us", firsts, index, self.tree.size)
                 check_batch_id("vs", seconds, index, self.tree.size)
                 firsts.items[index] = self.lca_of(<int32_t>firsts.items[index], <int32_t>seconds.items[index])
-        return integer_array(firsts)
+        return numpy_array(firsts, "int64")
 
     def depth(self, v):
         """The number of edges between `v` and the root.
 
         O(sqrt n) amortised, and O(1) once edits have stopped for a while.
         """
-        cdef int64_t node = as_index(v)
+        cdef int64_t node = as_node(v)
         with cython.critical_section(self):
             check_id("node", node, v, self.tree.size)
             return self.depth_of(<int32_t>node)
@@ -232,7 +222,7 @@ cdef class ParentArrayCore:
 
         O(sqrt n) amortised, and O(1) once edits have stopped for a while.
         """
-        cdef int64_t first = as_index(u), second = as_index(v)
+        cdef int64_t first = as_node(u), second = as_node(v)
         with cython.critical_section(self):
             route = plan_route(self, first, u, second, v)
         return route.up + route.down
@@ -242,7 +232,7 @@ cdef class ParentArrayCore:
 
         O(sqrt n) amortised, and O(1) once edits have stopped for a while.
         """
-        cdef int64_t first = as_index(u), second = as_index(v)
+        cdef int64_t first = as_node(u), second = as_node(v)
         with cython.critical_section(self):
             check_id("node", first, u, self.tree.size)
             check_id("node", second, v, self.tree.size)
@@ -253,7 +243,7 @@ cdef class ParentArrayCore:
 
         O(sqrt n) amortised, and O(log n) once edits have stopped for a while.
         """
-        cdef int64_t node = as_index(v), distance = as_count(k, "k")
+        cdef int64_t node = as_node(v), distance = as_count(k, "k")
         with cython.critical_section(self):
             check_id("node", node, v, self.tree.size)
             node = self.ancestor_of(<int32_t>node, distance)
@@ -269,7 +259,7 @@ cdef class ParentArrayCore:
         >>> [tree.jump(2, 3, k) for k in range(5)]
         [2, 1, 0, 3, None]
         """
-        cdef int64_t first = as_index(u), second = as_index(v), distance = as_count(k, "k")
+        cdef int64_t first = as_node(u), second = as_node(v), distance = as_count(k, "k")
         with cython.critical_section(self):
             route = plan_route(self, first, u, second, v)
             if distance <= route.up:
@@ -283,7 +273,7 @@ cdef class ParentArrayCore:
 
         O(sqrt n + length) amortised, and O(length) once edits have stopped for a while.
         """
-        cdef int64_t first = as_index(u), second = as_index(v), index
+        cdef int64_t first = as_node(u), second = as_node(v), index
         cdef Array nodes
         with cython.critical_section(self):
             route = plan_route(self, first, u, second, v)
@@ -324,8 +314,9 @@ cdef class ParentArrayCore:
 
     def _check(self):
         """For tests: checks the invariants, and returns the parents without paying any debt."""
-        with cython.critical_section(self):
-            return check_tree(&self.tree)
+        from herring._core.parents.checks import check_parent_array
+
+        return check_parent_array(self)
 
     cdef int load(self, Array parents) except -1:
         cdef Tree loaded

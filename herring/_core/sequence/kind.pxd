@@ -23,7 +23,7 @@ from herring._core.sequence.node cimport Node, Stretch
 
 cdef enum:
     MOST_COLUMNS = 4
-    MOST_SUMMARY_BYTES = 64
+    MOST_SUMMARY_BYTES = 104
 
 
 cdef union Summary:
@@ -36,6 +36,11 @@ cdef struct Tag:
     # A change to each element of a range, which waits in the tree. The kind gives both fields their meaning.
     int64_t amount
     int64_t action
+
+
+ctypedef void (*Summarise)(void* summary, Stretch stretch) noexcept
+ctypedef void (*Combine)(void* total, const void* first, const void* second) noexcept
+ctypedef void (*Arrive)(Node* node, Stretch stretch) noexcept
 
 
 cdef struct Kind:
@@ -52,9 +57,9 @@ cdef struct Kind:
     size_t summary_bytes
     Summary nothing
     # Of at least one element, in the order of memory.
-    void (*summarise)(void* summary, Stretch stretch) noexcept
+    Summarise summarise
     # `total` may be either of the others.
-    void (*combine)(void* total, const void* first, const void* second) noexcept
+    Combine combine
     # NULL if order makes no difference, or if no range is ever reversed.
     void (*mirror)(void* summary) noexcept
 
@@ -65,7 +70,7 @@ cdef struct Kind:
 
     # If not NULL, it is told of elements that have been put in a block, whether new or from another. They
     # may then slide within the block without notice. New elements arrive even if their edit goes on to fail.
-    void (*arrive)(Node* node, Stretch stretch) noexcept
+    Arrive arrive
 
     # `register_kind` sets these.
     uint8_t number

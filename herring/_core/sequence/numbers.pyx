@@ -3,49 +3,26 @@
 import sys
 
 cimport cython
-from cpython.bytearray cimport PyByteArray_FromStringAndSize
 from cpython.long cimport PyLong_AsLongLongAndOverflow, PyLong_AsUnsignedLongLongMask
 from cpython.number cimport PyIndex_Check, PyNumber_Index
 from cpython.object cimport PyTypeObject, inquiry
 from libc.math cimport isfinite
 from libc.stdint cimport INT32_MAX, INT64_MAX, INT64_MIN, int32_t, int64_t, uint64_t
 
-from herring._core.base.amounts cimport as_finite, check_finite, numpy_kind
-from herring._core.base.arguments cimport (
-    Range,
-    allow_interrupt,
-    as_index,
-    as_int64,
-    check_range,
-    check_size,
-    spelled,
-)
-from herring._core.base.arrays cimport (
-    Array,
-    Item,
-    append_integer,
-    new_integers,
-    pack_integers,
-    plain_values,
-    read_integers,
-    unpack_integers,
-)
-from herring._core.base.portable cimport read_small_int
+from herring._core.base.arguments cimport Range, as_index, check_range, check_size, spelled
+from herring._core.base.arrays cimport Array, Item, pack_integers, unpack_integers
+from herring._core.base.portable cimport EXACT_LIMIT, bits_float, read_small_int
+from herring._core.columns.column cimport ITEMS, open_column, plain_scalar
+from herring._core.columns.numbers cimport as_float, as_integer, check_finite, read_floats, read_integers, whole_number
 from herring._core.sequence.arithmetic cimport Arithmetic, NumberSummary, equals_of
-from herring._core.sequence.edits cimport Sequence, apply_tag
+from herring._core.sequence.edits cimport Sequence, apply_tag, item_at
 from herring._core.sequence.kind cimport Kind, Tag
-from herring._core.sequence.kinds.floats cimport (
-    flip_negative,
-    float_arithmetic,
-    float_kind,
-    float_rank,
-    ranked_float,
-)
+from herring._core.sequence.kinds.floats cimport flip_negative, float_arithmetic, float_kind, float_rank
 from herring._core.sequence.kinds.integers cimport ADD, FILL, integer_arithmetic, integer_kind
 from herring._core.sequence.order cimport count_up_to, index_of_extreme
 from herring._core.sequence.shared cimport register_kind, treap_lock
 from herring._core.sequence.slices cimport as_range
-from herring._core.sequence.sums cimport bisect_total, bisect_totals, read_numbers, sum_of, summary_of
+from herring._core.sequence.sums cimport bisect_total, bisect_totals, sum_of, summary_of
 from herring._core.sequence.treap cimport TreapCore, clear_treap
 
 cdef Kind* INTEGERS = register_kind(integer_kind())
@@ -104,7 +81,7 @@ cdef class NumberTreapCore(TreapCore):
         return bisect_total(&self.sequence, self.arithmetic(), total)
 
     def bisect_sum_many(self, totals):
-        """`bisect_sum` of each total, as an array('q'). O(log n) amortised for each."""
+        """`bisect_sum` of each total, as a NumPy array. O(log n) amortised for each."""
         return bisect_totals(&self.sequence, self.arithmetic(), totals)
 
     def bisect_left(self, x):
@@ -116,8 +93,7 @@ cdef class NumberTreapCore(TreapCore):
         return place_in_order(self, x, True)
 
     def _native_bytes(self):
-        cdef Array words = self.machine_words()
-        return PyByteArray_FromStringAndSize(<char*>words.items, words.count * sizeof(int64_t))
+        return self.machine_words()
 
     def _payload(self):
         return pack_integers(self.machine_words(), 8)
@@ -174,6 +150,7 @@ cdef object extreme_of(NumberTreapCore treap, object start, object stop, bint is
 
 cdef object place_in_order(NumberTreapCore treap, object given, bint is_after_equals):
     cdef int64_t stored = 0
+    given = plain_scalar(given)
     if not treap.read_exactly(given, &stored):
         import bisect  # only Python can compare the elements with this
 
@@ -186,11 +163,11 @@ cdef object place_in_order(NumberTreapCore treap, object given, bint is_after_eq
 
 
 cdef bint read_index(object given, int64_t* value) except -1:
-    """False for anything but an integer of 64 bits. A NumPy array has an __index__ whatever it holds."""
+    """False for anything but an integer of 64 bits."""
     cdef int overflow = 0
     if read_small_int(given, value):
         return True
-    if not PyIndex_Check(given) or numpy_kind(given) in ("b", "f"):
+    if not PyIndex_Check(given) or hasattr(type(given), "__array__"):
         return False
     value[0] = PyLong_AsLongLongAndOverflow(PyNumber_Index(given), &overflow)
     return not overflow
@@ -203,7 +180,7 @@ cdef class IntTreapCore(NumberTreapCore):
     def add(self, start, stop, delta):
         """Adds `delta` to each element of a range, unless one would leave 64 bits. O(log n) amortised."""
         cdef Range span = as_range(start, stop)
-        delta = PyNumber_Index(delta)
+        delta = whole_number(delta, "delta", -1)
         cdef bint is_negative = delta < 0, is_huge = delta.bit_length() > 64
         cdef uint64_t amount = PyLong_AsUnsignedLongLongMask(delta), room
         cdef int64_t extreme
@@ -223,17 +200,20 @@ cdef class IntTreapCore(NumberTreapCore):
         check_size(integers.count)
         self.replace(0, INT32_MAX, integers, False)
 
+    cdef int64_t integer_at(self, int32_t index) noexcept:
+        return item_at(&self.sequence, index).integer
+
     cdef TreapCore blank(self):
         return IntTreapCore.__new__(type(self))
 
     cdef Array read_elements(self, object source, bint* has_floats):
-        return read_integers(source, "items", OverflowError)
+        return read_integers(open_column(source, "items", ITEMS))
 
     cdef Arithmetic* arithmetic(self) except NULL:
         return &EXACT
 
     cdef int64_t stored(self, object given, str name) except? -1:
-        return as_int64(given, name)
+        return as_integer(given, name, -1)
 
     cdef bint read_exactly(self, object given, int64_t* stored) except -1:
         return read_index(given, stored)
@@ -244,29 +224,24 @@ cdef class FloatTreapCore(NumberTreapCore):
         self.sequence.kind, self.sequence.has_floats = FLOATS, True
 
     def _restore(self, payload, /):
-        cdef Array ranks = ranked(unpack_integers(payload, 8), True)
-        check_size(ranks.count)
-        self.replace(0, INT32_MAX, ranks, True)
+        cdef Array floats = unpack_integers(payload, 8)
+        cdef int64_t index
+        check_size(floats.count)
+        for index in range(floats.count):
+            check_finite(bits_float(floats.items[index]), "items", index)
+        self.replace(0, INT32_MAX, ranked(floats), True)
 
     cdef TreapCore blank(self):
         return FloatTreapCore.__new__(type(self))
 
     cdef Array read_elements(self, object source, bint* has_floats):
-        cdef bint are_floats = False
-        cdef Array ranks = read_numbers(source, "items", &are_floats)
-        if ranks is not None:
-            return ranked(ranks, are_floats)
-        ranks = new_integers(0)
-        for item in plain_values(source):
-            append_integer(ranks, float_rank(as_finite(item, "items", ranks.count)))
-            allow_interrupt(ranks.count)
-        return ranks
+        return ranked(read_floats(open_column(source, "items", ITEMS)))
 
     cdef Arithmetic* arithmetic(self) except NULL:
         return &ROUNDED
 
     cdef int64_t stored(self, object given, str name) except? -1:
-        return float_rank(as_finite(given, name, -1))
+        return float_rank(as_float(given, name, -1))
 
     cdef bint read_exactly(self, object given, int64_t* stored) except -1:
         cdef int64_t integer = 0
@@ -276,7 +251,7 @@ cdef class FloatTreapCore(NumberTreapCore):
         if not read_index(given, &integer):
             return False
         stored[0] = float_rank(integer)
-        return -(<int64_t>1 << 53) <= integer <= <int64_t>1 << 53
+        return -EXACT_LIMIT <= integer <= EXACT_LIMIT
 
     cdef Array machine_words(self):
         cdef Array words = self.copy_elements()
@@ -286,14 +261,12 @@ cdef class FloatTreapCore(NumberTreapCore):
         return words
 
 
-cdef Array ranked(Array words, bint are_floats):
-    """Turns integers, or the bits of floats, into ranks in place."""
-    cdef int64_t index, word
-    for index in range(words.count):
-        word = words.items[index]
-        words.items[index] = flip_negative(word) if are_floats else float_rank(word)
-        check_finite(ranked_float(words.items[index]), "items", index)
-    return words
+cdef Array ranked(Array floats):
+    """In place."""
+    cdef int64_t index
+    for index in range(floats.count):
+        floats.items[index] = flip_negative(floats.items[index])
+    return floats
 
 
 # A subclass can be part of a cycle.

@@ -1,8 +1,9 @@
-from array import array
 from collections.abc import Callable, Iterable
 from types import GenericAlias
 from typing import Any, Never, SupportsFloat, SupportsIndex, TypeVar
 
+import numpy as np
+from numpy.typing import NDArray
 from typing_extensions import disjoint_base
 
 from herring._core.sequence.treap import TreapCore
@@ -30,4 +31,4 @@ class WeightedTreapCore(ObjectTreapCore[_Element]):
         out: None = None,
     ) -> float: ...
     def bisect_sum(self, total: SupportsFloat) -> int: ...
-    def bisect_sum_many(self, totals: Iterable[SupportsFloat]) -> array[int]: ...
+    def bisect_sum_many(self, totals: Iterable[SupportsFloat]) -> NDArray[np.int64]: ...

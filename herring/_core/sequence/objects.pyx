@@ -7,36 +7,28 @@ from cpython.number cimport PyIndex_Check, PyNumber_Index
 from cpython.object cimport PyObject, PyTypeObject, inquiry, traverseproc, visitproc
 from libc.stdint cimport INT32_MAX, int64_t
 
-from herring._core.base.amounts cimport amount_object, as_amount
-from herring._core.base.arguments cimport (
-    allow_interrupt,
-    as_index,
-    check_same_length,
-    check_size,
-    check_source_size,
-    spelled,
-)
+from herring._core.base.arguments cimport allow_interrupt, as_index, check_same_length, check_source_size, spelled
 from herring._core.base.arrays cimport (
     Array,
     Item,
-    append_reference,
     array_list,
     new_integers,
-    new_references,
     object_at,
     pack_integers,
-    read_objects,
+    references_to,
     unpack_integers,
 )
+from herring._core.base.wide cimport Wide, amount_object
+from herring._core.columns.numbers cimport as_amount
 from herring._core.sequence.arithmetic cimport Arithmetic
 from herring._core.sequence.blocks cimport copy_items, release_handles
 from herring._core.sequence.cursors cimport follow_edit
 from herring._core.sequence.edits cimport Sequence, element_at, open_sequence, set_root
 from herring._core.sequence.elements cimport elements_in, room_for
 from herring._core.sequence.kind cimport Kind
-from herring._core.sequence.kinds.floats cimport float_arithmetic, float_rank, ranked_float
+from herring._core.sequence.kinds.floats cimport float_rank, ranked_float
 from herring._core.sequence.kinds.objects cimport object_kind
-from herring._core.sequence.kinds.weighted cimport WEIGHT, weighted_kind
+from herring._core.sequence.kinds.weighted cimport WEIGHT, weight_arithmetic, weighted_kind
 from herring._core.sequence.node cimport Node, Stretch, column_of
 from herring._core.sequence.shared cimport register_kind, treap_lock
 from herring._core.sequence.slices cimport element_index, replace_slice
@@ -46,7 +38,7 @@ from herring._core.sequence.walks cimport free_tree, kill_all_handles, visit_ref
 
 cdef Kind* OBJECTS = register_kind(object_kind())
 cdef Kind* WEIGHTED = register_kind(weighted_kind())
-cdef Arithmetic WEIGHING = float_arithmetic()
+cdef Arithmetic WEIGHING = weight_arithmetic()
 
 
 cdef class ObjectTreapCore(TreapCore):
@@ -68,13 +60,7 @@ cdef class ObjectTreapCore(TreapCore):
         return 0
 
     cdef Array read_elements(self, object source, bint* has_floats):
-        """Not `read_objects`, which would read an endless iterable past the limit of size."""
-        cdef Array references = new_references()
-        for item in source:
-            append_reference(references, <PyObject*>item)
-            check_size(references.count)
-            allow_interrupt(references.count)
-        return references
+        return references_to(source)
 
     def _payload(self):
         return array_list(self.copy_elements())
@@ -112,7 +98,7 @@ cdef class WeightedTreapCore(ObjectTreapCore):
         with cython.critical_section(treap_lock):
             element = element_at(&self.sequence, element_index(position, index, self.sequence.size))
             weight, has_floats = ranked_float(column_of(element, WEIGHT).integer), self.sequence.has_floats
-        return amount_object(weight, has_floats)
+        return amount_object(Wide(weight, 0), has_floats)
 
     def sum(self, start=0, stop=None, *, axis=..., out=None):
         """The sum of the weights of a range. O(log n) amortised.
@@ -136,7 +122,7 @@ cdef class WeightedTreapCore(ObjectTreapCore):
         return bisect_total(&self.sequence, &WEIGHING, total)
 
     def bisect_sum_many(self, totals):
-        """`bisect_sum` of each total, as an array('q'). O(log n) amortised for each."""
+        """`bisect_sum` of each total, as a NumPy array. O(log n) amortised for each."""
         return bisect_totals(&self.sequence, &WEIGHING, totals)
 
     def _payload(self):
@@ -152,13 +138,13 @@ cdef class WeightedTreapCore(ObjectTreapCore):
         items, packed, has_floats, weigh = payload
         if type(items) is not list or type(has_floats) is not bool or not callable(weigh):
             raise ValueError("it needs a list of elements, the type of their weights, and a function")
-        cdef Array weights = unpack_integers(packed, 8), elements = read_objects(items)
+        cdef Array weights = unpack_integers(packed, 8), elements = references_to(items)
         check_same_length("its elements", elements.count, "their weights", weights.count)
         cdef Item* column = column_of(room_for(WEIGHTED, elements, elements.count), WEIGHT)
         cdef bint met_floats = False
         cdef int64_t index
         for index in range(weights.count):
-            weight = amount_object(ranked_float(weights.items[index]), has_floats)
+            weight = amount_object(Wide(ranked_float(weights.items[index]), 0), has_floats)
             column[index].integer = stored_weight(weight, &met_floats)
         if met_floats and not has_floats:
             raise ValueError("its weights should be integers")

@@ -3,7 +3,9 @@
 cimport cython
 from libc.stdint cimport int32_t, uint64_t
 
-from herring._core.base.arrays cimport Array, read_integers
+from herring._core.base.arrays cimport Array
+from herring._core.columns.column cimport ITEMS, open_column
+from herring._core.columns.numbers cimport read_integers
 from herring._core.sequence.blocks cimport copy_stretch
 from herring._core.sequence.edits cimport Sequence, open_sequence, set_root
 from herring._core.sequence.elements cimport elements_in, new_elements, retain, room_for
@@ -23,7 +25,7 @@ cdef inline Array sorted_origins(list elements, object key, object reverse):
         for element in elements:  # not `map`, which would take a StopIteration from `key` for the end
             keys.append(key(element))
     order = sorted(range(len(elements)), key=keys.__getitem__, reverse=reverse)
-    return read_integers(order, "order", OverflowError)
+    return read_integers(open_column(order, "order", ITEMS))
 
 
 cdef inline Array reordered(Kind* kind, Array elements, Array origins):

@@ -1,0 +1,3 @@
+from herring._core.keys.table import KeyTable
+
+def check_forest(table: KeyTable) -> bool: ...

@@ -1,0 +1,83 @@
+"""A forest's lines as a table, an outline to draw, or what a pickle holds."""
+
+from libc.math cimport fabs, isfinite
+from libc.stdint cimport INT64_MAX, INT64_MIN, int64_t
+
+from herring._core.base.arrays cimport Array, array_list, new_array, new_integers, pack_integers
+from herring._core.base.portable cimport EXACT_LIMIT, float_bits
+from herring._core.base.wide cimport Wide, amount_object, wide_sum
+from herring._core.columns.column cimport id_array, numpy_array
+from herring._core.forest.outlines cimport Line, line_at
+from herring._core.forest.tour cimport NO_NODE
+
+
+cdef tuple line_columns(Array lines):
+    """Each line's parent, or its own place for a root; its length; and its value."""
+    cdef Array parents = new_integers(lines.count)
+    cdef Array lengths = new_integers(lines.count), values = new_integers(lines.count)
+    cdef int64_t row
+    cdef Line* line
+    for row in range(lines.count):
+        line = line_at(lines, row)
+        parents.items[row] = row if line.parent == NO_NODE else line.parent
+        lengths.items[row], values.items[row] = float_bits(line.length), float_bits(line.value)
+    return parents, lengths, values
+
+
+cdef object amount_array(Array amounts, bint has_floats):
+    return numpy_array(amounts, "float64").astype("float64" if has_floats else "int64", copy=False)
+
+
+cdef int64_t total_word(Wide total, bint has_floats) except? -1:
+    if not isfinite(total.high):
+        raise OverflowError("a sum is too large for a float")
+    if has_floats:
+        return float_bits(total.high)
+    if fabs(total.high) < EXACT_LIMIT:
+        return <int64_t>total.high
+    integer = amount_object(total, False)
+    if not INT64_MIN <= integer <= INT64_MAX:
+        raise OverflowError("a sum is too large for 64 bits")
+    return integer
+
+
+cdef object add_up(Array parents, Array amounts, bint is_downward, bint has_floats):
+    """For lines in preorder: each one's total over its path, without the root; or over its subtree."""
+    cdef Array room = new_array(parents.count, sizeof(Wide)), words = new_integers(parents.count)
+    cdef Wide* totals = <Wide*>room.items
+    cdef int64_t row, parent
+    for row in range(parents.count):
+        parent = parents.items[row]
+        totals[row] = Wide(1 if amounts is None else (<double*>amounts.items)[row], 0)
+        if is_downward:
+            totals[row] = Wide(0, 0) if parent == row else wide_sum(totals[parent], totals[row])
+    for row in range(parents.count - 1, -1, -1):
+        words.items[row], parent = total_word(totals[row], has_floats), parents.items[row]
+        if not is_downward and parent != row:
+            totals[parent] = wide_sum(totals[parent], totals[row])
+    return numpy_array(words, "float64" if has_floats else "int64")
+
+
+def table_of(Array keys, Array lines, bint has_float_lengths, bint has_float_values):
+    ids = id_array(keys)
+    parents, lengths, values = line_columns(lines)
+    return {
+        "id": ids,
+        "parent": ids[numpy_array(parents, "int64")],
+        "depth": add_up(parents, None, True, False),
+        "length": amount_array(lengths, has_float_lengths),
+        "root_distance": add_up(parents, lengths, True, has_float_lengths),
+        "value": amount_array(values, has_float_values),
+        "subtree_size": add_up(parents, None, False, False),
+        "subtree_sum": add_up(parents, values, False, has_float_values),
+    }
+
+
+def outline_of(Array keys, Array lines, *_has_floats):
+    return array_list(keys), array_list(line_columns(lines)[0])
+
+
+def payload_of(Array keys, Array lines, bint has_float_lengths, bint has_float_values):
+    parents, lengths, values = line_columns(lines)
+    packed = pack_integers(parents, 4), pack_integers(lengths, 8), pack_integers(values, 8)
+    return array_list(keys), *packed, has_float_lengths, has_float_values

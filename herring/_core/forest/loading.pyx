@@ -1,0 +1,196 @@
+"""A new forest from a table's columns or a pickle, with the refusals that name an id and its row."""
+
+from libc.math cimport isnan
+from libc.stdint cimport int32_t, int64_t
+
+from herring._core.base.arguments cimport allow_interrupt, check_same_length
+from herring._core.base.arrays cimport Array, Item, new_array, new_integers, object_at, unpack_integers, unpack_places
+from herring._core.base.memory cimport resize
+from herring._core.base.portable cimport EXACT_LIMIT
+from herring._core.columns.column cimport OPTIONAL, PAIRED, UNPAIRED, Column, align_all, open_column
+from herring._core.columns.ids cimport no_id
+from herring._core.columns.numbers cimport check_finite, read_optional_amounts
+from herring._core.forest.brackets cimport COLUMNS
+from herring._core.forest.forest cimport woods_of
+from herring._core.forest.outlines cimport Line, line_at
+from herring._core.forest.tour cimport NO_NODE, Home, Tour, check_node_count, token_for, write_bracket
+from herring._core.keys.batch cimport KeyBatch, admit_column, admit_stored, check_spelling, find_keys
+from herring._core.keys.table cimport KeyTable
+from herring._core.sequence.tracked cimport Stretch, insert_elements, part_of, stretch_over
+
+
+def load_columns(KeyTable table not None, ids, parents, lengths, values, roots):
+    """Like `load_payload`, it fills a new forest's table, which nothing else can reach."""
+    cdef Tour* tour = &woods_of(table).tour
+    cdef Column rows = open_column(ids, "ids", PAIRED), above = open_column(parents, "parents", OPTIONAL)
+    lengths = None if lengths is None else open_column(lengths, "lengths", OPTIONAL)
+    values = None if values is None else open_column(values, "values", OPTIONAL)
+    align_all((rows, above, lengths, values))
+    cdef int64_t first = admit_column(table, open_column(roots, "roots", UNPAIRED)).table.count
+    check_node_count(first + rows.length)
+    cdef Array keys = distinct_rows(admit_column(table, rows), first)
+    lengths = None if lengths is None else read_optional_amounts(lengths, &tour.has_float_lengths)
+    values = None if values is None else read_optional_amounts(values, &tour.has_float_values)
+    load_rows(tour, first, keys, parent_numbers(table, first, keys, table.read(above)), lengths, values)
+
+
+def load_payload(KeyTable table not None, payload):
+    ids, packed_parents, packed_lengths, packed_values, has_float_lengths, has_float_values = payload
+    cdef Tour* tour = &woods_of(table).tour
+    cdef Array rows = admit_stored(table, ids), parents = unpack_places(packed_parents, rows.count)
+    check_same_length("its ids", rows.count, "its parents", parents.count)
+    lengths = unpack_amounts(packed_lengths, rows.count, has_float_lengths)
+    values = unpack_amounts(packed_values, rows.count, has_float_values)
+    tour.has_float_lengths, tour.has_float_values = has_float_lengths is True, has_float_values is True
+    check_node_count(rows.count)
+    load_rows(tour, 0, rows, parents, lengths, values)
+
+
+cdef Array unpack_amounts(object packed, int64_t count, object has_floats):
+    cdef Array amounts = unpack_integers(packed, 8)
+    cdef int64_t row
+    check_same_length("its ids", count, "its amounts", amounts.count)
+    for row in range(count):
+        amount = <object>(<double*>amounts.items)[row]
+        check_finite(amount, "its amounts", row)
+        if has_floats is not True and not (amount.is_integer() and abs(amount) <= EXACT_LIMIT):
+            raise ValueError(f"its amounts[{row}] is {amount}, but must be an exact integer")
+    return amounts
+
+
+cdef Array distinct_rows(KeyBatch batch, int64_t first):
+    cdef int64_t row
+    cdef Array numbers = batch.firsts
+    for row in range(numbers.count):
+        if numbers.items[row] != first + row:
+            earlier = "in roots" if numbers.items[row] < first else f"ids[{numbers.items[row] - first}]"
+            raise ValueError(f"ids[{row}] is {object_at(batch.us, row)!r}, a repeat: it is {earlier} too")
+    return batch.us
+
+
+cdef Array parent_numbers(KeyTable table, int64_t first, Array ids, Array parents):
+    """Where a parent is missing, the row's own number takes its place."""
+    cdef Array numbers = find_keys(table, "parents", parents, None, True).firsts
+    cdef int64_t row
+    for row in range(numbers.count):
+        if numbers.items[row] < 0:
+            parent, numbers.items[row] = object_at(parents, row), first + row
+            if parent is not no_id:
+                check_spelling(table, parent, f"parents[{row}]")
+                raise ValueError(
+                    f"parents[{row}] is {parent!r}, the parent of {object_at(ids, row)!r}, "
+                    "but it has no row: give it one, or name it in roots="
+                )
+    return numbers
+
+
+cdef Array lines_for(int64_t roots, Array ids, Array parents, Array lengths, Array values):
+    """`parents` are numbers. The roots that have no row come first. The last two may be None."""
+    cdef Array lines = new_array(roots + ids.count, sizeof(Line))
+    cdef int64_t row
+    cdef Line* line
+    for row in range(lines.count):
+        line_at(lines, row)[0] = Line(<int32_t>row, NO_NODE, 1 if lengths is None else 0, 0)
+    for row in range(ids.count):
+        line = line_at(lines, roots + row)
+        if parents.items[row] != line.node:
+            line.parent = <int32_t>parents.items[row]
+        if values is not None and not isnan((<double*>values.items)[row]):
+            line.value = (<double*>values.items)[row]
+        if lengths is not None and not isnan((<double*>lengths.items)[row]):
+            line.length = (<double*>lengths.items)[row]
+        elif lengths is not None and line.parent != NO_NODE:
+            raise ValueError(f"lengths[{row}] is missing, but the id {object_at(ids, row)!r} is not a root")
+    return lines
+
+
+cdef int load_rows(
+    Tour* tour, int64_t roots, Array ids, Array parents, Array lengths, Array values
+) except -1:
+    cdef int64_t row = load_tour(tour, lines_for(roots, ids, parents, lengths, values)) - roots
+    if row < ids.count:
+        cycle = cycle_from(row, roots, ids, parents)
+        raise ValueError(f"ids[{row}] is {object_at(ids, row)!r}, which is on a cycle of parents: {cycle}")
+    return 0
+
+
+cdef str cycle_from(int64_t first, int64_t roots, Array ids, Array parents):
+    cdef int64_t row = parents.items[first] - roots
+    cdef list names = [repr(object_at(ids, first))]
+    while row != first and len(names) < 8:
+        names.append(repr(object_at(ids, row)))
+        row = parents.items[row] - roots
+    return " -> ".join(names + [names[0] if row == first else "..."])
+
+
+cdef struct Placing:
+    # The children that have not been sized yet; then the positions that the children so far have taken.
+    int32_t tally
+    int32_t size
+    # Where the node opens: first within its parent, and then in the tour.
+    int32_t position
+
+
+cdef int64_t size_subtrees(Array lines, Placing* placings, int32_t* order) noexcept:
+    """Lists children before their parents. Returns how many it could: all but the nodes on cycles."""
+    cdef int32_t node, parent
+    cdef int64_t done = 0, count = 0
+    for node in range(lines.count):
+        placings[node] = Placing(0, 1, 0)
+    for node in range(lines.count):
+        if line_at(lines, node).parent != NO_NODE:
+            placings[line_at(lines, node).parent].tally += 1
+    for node in range(lines.count):
+        order[count] = node
+        count += placings[node].tally == 0
+    while done < count:
+        node, parent = order[done], line_at(lines, order[done]).parent
+        done += 1
+        if parent != NO_NODE:
+            placings[parent].size += placings[node].size
+            placings[parent].tally -= 1
+            if placings[parent].tally == 0:
+                order[count], count = parent, count + 1
+    return count
+
+
+cdef void place_subtrees(Array lines, Placing* placings, int32_t* order) noexcept:
+    """Siblings keep the order of their lines."""
+    cdef int32_t node, parent, index, taken_by_roots = 0
+    cdef int32_t* taken
+    for node in range(lines.count):
+        parent = line_at(lines, node).parent
+        taken = &taken_by_roots if parent == NO_NODE else &placings[parent].tally
+        placings[node].position = taken[0]
+        taken[0] += 2 * placings[node].size
+    for index in range(<int32_t>lines.count - 1, -1, -1):
+        parent = line_at(lines, order[index]).parent
+        if parent != NO_NODE:
+            placings[order[index]].position += placings[parent].position + 1
+
+
+cdef int64_t load_tour(Tour* tour, Array lines) except -1:
+    """Fills an empty tour from a line for each number. Returns their count, or else the first on a cycle."""
+    cdef Array room = new_array(lines.count, sizeof(Placing)), order = new_array(lines.count, sizeof(int32_t))
+    cdef Placing* placings = <Placing*>room.items
+    cdef int64_t node
+    if size_subtrees(lines, placings, <int32_t*>order.items) < lines.count:
+        for node in range(lines.count):
+            if placings[node].tally:
+                return node
+    place_subtrees(lines, placings, <int32_t*>order.items)
+    tour.homes, tour.capacity = <Home*>resize(tour.homes, lines.count, sizeof(Home)), lines.count
+    cdef Array columns = new_integers(2 * lines.count * COLUMNS)
+    cdef Stretch brackets = stretch_over(<Item*>columns.items, 2 * <int32_t>lines.count)
+    for node in range(lines.count):
+        write_node(tour, brackets, node, placings[node], line_at(lines, node))
+        allow_interrupt(node)
+    insert_elements(&tour.brackets, 0, brackets)
+    return lines.count
+
+
+cdef void write_node(Tour* tour, Stretch brackets, int64_t node, Placing placing, Line* line) noexcept:
+    cdef int side
+    for side in range(2):
+        bracket = part_of(brackets, placing.position + side * (2 * placing.size - 1), 1)
+        write_bracket(bracket, token_for(tour.homes, node, side), line.length, line.value)
