@@ -63,9 +63,17 @@ cdef inline Column open_beside(object source, str name):
 
 
 cdef inline int align(Column first, Column second, Column third) except -1:
-    if (second is None or 0 <= second.length == first.length) and (third is None or 0 <= third.length == first.length):
-        return 0
+    if second is None or 0 <= second.length == first.length:
+        if third is None or 0 <= third.length == first.length:
+            return 0
     return align_all((first, second, third))
+
+
+cdef inline Column open_with(object source, str name, Column beside):
+    """Keys or numbers, aligned with `beside`. If that is None, they may be a set."""
+    cdef Column column = open_column(source, name, UNPAIRED if beside is None else PAIRED)
+    align(column, beside, None)
+    return column
 
 
 cdef inline Array with_room(Array array, Column column):

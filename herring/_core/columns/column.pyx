@@ -14,6 +14,7 @@ from cpython.buffer cimport (
 from cpython.float cimport PyFloat_AS_DOUBLE
 from cpython.number cimport PyNumber_Index
 from cpython.object cimport Py_TYPE, PyObject
+from libc.math cimport NAN
 from libc.stdint cimport INT32_MAX, int64_t
 from libc.string cimport strcmp, strncmp
 
@@ -76,7 +77,7 @@ cdef bint is_column(object given) except -1:
 cdef int check_is_column(object source, str name, Rule rule) except -1:
     kind = type(source)
     if hasattr(kind, "columns") and getattr(source, "ndim", 2) != 1:
-        raise TypeError(f"{name} must be one column, not a whole {kind.__name__}: pass one, as in table['id']")
+        raise TypeError(f"{name} must be one column, not a whole {kind.__name__}: pass one, as table['id']")
     if isinstance(source, Mapping) and rule != ITEMS:
         raise TypeError(f"{name} must be a column, not a {kind.__name__}: pass its keys() or its values()")
     if isinstance(source, (set, frozenset)) and rule < UNPAIRED:
@@ -158,12 +159,12 @@ cdef object plain_scalar(object given):
         return PyFloat_AS_DOUBLE(given)
     if strncmp(Py_TYPE(given).tp_name, b"numpy.int", 9) == 0 and is_from(given, "numpy", "integer"):
         return PyNumber_Index(given)
+    if narrow_form(given):
+        return given if given == given else NAN
     if is_from(given, "decimal", "Decimal"):
         return None if given.is_nan() else given
     # Every table library loads NumPy before it makes a scalar of its own.
-    if "numpy" not in sys.modules or narrow_form(given):
-        return given
-    return python_part("tables").plain_scalar(given)
+    return python_part("tables").plain_scalar(given) if "numpy" in sys.modules else given
 
 
 cdef int narrow_form(object given) except -1:

@@ -146,7 +146,7 @@ cdef double convert_amount(object given, str name, int64_t row, bint* has_floats
 cdef double as_optional_amount(object given, str name, int64_t row, bint* has_floats) except? -1:
     if type(given) is not int:
         given = plain_number(given)
-        if given is None or (isinstance(given, str) and not given) or (getattr(given, "ndim", 0) == 0 and given != given):
+        if given is None or (type(given) is float and isnan(given)) or (type(given) is str and not given):
             return NAN
     return as_amount(given, name, row, has_floats)
 

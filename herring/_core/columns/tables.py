@@ -53,7 +53,9 @@ def _decoded(column: "Any") -> "Any":
     if arrow.types.is_dictionary(column.type):
         kind = column.type.value_type
         kind = arrow.large_string() if str(kind) == "string_view" else kind
-        return arrow.chunked_array([part.dictionary.cast(kind).take(part.indices) for part in column.chunks], kind)
+        return arrow.chunked_array(
+            [part.dictionary.cast(kind).take(part.indices) for part in column.chunks], kind
+        )
     return column
 
 
@@ -118,14 +120,21 @@ class _Text(Plain):
         return len(self._series)
 
     def __iter__(self) -> "Iterator[Any]":
-        return chain.from_iterable(self._series[row : row + 8192].to_list() for row in range(0, len(self), 8192))
+        return chain.from_iterable(
+            self._series[row : row + 8192].to_list() for row in range(0, len(self), 8192)
+        )
 
 
 def plain_scalar(given: "Any") -> "Any":
     """For a value whose class is not Python's own."""
     if _is_from(given, "pyarrow", "Scalar"):
         arrow = sys.modules["pyarrow"]
-        if arrow.types.is_integer(given.type) or str(given.type) in ("string", "large_string", "double", "bool"):
+        if arrow.types.is_integer(given.type) or str(given.type) in (
+            "string",
+            "large_string",
+            "double",
+            "bool",
+        ):
             return given.as_py()
         return next(iter(plain_column(arrow.array([given], given.type), "", True)))
     if hasattr(type(given), "__array__"):

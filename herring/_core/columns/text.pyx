@@ -178,12 +178,13 @@ cdef inline Text bounded(Chunk* chunk, int64_t row, bint is_wide) except *:
 
 cdef inline Text viewed(Chunk* chunk, int64_t row) except *:
     """The last buffer has the sizes of those that hold letters."""
+    cdef const int64_t* sizes = <const int64_t*>chunk.buffers[chunk.buffer_count - 1]
     cdef View view
     memcpy(&view, chunk.buffers[1] + sizeof(View) * row, sizeof(View))
     if 0 <= view.length <= INLINE_LETTERS:
         return hashed(chunk.buffers[1] + sizeof(View) * row + sizeof(int32_t), view.length)
     check_sound(view.length > 0 and view.offset >= 0 and 0 <= view.buffer < chunk.buffer_count - 3)
-    check_sound(<int64_t>view.offset + view.length <= (<int64_t*>chunk.buffers[chunk.buffer_count - 1])[view.buffer])
+    check_sound(<int64_t>view.offset + view.length <= sizes[view.buffer])
     return hashed(chunk.buffers[2 + view.buffer] + view.offset, view.length)
 
 

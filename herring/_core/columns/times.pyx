@@ -1,4 +1,4 @@
-"""Reading times and weights. An array that has a fault is read again cell by cell, which words the refusal."""
+"""Reading times and weights. An array with a fault is read again cell by cell, which words the refusal."""
 
 cimport cython
 from cpython.long cimport PyLong_AsLongLongAndOverflow
@@ -7,7 +7,14 @@ from libc.math cimport INFINITY, isfinite, isinf, isnan
 from libc.stdint cimport int64_t
 
 from herring._core.base.arguments cimport check_same_length, is_from, spelled, subscripted
-from herring._core.base.arrays cimport Array, new_array, new_integers, new_item, pack_integers, unpack_integers
+from herring._core.base.arrays cimport (
+    Array,
+    new_array,
+    new_integers,
+    new_item,
+    pack_integers,
+    unpack_integers,
+)
 from herring._core.base.moments cimport (
     DATE,
     FLOAT,
@@ -19,7 +26,6 @@ from herring._core.base.moments cimport (
     date_moment,
     date_of,
     float_in,
-    float_moment,
     integer_moment,
     integer_of,
 )
@@ -63,7 +69,7 @@ cdef inline Sort date_sort(object is_zoned) except *:
 cdef int convert_time(object given, Time* time, Use use, str name, int64_t row) except -1:
     given, time.sort = plain_scalar(given), NUMBERS
     if given is None or (type(given) is str and not given):
-        refuse_missing(TypeError if use == UNION or use == ROLLBACK else ValueError, name, row)
+        refuse_missing(<object>TypeError if use in (UNION, ROLLBACK) else <object>ValueError, name, row)
     if PyIndex_Check(given) and not getattr(given, "ndim", 0):
         return convert_integer(PyNumber_Index(given), &time.moment, use, name, row)
     if is_from(given, "datetime", "date") or is_from(given, "numpy", "datetime64"):
@@ -73,7 +79,7 @@ cdef int convert_time(object given, Time* time, Use use, str name, int64_t row) 
     if not (type(given) is float or narrow_form(given) or is_other_float(given)):
         kind = type(given).__name__
         raise TypeError(f"{subscripted(name, row)} must be one int, float or date, not {kind}: convert it")
-    time.moment = Moment(float(given), 0, narrow_form(given))
+    time.moment = Moment(float(given), 0, narrow_form(given) if use <= UNION else FLOAT)
     if isnan(time.moment.nearest):
         refuse_missing(ValueError, name, row)
     if use <= UNION and isinf(time.moment.nearest):
@@ -131,7 +137,8 @@ cdef Times from_array(Column column):
     if column.kind == c"b" or column.holds_integers():
         words = copy_words(column.array, "int64")
     elif column.kind == c"f" and column.array.itemsize <= 8:
-        words, form = copy_words(column.array, "float64"), {2: FLOAT16, 4: FLOAT32, 8: FLOAT}[column.array.itemsize]
+        words = copy_words(column.array, "float64")
+        form = {2: FLOAT16, 4: FLOAT32, 8: FLOAT}[column.array.itemsize]
     elif column.kind == c"M":
         microseconds, nanoseconds, is_held = python_part("dates").split_dates(column.array)
         if not is_held.all():
@@ -140,9 +147,10 @@ cdef Times from_array(Column column):
     else:
         return None
     cdef Array moments = new_array(words.count, sizeof(Moment))
-    cdef int64_t row
+    cdef int64_t row, extra
     for row in range(words.count):
-        moment_at(moments, row)[0] = joined(words.items[row], extras.items[row] if form == DATE else form, form == DATE)
+        extra = extras.items[row] if form == DATE else form
+        moment_at(moments, row)[0] = joined(words.items[row], extra, form == DATE)
         if not isfinite(moment_at(moments, row).nearest):
             return None
     return new_times(moments, date_sort(column.source.is_zoned) if form == DATE else NUMBERS)
@@ -170,9 +178,13 @@ cdef int blend_sort(Sort* held, Sort given, str name, int64_t row) except -1:
     if held[0] == given or given == UNSETTLED or (given == DATES and held[0] > DATES):
         return False
     problem = "must be given" if given == UNWEIGHTED else f"cannot be {SORT_NAMES[<int>given]}"
-    cause = "the edges have no weights" if held[0] == UNWEIGHTED else f"the others are {SORT_NAMES[<int>held[0]]}"
-    remedy = ": give both a time zone, or neither, or use a numpy.datetime64" if min(held[0], given) > DATES else ""
-    raise TypeError(f"{subscripted(name, row)} {problem}, since {cause}{remedy}")
+    remedy = "give all of them one type"
+    if UNWEIGHTED in (held[0], given):
+        remedy = "leave it out" if held[0] == UNWEIGHTED else "give one every time"
+    elif min(held[0], given) > DATES:
+        remedy = "give both a time zone, or neither, or use a numpy.datetime64"
+    cause = f"the edges have {SORT_NAMES[<int>held[0]]}"
+    raise TypeError(f"{subscripted(name, row)} {problem}, since {cause}: {remedy}")
 
 
 cdef int check_other_sort(Sort held, Time time, str name, int64_t row) except -1:

@@ -9,10 +9,8 @@ from herring._core.base.arguments cimport allow_interrupt, as_count, as_index, s
 from herring._core.base.arrays cimport Array, array_list, new_array, new_integers, object_at, unpack_places
 from herring._core.base.moments cimport Moment, float_moment, integer_moment
 from herring._core.columns.column cimport (
-    PAIRED,
     UNPAIRED,
     Column,
-    align,
     grouped,
     id_array,
     numpy_array,

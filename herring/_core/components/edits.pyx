@@ -34,7 +34,16 @@ from herring._core.components.graph cimport Graph, graph_of, note_edit, prepare_
 from herring._core.components.sorting cimport Ticket, sort_tickets, ticket, ticket_at
 from herring._core.components.weights cimport Scale, count_date, oriented, rank_for, threshold_rank
 from herring._core.keys.batch cimport KeyBatch
-from herring._core.keys.calls cimport Found, admit, make_room, number_of, perform, perform_batch
+from herring._core.keys.calls cimport (
+    Found,
+    admit,
+    firsts_of,
+    make_room,
+    number_of,
+    perform,
+    perform_batch,
+    seconds_of,
+)
 from herring._core.keys.table cimport KeyTable
 
 
@@ -96,7 +105,7 @@ cdef object do_add_edges(KeyTable table, Found* found, void* weights):
     reserve_edges(&graph.edges, found.stop)
     do_add_keys(table, found, NULL)
     graph.scale = scale
-    append_edges(graph, (<KeyBatch>found.batch).firsts, (<KeyBatch>found.batch).seconds, <Times>weights)
+    append_edges(graph, firsts_of(found), seconds_of(found), <Times>weights)
 
 
 cdef int add_key(KeyTable table, object key) except -1:
@@ -217,7 +226,7 @@ cdef object do_remove_edge(KeyTable table, Found* found, void* _call):
     """A hub's long list is not walked for the sake of one leaf."""
     cdef Graph* graph = graph_of(table)
     cdef Array firsts = new_integers(1), seconds = new_integers(1)
-    cdef int32_t u = <int32_t>number_of(found, 0), v = <int32_t>number_of(found, 1)
+    cdef int32_t u = number_of(found, 0), v = number_of(found, 1)
     prepare_lists(graph)
     if not has_fewer_edges(&graph.lists, &graph.edges, u, v):
         u, v = v, u
@@ -226,14 +235,13 @@ cdef object do_remove_edge(KeyTable table, Found* found, void* _call):
 
 
 cdef object do_remove_edges(KeyTable table, Found* found, void* row):
-    cdef KeyBatch batch = <KeyBatch>found.batch
-    (<int64_t*>row)[0] = remove_between(graph_of(table), batch.firsts, batch.seconds)
+    (<int64_t*>row)[0] = remove_between(graph_of(table), firsts_of(found), seconds_of(found))
 
 
 cdef object do_remove_key(KeyTable table, Found* found, void* removed):
     cdef Graph* graph = graph_of(table)
     prepare_lists(graph)
-    cdef uint32_t half = first_half(&graph.lists, &graph.edges, <int32_t>number_of(found, 0))
+    cdef uint32_t half = first_half(&graph.lists, &graph.edges, number_of(found, 0))
     while half != NO_HALF:
         drop_edge(graph, half // 2)
         half = next_half(&graph.lists, &graph.edges, half)

@@ -23,15 +23,7 @@ from herring._core.components.adjacency cimport (
     visit,
     visit_at,
 )
-from herring._core.components.edges cimport (
-    CANDIDATE,
-    NO_EDGE,
-    NO_KEY,
-    REDUNDANT,
-    Edge,
-    edge_rank,
-    reconsider,
-)
+from herring._core.components.edges cimport CANDIDATE, NO_EDGE, NO_KEY, REDUNDANT, Edge, edge_rank, reconsider
 from herring._core.components.sorting cimport Ticket, append_ticket, edge_of, edge_ticket, sort_tickets
 from herring._core.components.spanning cimport (
     Spanning,
@@ -187,15 +179,15 @@ cdef int unite_in_order(Graph* graph, Array tickets, Timeline* timeline, bint he
 cdef void adopt_timeline(Graph* graph, Timeline* timeline) noexcept:
     """Union by size has made a balanced tree of the right bonds, so the empty forest copies it."""
     cdef Vertex* vertices = graph.spanning.vertices
-    cdef int32_t step, root
+    cdef int32_t step
     for step in range(step_count(timeline)):
         if step < step_count(timeline) - 2 * LOOKAHEAD:
             prefetch_member(timeline, step_child(timeline, step + 2 * LOOKAHEAD))
             prefetch(&vertices[step_child(timeline, step + LOOKAHEAD)])
             prefetch(&vertices[step_root(timeline, step + LOOKAHEAD)])
-        root, bond = step_root(timeline, step), bond_for(joining_time(timeline, step), step_edge(timeline, step))
-        hang(&graph.spanning, step_child(timeline, step), root, bond)
-        note_first(timeline, step, vertices[root].bond.edge)
+        bond = bond_for(joining_time(timeline, step), step_edge(timeline, step))
+        hang(&graph.spanning, step_child(timeline, step), step_root(timeline, step), bond)
+        note_first(timeline, step, vertices[step_root(timeline, step)].bond.edge)
     close_timeline(timeline)
     graph.timeline, timeline[0] = timeline[0], graph.timeline
     graph.settled, graph.is_timely = graph.edges.count, True

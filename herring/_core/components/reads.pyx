@@ -13,18 +13,12 @@ from herring._core.columns.ids cimport no_id
 from herring._core.columns.times cimport UNSETTLED, Time, moment_at
 from herring._core.components.adjacency cimport Visit, explore, new_queue, strongest_between, visit, visit_at
 from herring._core.components.edges cimport NO_EDGE, NO_KEY
-from herring._core.components.graph cimport (
-    Graph,
-    graph_of,
-    prepare_lists,
-    prepare_spanning,
-    prepare_timeline,
-)
+from herring._core.components.graph cimport Graph, graph_of, prepare_lists, prepare_spanning, prepare_timeline
 from herring._core.components.sorting cimport Ticket, sort_tickets, ticket, ticket_at
 from herring._core.components.spanning cimport Vertex, balance, meeting_rank
 from herring._core.components.weights cimport Scale, threshold_rank
 from herring._core.keys.batch cimport KeyBatch
-from herring._core.keys.calls cimport Found, is_current, number_of, perform, perform_batch
+from herring._core.keys.calls cimport Found, firsts_of, is_current, number_of, perform, perform_batch
 from herring._core.keys.table cimport KeyTable
 from herring._core.unions.timeline cimport component_at, label_all, steps_at
 
@@ -97,7 +91,7 @@ cdef int trace_path(Graph* graph, int32_t u, int32_t v, Moment at, Array stops, 
 cdef object ask_meeting(KeyTable table, Found* found, void* call):
     cdef Graph* graph = graph_of(table)
     cdef Read* read = <Read*>call
-    cdef int32_t u = <int32_t>number_of(found, 0), v = <int32_t>number_of(found, 1)
+    cdef int32_t u = number_of(found, 0), v = number_of(found, 1)
     prepare_spanning(graph)
     if not is_current(table, found):
         return no_id
@@ -144,7 +138,7 @@ cdef bint read_cluster(KeyTable table, Found* found, Read* read, Array members) 
         prepare_timeline(graph)
     if not is_current(table, found):
         return False
-    cdef int32_t key = <int32_t>number_of(found, 0)
+    cdef int32_t key = number_of(found, 0)
     if is_whole:
         root = &graph.spanning.vertices[balance(graph.spanning.vertices, key)]
         read.cluster = Cluster(root.bond.edge, root.size)
@@ -219,8 +213,7 @@ cdef object ask_labels(KeyTable table, Found* found, void* call):
     prepare_timeline(graph_of(table))
     if not is_current(table, found):
         return no_id
-    labels = labels_of(table, read.at, read.max_size, None if found.batch == NULL else (<KeyBatch>found.batch).firsts)
-    table.gather(labels, <Array>read.keys)
+    table.gather(labels_of(table, read.at, read.max_size, firsts_of(found)), <Array>read.keys)
 
 
 cdef Array label_keys(KeyTable table, Time at, int64_t max_size, KeyBatch batch):

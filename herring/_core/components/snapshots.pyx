@@ -3,7 +3,15 @@
 cimport cython
 from libc.stdint cimport int32_t
 
-from herring._core.base.arrays cimport Array, append_integer, array_list, new_array, new_integers, new_item, pack_integers
+from herring._core.base.arrays cimport (
+    Array,
+    append_integer,
+    array_list,
+    new_array,
+    new_integers,
+    new_item,
+    pack_integers,
+)
 from herring._core.base.moments cimport Moment
 from herring._core.columns.column cimport id_array, numpy_array
 from herring._core.columns.times cimport moment_array, pack_times
@@ -33,7 +41,7 @@ cdef Snapshot take_snapshot(KeyTable table, bint of_merges, bint is_numbered):
     cdef Snapshot taken = Snapshot.__new__(Snapshot)
     cdef Graph* graph = graph_of(table)
     cdef Array firsts = new_integers(0), seconds = new_integers(0)
-    cdef int32_t index
+    cdef int32_t index, edge
     taken.weights, taken.sizes, taken.keys = new_array(0, sizeof(Moment)), new_integers(0), new_integers(0)
     taken.us, taken.vs = (firsts, seconds) if is_numbered else (new_integers(0), new_integers(0))
     with cython.critical_section(table.owner):
@@ -43,7 +51,8 @@ cdef Snapshot take_snapshot(KeyTable table, bint of_merges, bint is_numbered):
         for index in range(step_count(&graph.timeline) if of_merges else graph.edges.count):
             if of_merges:
                 append_integer(taken.sizes, step_size(&graph.timeline, index))
-            copy_edge(graph.edges.items + (step_edge(&graph.timeline, index) if of_merges else index), taken, firsts, seconds)
+            edge = step_edge(&graph.timeline, index) if of_merges else index
+            copy_edge(&graph.edges.items[edge], taken, firsts, seconds)
         if is_numbered:
             table.gather(table.live_numbers(), taken.keys)
             table.to_places(firsts)
@@ -66,7 +75,8 @@ def table_of(KeyTable table not None, bint of_merges):
     import numpy
 
     taken = take_snapshot(table, of_merges, False)
-    columns = {"u": id_array(taken.us), "v": id_array(taken.vs), "weight": moment_array(taken.weights, taken.scale.sort)}
+    weights = moment_array(taken.weights, taken.scale.sort)
+    columns = {"u": id_array(taken.us), "v": id_array(taken.vs), "weight": weights}
     if not of_merges:
         return columns
     sizes = numpy_array(taken.sizes, "int64")
@@ -77,10 +87,12 @@ def table_of(KeyTable table not None, bint of_merges):
 def numbered(KeyTable table not None, bint of_merges):
     taken = take_snapshot(table, of_merges, True)
     ends = numpy_array(taken.us, "int64"), numpy_array(taken.vs, "int64")
-    return taken.scale.is_descending, array_list(taken.keys), *ends, moment_array(taken.weights, taken.scale.sort)
+    weights = moment_array(taken.weights, taken.scale.sort)
+    return taken.scale.is_descending, array_list(taken.keys), *ends, weights
 
 
 def payload_of(KeyTable table not None):
     taken = take_snapshot(table, False, True)
     ends = pack_integers(taken.us, 4), pack_integers(taken.vs, 4)
-    return taken.scale.is_descending, array_list(taken.keys), *ends, pack_times(taken.weights, taken.scale.sort)
+    weights = pack_times(taken.weights, taken.scale.sort)
+    return taken.scale.is_descending, array_list(taken.keys), *ends, weights

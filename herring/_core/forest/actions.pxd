@@ -77,7 +77,8 @@ cdef inline Array give_nodes(KeyTable table, Array nodes):
 
 
 cdef inline object give_amount(Woods* woods, int column, Wide total):
-    return amount_object(total, woods.tour.has_float_lengths if column == LENGTH else woods.tour.has_float_values)
+    cdef Tour* tour = &woods.tour
+    return amount_object(total, tour.has_float_lengths if column == LENGTH else tour.has_float_values)
 
 
 cdef inline object ask_ancestor(Woods* woods, KeyTable table, Call* call):
@@ -226,7 +227,8 @@ cdef inline object do_move(Woods* woods, KeyTable _table, Call* call):
     cdef int32_t start = opening(woods, call, 0), stop = closing(woods, call, 0) + 1
     cdef int32_t position = destination(woods, call)
     if start < position < stop:
-        raise ValueError(f"{id_of(call.found, 0)!r} cannot move under {id_of(call.found, 1)!r}, in its own subtree")
+        node, parent = id_of(call.found, 0), id_of(call.found, 1)
+        raise ValueError(f"{node!r} cannot move under {parent!r}, in its own subtree")
     move_range(&woods.tour.brackets, start, stop, position)
     drop_still(&woods.still)
 

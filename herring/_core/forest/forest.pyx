@@ -7,7 +7,14 @@ from libc.stdint cimport INT64_MAX, int64_t
 from libc.string cimport memset
 
 from herring._core.base.arguments cimport SIGNAL_INTERVAL, allow_interrupt, as_count, as_index
-from herring._core.base.arrays cimport Array, append_reference, array_list, new_array, new_integers, new_references
+from herring._core.base.arrays cimport (
+    Array,
+    append_reference,
+    array_list,
+    new_array,
+    new_integers,
+    new_references,
+)
 from herring._core.base.memory cimport free_array
 from herring._core.columns.column cimport id_array, numpy_array
 from herring._core.columns.ids cimport no_id

@@ -4,7 +4,15 @@ from libc.math cimport isnan
 from libc.stdint cimport int32_t, int64_t
 
 from herring._core.base.arguments cimport allow_interrupt, check_same_length
-from herring._core.base.arrays cimport Array, Item, new_array, new_integers, object_at, unpack_integers, unpack_places
+from herring._core.base.arrays cimport (
+    Array,
+    Item,
+    new_array,
+    new_integers,
+    object_at,
+    unpack_integers,
+    unpack_places,
+)
 from herring._core.base.memory cimport resize
 from herring._core.base.portable cimport EXACT_LIMIT
 from herring._core.columns.column cimport OPTIONAL, PAIRED, UNPAIRED, Column, align_all, open_column

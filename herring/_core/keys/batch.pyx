@@ -21,6 +21,7 @@ from herring._core.columns.ids cimport is_usual_id, plain_id
 from herring._core.keys.table cimport (
     ABSENT,
     HUGE,
+    KEY_SORTS,
     NATURAL,
     NEGATIVE,
     TEXT,
@@ -40,7 +41,6 @@ from herring._core.keys.table cimport (
     lookup_for,
     new_key_table,
     next_slot,
-    number_if_any,
     sort_of,
     tag_of,
 )
@@ -168,8 +168,9 @@ cdef int search_cells(KeyBatch batch, Cell* cells, int64_t count) except -1:
     cdef int64_t index = 0
     try:
         for index in range(count):
-            lookups[index] = lookup_for(row_key(batch.vs if cells[index].is_second else batch.us, cells[index].row))
-            batch.sorts[cells[index].is_second] |= 1 << sort_of(lookups[index].key)
+            key = row_key(batch.vs if cells[index].is_second else batch.us, cells[index].row)
+            lookups[index] = lookup_for(key)
+            batch.sorts[cells[index].is_second] |= 1 << sort_of(key)
     except TypeError as error:
         raise TypeError(f"{place_of(batch, cells[index])} cannot be an id: {error}") from None
     prefetch_keys(batch.table, lookups, count)
@@ -329,7 +330,7 @@ cdef class KeyBatch:
         return PyErr_CheckSignals()
 
     cdef bint is_current(self, int64_t start, int64_t stop) noexcept:
-        """For those rows alone, so that a batch that works in stretches does not look at all of them each time."""
+        """For those rows alone, so that a batch that works in stretches does not look at all each time."""
         if self.gaps != self.table.count - self.table.live:
             self.is_lost = (
                 first_removed(self.table, self.firsts, start, stop) < stop
@@ -358,7 +359,7 @@ cdef class KeyBatch:
 
 cdef int sorts_in(KeyTable table) noexcept:
     cdef int sort, sorts = 0
-    for sort in range(sizeof(table.counts) // sizeof(int64_t)):
+    for sort in range(<int>KEY_SORTS):
         sorts |= (table.counts[sort] > 0) << sort
     return sorts
 
@@ -368,18 +369,21 @@ cdef inline bint are_opposite(int sorts, int others) noexcept:
     return integers != 0 and not integers & ~INTEGERS
 
 
-cdef list spellings(object key, KeyTable table):
-    """What could stand for it in the table."""
-    cdef list twins = []
+cdef object spelled_number(object text):
+    if len(text) < 64 and text.isascii() and text.removeprefix("-").isdecimal():
+        return int(text)
+
+
+cdef object twin_in(KeyTable table, object key):
+    """The table's key of the other sort that spells this one, or that it spells; or None."""
     cdef int length
-    if type(key) is str and len(key) < 64 and key.isascii() and key.removeprefix("-").isdecimal():
-        twins.append(int(key))
-    elif type(key) is int and key.bit_length() < 200:
-        twins.append(str(key))
-        for length in range(64 if table is not None and table.padded_lengths else 0):
-            if table.padded_lengths >> length & 1:
-                twins.append(twins[0].zfill(length))
-    return twins
+    if type(key) is str:
+        twin = spelled_number(key)
+        return twin if twin is not None and twin in table else None
+    if type(key) is int and key.bit_length() < 200:
+        for length in range(64):
+            if (length == 0 or table.padded_lengths >> length & 1) and str(key).zfill(length) in table:
+                return str(key).zfill(length)
 
 
 cdef int refuse_twins(object key, object twin, str place) except -1:
@@ -391,15 +395,15 @@ cdef int refuse_twins(object key, object twin, str place) except -1:
 
 cdef int check_spelling(KeyTable table, object key, str place) except -1:
     if are_opposite(TEXTS if type(key) is str else INTEGERS, sorts_in(table)):
-        for twin in spellings(key, table):
-            if number_if_any(table, twin) != ABSENT:
-                refuse_twins(key, twin, place)
+        twin = twin_in(table, key)
+        if twin is not None:
+            refuse_twins(key, twin, place)
     return 0
 
 
 cdef int check_pair_spelling(object u, object v) except -1:
     text, other = (u, v) if type(u) is str else (v, u)
-    return refuse_twins(v, u, None) if type(other) is int and other in spellings(text, None) else 0
+    return refuse_twins(v, u, None) if type(other) is int and other == spelled_number(text) else 0
 
 
 cdef int refuse_unknown(KeyTable table, object key, str place) except -1:
@@ -417,16 +421,17 @@ cdef int check_newcomers(KeyBatch batch) except -1:
     cdef int64_t newcomer
     for newcomer in range(batch.newcomers.count if meets_table or meets_other else 0):
         key = key_at(batch.newcomers, newcomer)
-        for table in (batch.table if meets_table else None, batch.newcomers if meets_other and type(key) is str else None):
-            for twin in () if table is None else spellings(key, table):
-                if twin in table:
-                    refuse_twins(key, twin, first_place(batch, newcomer))
+        twin = twin_in(batch.table, key) if meets_table else None
+        if twin is None and meets_other and type(key) is str:
+            twin = twin_in(batch.newcomers, key)
+        if twin is not None:
+            refuse_twins(key, twin, first_place(batch, ~newcomer))
         allow_interrupt(newcomer)
     return 0
 
 
-cdef str first_place(KeyBatch batch, int64_t newcomer):
+cdef str first_place(KeyBatch batch, int64_t number):
     cdef int64_t row = 0
-    while batch.firsts.items[row] != ~newcomer and (batch.vs is None or batch.seconds.items[row] != ~newcomer):
+    while batch.firsts.items[row] != number and (batch.vs is None or batch.seconds.items[row] != number):
         row += 1
-    return place_of(batch, Cell(NULL, row, batch.firsts.items[row] != ~newcomer))
+    return place_of(batch, Cell(NULL, row, batch.firsts.items[row] != number))

@@ -1,9 +1,10 @@
-# The one loop of a call that names keys: find them, take the lock, and act if what was found is still current.
+# The one loop of a call that names keys: find them, take the lock, and act if they are still current.
 
 cimport cython
 from cpython.object cimport PyObject
-from libc.stdint cimport int64_t
+from libc.stdint cimport int32_t, int64_t
 
+from herring._core.base.arrays cimport Array
 from herring._core.base.portable cimport prefetch
 from herring._core.columns.ids cimport no_id
 from herring._core.keys.batch cimport KeyBatch, check_pair_spelling, check_spelling, refuse_unknown
@@ -59,7 +60,8 @@ cdef inline object perform(
 ):
     """For keys that `as_key` has given, or `no_id`."""
     cdef Found found
-    found.count, found.admits, found.batch = 1 if second is third is no_id else 2 + (third is not no_id), admits, NULL
+    found.count = 3 if third is not no_id else 2 if second is not no_id else 1
+    found.admits, found.batch = admits, NULL
     found.ids[0], found.ids[1], found.ids[2] = lookup_of(first), lookup_of(second), lookup_of(third)
     return settle(table, &found, action, call)
 
@@ -116,8 +118,16 @@ cdef inline bint is_current(KeyTable table, Found* found) noexcept:
     return found.batch == NULL or (<KeyBatch>found.batch).is_current(found.start, found.stop)
 
 
-cdef inline int64_t number_of(Found* found, int which) noexcept:
-    return found.ids[which].number
+cdef inline int32_t number_of(Found* found, int which) noexcept:
+    return <int32_t>found.ids[which].number
+
+
+cdef inline Array firsts_of(Found* found):
+    return None if found.batch == NULL else (<KeyBatch>found.batch).firsts
+
+
+cdef inline Array seconds_of(Found* found):
+    return (<KeyBatch>found.batch).seconds
 
 
 cdef inline object id_of(Found* found, int which):

@@ -155,7 +155,7 @@ cdef class KeyTable:
         return 0
 
     cdef PyObject* remove(self, int64_t number) noexcept:
-        """Leaves a gap in the numbers. The caller must release the key, if it is an object, after the lock."""
+        """Leaves a gap in the numbers. The caller must release the key, or NULL, after the lock."""
         cdef Key key = self.keys[number]
         cdef int64_t position = home_of(self, tag_of(key))
         while self.slots[position].number != number:
@@ -168,8 +168,10 @@ cdef class KeyTable:
 
     cdef void close_gaps(self, Renumber renumber) noexcept:
         """Keeps the order, and gives memory back. It waits if batches hold numbers, or memory is short."""
-        cdef int64_t* places = NULL if self.batches else <int64_t*>try_resize(NULL, self.count, sizeof(int64_t))
         cdef int64_t number
+        if self.batches:
+            return
+        cdef int64_t* places = <int64_t*>try_resize(NULL, self.count, sizeof(int64_t))
         if places == NULL:
             return
         list_places(self, places)
@@ -206,7 +208,7 @@ cdef class KeyTable:
         return numbers
 
     cdef int gather(self, Array numbers, Array keys) except -1:
-        """Appends those keys, and None for ABSENT. `keys` holds integers while one type holds all the table's."""
+        """Appends those keys, and None for ABSENT. They stay integers if one type holds all the table's."""
         cdef bint are_words = takes_words(self, numbers, keys)
         cdef int64_t index
         cdef int64_t* wanted = numbers.items

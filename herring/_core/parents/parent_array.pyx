@@ -14,7 +14,14 @@ from herring._core.base.arguments cimport (
     check_range,
     check_size,
 )
-from herring._core.base.arrays cimport Array, array_list, check_batch_id, new_integers, pack_integers, unpack_integers
+from herring._core.base.arrays cimport (
+    Array,
+    array_list,
+    check_batch_id,
+    new_integers,
+    pack_integers,
+    unpack_integers,
+)
 from herring._core.columns.column cimport PAIRED, Column, align, numpy_array, open_column
 from herring._core.columns.numbers cimport read_nodes
 from herring._core.parents.blocks cimport (

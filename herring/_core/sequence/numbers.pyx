@@ -13,7 +13,14 @@ from herring._core.base.arguments cimport Range, as_index, check_range, check_si
 from herring._core.base.arrays cimport Array, Item, pack_integers, unpack_integers
 from herring._core.base.portable cimport EXACT_LIMIT, bits_float, read_small_int
 from herring._core.columns.column cimport ITEMS, open_column, plain_scalar
-from herring._core.columns.numbers cimport as_float, as_integer, check_finite, read_floats, read_integers, whole_number
+from herring._core.columns.numbers cimport (
+    as_float,
+    as_integer,
+    check_finite,
+    read_floats,
+    read_integers,
+    whole_number,
+)
 from herring._core.sequence.arithmetic cimport Arithmetic, NumberSummary, equals_of
 from herring._core.sequence.edits cimport Sequence, apply_tag, item_at
 from herring._core.sequence.kind cimport Kind, Tag

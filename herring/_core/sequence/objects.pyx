@@ -7,7 +7,13 @@ from cpython.number cimport PyIndex_Check, PyNumber_Index
 from cpython.object cimport PyObject, PyTypeObject, inquiry, traverseproc, visitproc
 from libc.stdint cimport INT32_MAX, int64_t
 
-from herring._core.base.arguments cimport allow_interrupt, as_index, check_same_length, check_source_size, spelled
+from herring._core.base.arguments cimport (
+    allow_interrupt,
+    as_index,
+    check_same_length,
+    check_source_size,
+    spelled,
+)
 from herring._core.base.arrays cimport (
     Array,
     Item,

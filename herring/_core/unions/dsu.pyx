@@ -5,7 +5,14 @@ from cpython.number cimport PyNumber_Index
 from libc.math cimport INFINITY
 from libc.stdint cimport INT32_MAX, INT64_MAX, int32_t, int64_t
 
-from herring._core.base.arguments cimport allow_interrupt, as_count, as_node, check_id, refuse_size, subscripted
+from herring._core.base.arguments cimport (
+    allow_interrupt,
+    as_count,
+    as_node,
+    check_id,
+    refuse_size,
+    subscripted,
+)
 from herring._core.base.arrays cimport Array, array_list, check_batch_id, new_array, new_integers, set_count
 from herring._core.base.moments cimport (
     DATE,
@@ -22,13 +29,13 @@ from herring._core.base.moments cimport (
 from herring._core.base.portable cimport LOOKAHEAD, prefetch
 from herring._core.columns.column cimport (
     PAIRED,
-    UNPAIRED,
     Column,
     align,
     grouped,
     numpy_array,
     open_beside,
     open_column,
+    open_with,
 )
 from herring._core.columns.numbers cimport as_integer, read_integers, read_nodes
 from herring._core.columns.times cimport (
@@ -107,7 +114,7 @@ cdef int check_tie(History* history, Moment clock, Moment time, int64_t row) exc
             "takes edges in any order"
         )
     if row > 0 or is_past(&history.merges, widened(time)):
-        raise ValueError(f"{name}, a narrow float too close to {moment_object(clock)}: give all times one type")
+        raise ValueError(f"{name}, a narrow float close to {moment_object(clock)}: give times one type")
     return 0
 
 
@@ -260,7 +267,7 @@ cdef class DSUCore:
         as_time(time, &given, ROLLBACK, "time", -1)
         with cython.critical_section(self):
             check_other_sort(self.history.clock.sort, given, "time", -1)
-            roll_back(&self.history, float_moment(given.moment.nearest) if is_narrow(given.moment) else given.moment)
+            roll_back(&self.history, given.moment)
 
     def find(self, u, at=None):
         """The representative of the component of `u`. O(log n)."""
@@ -271,17 +278,16 @@ cdef class DSUCore:
 
     def find_many(self, us, at=None):
         """`find` of each element, as an array. `at` is one time, or one for each. O(log n) each."""
-        cdef Column times = open_thresholds(at), first = open_column(us, "us", UNPAIRED if times is None else PAIRED)
-        align(first, times, None)
+        cdef Column times = open_thresholds(at), first = open_with(us, "us", times)
         return numpy_array(self.find_rows(read_nodes(first, IndexError), read_thresholds(at, times)), "int64")
 
     def connected(self, u, v, at=None):
         """Whether two elements are in one component. O(log n)."""
         cdef int64_t first = as_node(u), second = as_node(v)
-        cdef Merges* merges = &self.history.merges
         cdef Time time = as_threshold(at)
         with cython.critical_section(self):
-            return are_connected(merges, element_of(self, first, u), element_of(self, second, v), checked(self, time))
+            first, second = element_of(self, first, u), element_of(self, second, v)
+            return are_connected(&self.history.merges, <int32_t>first, <int32_t>second, checked(self, time))
 
     def connected_many(self, us, vs, at=None):
         """`connected` of each pair, as an array. `at` is one time, or one for each. O(log n) a pair."""

@@ -5,7 +5,14 @@ from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t
 
 from herring._core.base.arguments cimport allow_interrupt
-from herring._core.base.arrays cimport Array, new_array, new_integers, pack_integers, set_count, unpack_integers
+from herring._core.base.arrays cimport (
+    Array,
+    new_array,
+    new_integers,
+    pack_integers,
+    set_count,
+    unpack_integers,
+)
 from herring._core.base.moments cimport DATE, Moment, float_in, is_after, widened
 from herring._core.columns.times cimport (
     UNION,
@@ -36,7 +43,7 @@ from herring._core.unions.reads cimport is_past, last_step, list_labels
 
 
 def payload_of(DSUCore core not None):
-    """Each element's parent or -1; each step's child; their times, then the clock unless it is -inf; values."""
+    """Each element's parent or -1; each step's child; their times, and the clock unless -inf; values."""
     cdef Merges* merges = &core.history.merges
     cdef Array parents, values, children, times
     cdef int32_t index
@@ -53,7 +60,8 @@ def payload_of(DSUCore core not None):
         for index in range(values.count):
             values.items[index] = core.history.sets.values[index]
         for index in range(merges.steps):
-            children.items[index], moment_at(times, index)[0] = merge_of(merges, index).child, step_time(merges, index)
+            children.items[index] = merge_of(merges, index).child
+            moment_at(times, index)[0] = step_time(merges, index)
     if clock.sort != UNSETTLED:
         moment_at(times, children.count)[0] = clock.moment
     packed_values = pack_integers(values, 8) if has_values else None

@@ -8,13 +8,12 @@ from libc.stdint cimport int32_t, int64_t
 from herring._core.base.arrays cimport Array, array_list, new_integers, object_at
 from herring._core.columns.column cimport (
     PAIRED,
-    UNPAIRED,
     Column,
-    align,
     grouped,
     id_array,
     open_beside,
     open_column,
+    open_with,
     python_part,
 )
 from herring._core.columns.ids cimport is_usual_id, no_id, plain_id
@@ -30,8 +29,24 @@ from herring._core.columns.times cimport (
     read_thresholds,
     read_times,
 )
-from herring._core.keys.batch cimport KeyBatch, admit_column, admit_stored, find_columns, find_pairs, refuse_unknown
-from herring._core.keys.calls cimport Found, admit, make_room, number_of, perform, perform_batch
+from herring._core.keys.batch cimport (
+    KeyBatch,
+    admit_column,
+    admit_stored,
+    find_columns,
+    find_pairs,
+    refuse_unknown,
+)
+from herring._core.keys.calls cimport (
+    Found,
+    admit,
+    firsts_of,
+    make_room,
+    number_of,
+    perform,
+    perform_batch,
+    seconds_of,
+)
 from herring._core.keys.table cimport ABSENT, KeyTable, Keyed, as_key, key_at, new_key_table, number_if_any
 from herring._core.unions.dsu cimport DSUCore, advance, check_times, new_dsu, unite_rows
 from herring._core.unions.history cimport History, add_elements, copy_history, unite
@@ -119,20 +134,20 @@ cdef object do_union(KeyTable table, Found* found, void* time):
         add_elements(history, added, NULL)
         admit(table, found)
     history.clock.sort = clock.sort
-    return unite(history, <int32_t>number_of(found, 0), <int32_t>number_of(found, 1), clock.moment)
+    return unite(history, number_of(found, 0), number_of(found, 1), clock.moment)
 
 
 cdef object do_unions(KeyTable table, Found* found, void* times):
     check_times(history_of(table), <Times>times, found.stop)
     add_elements(history_of(table), make_room(table, found), NULL)
     admit(table, found)
-    unite_rows(history_of(table), (<KeyBatch>found.batch).firsts, (<KeyBatch>found.batch).seconds, <Times>times)
+    unite_rows(history_of(table), firsts_of(found), seconds_of(found), <Times>times)
 
 
 cdef object ask_connected(KeyTable table, Found* found, void* at):
     cdef History* history = history_of(table)
     check_threshold(history.clock.sort, (<Time*>at)[0], -1)
-    return are_connected(&history.merges, <int32_t>number_of(found, 0), <int32_t>number_of(found, 1), (<Time*>at).moment)
+    return are_connected(&history.merges, number_of(found, 0), number_of(found, 1), (<Time*>at).moment)
 
 
 @cython.no_gc_clear
@@ -148,9 +163,7 @@ cdef class KeyedCore(Keyed):
     def __init__(self, keys=(), *, values=None):
         cdef KeyTable table = new_key_table(new_dsu(0, None))
         cdef Column second = None if isinstance(values, Mapping) else open_beside(values, "values")
-        cdef Column first = open_column(keys, "keys", UNPAIRED if second is None else PAIRED)
-        align(first, second, None)
-        cdef KeyBatch batch = admit_column(table, first)
+        cdef KeyBatch batch = admit_column(table, open_with(keys, "keys", second))
         cdef Array numbers = None
         if values is not None:
             numbers = values_by_key(values, batch.us) if second is None else read_integers(second)
@@ -221,8 +234,7 @@ cdef class KeyedCore(Keyed):
 
     def find_many(self, us, at=None):
         """`find` of each key, as an array. `at` is one time, or one for each. O(log n) each."""
-        cdef Column times = open_thresholds(at), first = open_column(us, "us", UNPAIRED if times is None else PAIRED)
-        align(first, times, None)
+        cdef Column times = open_thresholds(at), first = open_with(us, "us", times)
         table = self.current()
         cdef Array numbers = find_columns(table, first, None, False).firsts
         return id_array(table.keys_of(core_of(table).find_rows(numbers, read_thresholds(at, times))))

@@ -107,7 +107,7 @@ cdef inline void note_first(Timeline* timeline, int32_t step, int32_t first) noe
 
 
 cdef inline int32_t component_at(Timeline* timeline, int32_t* element, Moment at, Array members) except -1:
-    """Returns its size, and puts its first element in that one's place. Lists `members` unless that is None."""
+    """Returns its size, and puts its first element in that one's place. Lists `members`, unless None."""
     cdef Merges* merges = &timeline.history.merges
     cdef int32_t root = root_at(merges, element[0], at), step = step_at(merges, root, at)
     if members is not None:

@@ -64,7 +64,7 @@ cdef inline Kind weighted_kind() noexcept:
 cdef inline int read_weight_total(object given, int64_t row, Sum* total) except -1:
     floats.read_float_total(given, row, total)
     total.rest = 0
-    if needs_width(total.real) and PyIndex_Check(given):
+    if needs_width(total.real) and PyIndex_Check(real_number(given, total_name(row), row)):
         total.rest = PyNumber_Index(given) - PyLong_FromDouble(total.real)
     return 0
 
