@@ -13,14 +13,19 @@ LEAST_SMALL_RUNS = 20
 
 
 def schedule(problem: Problem, shapes: list[str], runs: int, largest: int) -> Iterator[tuple[str, int]]:
-    """The first half grows from tiny to every shape at full size, and the second starts again from tiny.
+    """The first half grows from minimal to every shape at full size, and the second starts again from tiny.
 
     With too few runs for that, the small inputs still come first, and only the most hostile shapes follow.
     """
     full = min(len(shapes), (runs + 2) // 4)
     small = min(runs - full, max(runs // 2 - full, LEAST_SMALL_RUNS))
+    minimal = [shape for shape in shapes if problem.shapes[shape].is_minimal][
+        : max(0, small - LEAST_SMALL_RUNS)
+    ]
+    for shape in minimal:
+        yield shape, problem.smallest_size
     turns = chain.from_iterable(zip(cycle(shapes[:VARIED_SHAPES]), cycle(shapes[VARIED_SHAPES:] or shapes)))
-    for size in _growing(problem.smallest_size, small):
+    for size in _growing(problem.smallest_size, small - len(minimal)):
         yield next(turns), min(size, largest)
     for shape in shapes[len(shapes) - full :]:
         yield shape, largest

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from importlib import import_module
 from random import Random
 from typing import TypeVar
@@ -26,6 +27,13 @@ class Dice:
 
     def one_in(self, count: int) -> bool:
         return self.between(1, count) == 1
+
+    def extreme(self, low: int, high: int) -> int:
+        """An end of `low..high` or its neighbour, two times in three."""
+        choice = self.between(0, 5)
+        if choice > 3:
+            return self.between(low, high)
+        return max(low, min(high, (low, low + 1, high - 1, high)[choice]))
 
     def span(self, low: int, high: int, longest: int | None = None) -> tuple[int, int]:
         """The two ends of a range within `low..high`."""
@@ -54,24 +62,30 @@ AnyGenerator = TypeVar("AnyGenerator", bound=Generator)
 class Shape:
     description: str
     rows: Generator
+    # At the smallest size it reaches a lower bound of the statement.
+    is_minimal: bool
 
     def generate(self, size: int, seed: int) -> bytes:
         return render(self.rows(Dice(seed), size))
 
 
 class Shapes(dict[str, Shape]):
-    """A problem's shapes by name, in the order of their definitions: from random to hostile."""
+    """A problem's shapes by name, in the order of their definitions: varied, at the bounds, and hostile.
 
-    def add(self, description: str) -> Callable[[AnyGenerator], AnyGenerator]:
+    `stress` keeps that order at full size, so that a time-out does not hide a failure at a bound.
+    """
+
+    def add(self, description: str, *, is_minimal: bool = False) -> Callable[[AnyGenerator], AnyGenerator]:
         def register(rows: AnyGenerator) -> AnyGenerator:
-            self[rows.__name__.replace("_", "-")] = Shape(description, rows)
+            self[rows.__name__.replace("_", "-")] = Shape(description, rows, is_minimal)
             return rows
 
         return register
 
 
 def render(rows: Iterable[Row]) -> bytes:
-    return "".join(" ".join(map(str, row)) + "\n" for row in rows).encode()
+    template = cache(lambda length: b" ".join([b"%d"] * length) + b"\n")
+    return b"".join([template(len(row)) % tuple(row) for row in rows])
 
 
 def generate(problem: str, shape: str, size: int = 100_000, seed: int = 1) -> bytes:

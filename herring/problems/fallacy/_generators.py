@@ -1,4 +1,4 @@
-"""Inputs for The Red Herring Fallacy. The size is both n and q, or their sums over the cases.
+"""Inputs for The Red Herring Fallacy. The size is the most that n and q each add up to.
 
 A broom is a long path, the handle, with many nodes hanging off its deep end, the bristles. A hoist
 of the bristles moves each a single step and leaves the handle as deep as it was.
@@ -12,12 +12,25 @@ from herring.problems._generating import Dice, Row, Shapes
 
 SHAPES = Shapes()
 HOIST, SHIFT, ASK = 1, 2, 3
+MOST_CASES = 100
+
+TreeAndQueries = tuple[list[int], list[Row]]
+
+
+def _cases(*cases: TreeAndQueries) -> Iterator[Row]:
+    yield [len(cases)]
+    for parents, queries in cases:
+        yield from ([len(parents), len(queries)], parents, *queries)
 
 
 def _one_case(parents: list[int], query: Callable[[int], Row]) -> Iterator[Row]:
-    n = len(parents)
-    yield from ([1], [n, n], parents)
-    yield from map(query, range(n))
+    return _cases((parents, [query(i) for i in range(len(parents))]))
+
+
+def _shares(dice: Dice, total: int, count: int, least: int) -> list[int]:
+    spare = total - least * count
+    cuts = sorted(dice.between(0, spare) for _ in range(count - 1))
+    return [least + stop - start for start, stop in pairwise([0, *cuts, spare])]
 
 
 def _deep_tree(dice: Dice, n: int, reach: int) -> list[int]:
@@ -26,6 +39,10 @@ def _deep_tree(dice: Dice, n: int, reach: int) -> list[int]:
 
 def _interleaved_paths(n: int, paths: int) -> list[int]:
     return [-1] + [max(1, node - paths) for node in range(2, n + 1)]
+
+
+def _path(n: int) -> list[int]:
+    return _interleaved_paths(n, 1)
 
 
 def _with_bristles(dice: Dice, handle: list[int], n: int) -> list[int]:
@@ -62,6 +79,41 @@ def _gentle_query(dice: Dice, n: int) -> Row:
     return (HOIST, *ends) if dice.one_in(2) else (SHIFT, *ends, dice.between(1, min(3, n - 1)))
 
 
+def _gentle_case(dice: Dice, n: int, q: int) -> TreeAndQueries:
+    return _deep_tree(dice, n, dice.between(1, 3)), [_gentle_query(dice, n) for _ in range(q)]
+
+
+def _least_cases(dice: Dice, count: int) -> list[TreeAndQueries]:
+    return [(_path(2), [_ask(dice, 2)]) for _ in range(count)]
+
+
+def _huge_and_least_cases(dice: Dice, size: int) -> list[TreeAndQueries]:
+    others = min(MOST_CASES - 1, size // 4)
+    return [_gentle_case(dice, size - 2 * others, size - others), *_least_cases(dice, others)]
+
+
+def _creeping(dice: Dice, n: int, kind: int) -> Iterator[Row]:
+    """Each edit moves the bristles one step up a handle that outlasts them all, so each shows at the end."""
+    handle = n - 1 - n // 100
+    edit = (HOIST, handle + 1, n) if kind == HOIST else (SHIFT, handle + 1, n, 1)
+    parents = _path(handle) + [handle] * (n - handle)
+    edits = handle - 2 - n // 1000
+    return _one_case(parents, lambda i: edit if i < edits else (ASK, handle, dice.extreme(handle + 1, n)))
+
+
+def _probe(dice: Dice, other: int, node: int) -> Iterator[Row]:
+    """Reads the node's parent with an ask, and at times through an edit first."""
+    if dice.one_in(3):
+        yield (HOIST, node, node) if dice.one_in(2) else (SHIFT, node, node, 1)
+    yield ASK, other, node
+
+
+def _shifts_by(total: int, first: int, n: int) -> list[Row]:
+    """As few shifts of `first..n` as add up to `total`."""
+    count, rest = divmod(total, n - 1)
+    return [(SHIFT, first, n, x) for x in [n - 1] * count + [rest] if x]
+
+
 @SHAPES.add("a random tree, and queries of all kinds over random ranges")
 def random(dice: Dice, n: int) -> Iterator[Row]:
     def query(_: int) -> Row:
@@ -81,17 +133,112 @@ def gentle(dice: Dice, n: int) -> Iterator[Row]:
 
 @SHAPES.add("up to 100 cases of different sizes in one file")
 def many_cases(dice: Dice, size: int) -> Iterator[Row]:
-    cases = min(100, size // 2, 2 + size // 12)
+    count = min(MOST_CASES, size // 2, 2 + size // 12)
+    sizes = zip(_shares(dice, size, count, 2), _shares(dice, size, count, 1), strict=True)
+    return _cases(*(_gentle_case(dice, n, q) for n, q in sizes))
 
-    def shares(least: int) -> list[int]:
-        spare = size - least * cases
-        cuts = sorted(dice.between(0, spare) for _ in range(cases - 1))
-        return [least + stop - start for start, stop in pairwise([0, *cuts, spare])]
 
-    yield [cases]
-    for n, q in zip(shares(2), shares(1), strict=True):
-        yield from ([n, q], _deep_tree(dice, n, dice.between(1, 3)))
-        yield from (_gentle_query(dice, n) for _ in range(q))
+@SHAPES.add("cases that end with wide edits, which a later case must not see")
+def leftovers(dice: Dice, size: int) -> Iterator[Row]:
+    def case(n: int, q: int) -> TreeAndQueries:
+        parents, queries = _gentle_case(dice, n, q - q // 2)
+        queries += [(SHIFT, 2, n, dice.extreme(1, n - 1))] * (q // 2)
+        if dice.one_in(3):
+            queries[-1] = HOIST, 2, n
+        return parents, queries
+
+    count = min(12, size // 2, 2 + size // 30)
+    return _cases(*map(case, _shares(dice, size, count, 2), _shares(dice, size, count, 1)))
+
+
+@SHAPES.add("up to 100 cases, each with two nodes and one query")
+def tiny_cases(dice: Dice, size: int) -> Iterator[Row]:
+    return _cases(*_least_cases(dice, min(MOST_CASES, size // 2)))
+
+
+@SHAPES.add("one case that is as large as it can be, and then up to 99 tiny ones")
+def huge_first(dice: Dice, size: int) -> Iterator[Row]:
+    return _cases(*_huge_and_least_cases(dice, size))
+
+
+@SHAPES.add("up to 99 tiny cases, and then one that is as large as it can be")
+def huge_last(dice: Dice, size: int) -> Iterator[Row]:
+    return _cases(*reversed(_huge_and_least_cases(dice, size)))
+
+
+@SHAPES.add("a path, and a single ask at its deep end", is_minimal=True)
+def one_query(dice: Dice, n: int) -> Iterator[Row]:
+    return _cases((_path(n), [(ASK, n, n - 1)]))
+
+
+@SHAPES.add("two nodes, and all the queries")
+def two_nodes(dice: Dice, q: int) -> Iterator[Row]:
+    return _cases(_gentle_case(dice, 2, q))
+
+
+@SHAPES.add("a path whose queries favour the ends of their bounds")
+def extremes(dice: Dice, n: int) -> Iterator[Row]:
+    flattening = n - n // 4
+
+    def query(i: int) -> Row:
+        if i >= flattening:  # the asks search for a parent that the last node has wrongly kept
+            return (HOIST, 2, n) if i == flattening else (ASK, n, n - (i - flattening))
+        if i % 4 < 3:
+            return ASK, dice.extreme(1, n), dice.extreme(1, n)
+        if i > n // 2 and dice.one_in(1 + n // 20):
+            return SHIFT, 2, n, 1
+        first = dice.extreme(2, n)
+        ends = first, min(n, first + dice.between(0, 1))
+        return (HOIST, *ends) if dice.one_in(2) else (SHIFT, *ends, 1)
+
+    return _one_case(_path(n), query)
+
+
+@SHAPES.add("wide shifts by n - 1, which add up past 2^31, 2^32 and 2^33 at the largest size")
+def piled_shifts(dice: Dice, n: int) -> Iterator[Row]:
+    # No ask interrupts a pile, since it may make a solution settle its lazy sums. The first half stays a path
+    # until the first pile is over, so that any parent but the root shows in an answer.
+    half = n // 2
+    asks = [query for _ in range(1 + n // 1000) for query in _probe(dice, half, dice.extreme(half + 1, n))]
+    # Many solutions turn lazy only when every parent lies outside its block.
+    queries: list[Row] = [(SHIFT, half + 1, n, 1)] * (n // 80)
+    # A sum that wraps at 2^32 is then small again, and one that wraps at 2^31 is negative after the second.
+    queries += [*asks, *_shifts_by(min(2**32, n * 9 // 20 * (n - 1)), half + 1, n), *asks]
+    queries += [*_shifts_by(n // 3 * (n - 1), 2, n), *asks]
+    queries += [
+        _ask(dice, n) if i % 50 == 1 else (SHIFT, 2, n, n - 1) for i in range(n - len(queries), 0, -1)
+    ]
+    return _cases((_path(n), queries[:n]))
+
+
+@SHAPES.add("nearly every query shifts the same nodes by 1, and asks follow")
+def creeping_shifts(dice: Dice, n: int) -> Iterator[Row]:
+    return _creeping(dice, n, SHIFT)
+
+
+@SHAPES.add("nearly every query hoists the same nodes one step, and asks follow")
+def creeping_hoists(dice: Dice, n: int) -> Iterator[Row]:
+    return _creeping(dice, n, HOIST)
+
+
+@SHAPES.add("nothing but hoists of the whole tree", is_minimal=True)
+def only_hoists(dice: Dice, n: int) -> Iterator[Row]:
+    return _one_case(_path(n), lambda _: (HOIST, 2, n))
+
+
+@SHAPES.add("nothing but shifts of the whole tree by n - 1", is_minimal=True)
+def only_shifts(dice: Dice, n: int) -> Iterator[Row]:
+    return _one_case(_path(n), lambda _: (SHIFT, 2, n, n - 1))
+
+
+@SHAPES.add("a star, and nothing but asks whose answer is n: the longest output", is_minimal=True)
+def only_asks(dice: Dice, n: int) -> Iterator[Row]:
+    return _one_case([-1] + [1] * (n - 1), lambda _: (ASK, n, n))
+
+
+@SHAPES.add("the longest queries that there are, and then one ask")
+def long_lines(dice: Dice, n: int) -> Iterator[Row]:
+    return _one_case(_path(n), lambda i: (SHIFT, n, n, n - 1) if i < n - 1 else (ASK, n - 1, n))
 
 
 @SHAPES.add("a deep tree that is never edited")

@@ -7,7 +7,7 @@ from herring.problems._problem import STATEMENT_SIZE, Case, Problem, Scene, inte
 from herring.problems._reader import Reader
 from herring.problems.fallacy import _trace
 from herring.problems.fallacy.__main__ import _SOLVER
-from herring.problems.fallacy._generators import ASK, HOIST, SHAPES, SHIFT
+from herring.problems.fallacy._generators import ASK, HOIST, MOST_CASES, SHAPES, SHIFT
 
 
 class Fallacy(Problem):
@@ -15,7 +15,7 @@ class Fallacy(Problem):
     seconds, megabytes = 1, 1024
 
     def check(self, reader: Reader) -> None:
-        cases, totals = reader.integer("the number of cases", 1, 100), {"n": 0, "q": 0}
+        cases, totals = reader.integer("the number of cases", 1, MOST_CASES), {"n": 0, "q": 0}
 
         def count(name: str, least: int) -> int:
             value = reader.integer(name, least, STATEMENT_SIZE)

@@ -8,7 +8,8 @@ from math import gcd
 
 from herring import PersistentDSU
 from herring.problems._generating import Row
-from herring.problems.osama._generators import EDGE
+
+EDGE, ASK = 1, 2
 
 
 class Coder:
@@ -47,23 +48,24 @@ class Coder:
         kind, first, second, x, u, other = query
         for source in x, 0:
             written = [
-                self._spelling(hint, meant, self._keys[source], modulus)
+                spelling(meant, self._keys[source], modulus, self._n, hint)
                 for hint, meant, modulus in zip((first, second), (u, other), self._moduli(kind), strict=True)
             ]
             if all(written):
                 return self.decode(kind, written[0], written[1], source)
         return self.decode(kind, min(first, self._n), min(second, self._n), x)
 
-    def _spelling(self, hint: int, meant: int, key: int, modulus: int) -> int:
-        """A number in 1..n that decodes to `meant`, near the old one in case its size matters; or 0."""
-        common = gcd(key, modulus)
-        if (meant - 1) % common:
-            return 0
-        period = modulus // common
-        least = (meant - 1) // common * pow(key // common, -1, period) % period or period
-        if least > self._n:
-            return 0
-        return least + max(0, min(hint, self._n) - least) // period * period
+
+def spelling(meant: int, key: int, modulus: int, n: int, hint: int) -> int:
+    """A number in 1..n that decodes to `meant`, near `hint` in case its size matters; or 0."""
+    common = gcd(key, modulus)
+    if (meant - 1) % common:
+        return 0
+    period = modulus // common
+    least = (meant - 1) // common * pow(key // common, -1, period) % period or period
+    if least > n:
+        return 0
+    return least + max(0, min(hint, n) - least) // period * period
 
 
 def encoded(values: list[int], queries: Iterable[Row]) -> Iterator[Row]:

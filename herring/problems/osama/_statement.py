@@ -8,8 +8,8 @@ from herring.problems._problem import STATEMENT_SIZE, Case, Problem, Scene, inte
 from herring.problems._reader import Reader
 from herring.problems.osama import _trace
 from herring.problems.osama.__main__ import _SOLVER
-from herring.problems.osama._coding import Coder, encoded
-from herring.problems.osama._generators import ASK, EDGE, SHAPES
+from herring.problems.osama._coding import ASK, EDGE, Coder, encoded
+from herring.problems.osama._generators import SHAPES
 
 
 class Osama(Problem):

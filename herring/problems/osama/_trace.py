@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from herring.problems._generating import Row
 from herring.problems._problem import Case, Scene, spaced
-from herring.problems.osama._generators import EDGE
+from herring.problems.osama._coding import EDGE
 from herring.problems.osama._naive import Graph
 
 

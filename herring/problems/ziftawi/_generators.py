@@ -1,15 +1,17 @@
 """Inputs for Ziftawi's Tree. The size is q."""
 
 from collections.abc import Callable, Iterator
+from math import isqrt
 
 from herring.problems._generating import Dice, Row, Shapes
 
 SHAPES = Shapes()
 ADD, REVERSE, ASK = 1, 2, 3
+LARGEST_VALUE = 100_000
 
 
 def _case(
-    dice: Dice, q: int, kind: Callable[[int], int], parent: Callable[[int], int], largest: int = 100_000
+    dice: Dice, q: int, kind: Callable[[int], int], parent: Callable[[int], int], largest: int = LARGEST_VALUE
 ) -> Iterator[Row]:
     """`kind` is given the query's index, and `parent` the number of nodes so far."""
     yield dice.between(1, largest), q
@@ -30,6 +32,20 @@ def _growing_first(dice: Dice, q: int) -> Callable[[int], int]:
     return lambda i: ADD if dice.between(0, q // 2) >= i else REVERSE if dice.between(0, q) > i else ASK
 
 
+def _extreme_query(dice: Dice, nodes: int) -> Row:
+    if dice.one_in(3):
+        return REVERSE, *sorted(dice.extreme(1, nodes) for _ in range(2))
+    return ASK, dice.extreme(1, nodes)
+
+
+def _crowded(dice: Dice, q: int, parent: Callable[[int], int]) -> Iterator[Row]:
+    """The tree takes all but a few of the queries, which then favour the ends of their bounds."""
+    nodes = q + 1 - min(q, 2 * isqrt(q))
+    yield dice.extreme(1, LARGEST_VALUE), q
+    yield from ((ADD, parent(count), dice.extreme(1, LARGEST_VALUE)) for count in range(1, nodes))
+    yield from (_extreme_query(dice, nodes) for _ in range(q + 1 - nodes))
+
+
 @SHAPES.add("a random tree, and queries of all kinds")
 def random(dice: Dice, q: int) -> Iterator[Row]:
     return _case(dice, q, lambda _: dice.between(1, 3), lambda nodes: dice.between(1, nodes))
@@ -43,6 +59,57 @@ def tiny_values(dice: Dice, q: int) -> Iterator[Row]:
 @SHAPES.add("every node is a child of one of the first three")
 def stars(dice: Dice, q: int) -> Iterator[Row]:
     return _case(dice, q, _growing_first(dice, q), lambda nodes: dice.between(1, min(3, nodes)))
+
+
+@SHAPES.add("nearly all adds, and every number favours the ends of its bounds")
+def extremes(dice: Dice, q: int) -> Iterator[Row]:
+    return _crowded(dice, q, lambda nodes: dice.extreme(1, nodes))
+
+
+@SHAPES.add("nearly all adds, each of a child of the root")
+def wide_star(dice: Dice, q: int) -> Iterator[Row]:
+    return _crowded(dice, q, lambda _: 1)
+
+
+@SHAPES.add("a path of q nodes, and one ask at its deep end", is_minimal=True)
+def last_node(dice: Dice, q: int) -> Iterator[Row]:
+    yield 1, q
+    yield from ((ADD, node, dice.between(2, LARGEST_VALUE)) for node in range(1, q))
+    yield ASK, q
+
+
+@SHAPES.add("a small tree, nearly all reversals, and only then asks")
+def piled_reversals(dice: Dice, q: int) -> Iterator[Row]:
+    nodes = isqrt(q)
+    reversals = max(0, q + 1 - 2 * nodes)
+    # An odd count, so that it shows if they are lost.
+    whole = min(reversals, reversals * 3 // 4 | 1)
+    yield 1, q
+    yield from ((ADD, dice.between(1, node), dice.between(1, LARGEST_VALUE)) for node in range(1, nodes))
+    yield from [(REVERSE, 1, nodes)] * whole
+    yield from ((REVERSE, *dice.span(1, nodes)) for _ in range(reversals - whole))
+    yield from ((ASK, node) for node in range(1, nodes + 1))
+
+
+@SHAPES.add("nothing but adds, which make a path of q + 1 nodes: the longest input", is_minimal=True)
+def only_adds(dice: Dice, q: int) -> Iterator[Row]:
+    yield LARGEST_VALUE, q
+    yield from ((ADD, node, LARGEST_VALUE) for node in range(1, q + 1))
+
+
+@SHAPES.add("nothing but adds, which give the root q children", is_minimal=True)
+def only_leaves(dice: Dice, q: int) -> Iterator[Row]:
+    yield from [(1, q)] + [(ADD, 1, 1)] * q
+
+
+@SHAPES.add("one node, and nothing but reversals", is_minimal=True)
+def only_reversals(dice: Dice, q: int) -> Iterator[Row]:
+    yield from [(1, q)] + [(REVERSE, 1, 1)] * q
+
+
+@SHAPES.add("one node with the largest value, and nothing but asks: the longest output", is_minimal=True)
+def only_asks(dice: Dice, q: int) -> Iterator[Row]:
+    yield from [(LARGEST_VALUE, q)] + [(ASK, 1)] * q
 
 
 @SHAPES.add("a path, which overflows a small stack in a recursive walk")

@@ -8,9 +8,7 @@ from herring.problems._problem import STATEMENT_SIZE, Case, Problem, Scene, inte
 from herring.problems._reader import Reader
 from herring.problems.ziftawi import _trace
 from herring.problems.ziftawi.__main__ import _SOLVER
-from herring.problems.ziftawi._generators import ADD, ASK, REVERSE, SHAPES
-
-LARGEST_VALUE = 100_000
+from herring.problems.ziftawi._generators import ADD, ASK, LARGEST_VALUE, REVERSE, SHAPES
 
 
 class Ziftawi(Problem):
