@@ -16,6 +16,8 @@ from herring.problems._problem import Case, Problem, spaced, up_to
 from herring.problems._reader import Reader
 
 LONGEST_QUOTE, ERROR_LINES = 40, 8
+# A crash that comes by chance passes for the last query's doing at most once in 4^RERUNS reports.
+RERUNS = 8
 
 
 class Verdict(Enum):
@@ -70,8 +72,7 @@ class Judge:
             yield f"The program {_ending(trial.outcome.run.status)}."
             for line in trial.outcome.last_errors.decode(errors="replace").splitlines()[-ERROR_LINES:]:
                 yield "    " + "".join(letter if letter.isprintable() else " " for letter in line)
-            if not is_readable(trial.data):
-                yield from self._large_crash(trial, path)
+            yield from self._cause_of_crash(trial, path)
             if self._has_filled_its_stack(trial.outcome.run):
                 yield "It took about as much memory as its stack holds, so it may recurse without end."
         else:
@@ -116,18 +117,30 @@ class Judge:
         if not is_readable(trial.data):
             yield from self._as_written(cases, index, number, path)
 
-    def _large_crash(self, trial: Trial, path: Path) -> Iterator[str]:
-        cases = self.problem.parse(Reader(trial.data))
-        index, number = len(cases) - 1, len(cases[-1].queries)
-        shorter = render(self.problem.rows(up_to(cases, index, number - 1)))
-        if number > 1 and self.run(shorter).verdict is not Verdict.CRASHED:
-            yield f"It does not crash without the last query, {self._in_words(cases, index, number)}."
-            yield from self._as_written(cases, index, number, path)
-        if self.program.stack_obstacle:
+    def _cause_of_crash(self, trial: Trial, path: Path) -> Iterator[str]:
+        is_large = not is_readable(trial.data)
+        blame = list(self._blame(trial, path)) if is_large else []
+        # After the runs behind the blame, in case the program has stopped crashing altogether.
+        if self._always(trial.data, Verdict.CRASHED):
+            yield from blame
+        else:
+            yield "It crashes only some of the time on this input, so the cause may lie in any query."
+        if is_large and self.program.stack_obstacle:
             yield (
                 "If the program recurses deeply, it may have run out of stack: a judge may give it "
                 f"{self.problem.megabytes} MB, but {self.program.stack_obstacle}."
             )
+
+    def _blame(self, trial: Trial, path: Path) -> Iterator[str]:
+        cases = self.problem.parse(Reader(trial.data))
+        index, number = len(cases) - 1, len(cases[-1].queries)
+        shorter = render(self.problem.rows(up_to(cases, index, number - 1)))
+        if number > 1 and self._always(shorter, Verdict.PASSED, Verdict.WRONG):
+            yield f"It does not crash without the last query, {self._in_words(cases, index, number)}."
+            yield from self._as_written(cases, index, number, path)
+
+    def _always(self, data: bytes, *verdicts: Verdict) -> bool:
+        return all(self.run(data).verdict in verdicts for _ in range(RERUNS))
 
     def _has_filled_its_stack(self, run: Run) -> bool:
         is_segfault = run.status in (-signal.SIGSEGV, 128 + signal.SIGSEGV)  # the second is from a shell
