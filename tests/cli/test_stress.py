@@ -8,8 +8,7 @@ import signal
 import socket
 import subprocess
 import sys
-import time
-from contextlib import contextmanager
+from contextlib import suppress
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -41,12 +40,18 @@ def naive_source(problem):
     return inspect.getsource(import_module(f"herring.problems.{problem}._naive")) + MAIN
 
 
-def stress(folder, problem, source, *options):
-    (folder / "my program.py").write_text(source)
-    options = "--time-limit", 120, *options
-    status, output, errors = run(
-        "herring", "stress", problem, *options, "--", sys.executable, "-S", "my program.py", cwd=folder
+def shrinking_for(seconds):
+    """The command, with another deadline, so that how far an input shrinks is not up to the machine."""
+    code = (
+        f"from herring.cli import _shrinking, main; _shrinking.SECONDS = {seconds}; raise SystemExit(main())"
     )
+    return "python", "-c", code
+
+
+def stress(folder, problem, source, *options, seconds=600):
+    (folder / "my program.py").write_text(source)
+    call = "stress", problem, "--time-limit", 120, *options, "--", sys.executable, "-S", "my program.py"
+    status, output, errors = run(*shrinking_for(seconds), *call, cwd=folder)
     assert errors == ""  # no progress bar in a pipe
     return status, output
 
@@ -91,15 +96,12 @@ for i in range(1, q + 1):
     if kind == 2:
         print(keys[-1])
 """
-WITHOUT_SHRINKING = (
-    "from herring.cli import _shrinking, main; _shrinking.SECONDS = 0; raise SystemExit(main())"
-)
 
 
 def test_a_32_bit_product_is_caught_and_its_query_is_decoded(tmp_path):
     options = "--shape", "big-products", "--runs", 2, "--time-limit", 120
     arguments = "stress", "osama", *options, "--", sys.executable, "-c", WRAPS_AT_32_BITS
-    status, output, _ = run("python", "-c", WITHOUT_SHRINKING, *arguments, cwd=tmp_path)
+    status, output, _ = run(*shrinking_for(0), *arguments, cwd=tmp_path)
     assert status == 1 and output.startswith("wrong answer") and "--shape big-products" in output
     assert "Nothing could be cut from its 900002 integers" in output and "shrinks" not in output
 
@@ -118,7 +120,7 @@ KEEPS_ITS_INPUTS = "sys.stdin.seek(0); open('seen', 'ab').write(sys.stdin.buffer
 @pytest.mark.parametrize("problem", PROBLEMS)
 def test_every_shape_reaches_full_size_within_the_first_half(problem, tmp_path):
     shapes, source = load(problem).shapes, naive_source(problem) + KEEPS_ITS_INPUTS
-    runs = 72
+    runs = 4 * max(20, len(shapes))
     assert stress(tmp_path, problem, source, "--runs", runs, "--max-size", 50)[0] == 0
     *seen, _ = (tmp_path / "seen").read_bytes().split(b";")
     assert len(seen) == runs
@@ -196,14 +198,39 @@ def test_a_large_crash_is_cut_down_to_the_query_that_causes_it(tmp_path):
     assert "That query is on line 302 of ziftawi-failure.in: 1 1 5\n" in output
 
 
+COUNTS_ITS_RUNS = """
+import os, sys
+with open("runs", "ab") as file:
+    file.write(b".")
+run, lines = os.path.getsize("runs"), len(sys.stdin.readlines())
+"""
+
+
+@pytest.mark.parametrize(
+    "crashes",
+    ["run == 1", "run % 2", "run % 3 != 2", "run % 9 == 1", "run == 1 or run % 5 and lines > 300"],
+)
+def test_a_crash_that_comes_and_goes_is_blamed_on_no_query(crashes, tmp_path):
+    (tmp_path / "asks.in").write_text("7 400" + " 3 1" * 400)
+    source = COUNTS_ITS_RUNS + f"print('7\\n' * (lines - 1)); sys.exit(bool({crashes}))"
+    status, output = stress(tmp_path, "ziftawi", source, "--input", "asks.in", seconds=0)
+    assert status == 1 and "crashes only some of the time" in output and not re.search(r"query \d", output)
+
+
+def test_a_query_is_not_blamed_if_the_crash_can_come_without_it(tmp_path):
+    (tmp_path / "asks.in").write_text("7 400" + " 3 1" * 400)
+    source = COUNTS_ITS_RUNS + "sys.exit(lines == 401 or run % 5 == 0)"
+    status, output = stress(tmp_path, "ziftawi", source, "--input", "asks.in", seconds=0)
+    assert status == 1 and output.startswith("crash") and "query" not in output
+
+
 def test_the_manuals_example(tmp_path):
     page = (Path(__file__).parents[2] / "docs" / "commands.md").read_text("utf-8")
     line, expected = re.search(r"\$ herring (stress .*?)\n(.*?)```", page, re.DOTALL).groups()
     line = line.replace(" -- ", " --time-limit 120 -- ")
-    status, output, _ = run("herring", *line.split(), cwd=tmp_path)
+    status, output, _ = run(*shrinking_for(600), *line.split(), cwd=tmp_path)
     got, expected = (text.partition("Slowest run: ")[0].splitlines() for text in (output, expected))
-    # How far an input shrinks depends on the machine's speed.
-    assert (status, got[:2], got[-2:]) == (1, expected[:2], expected[-2:])
+    assert (status, got) == (1, expected)
 
 
 ZIFTAWI_SAMPLE = "--input", SAMPLES / "ziftawi-1.in"
@@ -270,9 +297,7 @@ def recurse(folder, case, before):
     subprocess.run(["cc", "-x", "c", "-o", folder / "deep", "-"], input=RECURSES.encode(), check=True)
     (folder / "deep.in").write_text(case)
     call = "stress", "ziftawi", "--input", "deep.in", "--time-limit", 120, "--", "./deep"
-    return run(
-        "python", "-c", WITHOUT_SHRINKING, *call, cwd=folder, before=lambda: (limit("CORE", 0)(), before())
-    )[:2]
+    return run(*shrinking_for(0), *call, cwd=folder, before=lambda: (limit("CORE", 0)(), before()))[:2]
 
 
 DEEP = "7 100000" + " 3 1" * 100_000
@@ -300,7 +325,7 @@ def test_threads_fit_under_a_limit_on_memory(kind, option, room_for_a_stack, tmp
         limit("STACK", 2**22)()
         limit(kind, 2**32)()
 
-    threads = "import _thread, time\nfor _ in range(8): _thread.start_new_thread(time.sleep, (9,))"
+    threads = "import _thread, time\nfor _ in range(8): _thread.start_new_thread(time.sleep, (600,))"
     program = sys.executable, "-c", naive_source("osama") + threads
     call = "stress", "osama", "--runs", 1, "--time-limit", 120, "--", *program
     assert run("herring", *call, cwd=tmp_path, before=before)[0] == 0
@@ -353,17 +378,8 @@ def test_a_limit_on_file_sizes_is_not_the_programs_fault(most, tmp_path, monkeyp
 @posix_only
 def test_a_closed_pipe_is_quiet_under_the_spawn_start_method(tmp_path):
     spawning = "import multiprocessing as m, herring.cli; m.set_start_method('spawn'); herring.cli.main()"
-    command = [
-        sys.executable,
-        "-c",
-        spawning,
-        "stress",
-        "osama",
-        "--runs",
-        "1",
-        "--",
-        script("herring-osama"),
-    ]
+    call = "stress", "osama", "--runs", "1", "--time-limit", "120", "--", script("herring-osama")
+    command = [sys.executable, "-c", spawning, *call]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, cwd=tmp_path) as process:
         process.stdout.close()
         assert process.stderr.read() == b""
@@ -396,9 +412,10 @@ def test_a_paused_non_blocking_terminal_does_not_stop_the_test(tmp_path, monkeyp
         assert run("herring", *call, cwd=tmp_path, before=lambda: os.dup2(theirs, 2))[0] == 0
 
 
-def test_a_quadratic_loop_times_out_and_the_command_given_makes_its_input(tmp_path):
-    status, output = stress(tmp_path, "ziftawi", naive_source("ziftawi"), "--runs", 2, "--time-limit", 2)
-    assert status == 1 and output.startswith("time-out") and "still running after 2 s" in output
+def test_a_program_that_hangs_times_out_and_the_command_given_makes_its_input(tmp_path):
+    options = "--shape", "extremes", "--seed", 5, "--time-limit", 0.5
+    status, output = stress(tmp_path, "ziftawi", "import time; time.sleep(600)", *options)
+    assert status == 1 and output.startswith("time-out") and "still running after 0.5 s" in output
     arguments = re.search(r"herring (gen .*)", output)[1].split()
     assert run("herring", *arguments)[1] == (tmp_path / "ziftawi-failure.in").read_text()
 
@@ -418,80 +435,84 @@ def test_other_failures_are_named(source, message, tmp_path):
     assert status == 1 and re.search(message, output, re.DOTALL)
 
 
+# The child lives as long as its connection to the test, and the other way round.
 LEAVES_A_CHILD = """
-import os, subprocess, sys, time
-beat = "import time\\nfor _ in range(6000): print(file=open('beats', 'a'), flush=True); time.sleep(0.01)"
-subprocess.Popen([sys.executable, "-S", "-c", beat])
-while not os.path.exists("beats"):
-    time.sleep(0.01)
+import subprocess, sys
+holds = "import socket; held = socket.create_connection({address}); print(flush=True); held.recv(1)"
+child = subprocess.Popen([sys.executable, "-S", "-c", holds], stdout=subprocess.PIPE)
+child.stdout.readline()
 """
 
 
-def assert_the_child_is_gone(folder):
-    sizes = [(folder / "beats").stat().st_size]
-    while len(sizes) < 2 or sizes[-1] != sizes[-2]:
-        assert len(sizes) < 30
-        time.sleep(0.3)
-        sizes.append((folder / "beats").stat().st_size)
+@pytest.fixture
+def server():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        server.settimeout(120)
+        yield server
 
 
-def test_children_that_are_left_behind_are_ended(tmp_path):
-    assert stress(tmp_path, "ziftawi", LEAVES_A_CHILD + naive_source("ziftawi"), "--runs", 1)[0] == 0
-    assert_the_child_is_gone(tmp_path)
+def has_ended(child):
+    child.settimeout(120)
+    with child, suppress(ConnectionResetError):
+        return child.recv(1) == b""
+    return True
+
+
+def test_children_that_are_left_behind_are_ended(server, tmp_path):
+    source = LEAVES_A_CHILD.format(address=server.getsockname()) + naive_source("ziftawi")
+    assert stress(tmp_path, "ziftawi", source, "--runs", 1)[0] == 0
+    assert has_ended(server.accept()[0])
 
 
 @posix_only
 @pytest.mark.parametrize("name", ["SIGTERM", "SIGQUIT", "SIGUSR1", "SIGKILL"])
-def test_ending_stress_ends_the_program(name, tmp_path):
-    program = [sys.executable, "-c", LEAVES_A_CHILD + "time.sleep(60)"]
-    command = [script("herring"), "stress", "osama", "--time-limit", "60", "--", *program]
+def test_ending_stress_ends_the_program(name, server, tmp_path):
+    program = [sys.executable, "-c", LEAVES_A_CHILD.format(address=server.getsockname()) + "child.wait()"]
+    command = [script("herring"), "stress", "osama", "--time-limit", "600", "--", *program]
     # A background job, as a test run may be, starts with SIGQUIT ignored.
     heed = partial(signal.signal, signal.SIGQUIT, signal.SIG_DFL)
     with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, preexec_fn=heed) as process:
-        while not (tmp_path / "beats").exists() and process.poll() is None:
-            time.sleep(0.01)
+        child, _ = server.accept()
         process.send_signal(getattr(signal, name))
         assert process.stderr.read() == b""
     number = getattr(signal, name)
     assert process.returncode == (128 + number if name in ("SIGTERM", "SIGQUIT") else -number)
-    assert_the_child_is_gone(tmp_path)
-
-
-@contextmanager
-def suspended_in_a_run(folder):
-    """`stress`, and its launcher's id. The program goes on once the file `go` exists."""
-    waits = 'echo $PPID > id; mv id launcher; until [ -e go ]; do sleep 0.01; done; exec "$0"'
-    program = "sh", "-c", waits, script("herring-ziftawi")
-    command = [script("herring"), "stress", "ziftawi", "--runs", "3", "--time-limit", "120", "--", *program]
-    with subprocess.Popen(command, cwd=folder, stderr=subprocess.PIPE) as process:
-        try:
-            while not (folder / "launcher").exists() and process.poll() is None:
-                time.sleep(0.01)
-            process.send_signal(signal.SIGSTOP)
-            yield process, int((folder / "launcher").read_text())
-        finally:
-            (folder / "go").touch()
-            process.kill()
+    assert has_ended(child)
 
 
 @linux_only
-def test_a_suspended_stress_can_be_ended(tmp_path):
-    with suspended_in_a_run(tmp_path) as (process, _):
-        assert len(os.listdir(f"/proc/{process.pid}/task")) == 1  # another thread takes the signal at times
+def test_a_suspended_stress_can_be_ended(server, tmp_path):
+    program = sys.executable, "-c", LEAVES_A_CHILD.format(address=server.getsockname()) + "child.wait()"
+    command = [script("herring"), "stress", "ziftawi", "--time-limit", "600", "--", *program]
+    with subprocess.Popen(command, cwd=tmp_path) as process, server.accept()[0]:
+        process.send_signal(signal.SIGSTOP)
+        os.waitpid(process.pid, os.WUNTRACED)
+        threads = os.listdir(f"/proc/{process.pid}/task")
         process.terminate()
         process.send_signal(signal.SIGCONT)
-        assert process.wait(60) == 128 + signal.SIGTERM
+        assert len(threads) == 1  # another thread takes the signal at times
+        assert process.wait(120) == 128 + signal.SIGTERM
+
+
+KILLS_AN_IDLE_LAUNCHER = """
+from herring.cli import _launcher, main
+run = _launcher.Launcher.run
+def run_too_late(self, streams):
+    self._process.kill()
+    self._process.wait()
+    return run(self, streams)
+_launcher.Launcher.run = run_too_late
+raise SystemExit(main())
+"""
 
 
 @posix_only
-@pytest.mark.parametrize("is_idle", [False, True], ids=["during a run", "between runs"])
-def test_a_launcher_that_is_killed_gets_one_line(is_idle, tmp_path):
-    with suspended_in_a_run(tmp_path) as (process, launcher):
-        if is_idle:
-            (tmp_path / "go").touch()
-            time.sleep(0.5)
-        os.kill(launcher, signal.SIGKILL)
-        time.sleep(0.1)
-        process.send_signal(signal.SIGCONT)
-        message = b"herring stress: the process that launches the program has ended unexpectedly\n"
-        assert (process.wait(60), process.stderr.read()) == (2, message)
+@pytest.mark.parametrize(
+    ("command", "program"),
+    [(["herring"], "kill -9 $PPID"), (["python", "-c", KILLS_AN_IDLE_LAUNCHER], "true")],
+    ids=["during a run", "between runs"],
+)
+def test_a_launcher_that_is_killed_gets_one_line(command, program, tmp_path):
+    call = "stress", "ziftawi", "--time-limit", 120, "--", "sh", "-c", program
+    message = "herring stress: the process that launches the program has ended unexpectedly\n"
+    assert run(*command, *call, cwd=tmp_path) == (2, "", message)
