@@ -56,7 +56,7 @@ def depth(parents):
     ("name", "slowest"), list(zip(PROBLEMS, ["broom", "chain", "path"], strict=True)), ids=PROBLEMS
 )
 def test_the_bounds_come_before_the_inputs_that_may_time_out(name, slowest):
-    full = [shape for _, shape, size in default_runs(name) if size == N]
+    full = [shape for _, shape, size in default_runs(name)[:100] if size == N]
     assert set(full) == set(load(name).shapes)
     assert max(full.index("extremes"), full.index("only-asks")) < full.index(slowest)
 
@@ -144,7 +144,7 @@ def test_fallacy_lengths():
 
 def osama(shape, size=N):
     data, answers = default_input("osama", shape, size)
-    numbers = np.array(data.split(), np.int64)
+    numbers = np.fromstring(data, np.int64, sep=" ")
     n, q = numbers[:2].tolist()
     kind, first, second, x = numbers[2 + n :].reshape(q, 4).T
     is_ask, i = kind == OSAMA_ASK, np.arange(1, q + 1)
