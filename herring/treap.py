@@ -40,6 +40,18 @@ class _Treap(Stored):
         return place_cursor(self, index, gravity)
 
 
+def _array_that_fits(numbers: "list[Any]", dtype: "Any") -> "Any":
+    """A cast wraps around where this raises, and so does NumPy 1 when it reads a list."""
+    import numpy
+
+    if numbers and numpy.dtype(dtype).kind in "iu":
+        limits = numpy.iinfo(dtype)
+        for extreme in min(numbers), max(numbers):
+            if not limits.min <= int(extreme) <= limits.max:
+                raise OverflowError(f"{extreme} does not fit in {limits.dtype}")
+    return numpy.array(numbers, dtype)
+
+
 class _NumberTreap(_Treap):
     __slots__ = ()
     _dtype: str
@@ -52,7 +64,7 @@ class _NumberTreap(_Treap):
             raise ValueError("a treap's elements do not lie in one array, so NumPy must copy them")
         is_wide = dtype is None or numpy.dtype(dtype) in (self._dtype, "float64")
         if not is_wide or type(self).__iter__ is not TreapCore.__iter__:
-            return numpy.array(list(self), dtype)  # a cast would wrap around where this raises
+            return _array_that_fits(list(self), dtype)
         return numpy.asarray(numpy.frombuffer(self._native_bytes(), self._dtype), dtype)
 
 

@@ -144,8 +144,8 @@ cdef int64_t convert_item(object item, str name, int64_t index, object too_large
     plain = plain_scalar(item)
     if type(plain) is not bool:  # Arrow's masks are refused, as NumPy's are
         item = plain
-    if not PyIndex_Check(item):
-        is_mask = type(item) is loaded("numpy", "bool_")
+    is_mask = type(item) is loaded("numpy", "bool_")  # before NumPy 2.3 it passes for an index
+    if is_mask or not PyIndex_Check(item):
         kind = "NumPy's bool; for 0 and 1, use astype(int)" if is_mask else type(item).__name__
         raise TypeError(f"{name}[{index}] must be an integer, not {kind}")
     number = PyNumber_Index(item)

@@ -10,6 +10,7 @@ from herring._core.base.arguments cimport (
     check_iterable,
     check_not_mapping,
     check_same_length,
+    loaded,
     spelled,
     subscripted,
 )
@@ -24,7 +25,8 @@ cdef int convert_moment(object given, Moment* moment, Use use, str name, int64_t
     given = plain_scalar(given)
     if isinstance(given, float):
         convert_float(PyFloat_AS_DOUBLE(given), moment, use, name, index)
-    elif PyIndex_Check(given):
+    elif PyIndex_Check(given) and (type(given) is int or type(given) is not loaded("numpy", "bool_")):
+        # Before NumPy 2.3, its bool passes for an index.
         convert_integer(PyNumber_Index(given), moment, use, name, index)
     elif is_other_float(given):
         convert_float(float(given), moment, use, name, index)

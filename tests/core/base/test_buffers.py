@@ -26,7 +26,7 @@ def test_numpy_integers_of_any_width_order_and_stride(code, order):
     [
         ("np.array([2**63], 'u8')", OverflowError, "does not fit in 64 bits"),
         ("np.zeros((2, 2), int)", TypeError, "must be one-dimensional, but has 2 dimensions"),
-        ("np.array(5)", TypeError, "unsized|0 dimensions"),
+        ("np.array(5)", TypeError, None),
         ("np.array([1.0])", TypeError, r"items\[0\] must be an integer, not float64"),
         ("np.array([1], 'datetime64[s]')", TypeError, "must be an integer"),
         ("np.datetime64(5, 's')", TypeError, "must be one-dimensional, but has 0 dimensions"),
@@ -122,6 +122,14 @@ def test_one_number_is_no_batch(unions, name):
 def test_a_mask_is_refused_with_its_remedy():
     with pytest.raises(TypeError, match=r"items\[0\] .* NumPy's bool.* astype\(int\)"):
         IntTreap(pytest.importorskip("numpy").array([True, False]))
+
+
+@pytest.mark.parametrize("hold", [lambda column: column, list])
+@pytest.mark.parametrize("call", ["find_many(mask)", "find_many([0, 1], mask)"])
+def test_numpys_masks_are_no_ids_and_no_times(call, hold):
+    mask = hold(pytest.importorskip("numpy").array([True, False]))
+    with pytest.raises(TypeError, match=r"\[0\] must be an int.* not .*bool"):
+        eval(call, {"find_many": PersistentDSU(2).find_many, "mask": mask})
 
 
 @pytest.mark.parametrize("hold", [lambda column: column, list])

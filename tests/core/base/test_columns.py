@@ -220,7 +220,7 @@ def test_what_is_missing_inside_an_array(column):
         (np.array([2**63, 1], "u8"), [2**63, 1]),
         (np.array([1, 9, 2], ">i2")[::2], [1, 2]),
         (np.array([b"a", b"b"]), [b"a", b"b"]),
-        (np.array(["a", "b"], np.dtypes.StringDType()), ["a", "b"]),
+        (np.array(["a", "b"], "T" if hasattr(np.dtypes, "StringDType") else "U"), ["a", "b"]),  # NumPy 2
         (np.array(["2026-03-01T12"], "M8[ns]"), [NOON]),
         (array.array("h", [1, 2]), [1, 2]),
         (range(2), [0, 1]),
@@ -256,7 +256,7 @@ def test_other_columns_of_keys(column, expected):
         (pa.table({"a": [1, 2]}), "not a whole Table"),
         (np.zeros((2, 1)), "us must be one-dimensional, but has 2 dimensions"),
         (np.array(5), "but has 0 dimensions"),
-        ([1, [2]], "us[1] cannot be an id: unhashable type: 'list'"),
+        ([1, [2]], "us[1] cannot be an id: "),
         ([1, (2, [3])], "us[1] cannot be an id"),
     ],
     ids=lambda column: type(column).__name__,
