@@ -1,12 +1,13 @@
 """Running a test's steps in threads, or under signals."""
 
+import _thread
+import itertools
 import random
 import signal
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-
-import pytest
+from functools import partial
 
 ROUNDS = 3000
 
@@ -28,15 +29,51 @@ def in_threads(step):
         sys.setswitchinterval(usual)
 
 
+class _NextSignal:
+    """Sends SIGINT as it is freed.
+
+    A handler that sent one itself would be interrupted by it. This, as a handler's result, is freed once the
+    handler has returned, and runs no bytecode, so the signal waits for whatever looks next.
+    """
+
+    __del__ = staticmethod(partial(_thread.interrupt_main, signal.SIGINT))
+
+
 @contextmanager
 def signalled(handler):
-    """Calls `handler` after each millisecond of work."""
-    if not hasattr(signal, "setitimer"):
-        pytest.skip("needs interval timers")
-    usual = signal.signal(signal.SIGALRM, lambda *_: handler())
-    signal.setitimer(signal.ITIMER_REAL, 0.001, 0.001)
+    """Calls `handler` each time that compiled code looks for signals, until it raises. No clock is involved.
+
+    A signal is always waiting. The interpreter looks for it too, but at most once in an instruction, so the
+    first look in each is passed over. A call that never looks therefore never reaches `handler`, and one that
+    looks n times reaches it n times, of which the last may come just after the call.
+    """
+    previous, is_over = None, False
+
+    def on_signal(_, frame):
+        nonlocal previous
+        if is_over:
+            return None
+        place = frame, frame.f_lasti
+        if place == previous:
+            handler()
+        previous = place
+        return _NextSignal()
+
+    usual = signal.signal(signal.SIGINT, on_signal)
     try:
+        _NextSignal()
         yield
     finally:
-        signal.setitimer(signal.ITIMER_REAL, 0)
-        signal.signal(signal.SIGALRM, usual)
+        is_over, previous = True, None
+        signal.signal(signal.SIGINT, usual)
+
+
+def ctrl_c_at(look):
+    """Raises KeyboardInterrupt the `look`th time that compiled code looks for signals."""
+    looks = itertools.count(1)
+
+    def interrupt():
+        if next(looks) == look:
+            raise KeyboardInterrupt
+
+    return signalled(interrupt)

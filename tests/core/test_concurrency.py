@@ -1,13 +1,12 @@
 """Threads that share a structure, and signals in the middle of a call."""
 
 import itertools
-import signal
 import sysconfig
 from contextlib import suppress
 
 import pytest
 from commands import run
-from concurrency import ROUNDS, in_threads, signalled
+from concurrency import ROUNDS, ctrl_c_at, in_threads, signalled
 
 from herring import ImplicitTreap, KeyedDSU, PersistentDSU, SqrtParentArray
 from herring.problems._generating import generate
@@ -50,12 +49,11 @@ def test_threads_share_the_union_finds():
 
 
 def test_ctrl_c_leaves_the_first_part_of_a_batch_applied():
-    size = 2_000_000
+    size = 50_000
     dsu = PersistentDSU(size)
 
     def interrupt_once_under_way():
         if 0 < dsu.time < size - 1:
-            signal.setitimer(signal.ITIMER_REAL, 0)
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt), signalled(interrupt_once_under_way):
@@ -64,7 +62,7 @@ def test_ctrl_c_leaves_the_first_part_of_a_batch_applied():
 
 
 def test_a_signal_handler_that_shrinks_the_structure_ends_the_batch():
-    size = 2_000_000
+    size = 50_000
     dsu = PersistentDSU(size)
     with pytest.raises(IndexError), signalled(lambda: dsu.time > 0 and dsu.__init__(1)):
         dsu.union_many(range(size - 1), range(1, size))
@@ -75,15 +73,21 @@ def test_a_signal_handler_that_shrinks_the_structure_ends_the_batch():
     "call", ["ImplicitTreap(endless)", "SqrtParentArray(endless)", "KeyedDSU(endless)", "solve(hostile)"]
 )
 def test_signal_handlers_run_during_a_long_call(call):
-    """Signals that wait for the end of a call are handled once, so five show that it looked."""
-    scope = {**globals(), "solve": solve, "endless": itertools.repeat(0, 10**8)}
+    scope = {**globals(), "solve": solve, "endless": itertools.repeat(0, 10**6)}
     scope["ImplicitTreap"] = ImplicitTreap
     scope["hostile"] = generate("fallacy", "broom-scattered", 50_000) if "solve" in call else None
-    code, signals = compile(call, "call", "eval"), itertools.count(1)
-
-    def interrupt():
-        if next(signals) == 5:
-            raise KeyboardInterrupt
-
-    with pytest.raises(KeyboardInterrupt), signalled(interrupt):
+    code = compile(call, "call", "eval")
+    with pytest.raises(KeyboardInterrupt), ctrl_c_at(5):
         eval(code, scope)
+
+
+def test_only_a_call_that_looks_for_signals_is_signalled():
+    """The tests of Ctrl-C rest on this."""
+    dsu, looks = PersistentDSU(50_000), []
+    with signalled(lambda: looks.append(dsu.time)):
+        for element in range(100):
+            dsu.union(0, element)
+    assert not looks
+    with signalled(lambda: looks.append(dsu.time)):
+        dsu.union_many(range(49_999), range(1, 50_000))
+    assert len(set(looks)) > 5

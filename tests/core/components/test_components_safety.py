@@ -8,7 +8,7 @@ from contextlib import suppress
 
 import numpy as np
 import pytest
-from concurrency import ROUNDS, in_threads, signalled
+from concurrency import ROUNDS, ctrl_c_at, in_threads, signalled
 from meddling import fail, meddled_with
 from structures import round_trip
 
@@ -126,13 +126,8 @@ def large_columns():
 def test_ctrl_c_stops_a_long_build_and_changes_nothing(stop_at):
     columns, graph = large_columns(), Components()
     for call in lambda: graph.add_edges(*columns), graph.count:
-        signals, before = itertools.count(1), repr(graph)
-
-        def interrupt(signals=signals):
-            if next(signals) == stop_at:
-                raise KeyboardInterrupt
-
-        with pytest.raises(KeyboardInterrupt), signalled(interrupt):
+        before = repr(graph)
+        with pytest.raises(KeyboardInterrupt), ctrl_c_at(stop_at):
             call()
         assert repr(graph) == before and not graph._check()[2]
         call()

@@ -7,7 +7,7 @@ import weakref
 
 import numpy as np
 import pytest
-from concurrency import ROUNDS, in_threads, signalled
+from concurrency import ROUNDS, ctrl_c_at, in_threads, signalled
 from meddling import fail, meddled_with
 
 from herring import Forest
@@ -99,7 +99,7 @@ def test_lca_of_many_survives_the_removal_of_an_ancestor_that_it_was_not_given()
 
 
 def test_a_node_removed_during_a_batch_is_a_key_error():
-    forest, us = Forest(range(8), [node // 2 for node in range(8)]), np.full(4_000_000, 7)
+    forest, us = Forest(range(8), [node // 2 for node in range(8)]), np.full(100_000, 7)
 
     def remove_once_under_way():
         if forest._check():  # the index is there, so rows are being answered
@@ -129,13 +129,8 @@ def test_references_are_neither_leaked_nor_lost_and_cycles_are_collected():
 
 
 def test_ctrl_c_stops_a_long_build_and_changes_nothing():
-    forest, nodes, signals = Forest([1], [None]), np.arange(10**6), itertools.count(1)
-
-    def interrupt():
-        if next(signals) == 5:
-            raise KeyboardInterrupt
-
-    with pytest.raises(KeyboardInterrupt), signalled(interrupt):
+    forest, nodes = Forest([1], [None]), np.arange(10**6)
+    with pytest.raises(KeyboardInterrupt), ctrl_c_at(5):
         forest.__init__(nodes, nodes // 2)
     assert list(forest) == [1]
 

@@ -7,11 +7,11 @@ import sys
 import weakref
 from contextlib import suppress
 from functools import partial
-from itertools import count, repeat
+from itertools import repeat
 
 import pytest
 from commands import run
-from concurrency import signalled
+from concurrency import ctrl_c_at
 from structures import round_trip
 
 from herring import FloatTreap, Handle, ImplicitTreap, WeightedTreap
@@ -266,21 +266,15 @@ def test_a_float_that_raises_or_edits_leaves_the_treap_sound(kind, call, meddle)
 @pytest.mark.parametrize(
     "call",
     [
-        "floats.extend(repeat(0.5, 10**8))",
-        "floats.bisect_sum_many(repeat(0.5, 10**8))",
-        "weighted.bisect_sum_many(repeat(0.5, 10**8))",
-        "weighted.extend([range(10**3)] * 10**5 + [None])",
+        "floats.extend(repeat(0.5, 10**6))",
+        "floats.bisect_sum_many(repeat(0.5, 10**6))",
+        "weighted.bisect_sum_many(repeat(0.5, 10**6))",
+        "weighted.extend([[1]] * 10**5)",
     ],
 )
 def test_ctrl_c_stops_a_long_call_and_changes_nothing(call):
-    """Signals that wait for the end of a call are handled once, so five show that it looked."""
-    floats, weighted, signals = FloatTreap([1, 2]), WeightedTreap([[1], [2]], weight=sum), count(1)
+    floats, weighted = FloatTreap([1, 2]), WeightedTreap([[1], [2]], weight=sum)
     code = compile(call, "call", "eval")
-
-    def interrupt():
-        if next(signals) == 5:
-            raise KeyboardInterrupt
-
-    with pytest.raises(KeyboardInterrupt), signalled(interrupt):
+    with pytest.raises(KeyboardInterrupt), ctrl_c_at(5):
         eval(code, {"floats": floats, "weighted": weighted, "repeat": repeat})
     assert (floats, weighted, floats.sum(), weighted.sum()) == ([1, 2], [[1], [2]], 3, 3)

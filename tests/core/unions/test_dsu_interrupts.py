@@ -1,6 +1,5 @@
 import itertools
 import random
-import signal
 
 import pytest
 from concurrency import signalled
@@ -8,16 +7,15 @@ from concurrency import signalled
 from herring import PersistentDSU
 
 
-@pytest.mark.parametrize(("size", "has_values"), [(100_000, True), (1_000_000, False)])
-def test_ctrl_c_stops_a_rollback_at_a_state_that_the_structure_was_in(size, has_values):
-    rng = random.Random(1)
+@pytest.mark.parametrize("has_values", [True, False])
+def test_ctrl_c_stops_a_rollback_at_a_state_that_the_structure_was_in(has_values):
+    size, rng = 100_000, random.Random(1)
     values = [rng.randrange(size) for _ in range(size)] if has_values else None
     dsu = PersistentDSU(size, values=values)
     dsu.union_many(range(size - 1), range(1, size))
 
     def interrupt_once_under_way():
         if 0 < dsu.time < size - 1:
-            signal.setitimer(signal.ITIMER_REAL, 0)
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt), signalled(interrupt_once_under_way):
@@ -38,7 +36,7 @@ def test_ctrl_c_stops_a_rollback_in_the_middle_of_one_large_merge(then):
     dsu.union(0, half, 2)
 
     def interrupt():
-        if dsu.count() == 2 and next(signals) == 2:  # signals that wait for the end are handled once
+        if dsu.count() == 2 and next(signals) == 2:  # a first might come just after the call
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt), signalled(interrupt):
