@@ -7,7 +7,6 @@ import random
 import sys
 import tracemalloc
 import weakref
-from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -106,15 +105,35 @@ def test_a_subclass_whose_copy_calls_copy_copy(kind):
     assert (type(twin), twin.name, observe(twin)) == (Copying, "mine", observe(original))
 
 
+ANSWERS_WHEN_EMPTY = {
+    SqrtParentArray: "__iter__",
+    PersistentDSU: "add count groups labels rollback",
+    KeyedDSU: "add count groups labels rollback union union_many",
+    Components: "add add_edge add_edges count groups labels",
+    Forest: "add table",
+    ImplicitTreap: "append insert reverse split",
+    WeightedTreap: "reverse split sum",
+    IntTreap: "append insert reverse split sum",
+    FloatTreap: "append insert reverse split sum",
+}
+
+
 def test_every_method_is_safe_without_init(kind):
+    """It is an empty structure then: a call may be refused, but reading it and copying it must work."""
     public = [name for name in dir(kind) if not name.startswith("_") and name != "time"]
+    answered = set()
     for name in [*public, "__repr__", "__iter__", "__sizeof__", "__getitem__", "__setitem__", "__copy__"]:
         for arguments in (), (0,), (0, 0), (1, 1), (0, 0, 0), ([0], [0]):
             bare = kind.__new__(kind)
-            with suppress(AttributeError, LookupError, TypeError, ValueError):
+            try:
                 getattr(bare, name)(*arguments)
-            assert len(bare) <= 2
-            observe(bare)
+            except (AttributeError, LookupError, TypeError, ValueError):
+                assert observe(bare) == observe(kind.__new__(kind)), (name, arguments)
+            else:
+                answered.add(name)
+                assert len(bare) <= 2
+                observe(bare)
+    assert answered >= {"copy", "__copy__", "__repr__", "__sizeof__", *ANSWERS_WHEN_EMPTY[kind].split()}
 
 
 def test_the_class_and_its_methods_have_signatures_and_docstrings(kind):

@@ -117,16 +117,25 @@ def test_a_cycle_through_a_key_is_collected():
 
 
 def test_no_reference_is_leaked_or_lost():
-    key = Key(0)
-    before = sys.getrefcount(key)
-    dsu = KeyedDSU([key, Key(0)])
-    dsu.union_many([Key(0)] * 100, [key] * 100)
-    dsu.find(key), dsu.find_many([key]), dsu.labels(), dsu.groups(), dsu.members(key), dsu.copy()
-    with suppress(TypeError):
-        KeyedDSU().union_many([key, []], [key, key])
-    assert sys.getrefcount(key) == before + 1
-    del dsu
-    assert sys.getrefcount(key) == before
+    def use(key):
+        dsu.add(key), dsu.union(key, key), dsu.union_many([key] * 100, [stored] * 100), key in dsu
+        dsu.find(key), dsu.find_many([key]), dsu.connected(key, key), dsu.size(key), dsu.members(key)
+        dsu.labels(), dsu.groups(), dsu.copy()
+        with suppress(TypeError):
+            KeyedDSU().union_many([key, []], [key, key])
+
+    def counts():
+        return [sys.getrefcount(key) for key in keys]
+
+    keys = stored, equal, absent = Key(0), Key(0), Key(1)
+    before = counts()
+    dsu = KeyedDSU([stored, equal])
+    use(stored), use(equal)
+    with suppress(KeyError):
+        dsu.find_many([equal, absent])
+    assert absent not in dsu and counts() == [before[0] + 1, *before[1:]]
+    dsu = None
+    assert counts() == before
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")

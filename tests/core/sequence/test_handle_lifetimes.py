@@ -3,6 +3,7 @@
 import gc
 import threading
 import weakref
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import pytest
@@ -110,20 +111,27 @@ def test_an_element_is_not_emptied_under_a_thread_that_read_it():
         return row[-1].handle(0)
 
     def read(handles):
+        """One row is read before the collection, and the others while it runs or after it."""
+        early.append(handles.pop().value)
+        has_begun.set()
         while handles[0].alive and handles[-1].alive and not is_over.is_set():
             pass
-        kept.extend(seen_through(handle)[1] for handle in handles[::-7])
+        late.extend(seen_through(handle)[1] for handle in handles[::-7])
 
-    kept, is_over = [], threading.Event()
+    early, late = [], []
     gc.disable()
     try:
         for _ in range(5):
-            is_over.clear()
-            reader = threading.Thread(target=read, args=[[cyclic_row() for _ in range(20_000)]])
-            reader.start()
-            gc.collect()
-            is_over.set()
-            reader.join()
+            has_begun, is_over = threading.Event(), threading.Event()
+            with ThreadPoolExecutor(1) as pool:
+                reader = pool.submit(read, [cyclic_row() for _ in range(20_000)])
+                reader.add_done_callback(lambda _, event=has_begun: event.set())
+                has_begun.wait()
+                gc.collect()
+                is_over.set()
+                reader.result()
     finally:
         gc.enable()
-    assert kept and all(row == "dead" or row[:3] == [1, 2, 3] for row in kept)
+    rows = early + [row for row in late if row != "dead"]
+    assert len(early) == 5 and "dead" in late
+    assert all(row[:3] == [1, 2, 3] and row[3][0] is row for row in rows)

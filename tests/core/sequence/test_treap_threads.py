@@ -67,15 +67,16 @@ def test_threads_delete_elements_that_have_handles(kind, tiny_blocks):
 
 @every_kind
 def test_threads_make_move_and_drop_cursors(kind, tiny_blocks):
-    seq, shared = kind(range(100)), deque(maxlen=30)
+    seq = kind(range(100))
+    shared = [seq.cursor(0) for _ in range(30)]
     first, last = seq.cursor(0, gravity="left"), seq.cursor(100)
 
     def step(rng):
         start = rng.randrange(90)
-        shared.append(seq.cursor(start, gravity=rng.choice(["left", "right"])))
+        shared[rng.randrange(30)] = seq.cursor(start, gravity=rng.choice(["left", "right"]))
         seq[start:start] = [1, 2, 3]
-        shared[0].index = rng.randrange(100)
-        assert first.index == 0 and 0 <= shared[-1].index <= 112 and 103 <= last.index <= 112
+        rng.choice(shared).index = rng.randrange(100)
+        assert first.index == 0 and 0 <= rng.choice(shared).index <= 112 and 103 <= last.index <= 112
         del seq[start : start + 3]
 
     in_threads(step)
@@ -113,8 +114,9 @@ def test_a_handle_gives_no_owner_that_another_thread_is_freeing():
 
     def step(rng):
         seq = IntTreap([7] * 3)
-        owner, handles[0] = handles[0].owner, seq.handle(1)
-        assert owner is None or owner == [7, 7, 7]
+        handle = seq.handle(1)
+        owner, handles[0] = handles[0].owner, handle
+        assert (owner is None or owner == [7, 7, 7]) and handle.owner is seq
 
     in_threads(step)
     assert handles[0].owner is None
