@@ -1,5 +1,6 @@
 """Runs the installed commands."""
 
+import errno
 import os
 import subprocess
 import sys
@@ -10,6 +11,7 @@ import pytest
 
 SAMPLES = Path(__file__).with_name("samples")
 PROBLEMS = ["fallacy", "osama", "ziftawi"]
+NO_SUCH_FILE = os.strerror(errno.ENOENT)
 SEARCH_PATH = sysconfig.get_path("scripts") + os.pathsep + os.environ.get("PATH", "")
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX")

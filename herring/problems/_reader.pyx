@@ -1,7 +1,7 @@
 """Integers in and answers out, for every problem."""
 
+from _io import BytesIO  # not every Python loads `io` at start
 from codecs import utf_8_decode
-from io import BytesIO
 
 cimport cython
 from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize

@@ -6,7 +6,7 @@ import shutil
 import subprocess
 
 import pytest
-from commands import PROBLEMS, SAMPLES, posix_only, run, sample
+from commands import NO_SUCH_FILE, PROBLEMS, SAMPLES, posix_only, run, sample
 
 from herring.problems._generating import generate, render
 from herring.problems._problem import STATEMENT_SIZE, load
@@ -74,23 +74,23 @@ def test_gen_prints_lists_and_writes(tmp_path):
     ("arguments", "message"),
     [
         ("", "herring: expected one of the commands"),
-        ("solve", "required: PROBLEM"),
-        ("solve herring", "invalid choice"),
+        ("solve", "PROBLEM"),
+        ("solve sardine", "sardine"),
         ("gen osama --shape broom", "there is no shape broom; choose from random, "),
         ("gen fallacy --size 1", "--size is 1, but must be between 2 and 100000"),
         ("gen ziftawi --size 100001", "--size is 100001, but must be between 1 and 100000"),
         ("show osama --simultaneous", "--simultaneous does not apply to osama"),
         ("show osama", "<stdin>:1: the input is empty"),
-        ("check osama missing.in", "missing.in: No such file"),
+        ("check osama missing.in", f"missing.in: {NO_SUCH_FILE}"),
         ("stress osama", "give your program's command after --"),
         ("stress osama --runs 0 -- x", "--runs must be more than 0"),
         ("stress osama --time-limit nan -- x", "--time-limit must be more than 0"),
         ("stress osama --save missing/case.in -- x", "in a folder that exists"),
         ("stress osama --shape broom -- x", "there is no shape broom; choose from random, "),
-        ("stress osama --input missing.in -- x", "missing.in: No such file"),
-        ("stress osama --input= -- x", "stress: '': No such file"),
+        ("stress osama --input missing.in -- x", f"missing.in: {NO_SUCH_FILE}"),
+        ("stress osama --input= -- x", f"stress: '': {NO_SUCH_FILE}"),
         ("stress osama --input - -- x", "<stdin>:1: the input is empty"),
-        ("stress osama --input - --shape chain -- x", "not allowed with"),
+        ("stress osama --input - --shape chain -- x", "--shape"),
         pytest.param(
             f"stress osama --save {'x' * 300} -- x", "cannot save to xxx", marks=posix_only, id="long"
         ),

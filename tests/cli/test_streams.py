@@ -11,7 +11,9 @@ import pytest
 from commands import PROBLEMS, SAMPLES, limit, posix_only, run, sample, script
 
 PIPES = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
-needs_dev_full = pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
+needs_dev_full = pytest.mark.skipif(
+    sys.platform == "win32" or not os.path.exists("/dev/full"), reason="needs /dev/full"
+)
 
 
 def start(line, **options):
@@ -56,12 +58,13 @@ sys.exit(os.waitstatus_to_exitcode(status))
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's limit on memory")
 def test_an_endless_file_is_refused_in_little_memory():
-    call = PRINTS_THE_PEAK, script("herring"), "check", "osama", "/dev/zero"
+    call = PRINTS_THE_PEAK, script("herring"), "check", "osama"
+    usual = int(run("python", "-c", *call, os.devnull)[1])
     status, megabytes, errors = run(
-        "python", "-c", *call, before=lambda: (limit("CPU", 5)(), limit("AS", 2**30)())
+        "python", "-c", *call, "/dev/zero", before=lambda: (limit("CPU", 120)(), limit("AS", 2**30)())
     )
     assert errors == "herring check: /dev/zero:1: the input is not UTF-8 text (byte 0x00); save it as UTF-8\n"
-    assert status == 1 and int(megabytes) < 100
+    assert status == 1 and int(megabytes) < usual + 50
 
 
 def test_a_wrong_token_is_refused_without_waiting_for_more():

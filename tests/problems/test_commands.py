@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from commands import PROBLEMS, SAMPLES, posix_only, run, sample, script
+from commands import NO_SUCH_FILE, PROBLEMS, SAMPLES, posix_only, run, sample, script
 
 import herring
 from herring.problems._generating import generate
@@ -60,7 +60,7 @@ def test_a_broken_file_gets_one_line_and_no_output(tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["missing.in"], "missing.in: No such file or directory"),
+        (["missing.in"], f"missing.in: {NO_SUCH_FILE}"),
         (["--simultaneous"], "unknown option --simultaneous; see herring-osama --help"),
         (["a", "b"], "expected one input file, but got 2; see herring-osama --help"),
         ([], "<stdin>:1: the input is empty"),
@@ -97,8 +97,10 @@ def test_ctrl_c_ends_the_command_quietly():
     "statement", ["from herring import *", *(f"import herring.problems.{name}.__main__" for name in PROBLEMS)]
 )
 def test_start_up_imports_nothing_but_herring(statement):
-    program = f"import sys; old = set(sys.modules); {statement}; print(*set(sys.modules) - old)"
-    _, output, _ = run("python", "-c", program)
+    """But for what is built in, and the two modules that an ordinary start has loaded already."""
+    program = f"import codecs, os, sys; old = set(sys.modules); {statement}; print(*set(sys.modules) - old)"
+    # Without `site`, whose imports depend on the Python and on what is installed.
+    _, output, _ = run("python", "-S", "-c", program, cwd=Path(herring.__file__).parent.parent)
     others = [name for name in output.split() if not name.lstrip("_").startswith(("herring", "cython"))]
     assert "herring" in output.split()
     assert set(others) <= set(sys.builtin_module_names)

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import sysconfig
 import tracemalloc
 from pathlib import Path
 
@@ -10,12 +11,18 @@ from commands import run
 
 from herring import PersistentDSU
 
-MARKED = """
-import herring
-
+COUNTS_MARKS = """
 def marked():
     return sum(line.startswith("VmFlags") and " hg" in line for line in open("/proc/self/smaps"))
+"""
 
+WITHOUT_HERRING = """
+kept = [bytearray(30 << 20), *range(10**6)]
+print(marked(), end="")
+"""
+
+WITH_HERRING = """
+import herring
 bytearray(30 << 20)  # after this, glibc serves large blocks from its heap
 before, size = marked(), 10**6
 built = [herring.PersistentDSU(size), herring.IntTreap(range(size)), herring.KeyedDSU(range(size))]
@@ -28,9 +35,16 @@ print(during > before, marked() - before, end="")
 """
 
 
-@pytest.mark.skipif(not Path("/sys/kernel/mm/transparent_hugepage").exists(), reason="needs huge pages")
-def test_no_memory_stays_marked_for_huge_pages():
-    assert run("python", "-c", MARKED) == (0, "True 0", "")
+@pytest.mark.skipif(
+    sys.platform != "linux" or not Path("/sys/kernel/mm/transparent_hugepage").exists(),
+    reason="needs Linux's huge pages",
+)
+def test_no_memory_stays_marked_for_huge_pages(monkeypatch):
+    if not sysconfig.get_config_var("Py_GIL_DISABLED"):  # which has no choice of allocator
+        monkeypatch.setenv("PYTHONMALLOC", "malloc")
+    if int(run("python", "-c", COUNTS_MARKS + WITHOUT_HERRING)[1]):
+        pytest.skip("this allocator marks huge pages itself, and its marks look like herring's")
+    assert run("python", "-c", COUNTS_MARKS + WITH_HERRING) == (0, "True 0", "")
 
 
 REFUSED = """
@@ -38,11 +52,13 @@ import resource, herring
 dsu = herring.PersistentDSU(10**6)
 dsu.union(0, 1)
 in_use = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
-resource.setrlimit(resource.RLIMIT_AS, (in_use + (1 << 20), -1))
+usual = resource.getrlimit(resource.RLIMIT_AS)
 for call in dsu.add, dsu.labels:  # one grows its mappings, and the other needs a new one
+    resource.setrlimit(resource.RLIMIT_AS, (in_use + (1 << 20), usual[1]))
     try:
         call()
     except MemoryError:
+        resource.setrlimit(resource.RLIMIT_AS, usual)
         print("refused", len(dsu), dsu.size(0))
 """
 

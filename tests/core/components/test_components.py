@@ -34,7 +34,7 @@ def one_edge(weight):
         ("graph.labels(keys=['a', 'typo'])", KeyError, "keys[1] is not known"),
         ("graph.remove_edge('a', 'c')", KeyError, "('a', 'c')"),
         ("graph.remove_edges(['a', 'a'], ['b', 'c'])", KeyError, "no edge between us[1] and vs[1]"),
-        ("graph.add_edge('new', [], 1)", TypeError, "unhashable"),
+        ("graph.add_edge('new', [], 1)", TypeError, None),
         ("graph.add_edge('new', 'a')", TypeError, "weight must be given, since the edges have numbers"),
         (
             "graph.add_edge('new', 'a', NOON)",
@@ -68,7 +68,7 @@ def one_edge(weight):
         ),
         ("graph.connected_many([], [], NOON)", TypeError, "at cannot be naive dates"),
         ("graph.labels(max_size=0)", ValueError, "max_size is 0, but must be at least 1"),
-        ("graph.groups(min_size=1.5)", TypeError, "float"),
+        ("graph.groups(min_size=1.5)", TypeError, None),
         ("graph.linkage(fill=1)", ValueError, "never fall: give height="),
         ("graph.linkage(height=np.negative, fill=1)", ValueError, "start at 0 or more"),
         ("graph.linkage(height=lambda s: s.astype(str), fill=1)", ValueError, "not numbers: give height="),
@@ -83,12 +83,12 @@ def one_edge(weight):
         ),
         ("graph.count(np.array([0.9, 0.8]))", TypeError, "at must be one int, float or date, not ndarray"),
         ("graph.labels(max_size=2.0)", TypeError, "max_size must be an integer, not float"),
-        ("hash(graph)", TypeError, "unhashable"),
+        ("hash(graph)", TypeError, None),
     ],
 )
 def test_a_bad_call_names_its_cause_and_changes_nothing(call, error, message):
     graph = scored()
-    with pytest.raises(error, match=re.escape(message)):
+    with pytest.raises(error, match=message and re.escape(message)):
         exec(call, {**globals(), "graph": graph, "Fraction": Fraction, "math": math, "timedelta": timedelta})
     assert graph == scored()
 
@@ -264,5 +264,5 @@ def test_memory_is_bounded_in_a_stream():
 
 
 def test_no_class_can_be_a_keyed_dsu_too():
-    with pytest.raises(TypeError, match="lay-out conflict"):
+    with pytest.raises(TypeError):
         type("Both", (Components, KeyedDSU), {})

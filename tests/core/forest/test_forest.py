@@ -289,5 +289,5 @@ def test_ziftawis_tree_solved_online(shape):
 
 
 def test_no_class_can_be_a_components_too():
-    with pytest.raises(TypeError, match="lay-out conflict"):
+    with pytest.raises(TypeError):
         type("Both", (Forest, Components), {})

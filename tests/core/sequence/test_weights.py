@@ -4,6 +4,7 @@ import copy
 import gc
 import itertools
 import math
+import pickle
 import random
 import re
 import weakref
@@ -104,7 +105,7 @@ def test_an_item_is_weighed_when_it_is_stored_and_never_again(tiny_blocks):
 def test_it_pickles_only_if_its_function_does():
     seq = WeightedTreap("ab", weight=lambda letter: 1)
     assert copy.deepcopy(seq).sum() == 2
-    with pytest.raises(Exception, match="lambda"):
+    with pytest.raises((AttributeError, pickle.PicklingError)):
         round_trip(seq)
 
 
