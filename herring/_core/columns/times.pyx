@@ -183,7 +183,7 @@ cdef int blend_sort(Sort* held, Sort given, str name, int64_t row) except -1:
         remedy = "leave it out" if held[0] == UNWEIGHTED else "give one every time"
     elif min(held[0], given) > DATES:
         remedy = "give both a time zone, or neither, or use a numpy.datetime64"
-    cause = f"the edges have {SORT_NAMES[<int>held[0]]}"
+    cause = f"the {'edges have' if held[0] == UNWEIGHTED else 'earlier ones are'} {SORT_NAMES[<int>held[0]]}"
     raise TypeError(f"{subscripted(name, row)} {problem}, since {cause}: {remedy}")
 
 
