@@ -122,7 +122,7 @@ def key_table_comparisons(size: int, kind: type) -> Iterator[Comparison]:
         return dsu
 
     def connected(dsu: Any, _: object) -> Any:
-        return dsu.connected_many(us, vs[::-1])
+        return dsu.connected_many(us, vs[::-1]).tobytes()
 
     ours = Entrant("herring", KeyedDSU, united, size, connected)
     work = f"`KeyedDSU.union_many`, {kind.__name__} keys, per item"
@@ -162,7 +162,7 @@ def copy_comparison(size: int, edges: Any) -> Comparison:
     memory = np.ones(sys.getsizeof(dsu), np.uint8)
 
     def readings(each: PersistentDSU) -> list[Any]:
-        return [each.labels(size // 2), *map(each.runs, range(size))]
+        return [each.labels(size // 2).tolist(), *map(each.runs, range(size))]
 
     return Comparison(
         "`copy` with values",

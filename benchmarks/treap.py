@@ -9,6 +9,9 @@ from itertools import accumulate
 from typing import Any
 
 import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
 from ropey_py import Rope
 from sortedcontainers import SortedList
 
@@ -278,11 +281,29 @@ def two_opt() -> Comparison:
     return Comparison("a 2-opt move on 100,000 cities", ours, rival, 10)
 
 
+def column_comparisons(size: int) -> Iterator[Comparison]:
+    numbers = np.random.default_rng(1).integers(size, size=size)
+
+    def building(name: str, column: Any) -> Entrant:
+        return Entrant(name, list, lambda *_: IntTreap(column), 1, lambda _, treap: list(treap))
+
+    columns = {
+        "pandas": pd.Series(numbers),
+        "pandas' `Int64`": pd.Series(numbers, dtype="Int64"),
+        "polars": pl.Series(numbers),
+        "Arrow": pa.array(numbers),
+    }
+    for name, column in columns.items():
+        ours, rival = building("herring", column), building("the same from NumPy", numbers)
+        yield Comparison(f"an `IntTreap` from {name}", ours, rival, 1 / 1.5)
+
+
 def comparisons(size: int) -> Iterator[Comparison]:
     yield from list_comparisons(size)
     yield from range_comparisons(size)
     yield from float_comparisons(size)
     yield from order_comparisons(size)
+    yield from column_comparisons(size)
 
 
 def footprints(size: int) -> Iterator[Footprint]:
