@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What `run` and `platforms` share.
+# What `run` and `platforms` share. Each sets $scratch to a folder that it removes at the end.
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 checkout=$PWD
 export PIP_DISABLE_PIP_VERSION_CHECK=1
@@ -20,17 +20,25 @@ enter_new_environment() {
     source "$folder/bin/activate"
 }
 
-# Fills build/cython. That C is the same for every Python, platform and build switch, so all builds share it.
-generate_c() {
+# Cython's C is the same for every Python, platform and build switch, so the first caller makes it for all.
+# shellcheck disable=SC2154
+generate_c() (
+    exec 9>"$scratch/generated.lock"
+    flock 9
+    [ ! -d "$scratch/generated" ] || return 0
+    copy_sources "$scratch/generating"
+    enter_new_environment python3 "$scratch/cython"
     pip_with build install
+    cd "$scratch/generating" || exit
     python setup.py --quiet --version >/dev/null
-}
+    # Each build installs Cython anew, whose own files would then make this C look out of date.
+    find build/cython -name "*.c" -exec touch --date tomorrow {} +
+    mv "$scratch/generating" "$scratch/generated"
+)
 
-# The files keep their times, so that Cython sees that its C is up to date.
 copy_sources() {
-    mkdir "$1"
-    { git ls-files -z --cached --others --exclude-standard && find build/cython -type f -print0; } |
-        xargs -0 cp --parents --preserve=timestamps --target-directory "$1"
+    mkdir -p "$1"
+    git ls-files -z --cached --others --exclude-standard | xargs -0 cp --parents --target-directory "$1"
 }
 
 # Fails if one of the names is not in the list.
