@@ -15,6 +15,9 @@ NO_SUCH_FILE = os.strerror(errno.ENOENT)
 SEARCH_PATH = sysconfig.get_path("scripts") + os.pathsep + os.environ.get("PATH", "")
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX")
+not_under_qemu = pytest.mark.skipif(
+    "QEMU_LD_PREFIX" in os.environ, reason="qemu drops a program's limits on memory, and its advice on pages"
+)
 
 
 def script(name):

@@ -7,7 +7,7 @@ import tracemalloc
 from pathlib import Path
 
 import pytest
-from commands import run
+from commands import not_under_qemu, run
 
 from herring import PersistentDSU
 
@@ -35,6 +35,7 @@ print(during > before, marked() - before, end="")
 """
 
 
+@not_under_qemu
 @pytest.mark.skipif(
     sys.platform != "linux" or not Path("/sys/kernel/mm/transparent_hugepage").exists(),
     reason="needs Linux's huge pages",
@@ -63,6 +64,7 @@ for call in dsu.add, dsu.labels:  # one grows its mappings, and the other needs 
 """
 
 
+@not_under_qemu
 @pytest.mark.skipif(
     sys.platform != "linux" or "LD_PRELOAD" in os.environ, reason="needs a plain Linux process"
 )
