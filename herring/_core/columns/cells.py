@@ -54,7 +54,8 @@ def _stays_numpys(dtype: "Any") -> bool:
 def plain_array(source: "Any", name: str, may_be_masked: bool) -> Plain:
     array = np.asanyarray(source)
     if array.ndim != 1:
-        raise TypeError(f"{name} must be one column, but has {array.ndim} dimensions")
+        remedy = "pass one, as array[:, 0]" if array.ndim else "pass a list or an array"
+        raise TypeError(f"{name} must be one column, but has {array.ndim} dimensions: {remedy}")
     if type(array) is np.ndarray or not isinstance(array, np.ma.MaskedArray):
         return Plain(np.asarray(array))
     if array.dtype.names:

@@ -71,7 +71,8 @@ cdef bint is_column(object given) except -1:
     """For an argument that may also be one value."""
     if given is None or isinstance(given, (int, float, str)) or getattr(given, "ndim", 1) == 0:
         return False
-    return hasattr(type(given), "__iter__") or hasattr(type(given), "__len__") or is_array(given)
+    kind = type(given)
+    return hasattr(kind, "__iter__") or hasattr(kind, "__len__") or hasattr(kind, "columns") or is_array(given)
 
 
 cdef int check_is_column(object source, str name, Rule rule) except -1:

@@ -92,7 +92,7 @@ cdef object plain_tuple(object given, str name, int64_t row):
             if plain is no_id:
                 return no_id
             parts.append(plain)
-            is_changed |= plain is not part and not (type(plain) is type(part) is float)
+            is_changed |= plain is not part and (type(plain) is not float or type(part) is not float)
     finally:
         Py_LeaveRecursiveCall()
     if not is_changed:

@@ -25,9 +25,10 @@ def _is_from(given: object, library: str, name: str) -> bool:
 
 def plain_column(source: "Any", name: str, may_be_masked: bool) -> Plain:
     """For anything that has `__array__` or a buffer."""
-    is_numpys = isinstance(getattr(source, "dtype", None), np.dtype)
-    if is_numpys or not any(kind.__module__.partition(".")[0] in _LIBRARIES for kind in type(source).__mro__):
+    if not any(kind.__module__.partition(".")[0] in _LIBRARIES for kind in type(source).__mro__):
         return plain_array(source, name, may_be_masked)
+    if isinstance(getattr(source, "dtype", None), np.dtype):
+        return _from_pandas_on_numpy(source, name)
     import narwhals.stable.v2 as nw
 
     native = source.to_native() if hasattr(source, "__narwhals_series__") else source
@@ -59,6 +60,11 @@ def _decoded(column: "Any") -> "Any":
     return column
 
 
+def _from_pandas_on_numpy(column: "Any", name: str) -> Plain:
+    """Unlike NumPy's own, its dates are known to have no zone."""
+    return Plain(plain_array(column, name, True).values, None, False)
+
+
 def _from_pandas(column: "Any", name: str) -> Plain:
     import narwhals.stable.v2 as nw
 
@@ -69,8 +75,11 @@ def _from_pandas(column: "Any", name: str) -> Plain:
     if _is_from(column.dtype, "pandas", "SparseDtype"):  # its fill value could turn integers into floats
         missing = np.asarray(column.isna())
         return Plain(column[~missing].to_numpy(column.dtype.subtype), missing)
-    if column.dtype.kind == "O" or isinstance(column.dtype, np.dtype):
-        return plain_array(column, name, True)
+    if isinstance(column.dtype, np.dtype):
+        return _from_pandas_on_numpy(column, name)
+    if column.dtype.kind == "O":
+        missing = np.asarray(column.isna())
+        return Plain(np.asarray(column)[~missing], missing)
     return _from_series(nw.from_native(column, series_only=True), name)
 
 
@@ -136,7 +145,12 @@ def plain_scalar(given: "Any") -> "Any":
             "bool",
         ):
             return given.as_py()
-        return next(iter(plain_column(arrow.array([given], given.type), "", True)))
+        cell = next(iter(plain_column(arrow.array([given], given.type), "", True)))
+        if isinstance(cell, np.datetime64):  # which would not say that it has no zone
+            from herring._core.columns.dates import date_id
+
+            return date_id(cell) or cell
+        return cell
     if hasattr(type(given), "__array__"):
         return plain_item(given)
     pandas = sys.modules.get("pandas")
