@@ -33,7 +33,7 @@ def dsu():
 
 def keyed():
     built = KeyedDSU(["alone"])
-    built.union_many(["a", (1, 2), "a", None], ["b", 3, 3, None], TIMES)
+    built.union_many(["a", (1, 2), "a", "loop"], ["b", 3, 3, "loop"], TIMES)
     return built
 
 

@@ -72,10 +72,10 @@ CALLS = {
         "s.copy()",
     ],
     keyed: [
-        "s.__init__('xyz')",
+        "s.__init__([*'xyz'])",
         "s.add('new')",
         "s.union('new', 'newer')",
-        "s.union_many('stuvw', 'vwxyz')",
+        "s.union_many([*'stuvw'], [*'vwxyz'])",
         "s.labels()",
         "s.copy()",
     ],

@@ -37,7 +37,11 @@ def test_a_pickle_of_every_released_format_loads(kind, version):
     """Never rewrite these files: add new ones for a new format."""
     stored = (Path(__file__).parent.with_name("pickles") / f"{kind.__name__}-{version}.pickle").read_bytes()
     assert type(pickle.loads(stored)) is kind and b"_core" not in stored
-    assert observe(pickle.loads(stored)) == observe(EXAMPLES[kind]())
+    expected = EXAMPLES[kind]()
+    if (kind, version) == (KeyedDSU, 1):  # its last key is one that is now refused
+        keys, history = expected._payload()
+        expected._restore(([*keys[:-1], None], history))
+    assert observe(pickle.loads(stored)) == observe(expected)
 
 
 def test_copies_are_whole_and_independent(kind):

@@ -35,11 +35,11 @@ def one_edge(weight):
         ("graph.remove_edge('a', 'c')", KeyError, "('a', 'c')"),
         ("graph.remove_edges(['a', 'a'], ['b', 'c'])", KeyError, "no edge between us[1] and vs[1]"),
         ("graph.add_edge('new', [], 1)", TypeError, None),
-        ("graph.add_edge('new', 'a')", TypeError, "weight must be given, since the edges have numbers"),
+        ("graph.add_edge('new', 'a')", TypeError, "weight must be given, since the earlier ones are numbers"),
         (
             "graph.add_edge('new', 'a', NOON)",
             TypeError,
-            "weight cannot be naive dates, since the edges have numbers",
+            "weight cannot be naive dates, since the earlier ones are numbers",
         ),
         ("graph.add_edge('new', 'a', '0.5')", TypeError, "weight must be one int, float or date, not str"),
         ("graph.add_edge('new', 'a', Fraction(1, 3))", TypeError, "not Fraction"),
@@ -126,13 +126,13 @@ def test_the_first_edge_settles_the_weights_for_good():
     graph.remove_edge(0, 1)
     for subject in graph, round_trip(graph):
         for weight in 1, None, NOON, NOON.date():
-            with pytest.raises(TypeError, match="the edges have zoned dates"):
+            with pytest.raises(TypeError, match="the earlier ones are zoned dates"):
                 subject.add_edge(0, 1, weight)
 
 
 def test_an_edge_without_a_weight_weighs_0():
     graph = one_edge(None)
-    assert (graph.joined_at(0, 1), graph.count(0), graph.count(-1)) == (0, 1, 2)
+    assert (graph.joined_at(0, 1), graph.count()) == (0, 1)
     with pytest.raises(TypeError, match="the edges have no weights"):
         graph.add_edge(0, 1, 0)
 
@@ -142,8 +142,8 @@ def test_float32_scores_are_seen_as_numpy_sees_them():
     graph = Components([0, 1, 2], [1, 2, 3], scores, descending=True)
     assert [4 - graph.count(at) for at in (0.95, 0.9, 0.7, 1e300)] == [1, 2, 3, 0]
     assert graph.edges()["weight"].dtype == "float32" and graph.joined_at(0, 1) == float(scores[0])
-    with pytest.raises(OverflowError, match="too large for the first edge's float32"):
-        graph.add_edge(0, 1, 1e300)
+    graph.add_edge(0, 1, 1e300)
+    assert graph.joined_at(0, 1) == 1e300
 
 
 def test_numbers_come_back_as_they_were_given():
@@ -176,7 +176,7 @@ def test_pandas_timestamps():
     assert one_edge(fine).joined_at(0, 1) == np.datetime64("2026-03-01T12:00:00.000000001")
     far = np.datetime64("10500-01-01", "s")
     assert one_edge(pd.Timestamp(far)).joined_at(0, 1) == far
-    with pytest.raises(TypeError, match="the edges have zoned dates"):
+    with pytest.raises(TypeError, match="the earlier ones are zoned dates"):
         Components([0], [1], pd.Series([fine])).count(NOON)
 
 

@@ -113,7 +113,7 @@ KINDS = {
     "naive": ([NOON, NOON.date(), datetime(1700, 1, 1, 0, 0, 0, 1), *NUMPY_DATES], [date.max], nanoseconds),
     "far": ([datetime.max, date.min, datetime.max - timedelta.resolution, NOON], NUMPY_DATES, nanoseconds),
     "zoned": ([NOON.replace(tzinfo=UTC), NOON.replace(tzinfo=EAST), np.datetime64(NOON)], [], nanoseconds),
-    "absent": ([None], [0, -1, 0.5], lambda given: number(given or 0)),
+    "absent": ([None], [], lambda given: number(given or 0)),
 }
 KEYS = st.sampled_from([*range(9), "a", "b", (1, 2), 2**70])
 NUMBERS = st.integers(0, 1000)

@@ -78,9 +78,9 @@ READS = "parent root children descendants depth lca size sum index value length 
         (
             "forest.__init__(['1', '2'], [None, 1])",
             ValueError,
-            "though '1' is an id: give the ids, parents and",
+            "parents[1] is 1, beside the id '1': give all such ids one type",
         ),
-        ("forest.__init__(['1'], ['-1'], roots=[-1])", ValueError, "though -1 is an id"),
+        ("forest.__init__([1], ['-1'], roots=[-1])", ValueError, "is '-1', beside the id -1"),
         ("forest.__init__([7, 8], [None])", ValueError, "ids and parents must have the same length"),
         (
             "forest.__init__([7], [None], values=[1, 2])",
@@ -95,7 +95,7 @@ READS = "parent root children descendants depth lca size sum index value length 
         (
             "forest.__init__([7, 8], [7, 7], values=np.array([1, np.inf]))",
             ValueError,
-            "the id in that row is 8",
+            "values[1] is inf, but must be finite",
         ),
         (
             "forest.__init__([7], [7], values=np.array([2**53 + 1]))",
@@ -148,7 +148,7 @@ def test_the_floats_that_pandas_makes_of_a_parent_column():
     small = pd.read_csv(io.StringIO("id,parent\n2,1\n1,\n"))
     assert repr(Forest(small.id, small.parent).path(2, 1)) == "[2, 1]"
     large = pd.read_csv(io.StringIO(TABLES["an empty parent"][0]))
-    with pytest.raises(ValueError, match=r"parents\[0\] is .* a float too large"):
+    with pytest.raises(ValueError, match=r"parents\[0\] has .* a float too large"):
         Forest(large.id, large.parent)
 
 
@@ -208,7 +208,7 @@ def test_nulls_do_not_hide_what_a_column_is():
         pl.from_pandas(narrow),
         pa.array(narrow),
     ):
-        with pytest.raises(ValueError, match=r"parents\[1\] is .* a float too large"):
+        with pytest.raises(ValueError, match=r"parents\[1\] has .* a float too large"):
             Forest([2**24, 5], parents)
 
 

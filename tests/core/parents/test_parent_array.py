@@ -40,8 +40,8 @@ PARENTS = [-1, 0, 1, 1, 3]
         ("tree.lca_many([1, 2], [1])", ValueError, "have 2 and 1 items"),
         ("tree.ancestor(4, -1)", ValueError, "k is -1"),
         ("tree.jump(4, 5, 0)", IndexError, "node 5"),
-        ("tree.to_dot(dict(enumerate('abcde')))", TypeError, "labels is read by position"),
-        ("tree.to_dot('abc')", ValueError, "5 nodes, but there are 3 labels"),
+        ("tree.to_dot(dict(enumerate('abcde')))", TypeError, "labels must be a column, not a dict"),
+        ("tree.to_dot([*'abc'])", ValueError, "must have the same length, but have 3 and 5"),
     ],
 )
 def test_a_bad_call_names_its_cause_and_changes_nothing(call, error, message):
@@ -84,8 +84,8 @@ def test_the_static_index_comes_when_queries_have_paid_for_it_and_goes_with_an_e
 
 
 def test_from_edges_numbers_breadth_first_in_edge_order():
-    tree, labels = SqrtParentArray.from_edges(iter([("d", "b"), ("a", "c"), (None, "c"), ("b", "a")]), "a")
-    assert (list(tree), labels) == ([-1, 0, 0, 1, 2], ["a", "c", "b", None, "d"])
+    tree, labels = SqrtParentArray.from_edges(iter([("d", "b"), ("a", "c"), (0, "c"), ("b", "a")]), "a")
+    assert (list(tree), labels) == ([-1, 0, 0, 1, 2], ["a", "c", "b", 0, "d"])
     assert SqrtParentArray.from_edges([], "alone")[1] == ["alone"]
 
 

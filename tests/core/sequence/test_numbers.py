@@ -4,7 +4,6 @@ import array
 import bisect
 import math
 import re
-from decimal import Decimal
 from fractions import Fraction
 
 import numpy as np
@@ -19,13 +18,13 @@ both_kinds = pytest.mark.parametrize("kind", [IntTreap, FloatTreap])
 @pytest.mark.parametrize(
     ("call", "error", "message"),
     [
-        ("seq.append(math.nan)", ValueError, "the element is nan, but must be finite"),
+        ("seq.append(math.nan)", ValueError, "the element is missing"),
         ("seq[0] = '1'", TypeError, "the element must be a real number, not str"),
         ("seq.extend([1, math.inf])", ValueError, "items[1] is inf, but must be finite"),
-        ("seq.extend(np.array([1, np.nan], 'f4'))", ValueError, "items[1] is nan"),
+        ("seq.extend(np.array([1, np.nan], 'f4'))", ValueError, "items[1] is missing"),
         ("seq.extend([10**400])", OverflowError, None),
-        ("seq.extend(np.zeros((2, 2)))", TypeError, "one-dimensional"),
-        ("seq.extend(np.array(['1.5']))", TypeError, "items[0] must be a real number, not str_"),
+        ("seq.extend(np.zeros((2, 2)))", TypeError, "must be one column, but has 2 dimensions"),
+        ("seq.extend(np.array(['1.5']))", TypeError, "items[0] must be a real number, not str"),
         ("seq.fill(0, 1, -math.inf)", ValueError, "value is -inf"),
         ("seq.add(0, 1, 1)", AttributeError, None),
         ("seq.join(IntTreap([1]))", TypeError, "elements of IntTreap into FloatTreap"),
@@ -35,8 +34,8 @@ both_kinds = pytest.mark.parametrize("kind", [IntTreap, FloatTreap])
         ("seq.bisect_left('a')", TypeError, None),
         ("IntTreap([1]).bisect_sum_many([0, 0.5])", TypeError, "totals[1] must be an integer, not float"),
         ("IntTreap([1]).bisect_sum(0.5)", TypeError, "total must be an integer, not float"),
-        ("IntTreap('a')", TypeError, "items[0] must be an integer, not str"),
-        ("seq.extend('a')", TypeError, "items[0] must be a real number, not str"),
+        ("IntTreap(['a'])", TypeError, "items[0] must be an integer, not str"),
+        ("seq.extend(['a'])", TypeError, "items[0] must be a real number, not str"),
         ("FloatTreap([1e308] * 2).sum()", OverflowError, "or a partial sum is"),
         ("np.argmax(seq, axis=1)", ValueError, "axis is 1"),
         ("IntTreap([1]).bisect_sum_many(np.array([0, -1]))", ValueError, "totals[1] is -1"),
@@ -69,7 +68,7 @@ def test_floats_keep_every_bit():
 @pytest.mark.parametrize(
     "source",
     [np.array([1, -2], code) for code in ("f2", "f4", "f8", "i1", "i8", "O")]
-    + [IntTreap([1, -2]), array.array("d", [1, -2]), (Fraction(1), Decimal(-2))],
+    + [IntTreap([1, -2]), array.array("d", [1, -2]), (Fraction(1), Fraction(-2))],
     ids=repr,
 )
 def test_floats_come_from_any_real_numbers(source):
@@ -107,7 +106,7 @@ def test_numpys_functions(kind):
 @both_kinds
 @pytest.mark.parametrize("totals", [[0, 3, 9], np.array([0, 3, 9], "u1"), range(0, 10, 4)], ids=repr)
 def test_many_totals(kind, totals):
-    assert kind([0, 3, 2]).bisect_sum_many(totals) == array.array("q", [1, 2, 3])
+    assert kind([0, 3, 2]).bisect_sum_many(totals).tolist() == [1, 2, 3]
 
 
 def test_float_totals_from_an_array():

@@ -20,11 +20,11 @@ def three_joined():
     [
         ("PersistentDSU(-1)", ValueError, "n is -1"),
         ("PersistentDSU(2**31)", OverflowError, "past the limit of 2147483647"),
-        ("dsu.__init__(2, values=[1])", ValueError, "n is 2, but values has 1 items"),
-        ("PersistentDSU(1, values=[2**63])", OverflowError, f"values[0] = {2**63} does not fit"),
-        ("PersistentDSU(2, values={0: 7, 1: 7})", TypeError, "values is read by position"),
-        ("dsu.union_many([3], [4], {30: 40})", TypeError, "times is read by position"),
-        ("dsu.find_many([3], {0: 40})", TypeError, "at is read by position"),
+        ("dsu.__init__(2, values=[1])", ValueError, "values must have the same length, but have 2 and 1"),
+        ("PersistentDSU(1, values=[2**63])", OverflowError, f"values[0] is {2**63}, which does not fit"),
+        ("PersistentDSU(2, values={0: 7, 1: 7})", TypeError, "values must be a column, not a dict"),
+        ("dsu.union_many([3], [4], {30: 40})", TypeError, "times must be a column, not a dict"),
+        ("dsu.find_many([3], {0: 40})", TypeError, "at must be a column, not a dict"),
         ("PersistentDSU(1, values=[1]).add()", ValueError, "needs one"),
         ("dsu.add(7)", ValueError, "without values="),
         ("dsu.runs(0)", ValueError, "without values="),
@@ -36,21 +36,21 @@ def three_joined():
             "time is 19.5, which is before 20: times never decrease here. Sort timestamps or distances "
             "first. For scores where higher is closer, use Components(..., descending=True)",
         ),
-        ("dsu.union(3, 4, math.nan)", ValueError, "time is nan"),
+        ("dsu.union(3, 4, math.nan)", ValueError, "time is missing"),
         ("dsu.union(3, 4, math.inf)", ValueError, "time is inf, but must be finite"),
         ("dsu.union(3, 4, 2**63)", OverflowError, f"time is {2**63}"),
-        ("dsu.union(3, 4, '21')", TypeError, "time must be an int or a float, not str"),
+        ("dsu.union(3, 4, '21')", TypeError, "time must be one int, float or date, not str"),
         ("dsu.union(3, 4, Fraction(64, 3))", TypeError, "not Fraction"),
         ("dsu.union_many([3, 0], [4, 3], [30, 25])", ValueError, "times[1] is 25, which is before 30"),
-        ("dsu.union_many([3, 0], [4, 3], [30, math.nan])", ValueError, "times[1] is nan"),
+        ("dsu.union_many([3, 0], [4, 3], [30, math.nan])", ValueError, "times[1] is missing"),
         ("dsu.union_many([3, 0], [4, 3], [30])", ValueError, "us and times must have the same length"),
         ("dsu.union_many([3, 0], [4])", ValueError, "us and vs must have the same length"),
         ("dsu.union_many([3, 0], [4, -1])", IndexError, "vs[1] = -1 is out of range"),
-        ("dsu.connected(0, 1, math.nan)", ValueError, "at is nan"),
+        ("dsu.connected(0, 1, math.nan)", ValueError, "at is missing"),
         ("dsu.connected_many([0], [1], [1, 2])", ValueError, "us and at must have the same length"),
         ("dsu.find_many([0, 5])", IndexError, "us[1] = 5"),
-        ("dsu.rollback(math.nan)", ValueError, "time is nan"),
-        ("dsu.rollback(None)", TypeError, "not NoneType"),
+        ("dsu.rollback(math.nan)", ValueError, "time is missing"),
+        ("dsu.rollback(None)", TypeError, "time is missing"),
         ("dsu.linkage()", ValueError, "3 components are still apart"),
         ("dsu.linkage(fill=15)", ValueError, "fill is 15, which is before the last merge at 20"),
     ],
@@ -71,7 +71,7 @@ def test_a_batch_that_would_overflow_the_clock_changes_nothing():
 
 
 def test_each_query_of_a_batch_can_have_its_own_time():
-    assert list(three_joined().connected_many([0] * 4, [2] * 4, [19, 20, None, 19.9])) == [0, 1, 1, 0]
+    assert list(three_joined().connected_many([0] * 4, [2] * 4, [19, 20, math.inf, 19.9])) == [0, 1, 1, 0]
     assert list(three_joined().find_many([], at=[])) == []
 
 
@@ -127,7 +127,7 @@ def test_numpy_times_and_results():
     mask = np.asarray(dsu.connected_many([0, 0], [1, 2], np.float64(0.3)))
     assert (mask.dtype, mask.tolist()) == (bool, [True, False])
     assert np.asarray(dsu.find_many([2, 2], np.array([0.4, 9, 0.5])[::2])).tolist() == [2, 0]
-    with pytest.raises(TypeError, match="not datetime64"):
+    with pytest.raises(TypeError, match="cannot be dates, since the earlier ones are numbers"):
         dsu.union_many([0], [1], np.array(["2020-01-01"], "datetime64[D]"))
 
 
@@ -146,7 +146,7 @@ def test_numpy_times_and_results():
     ],
 )
 def test_a_call_that_raises_admits_no_key(call, error):
-    dsu = KeyedDSU("ab")
+    dsu = KeyedDSU(["a", "b"])
     dsu.union("a", "b")
     with pytest.raises(error):
         exec(call)
@@ -156,16 +156,16 @@ def test_a_call_that_raises_admits_no_key(call, error):
 
 
 def test_keys_with_values():
-    dsu = KeyedDSU("ab", values={"b": 6, "a": 5})
+    dsu = KeyedDSU(["a", "b"], values={"b": 6, "a": 5})
     assert dsu.add("c", 8) == dsu.add("c", 8) == "c"
-    dsu.union_many("ab", "bc")
+    dsu.union_many(["a", "b"], ["b", "c"])
     assert (dsu.runs("a"), dsu.runs("a", at=1), dsu.distinct("c")) == (2, 1, 3)
     with pytest.raises(KeyError):
         dsu.union("a", "unknown")
     with pytest.raises(ValueError, match="'c' has the value 8, not 9"):
         dsu.add("c", 9)
     with pytest.raises(ValueError, match="'a' has the value 1, not 2"):
-        KeyedDSU("aa", values=[1, 2])
+        KeyedDSU(["a", "a"], values=[1, 2])
 
 
 @pytest.mark.parametrize("size", [0, 1, 200])
@@ -178,9 +178,9 @@ def test_a_copy_and_its_original_grow_apart(size):
     original.add("only here", 1)
     for each in twin, replayed:
         for number in range(50):
-            each.union(each.add(number, 31 * number), next(iter(each)))
+            each.union(each.add((number,), 31 * number), next(iter(each)))
         each._check()
-    assert "only here" not in twin and 0 not in original
+    assert "only here" not in twin and (0,) not in original
     assert twin.time == replayed.time
     for at in None, size // 4:
         assert twin.labels(at) == replayed.labels(at)

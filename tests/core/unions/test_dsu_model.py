@@ -102,7 +102,9 @@ class Machine(RuleBasedStateMachine):
         assert list(self.dsu.labels(at)) == [roots.index(root) for root in roots]
         assert self.keyed.labels(at) == {str(e): str(roots.index(roots[e])) for e in elements}
         assert list(self.dsu.find_many(elements, at)) == roots
-        assert self.keyed.find_many(keys, [at] * len(keys)) == list(map(str, roots))
+        assert list(self.keyed.find_many(keys, None if at is None else [at] * len(keys))) == list(
+            map(str, roots)
+        )
         mask = [first == second for first, second in zip(roots, reversed(roots), strict=True)]
         assert list(self.dsu.connected_many(elements, elements[::-1], at)) == mask
         assert list(self.keyed.connected_many(keys, keys[::-1], at)) == mask

@@ -1,6 +1,7 @@
 """The key table, through KeyedDSU. Keys behave as in a dict, and their methods may do anything."""
 
 import gc
+import itertools
 import math
 import os
 import random
@@ -9,11 +10,14 @@ import sys
 import threading
 import weakref
 from contextlib import suppress
+from decimal import Decimal
+from fractions import Fraction
 
+import numpy as np
 import pytest
 from structures import round_trip
 
-from herring import KeyedDSU
+from herring import Components, KeyedDSU
 
 
 class Key:
@@ -32,14 +36,75 @@ class Key:
 
 
 def test_keys_behave_as_in_a_dict():
-    keys = [1, 1.0, True, -1, -2, (1, 2), math.nan, None, *range(0, 2**70, 2**61 - 1), "1"]
+    keys = [1, 1.0, True, -1, -2, (1, 2), *range(0, 2**70, 2**61 - 1), "1"]
     dsu = KeyedDSU(keys)
     assert list(dsu) == list(dict.fromkeys(keys))
-    assert dsu.find(1.0) == 1 and math.nan in dsu and float("nan") not in dsu
+    assert dsu.find(1.0) == 1 and math.nan not in dsu and None not in dsu
+
+
+# Several share a hash with -1, 0 or 1, or share their 64 bits with another.
+INTEGERS = [0, 1, -1, -2, 2, 2**53 - 1, 2**61 - 2, 2**61 - 1, 2**61, -(2**61), -(2**61) - 1, 2**62 - 1]
+INTEGERS += [2**63 - 1, 2**63, -(2**63), -(2**63) - 1, 2**64 - 2, 2**64 - 1, 2**64, 2**64 + 1, -(2**64)]
+INTEGERS += [8 * (2**61 - 1), 8 * (2**61 - 1) + 1, 9 * (2**61 - 1) + 1]
+
+
+class Subclass(int):
+    pass
+
+
+def spellings(number):
+    """Every type that can hold it, and that may be an id."""
+    found = [number, Subclass(number), Fraction(number), Decimal(number)]
+    found += [
+        kind(number) for kind in (np.int64, np.uint64) if np.iinfo(kind).min <= number <= np.iinfo(kind).max
+    ]
+    found += [float(number), complex(number)] if abs(number) < 2**53 else []
+    return found + ([bool(number), np.bool_(number)] if number in (0, 1) else [])
+
+
+@pytest.mark.parametrize("number", INTEGERS)
+@pytest.mark.parametrize("kind", [KeyedDSU, Components])
+def test_equal_numbers_of_any_type_are_one_key(number, kind):
+    others = [other for other in INTEGERS if other != number]
+    for first, second in itertools.product(spellings(number), repeat=2):
+        keyed = kind(keys=[*others, first])
+        assert second in keyed and second not in kind(keys=others)
+        keyed.add(second)
+        assert list(keyed) == list(kind(keys=[*others, first, second])) == [*others, number]
+        assert keyed.connected_many([first, others[0]], [second, second]).tolist() == [True, False]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_numbers_come_and_go_as_in_a_dict(seed):
+    rng, graph, model = random.Random(seed), Components(), {}
+    for _ in range(150):
+        numbers = rng.sample(INTEGERS, 3)
+        keys = [rng.choice(spellings(number)) for number in numbers]
+        step = rng.choice(["add", "batch", "array", "remove", "remove", "remove", "copy"])
+        if step == "add":
+            graph.add(keys[0])
+            model[numbers[0]] = None
+        elif step in ("batch", "array"):
+            if step == "array":
+                limits = np.iinfo(rng.choice(["int64", "uint64"]))
+                numbers = [number for number in numbers if limits.min <= number <= limits.max]
+                keys = np.array(numbers, limits.dtype)
+            graph.add_edges(keys, keys)
+            model |= dict.fromkeys(numbers)
+        elif step == "copy":
+            graph = rng.choice([round_trip, Components.copy])(graph)
+        elif numbers[0] in model:
+            graph.remove(keys[0])
+            del model[numbers[0]]
+        graph._check()
+        assert list(graph) == graph.labels().tolist() == list(model)
+        assert [n for n in INTEGERS if rng.choice(spellings(n)) in graph] == [
+            n for n in INTEGERS if n in model
+        ]
 
 
 def test_a_numpy_integer_and_a_tuple_are_not_compared():
-    np, dsu = pytest.importorskip("numpy"), KeyedDSU()
+    dsu = KeyedDSU()
     assert dsu.union(np.int64(60400), (0, 33245)) is True
     assert list(round_trip(dsu)) == [60400, (0, 33245)]
 
@@ -92,7 +157,7 @@ def test_keys_that_a_comparison_admits_count_as_admitted_first(call, seed):
 
 
 @pytest.mark.parametrize(
-    "meddle", ["dsu.__init__('ab')", "dsu.rollback(0)", "dsu.union(object(), 'a')", "dsu.add(object())"]
+    "meddle", ["dsu.__init__(['a', 'b'])", "dsu.rollback(0)", "dsu.union(object(), 'a')", "dsu.add(object())"]
 )
 def test_a_key_that_edits_at_every_comparison_leaves_the_structure_sound(meddle):
     def key(name):
