@@ -1,4 +1,4 @@
-"""Imports point one way, and a family's insides are its own. Each rule is also shown a source that breaks it."""
+"""Imports point one way, and a family's insides are its own. Each rule is also shown a breach."""
 
 import ast
 import re

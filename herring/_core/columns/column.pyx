@@ -72,7 +72,8 @@ cdef bint is_column(object given) except -1:
     if given is None or isinstance(given, (int, float, str)) or getattr(given, "ndim", 1) == 0:
         return False
     kind = type(given)
-    return hasattr(kind, "__iter__") or hasattr(kind, "__len__") or hasattr(kind, "columns") or is_array(given)
+    is_table = hasattr(kind, "columns")
+    return hasattr(kind, "__iter__") or hasattr(kind, "__len__") or is_table or is_array(given)
 
 
 cdef int check_is_column(object source, str name, Rule rule) except -1:

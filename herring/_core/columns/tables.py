@@ -31,7 +31,7 @@ def plain_column(source: "Any", name: str, may_be_masked: bool) -> Plain:
         return _from_pandas_on_numpy(source, name)
     import narwhals.stable.v2 as nw
 
-    native = source.to_native() if hasattr(source, "__narwhals_series__") else source
+    native = source.to_native() if _is_from(source, "narwhals", "Series") else source
     if _is_from(native, "pandas", "Index") or _is_from(native, "pandas.api.extensions", "ExtensionArray"):
         native = sys.modules["pandas"].Series(native, copy=False)
     if _is_from(native, "pandas", "Series"):

@@ -185,6 +185,9 @@ HOLDERS = {
     "Arrow, scalars": Holder(lambda c: list(arrow(c)), EVERY),
     "narwhals, pandas": Holder(lambda c: nw.from_native(pd.Series(nullable(c)), series_only=True), PANDAS),
     "narwhals, polars": Holder(lambda c: nw.from_native(polars(c), series_only=True), EVERY),
+    "narwhals, dictionary": Holder(
+        lambda c: nw.from_native(pa.chunked_array([null_in_dictionary(c)]), series_only=True), {"int", "text"}
+    ),
     "narwhals, Arrow": Holder(lambda c: nw.from_native(arrow_chunks(c), series_only=True), EVERY),
 }
 

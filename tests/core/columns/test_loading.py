@@ -11,7 +11,8 @@ atexit.register(lambda: print(*(name for name in names if name in sys.modules), 
 SINGLE_CALLS = """
 import pickle
 from herring import *
-graph, keyed, forest, dsu = Components([1], [2], [0.5]), KeyedDSU(["a"]), Forest([1], [None]), PersistentDSU(3)
+graph, keyed = Components([1], [2], [0.5]), KeyedDSU(["a"])
+forest, dsu = Forest([1], [None]), PersistentDSU(3)
 graph.add_edge(2, "x", 1), graph.add(2.5), graph.add(2**70), graph.add(True), graph.remove_edge(1, 2)
 graph.groups(0.5), graph.path(2, "x"), graph.joined_at(2, "x"), graph.label(1), graph.count(), graph.remove(1)
 keyed.union("a", 2.0, 0.5), keyed.union(("b", 1), b"c"), keyed.find("a", 2**70), keyed.members(2), keyed.time
@@ -34,7 +35,8 @@ from decimal import Decimal
 from herring import *
 Components([1], ["a"], [Decimal(1)]).labels(keys=(1,)), Components([(1, 2.0)], [2], [datetime.now()]).merges()
 KeyedDSU(iter([1])).find_many([1], [0]), PersistentDSU(2).connected_many([0], range(1))
-Forest([1], [None]).lca_many([1], [1]), SqrtParentArray([-1]).lca_many([0], [0]), IntTreap().bisect_sum_many([1])
+Forest([1], [None]).lca_many([1], [1]), SqrtParentArray([-1]).lca_many([0], [0])
+IntTreap().bisect_sum_many([1])
 """
 ARRAYS = """
 import numpy as np

@@ -1,4 +1,4 @@
-"""A threshold sees a float32 or a float16 exactly if NumPy 2's comparison does, and rounds no other number."""
+"""A threshold sees a float32 or a float16 just as NumPy 2's comparison does, and rounds no other number."""
 
 import math
 import operator

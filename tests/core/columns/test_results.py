@@ -93,7 +93,8 @@ def test_the_type_of_weights(sample, dtype):
         assert result.dtype == dtype
     if sample != "large":  # a pair that is apart needs NaN or NaT
         joined = graph.joined_at_many([0] * 4, range(1, 5))
-        assert joined.dtype == dtype.replace("int", "float") and (joined == graph.edges()["weight"]).all()
+        assert joined.dtype == (dtype if "date" in dtype else "float64")
+        assert (joined == graph.edges()["weight"]).all()
 
 
 @pytest.mark.parametrize("library", [pd, pl], ids=["pandas", "polars"])
