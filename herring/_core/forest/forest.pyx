@@ -6,7 +6,7 @@ from libc.math cimport isnan
 from libc.stdint cimport INT64_MAX, int64_t
 from libc.string cimport memset
 
-from herring._core.base.arguments cimport SIGNAL_INTERVAL, allow_interrupt, as_count, as_index
+from herring._core.base.arguments cimport SIGNAL_INTERVAL, allow_interrupt, as_count, as_index, cold_module
 from herring._core.base.arrays cimport (
     Array,
     append_reference,
@@ -33,14 +33,6 @@ from herring._core.keys.table cimport KeyTable, Keyed, as_key, as_optional_key, 
 from herring._core.sequence.tracked cimport Kind, close_sequence, open_sequence, sequence_bytes
 
 cdef Kind* BRACKETS = bracket_kind()
-cdef dict cold_modules = {}
-
-
-cdef object cold(str name):
-    """One of this family's modules, loaded on first use. An import statement would slow a small call."""
-    if name not in cold_modules:
-        cold_modules[name] = __import__(f"herring._core.forest.{name}", fromlist=["__name__"])
-    return cold_modules[name]
 
 
 @cython.final
@@ -139,7 +131,7 @@ cdef class ForestCore(Keyed):
 
     def __init__(self, ids=(), parents=(), *, lengths=None, values=None, roots=()):
         table = new_key_table(WoodsOwner())
-        cold("loading").load_columns(table, ids, parents, lengths, values, roots)
+        cold_module("forest.loading").load_columns(table, ids, parents, lengths, values, roots)
         self.replace(table)
 
     def __iter__(self):
@@ -377,21 +369,22 @@ cdef class ForestCore(Keyed):
         >>> table["id"].tolist(), table["parent"].tolist(), table["subtree_sum"].tolist()
         (['a', 'b'], ['a', 'a'], [7, 2])
         """
-        return outline(self, no_id, INT64_MAX, cold("exports").table_of)
+        return outline(self, no_id, INT64_MAX, cold_module("forest.exports").table_of)
 
     def _outline(self, v, max_depth):
         """The ids in preorder, and the place of each one's parent. A top node has its own."""
         levels = INT64_MAX if max_depth is None else as_count(max_depth, "max_depth") + 1
-        return outline(self, as_optional_key(self.current(), v, "v"), levels, cold("exports").outline_of)
+        v = as_optional_key(self.current(), v, "v")
+        return outline(self, v, levels, cold_module("forest.exports").outline_of)
 
     def _payload(self):
-        return outline(self, no_id, INT64_MAX, cold("exports").payload_of)
+        return outline(self, no_id, INT64_MAX, cold_module("forest.exports").payload_of)
 
     def _restore(self, payload, /):
         table = new_key_table(WoodsOwner())
-        cold("loading").load_payload(table, payload)
+        cold_module("forest.loading").load_payload(table, payload)
         self.replace(table)
 
     def _check(self):
         """For tests: checks the invariants, and returns whether the static index is there."""
-        return cold("checks").check_forest(self.current())
+        return cold_module("forest.checks").check_forest(self.current())

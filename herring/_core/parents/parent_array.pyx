@@ -13,6 +13,7 @@ from herring._core.base.arguments cimport (
     check_id,
     check_range,
     check_size,
+    cold_module,
 )
 from herring._core.base.arrays cimport (
     Array,
@@ -321,9 +322,7 @@ cdef class ParentArrayCore:
 
     def _check(self):
         """For tests: checks the invariants, and returns the parents without paying any debt."""
-        from herring._core.parents.checks import check_parent_array
-
-        return check_parent_array(self)
+        return cold_module("parents.checks").check_parent_array(self)
 
     cdef int load(self, Array parents) except -1:
         cdef Tree loaded

@@ -14,6 +14,7 @@ from herring._core.base.arguments cimport (
     check_range,
     check_size,
     check_source_size,
+    cold_module,
     refuse_bound,
 )
 from herring._core.base.arrays cimport Array, Item
@@ -342,9 +343,7 @@ cdef class TreapCore:
 
     def _check(self):
         """For tests: checks the invariants, and returns the height and the sizes of the blocks."""
-        from herring._core.sequence.checks import check_treap
-
-        return check_treap(self)
+        return cold_module("sequence.checks").check_treap(self)
 
     cdef TreapCore blank(self):
         raise NotImplementedError

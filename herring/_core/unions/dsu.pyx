@@ -10,6 +10,7 @@ from herring._core.base.arguments cimport (
     as_count,
     as_node,
     check_id,
+    cold_module,
     refuse_size,
     subscripted,
 )
@@ -361,9 +362,7 @@ cdef class DSUCore:
 
     def linkage(self, fill=None):
         """The merges as rows of floats for `scipy.cluster.hierarchy`. What is apart joins at `fill`. O(n)."""
-        from herring._core.unions.exports import linkage_of
-
-        return linkage_of(self, fill)
+        return cold_module("unions.exports").linkage_of(self, fill)
 
     def copy(self):
         """An independent structure with the same history. O(n)."""
@@ -374,20 +373,14 @@ cdef class DSUCore:
         return twin
 
     def _payload(self):
-        from herring._core.unions.exports import payload_of
-
-        return payload_of(self)
+        return cold_module("unions.exports").payload_of(self)
 
     def _restore(self, payload, /):
-        from herring._core.unions.exports import restored
-
-        self.take_history(restored(payload))
+        self.take_history(cold_module("unions.exports").restored(payload))
 
     def _check(self):
         """For tests: checks the invariants, and returns the most links between an element and its root."""
-        from herring._core.unions.checks import check_history
-
-        return check_history(self)
+        return cold_module("unions.checks").check_history(self)
 
     cdef void take_history(self, DSUCore source) noexcept:
         cdef History old
