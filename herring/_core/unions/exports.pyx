@@ -5,14 +5,7 @@ from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t
 
 from herring._core.base.arguments cimport allow_interrupt
-from herring._core.base.arrays cimport (
-    Array,
-    new_array,
-    new_integers,
-    pack_integers,
-    set_count,
-    unpack_integers,
-)
+from herring._core.base.arrays cimport Array, new_array, new_integers, pack_integers, unpack_integers
 from herring._core.base.moments cimport DATE, Moment, float_in, is_after, widened
 from herring._core.columns.times cimport (
     UNION,
@@ -29,17 +22,8 @@ from herring._core.columns.times cimport (
 )
 from herring._core.unions.dsu cimport DSUCore, new_dsu
 from herring._core.unions.history cimport History, unite
-from herring._core.unions.merges cimport (
-    NO_STEP,
-    Merge,
-    Merges,
-    catch_up,
-    merge_of,
-    root_now,
-    size_after,
-    step_time,
-)
-from herring._core.unions.reads cimport is_past, last_step, list_labels
+from herring._core.unions.merges cimport NO_STEP, Merges, catch_up, copy_merges, merge_of, step_time
+from herring._core.unions.reads cimport is_past
 
 
 def payload_of(DSUCore core not None):
@@ -101,13 +85,6 @@ cdef int replay_step(History* history, Array parents, int64_t child) except -1:
     return 0
 
 
-cdef struct Row:
-    int64_t first
-    int64_t second
-    int64_t size
-    double time
-
-
 cdef int64_t cluster_of(Merges* merges, int32_t root, int32_t step) noexcept:
     return root if step == NO_STEP else <int64_t>merges.size + step
 
@@ -116,15 +93,18 @@ cdef double height_of(Moment time) noexcept:
     return time.nearest / 1e6 if time.form == DATE else float_in(time)
 
 
-cdef void list_rows(Merges* merges, Row* rows) noexcept:
+cdef list linkage_rows(Merges* merges):
+    cdef list rows = []
+    cdef double first, second, highest = -INFINITY
     cdef int32_t step
-    cdef Merge* merge
     catch_up(merges)
     for step in range(merges.steps):
         merge = merge_of(merges, step)
-        rows[step].first = cluster_of(merges, merges.up[merge.child], merge.previous)
-        rows[step].second = cluster_of(merges, merge.child, merge.inner)
-        rows[step].size, rows[step].time = merge.size, height_of(step_time(merges, step))
+        first = cluster_of(merges, merges.up[merge.child], merge.previous)
+        second = cluster_of(merges, merge.child, merge.inner)
+        highest = max(highest, height_of(step_time(merges, step)))  # a float32 can round up
+        rows.append([min(first, second), max(first, second), highest, <double>merge.size])
+    return rows
 
 
 cdef int check_fill(History* history, Time* fill) except -1:
@@ -138,41 +118,20 @@ cdef int check_fill(History* history, Time* fill) except -1:
     return 0
 
 
-cdef int fill_rows(Merges* merges, Row* rows, double time) except -1:
-    """Joins what is still apart to element 0's component, in order of smallest element."""
-    cdef Array labels = new_integers(merges.size)
-    cdef int32_t element, root, step
-    cdef int64_t cluster = 0, size = 0, count = merges.steps
-    list_labels(merges, merges.steps, NULL, labels.items)
-    for element in range(merges.size):
-        if labels.items[element] == element:
-            root = root_now(merges, element)
-            step = last_step(merges, root)
-            size += size_after(merges, step)
-            if element == 0:
-                cluster = cluster_of(merges, root, step)
-            else:
-                rows[count] = Row(cluster, cluster_of(merges, root, step), size, time)
-                cluster = merges.size + count
-                count += 1
-    return 0
-
-
 def linkage_of(DSUCore core not None, fill):
-    cdef Merges* merges = &core.history.merges
-    cdef Array rows = new_array(0, sizeof(Row))
+    """In a copy, what is still apart joins element 0, in order of smallest element."""
+    cdef DSUCore whole = new_dsu(0, None)
+    cdef Merges* merges = &whole.history.merges
     cdef Time time
-    cdef double first, second, highest = -INFINITY
+    cdef int32_t element
     if fill is not None:
         as_time(fill, &time, UNION, "fill", -1)
     with cython.critical_section(core):
-        set_count(rows, max(0, merges.size - 1))
-        list_rows(merges, <Row*>rows.items)
-        if merges.steps < rows.count:
-            check_fill(&core.history, NULL if fill is None else &time)
-            fill_rows(merges, <Row*>rows.items, height_of(time.moment))
-    matrix = []
-    for row in (<Row*>rows.items)[:rows.count]:
-        first, second, highest = row.first, row.second, max(highest, row.time)  # a float32 can round up
-        matrix.append([min(first, second), max(first, second), highest, <double>row.size])
-    return matrix
+        catch_up(&core.history.merges)
+        copy_merges(merges, &core.history.merges)
+        whole.history.clock = core.history.clock
+    if merges.steps < merges.size - 1:
+        check_fill(&whole.history, NULL if fill is None else &time)
+        for element in range(1, merges.size):
+            unite(&whole.history, 0, element, time.moment)
+    return linkage_rows(merges)
