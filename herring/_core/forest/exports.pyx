@@ -7,8 +7,7 @@ from herring._core.base.arrays cimport Array, array_list, new_array, new_integer
 from herring._core.base.portable cimport EXACT_LIMIT, float_bits
 from herring._core.base.wide cimport Wide, amount_object, wide_sum
 from herring._core.columns.column cimport id_array, numpy_array
-from herring._core.forest.outlines cimport Line, line_at
-from herring._core.forest.tour cimport NO_NODE
+from herring._core.forest.tour cimport NO_NODE, Line, line_at
 
 
 cdef tuple line_columns(Array lines):

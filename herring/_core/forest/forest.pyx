@@ -21,12 +21,10 @@ from herring._core.columns.ids cimport no_id
 from herring._core.columns.numbers cimport as_optional_amount
 from herring._core.forest cimport actions
 from herring._core.forest.actions cimport Action, Call, Woods
-from herring._core.forest.batches cimport ask_lca_of_all, ask_rows
 from herring._core.forest.brackets cimport LENGTH, VALUE, bracket_kind
 from herring._core.forest.changes cimport move_homes
-from herring._core.forest.outlines cimport Line
 from herring._core.forest.stills cimport drop_still, still_bytes
-from herring._core.forest.tour cimport Home
+from herring._core.forest.tour cimport Home, Line
 from herring._core.keys.batch cimport find_keys, find_pairs
 from herring._core.keys.calls cimport Found, perform, perform_batch, perform_rows
 from herring._core.keys.table cimport KeyTable, Keyed, as_key, as_optional_key, new_key_table
@@ -109,7 +107,7 @@ cdef Array answer_columns(Keyed forest, object us, object vs, bint is_measuring)
     """A stretch of rows at a time. In between, signal handlers and other threads may edit."""
     batch = find_pairs(forest.current(), us, vs, None, False)
     cdef Array answers = new_integers(batch.us.count if is_measuring else 0)
-    cdef Call call = new_call(ask_rows, is_measuring)
+    cdef Call call = new_call(actions.ask_rows, is_measuring)
     cdef int64_t start
     answers.reserve(batch.us.count)
     call.rows = <PyObject*>answers
@@ -189,7 +187,7 @@ cdef class ForestCore(Keyed):
         if len(more) == 1:
             return between(self, new_call(actions.ask_lca, 0), v, more[0])
         cdef Array nodes = new_references()
-        cdef Call call = new_call(ask_lca_of_all, 0)
+        cdef Call call = new_call(actions.ask_lca_of_all, 0)
         table = self.current()
         for node in (v, *more):
             node = as_key(table, node, "a node")

@@ -20,8 +20,16 @@ from herring._core.columns.ids cimport no_id
 from herring._core.columns.numbers cimport check_finite, read_optional_amounts
 from herring._core.forest.brackets cimport COLUMNS
 from herring._core.forest.forest cimport woods_of
-from herring._core.forest.outlines cimport Line, line_at
-from herring._core.forest.tour cimport NO_NODE, Home, Tour, check_node_count, token_for, write_bracket
+from herring._core.forest.tour cimport (
+    NO_NODE,
+    Home,
+    Line,
+    Tour,
+    check_node_count,
+    line_at,
+    token_for,
+    write_bracket,
+)
 from herring._core.keys.batch cimport KeyBatch, admit_column, admit_stored, check_spelling, find_keys
 from herring._core.keys.table cimport KeyTable
 from herring._core.sequence.tracked cimport Stretch, insert_elements, part_of, stretch_over

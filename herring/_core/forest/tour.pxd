@@ -3,12 +3,14 @@
 
 from libc.stdint cimport int32_t, int64_t, uintptr_t
 
+from herring._core.base.arrays cimport Array, new_item
 from herring._core.forest.brackets cimport (
     LENGTH,
     TOKEN,
     VALUE,
     Profile,
     amount_in,
+    closes,
     scan_to_ancestor,
     scan_to_index,
     skip_to_ancestor,
@@ -52,6 +54,15 @@ cdef struct Tour:
     bint has_float_values
 
 
+cdef struct Line:
+    # A forest, or a subtree, travels as an array of these in preorder.
+    int32_t node
+    # The place of the parent's line, or NO_NODE.
+    int32_t parent
+    double length
+    double value
+
+
 cdef inline int check_node_count(int64_t count) except -1:
     if count > MOST_NODES:
         raise OverflowError(f"a forest of {count} nodes is past the limit of {MOST_NODES}")
@@ -93,6 +104,29 @@ cdef inline Profile profile_of(Tour* tour, int32_t start, int32_t stop) noexcept
     cdef Profile profile
     summarise_range(&tour.brackets, start, stop, &profile)
     return profile
+
+
+cdef inline Line* line_at(Array lines, int64_t index) noexcept:
+    return <Line*>lines.items + index
+
+
+cdef inline int list_lines(Tour* tour, int32_t start, int32_t stop, int64_t levels, Array lines) except -1:
+    """The whole subtrees between two positions, down to that many levels. What lies deeper is not visited."""
+    cdef int32_t parent = NO_NODE, node
+    cdef Stretch bracket
+    while start < stop:
+        bracket = element_at(&tour.brackets, start)
+        start += 1
+        if closes(token_at(bracket, 0)):
+            parent, levels = line_at(lines, parent).parent, levels + 1
+            continue
+        node = <int32_t>node_in(tour.homes, token_at(bracket, 0))
+        line = Line(node, parent, amount_in(bracket, LENGTH), amount_in(bracket, VALUE))
+        (<Line*>new_item(lines))[0] = line
+        parent, levels = <int32_t>lines.count - 1, levels - 1
+        if levels == 0:
+            start = position_of(tour, node, CLOSING)
+    return 0
 
 
 # From here on, a node is given by the position of its opening bracket, and -1 is none.

@@ -15,8 +15,8 @@ from herring._core.sequence.edits cimport (
 )
 from herring._core.sequence.elements cimport no_elements, one_element
 from herring._core.sequence.handles cimport give_handle, index_of_handle
-from herring._core.sequence.kind cimport Kind, Tag
-from herring._core.sequence.kinds.integers cimport ADD, FILL
+from herring._core.sequence.kind cimport Kind, Tag, plain_kind
+from herring._core.sequence.kinds.integers cimport ADD, FILL, compose_tags, tag_integers
 from herring._core.sequence.order cimport count_up_to
 from herring._core.sequence.shared cimport Handle
 from herring._core.sequence.walks cimport count_bytes
@@ -35,6 +35,13 @@ cdef struct Places:
     # The true indices of those two. If `below` is INT32_MAX, they are not known.
     int64_t below
     int64_t above
+
+
+cdef inline Kind position_kind() noexcept:
+    """The indices are integers with tags, and without summaries."""
+    cdef Kind kind = plain_kind()
+    kind.usual_block_limit, kind.compose, kind.tag_items = 128, compose_tags, tag_integers
+    return kind
 
 
 cdef inline Places* places_of(Sequence* sequence, int gravity) noexcept:

@@ -33,8 +33,7 @@ from herring._core.sequence.edits cimport Sequence, element_at, open_sequence, s
 from herring._core.sequence.elements cimport elements_in, room_for
 from herring._core.sequence.kind cimport Kind
 from herring._core.sequence.kinds.floats cimport float_rank, ranked_float
-from herring._core.sequence.kinds.objects cimport object_kind
-from herring._core.sequence.kinds.weighted cimport WEIGHT, weight_arithmetic, weighted_kind
+from herring._core.sequence.kinds.objects cimport WEIGHT, object_kind, weight_arithmetic, weighted_kind
 from herring._core.sequence.node cimport Node, Stretch, column_of
 from herring._core.sequence.shared cimport register_kind, treap_lock
 from herring._core.sequence.slices cimport element_index, replace_slice

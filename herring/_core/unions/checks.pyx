@@ -7,11 +7,9 @@ from libc.stdint cimport int32_t, int64_t, uint32_t
 from herring._core.base.arrays cimport Array, new_integers
 from herring._core.base.moments cimport Moment, float_moment, is_after
 from herring._core.unions.dsu cimport DSUCore
-from herring._core.unions.history cimport History
-from herring._core.unions.merges cimport NO_STEP, Entry, Merge, Merges, merge_of, root_now, step_time
-from herring._core.unions.reads cimport is_past
+from herring._core.unions.history cimport History, finish_parting
+from herring._core.unions.merges cimport NO_STEP, Entry, Merge, Merges, is_past, merge_of, root_now, step_time
 from herring._core.unions.timeline cimport Timeline
-from herring._core.unions.value_history cimport finish_parting
 from herring._core.unions.value_sets cimport EMPTY, VALUES_PER_WORD, TrieNode, ValueSets, rank_of
 
 

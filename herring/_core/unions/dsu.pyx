@@ -43,6 +43,7 @@ from herring._core.columns.times cimport (
     NUMBERS,
     ROLLBACK,
     UNION,
+    UNSETTLED,
     UNWEIGHTED,
     Time,
     Times,
@@ -61,22 +62,25 @@ from herring._core.columns.times cimport (
 from herring._core.unions.history cimport (
     History,
     add_elements,
-    clear_history,
     copy_history,
     release_history,
     roll_back,
     tally_at,
     unite,
 )
-from herring._core.unions.merges cimport NO_STEP, Merges, merges_bytes, size_after, step_time
-from herring._core.unions.reads cimport (
+from herring._core.unions.merges cimport (
+    NO_STEP,
+    Merges,
     are_connected,
     is_past,
     joining_step,
     list_labels,
     list_members,
+    merges_bytes,
     root_at,
+    size_after,
     step_at,
+    step_time,
     steps_until,
 )
 from herring._core.unions.value_sets cimport Tally, value_bytes
@@ -183,7 +187,7 @@ cdef class DSUCore:
     """DSUCore(n, *, values=None)\n--\n\n"""
 
     def __cinit__(self):
-        clear_history(&self.history)
+        self.history.clock = Time(float_moment(-INFINITY), UNSETTLED)
 
     def __init__(self, n, *, values=None):
         cdef int64_t size = as_count(n, "n")

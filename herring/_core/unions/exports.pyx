@@ -22,8 +22,7 @@ from herring._core.columns.times cimport (
 )
 from herring._core.unions.dsu cimport DSUCore, new_dsu
 from herring._core.unions.history cimport History, unite
-from herring._core.unions.merges cimport NO_STEP, Merges, catch_up, copy_merges, merge_of, step_time
-from herring._core.unions.reads cimport is_past
+from herring._core.unions.merges cimport NO_STEP, Merges, catch_up, copy_merges, is_past, merge_of, step_time
 
 
 def payload_of(DSUCore core not None):

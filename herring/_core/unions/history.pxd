@@ -1,42 +1,54 @@
 # All of a PersistentDSU's state, and its unchecked operations.
 
 from libc.math cimport INFINITY
-from libc.stdint cimport int32_t, int64_t
-from libc.string cimport memset
+from libc.stdint cimport int32_t, int64_t, uint32_t
 
 from herring._core.base.arguments cimport allow_interrupt, check_size
 from herring._core.base.memory cimport roomy
-from herring._core.base.moments cimport Moment, float_moment, is_after
+from herring._core.base.moments cimport Moment, is_after
 from herring._core.base.portable cimport prefetch
 from herring._core.columns.times cimport UNSETTLED, Time
 from herring._core.unions.merges cimport (
+    NO_STEP,
+    Merge,
     Merges,
+    catch_up,
     copy_merges,
     find_roots,
+    is_past,
     link_roots,
+    merge_of,
     release_merges,
     reserve_elements,
+    root_at,
+    step_at,
     undo_step,
 )
-from herring._core.unions.reads cimport is_past, root_at, step_at
-from herring._core.unions.value_history cimport (
-    Parting,
-    continue_parting,
-    finish_parting,
-    is_parting,
-    merge_values,
-    start_parting,
-    tally_after,
-)
 from herring._core.unions.value_sets cimport (
+    EMPTY,
     Tally,
+    TrieNode,
     ValueSets,
     add_singleton,
     bits_for,
     copy_values,
+    edited,
+    merge_tries,
     release_values,
     reserve_values,
+    with_bits,
 )
+
+
+cdef struct Parting:
+    # Splitting the trie of a step that was undone. It edits tries for each element of the smaller side, so
+    # Ctrl-C can leave it half done. Only merging and parting read tries, and both finish it first.
+    int32_t root
+    int32_t child
+    uint32_t overlaps
+    # The walk over the smaller side: for each level, the next step to look into.
+    int depth
+    int32_t steps[32]
 
 
 cdef struct History:
@@ -45,11 +57,6 @@ cdef struct History:
     bint has_values
     ValueSets sets
     Parting parting
-
-
-cdef inline void clear_history(History* history) noexcept:
-    memset(history, 0, sizeof(History))
-    history.clock = Time(float_moment(-INFINITY), UNSETTLED)
 
 
 cdef inline int copy_history(History* twin, History* history) except -1:
@@ -133,3 +140,66 @@ cdef inline int32_t runs_at(History* history, int32_t element, Moment at) noexce
 
 cdef inline int32_t element_count(History* history) noexcept:
     return history.merges.size
+
+
+# These keep the value sets in step with the merges, forward and back.
+
+cdef inline Tally tally_after(ValueSets* sets, int32_t step) noexcept:
+    return Tally(1, 1, 0) if step == NO_STEP else sets.tallies[step]
+
+
+cdef inline void merge_values(ValueSets* sets, Merges* merges) noexcept:
+    """Follows each step."""
+    cdef int32_t step = merges.steps - 1, child = merges.records[step].entry.child, root = merges.up[child]
+    prefetch(&sets.nodes[sets.tries[root]])
+    prefetch(&sets.nodes[sets.tries[child]])
+    catch_up(merges)
+    cdef Merge* merge = merge_of(merges, step)
+    cdef Tally outer = tally_after(sets, merge.previous), inner = tally_after(sets, merge.inner)
+    cdef Tally* tally = &sets.tallies[step]
+    tally[0] = Tally(outer.runs + inner.runs, outer.distinct + inner.distinct, sets.overlap_count)
+    sets.tries[root] = merge_tries(sets, sets.tries[root], sets.tries[child], tally)
+
+
+cdef inline void hand_back(ValueSets* sets, Parting* parting, int32_t element, int32_t step) noexcept:
+    """Moves one value to the smaller side. The elements that were merged into this one come next."""
+    sets.tries[parting.root] = edited(sets, sets.tries[parting.root], sets.values[element], False)
+    sets.tries[parting.child] = edited(sets, sets.tries[parting.child], sets.values[element], True)
+    parting.steps[parting.depth] = step
+    parting.depth += 1
+
+
+cdef inline void start_parting(ValueSets* sets, Merges* merges, Parting* parting) noexcept:
+    """Comes before the last step is undone."""
+    cdef Merge* merge = merge_of(merges, merges.steps - 1)
+    parting.root, parting.child = merges.up[merge.child], merge.child
+    parting.overlaps = sets.overlap_count - sets.tallies[merges.steps - 1].overlaps_before
+    sets.tries[merge.child] = EMPTY
+    hand_back(sets, parting, merge.child, merge.inner)
+
+
+cdef inline bint is_parting(Parting* parting) noexcept:
+    return parting.depth or parting.overlaps
+
+
+cdef inline void continue_parting(ValueSets* sets, Merges* merges, Parting* parting) noexcept:
+    """Does one value's share. Last of all, what both sides held goes back into the larger."""
+    cdef Merge* merge
+    cdef TrieNode* shared
+    if parting.depth == 0:
+        parting.overlaps -= 1
+        sets.overlap_count -= 1
+        shared = &sets.overlaps[sets.overlap_count]
+        trie = sets.tries[parting.root]
+        sets.tries[parting.root] = with_bits(sets, trie, shared.label, shared.content.bits)
+    elif parting.steps[parting.depth - 1] == NO_STEP:
+        parting.depth -= 1
+    else:
+        merge = merge_of(merges, parting.steps[parting.depth - 1])
+        parting.steps[parting.depth - 1] = merge.previous
+        hand_back(sets, parting, merge.child, merge.inner)
+
+
+cdef inline void finish_parting(ValueSets* sets, Merges* merges, Parting* parting) noexcept:
+    while is_parting(parting):
+        continue_parting(sets, merges, parting)

@@ -50,7 +50,7 @@ from herring._core.keys.calls cimport (
 from herring._core.keys.table cimport ABSENT, KeyTable, Keyed, as_key, key_at, new_key_table, number_if_any
 from herring._core.unions.dsu cimport DSUCore, advance, check_times, new_dsu, unite_rows
 from herring._core.unions.history cimport History, add_elements, copy_history, unite
-from herring._core.unions.reads cimport are_connected, root_at
+from herring._core.unions.merges cimport are_connected, root_at
 
 
 cdef inline DSUCore core_of(KeyTable table):

@@ -15,12 +15,16 @@ from herring._core.unions.merges cimport (
     Merges,
     catch_up,
     child_of,
+    list_labels,
+    list_members,
     merge_of,
     merges_bytes,
+    root_at,
     size_after,
+    step_at,
     step_time,
+    steps_until,
 )
-from herring._core.unions.reads cimport list_labels, list_members, root_at, step_at, steps_until
 
 
 cdef struct Timeline:
