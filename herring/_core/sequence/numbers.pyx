@@ -39,10 +39,13 @@ cdef Arithmetic ROUNDED = float_arithmetic()
 
 
 cdef class NumberTreapCore(TreapCore):
+    def __cinit__(self):
+        self.sequence.kind = INTEGERS
+
     def sum(self, start=0, stop=None, *, axis=None, out=None):
         """The sum of a range. For integers it is exact, even past 64 bits. O(log n) amortised."""
         check_for_numpy(axis, out)
-        return sum_of(&self.sequence, self.arithmetic(), start, stop)
+        return sum_of(&self.sequence, arithmetic_of(self), start, stop)
 
     def min(self, start=0, stop=None, *, axis=None, out=None):
         """The least element of a range that is not empty. O(log n) amortised."""
@@ -71,7 +74,7 @@ cdef class NumberTreapCore(TreapCore):
     def fill(self, start, stop, value):
         """Sets each element of a range to `value`. O(log n)."""
         cdef Range span = as_range(start, stop)
-        cdef int64_t number = self.stored(value, "value")
+        cdef int64_t number = as_stored(self, value, "value")
         with cython.critical_section(treap_lock):
             check_range(&span, start, stop, -self.sequence.size, self.sequence.size)
             apply_tag(&self.sequence, <int32_t>span.start, <int32_t>span.stop, Tag(number, FILL))
@@ -85,11 +88,11 @@ cdef class NumberTreapCore(TreapCore):
         >>> [IntTreap([2, 0, 1]).bisect_sum(total) for total in range(4)]
         [0, 0, 2, 3]
         """
-        return bisect_total(&self.sequence, self.arithmetic(), total)
+        return bisect_total(&self.sequence, arithmetic_of(self), total)
 
     def bisect_sum_many(self, totals):
         """`bisect_sum` of each total, as a NumPy array. O(log n) amortised for each."""
-        return bisect_totals(&self.sequence, self.arithmetic(), totals)
+        return bisect_totals(&self.sequence, arithmetic_of(self), totals)
 
     def bisect_left(self, x):
         """In a sorted treap, how many elements are less than `x`. O(log n)."""
@@ -100,26 +103,49 @@ cdef class NumberTreapCore(TreapCore):
         return place_in_order(self, x, True)
 
     def _native_bytes(self):
-        return self.machine_words()
+        """The elements as 64-bit integers or floats."""
+        return converted(self, self.copy_elements())
 
     def _payload(self):
-        return pack_integers(self.machine_words(), 8)
+        return pack_integers(converted(self, self.copy_elements()), 8)
+
+    def _restore(self, payload, /):
+        cdef Array words = unpack_integers(payload, 8)
+        cdef int64_t index
+        check_size(words.count)
+        if holds_floats(self):
+            for index in range(words.count):
+                check_finite(bits_float(words.items[index]), "items", index)
+        self.replace(0, INT32_MAX, converted(self, words), False)
 
     cdef int read_element(self, object given, Item* row, bint* has_floats) except -1:
-        row.integer = self.stored(given, "the element")
+        row.integer = as_stored(self, given, "the element")
         return 0
 
-    cdef Arithmetic* arithmetic(self) except NULL:
-        raise NotImplementedError
+    cdef Array read_elements(self, object source, bint* has_floats):
+        column = open_column(source, "items", ITEMS)
+        return converted(self, read_floats(column) if holds_floats(self) else read_integers(column))
 
-    cdef int64_t stored(self, object given, str name) except? -1:
-        raise NotImplementedError
 
-    cdef bint read_exactly(self, object given, int64_t* stored) except -1:
-        raise NotImplementedError
+cdef inline bint holds_floats(NumberTreapCore treap) noexcept:
+    return treap.sequence.kind == FLOATS
 
-    cdef Array machine_words(self):
-        return self.copy_elements()
+
+cdef inline Arithmetic* arithmetic_of(NumberTreapCore treap) noexcept:
+    return &ROUNDED if holds_floats(treap) else &EXACT
+
+
+cdef inline int64_t as_stored(NumberTreapCore treap, object given, str name) except? -1:
+    return float_rank(as_float(given, name, -1)) if holds_floats(treap) else as_integer(given, name, -1)
+
+
+cdef Array converted(NumberTreapCore treap, Array words):
+    """In place, from the machine's numbers to those that are stored, or back."""
+    cdef int64_t index
+    if holds_floats(treap):
+        for index in range(words.count):
+            words.items[index] = flip_negative(words.items[index])
+    return words
 
 
 cdef inline int check_for_numpy(object axis, object out) except -1:
@@ -139,7 +165,6 @@ cdef inline object index_for_caller(object index, object axis, object out):
 
 
 cdef object extreme_of(NumberTreapCore treap, object start, object stop, bint is_most, bint wants_index):
-    cdef Arithmetic* arithmetic = treap.arithmetic()
     cdef Sequence* sequence = &treap.sequence
     cdef Range span = as_range(start, stop)
     cdef NumberSummary summary
@@ -151,18 +176,18 @@ cdef object extreme_of(NumberTreapCore treap, object start, object stop, bint is
         summary = summary_of(sequence, span)
         extreme.integer = summary.most if is_most else summary.least
         if wants_index:
-            return index_of_extreme(sequence, span, equals_of(arithmetic, extreme.integer))
+            return index_of_extreme(sequence, span, equals_of(arithmetic_of(treap), extreme.integer))
     return sequence.kind.box(extreme)
 
 
 cdef object place_in_order(NumberTreapCore treap, object given, bint is_after_equals):
     cdef int64_t stored = 0
     given = plain_scalar(given)
-    if not treap.read_exactly(given, &stored):
+    if not read_exactly(treap, given, &stored):
         import bisect  # only Python can compare the elements with this
 
         return (bisect.bisect_right if is_after_equals else bisect.bisect_left)(treap, given)
-    cdef Range equals = equals_of(treap.arithmetic(), stored)
+    cdef Range equals = equals_of(arithmetic_of(treap), stored)
     if not is_after_equals and equals.start == INT64_MIN:
         return 0
     with cython.critical_section(treap_lock):
@@ -180,10 +205,21 @@ cdef bint read_index(object given, int64_t* value) except -1:
     return not overflow
 
 
-cdef class IntTreapCore(NumberTreapCore):
-    def __cinit__(self):
-        self.sequence.kind = INTEGERS
+cdef bint read_exactly(NumberTreapCore treap, object given, int64_t* stored) except -1:
+    """Whether `given` is of a plain type, and is exactly a number that could be an element."""
+    cdef int64_t integer = 0
+    if not holds_floats(treap):
+        return read_index(given, stored)
+    if isinstance(given, float):
+        stored[0] = float_rank(given)
+        return isfinite(<double>given)
+    if not read_index(given, &integer):
+        return False
+    stored[0] = float_rank(integer)
+    return -EXACT_LIMIT <= integer <= EXACT_LIMIT
 
+
+cdef class IntTreapCore(NumberTreapCore):
     def add(self, start, stop, delta):
         """Adds `delta` to each element of a range, unless one would leave 64 bits. O(log n) amortised."""
         cdef Range span = as_range(start, stop)
@@ -202,78 +238,19 @@ cdef class IntTreapCore(NumberTreapCore):
                 raise OverflowError(f"{extreme} + {spelled(delta)} does not fit in 64 bits")
             apply_tag(&self.sequence, <int32_t>span.start, <int32_t>span.stop, Tag(<int64_t>amount, ADD))
 
-    def _restore(self, payload, /):
-        cdef Array integers = unpack_integers(payload, 8)
-        check_size(integers.count)
-        self.replace(0, INT32_MAX, integers, False)
-
     cdef int64_t integer_at(self, int32_t index) noexcept:
         return item_at(&self.sequence, index).integer
 
     cdef TreapCore blank(self):
         return IntTreapCore.__new__(type(self))
 
-    cdef Array read_elements(self, object source, bint* has_floats):
-        return read_integers(open_column(source, "items", ITEMS))
-
-    cdef Arithmetic* arithmetic(self) except NULL:
-        return &EXACT
-
-    cdef int64_t stored(self, object given, str name) except? -1:
-        return as_integer(given, name, -1)
-
-    cdef bint read_exactly(self, object given, int64_t* stored) except -1:
-        return read_index(given, stored)
-
 
 cdef class FloatTreapCore(NumberTreapCore):
     def __cinit__(self):
         self.sequence.kind, self.sequence.has_floats = FLOATS, True
 
-    def _restore(self, payload, /):
-        cdef Array floats = unpack_integers(payload, 8)
-        cdef int64_t index
-        check_size(floats.count)
-        for index in range(floats.count):
-            check_finite(bits_float(floats.items[index]), "items", index)
-        self.replace(0, INT32_MAX, ranked(floats), True)
-
     cdef TreapCore blank(self):
         return FloatTreapCore.__new__(type(self))
-
-    cdef Array read_elements(self, object source, bint* has_floats):
-        return ranked(read_floats(open_column(source, "items", ITEMS)))
-
-    cdef Arithmetic* arithmetic(self) except NULL:
-        return &ROUNDED
-
-    cdef int64_t stored(self, object given, str name) except? -1:
-        return float_rank(as_float(given, name, -1))
-
-    cdef bint read_exactly(self, object given, int64_t* stored) except -1:
-        cdef int64_t integer = 0
-        if isinstance(given, float):
-            stored[0] = float_rank(given)
-            return isfinite(<double>given)
-        if not read_index(given, &integer):
-            return False
-        stored[0] = float_rank(integer)
-        return -EXACT_LIMIT <= integer <= EXACT_LIMIT
-
-    cdef Array machine_words(self):
-        cdef Array words = self.copy_elements()
-        cdef int64_t index
-        for index in range(words.count):
-            words.items[index] = flip_negative(words.items[index])
-        return words
-
-
-cdef Array ranked(Array floats):
-    """In place."""
-    cdef int64_t index
-    for index in range(floats.count):
-        floats.items[index] = flip_negative(floats.items[index])
-    return floats
 
 
 # A subclass can be part of a cycle.
