@@ -4,7 +4,7 @@
 # all its arguments first, and only then takes its lock and checks them against the current size.
 
 from cpython.exc cimport PyErr_CheckSignals
-from libc.stdint cimport INT32_MAX, int64_t, uint64_t
+from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint64_t
 
 from herring._core.base.portable cimport read_small_int
 
@@ -45,10 +45,20 @@ cdef inline int64_t as_node(object given) except? -1:
     return value if read_small_int(given, &value) else convert_node(given)
 
 
+cdef inline Range as_range(object start, object stop) except *:
+    return Range(as_index(start), 0 if stop is None else as_index(stop))
+
+
 cdef inline int check_id(str name, int64_t value, object given, int64_t size) except -1:
     if <uint64_t>value >= <uint64_t>size:
         refuse_id(name, value, given, size)
     return 0
+
+
+cdef inline int32_t element_index(int64_t position, object given, int32_t size) except -1:
+    if not -size <= position < size:
+        refuse_bound("index", position, given, -size, size - 1)
+    return <int32_t>(position + size if position < 0 else position)
 
 
 cdef inline int64_t boundary(str name, int64_t position, object given, int64_t low, int64_t high) except -1:

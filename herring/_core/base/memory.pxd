@@ -30,3 +30,10 @@ cdef inline void copy_array(void* target, const void* source, int64_t count, siz
 cdef inline int64_t roomy(int64_t needed, int64_t present) noexcept:
     """A structure's next capacity: exact at first, and with an eighth to spare as it grows."""
     return min(needed + present // 8, <int64_t>INT32_MAX)
+
+
+cdef inline int require(bint succeeded) except -1:
+    """For the result of a function that can fail only for want of memory."""
+    if not succeeded:
+        raise MemoryError()
+    return 0

@@ -4,7 +4,7 @@ from cpython.object cimport PyObject
 from libc.math cimport NAN, isfinite, isnan
 from libc.stdint cimport INT64_MAX, int32_t, int64_t
 
-from herring._core.base.arguments cimport refuse_bound
+from herring._core.base.arguments cimport element_index
 from herring._core.base.arrays cimport Array, Item, append_integer, new_integers, new_item, new_references
 from herring._core.base.portable cimport LOOKAHEAD
 from herring._core.base.wide cimport Wide, amount_object
@@ -110,9 +110,7 @@ cdef inline object ask_index(Woods* woods, KeyTable _table, Call* call):
 
 
 cdef inline object ask_node_at(Woods* woods, KeyTable table, Call* call):
-    if not -table.live <= call.integer < table.live:
-        refuse_bound("index", call.integer, <object>call.given, -table.live, table.live - 1)
-    cdef int64_t index = call.integer + table.live if call.integer < 0 else call.integer
+    cdef int32_t index = element_index(call.integer, <object>call.given, <int32_t>table.live)
     return give_node(table, node_at_position(&woods.tour, position_of_index(&woods.tour, index)))
 
 

@@ -168,11 +168,11 @@ cdef inline bint has_handles(Node* node, int32_t slot, int32_t count) noexcept:
 
 
 cdef inline void hold_handle(Node* node, int32_t slot, PyObject* handle) noexcept:
-    """Takes over a reference."""
+    """Takes over a reference, or NULL. The one that was in the slot is the caller's."""
+    node.held += (handle != NULL) - (node.handles[slot] != NULL)
     node.handles[slot] = handle
-    node.held += 1
-    (<Handle>handle).node = node
-    (<Handle>handle).hint = slot
+    if handle != NULL:
+        (<Handle>handle).node, (<Handle>handle).hint = node, slot
 
 
 cdef inline void kill_handles(Node* node, int32_t slot, int32_t count, PyObject** dead) noexcept:

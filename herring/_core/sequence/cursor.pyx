@@ -5,12 +5,12 @@ from cpython.object cimport PyObject, PyTypeObject
 from libc.stdint cimport int32_t, int64_t
 
 from herring._core.base.arguments cimport as_index, boundary
+from herring._core.base.memory cimport require
 from herring._core.sequence.blocks cimport release_handles
 from herring._core.sequence.cursors cimport LEFT, RIGHT, add_cursor, cursor_index, drop_cursor, position_kind
 from herring._core.sequence.edits cimport Sequence
 from herring._core.sequence.kind cimport Kind
 from herring._core.sequence.shared cimport Handle, register_kind, treap_lock
-from herring._core.sequence.slices cimport require
 from herring._core.sequence.treap cimport TreapCore
 
 cdef Kind* POSITIONS = register_kind(position_kind())

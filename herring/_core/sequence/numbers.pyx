@@ -9,7 +9,7 @@ from cpython.object cimport PyTypeObject, inquiry
 from libc.math cimport isfinite
 from libc.stdint cimport INT32_MAX, INT64_MAX, INT64_MIN, int32_t, int64_t, uint64_t
 
-from herring._core.base.arguments cimport Range, as_index, check_range, check_size, spelled
+from herring._core.base.arguments cimport Range, as_index, as_range, check_range, check_size, spelled
 from herring._core.base.arrays cimport Array, Item, pack_integers, unpack_integers
 from herring._core.base.portable cimport EXACT_LIMIT, bits_float, read_small_int
 from herring._core.columns.column cimport ITEMS, open_column, plain_scalar
@@ -28,7 +28,6 @@ from herring._core.sequence.kinds.floats cimport flip_negative, float_arithmetic
 from herring._core.sequence.kinds.integers cimport ADD, FILL, integer_arithmetic, integer_kind
 from herring._core.sequence.order cimport count_up_to, index_of_extreme
 from herring._core.sequence.shared cimport register_kind, treap_lock
-from herring._core.sequence.slices cimport as_range
 from herring._core.sequence.sums cimport bisect_total, bisect_totals, sum_of, summary_of
 from herring._core.sequence.treap cimport TreapCore, clear_treap
 

@@ -12,6 +12,7 @@ from herring._core.base.arguments cimport (
     as_index,
     check_same_length,
     check_source_size,
+    element_index,
     spelled,
 )
 from herring._core.base.arrays cimport (
@@ -36,7 +37,7 @@ from herring._core.sequence.kinds.floats cimport float_rank, ranked_float
 from herring._core.sequence.kinds.objects cimport WEIGHT, object_kind, weight_arithmetic, weighted_kind
 from herring._core.sequence.node cimport Node, Stretch, column_of
 from herring._core.sequence.shared cimport register_kind, treap_lock
-from herring._core.sequence.slices cimport element_index, replace_slice
+from herring._core.sequence.slices cimport replace_slice
 from herring._core.sequence.sums cimport bisect_total, bisect_totals, sum_of
 from herring._core.sequence.treap cimport TreapCore, clear_treap
 from herring._core.sequence.walks cimport free_tree, kill_all_handles, visit_references
@@ -90,8 +91,7 @@ cdef class WeightedTreapCore(ObjectTreapCore):
         if not callable(weight):
             raise TypeError(f"weight must be a function of an item, not {type(weight).__name__}")
         check_source_size(items)
-        cdef Array elements = ObjectTreapCore.read_elements(self, items, &has_floats)
-        weigh_all(weight, elements, &has_floats)
+        cdef Array elements = weighed(weight, references_to(items), &has_floats)
         self.start_again(elements, has_floats, weight)
 
     def weight(self, index):
@@ -190,9 +190,8 @@ cdef class WeightedTreapCore(ObjectTreapCore):
         return 0
 
     cdef Array read_elements(self, object source, bint* has_floats):
-        cdef Array elements = ObjectTreapCore.read_elements(self, source, has_floats)
-        weigh_all(self.function(), elements, has_floats)
-        return elements
+        cdef Array elements = references_to(source)
+        return weighed(self.function(), elements, has_floats)
 
 
 cdef inline int64_t stored_weight(object given, bint* has_floats) except -1:
@@ -209,13 +208,13 @@ cdef inline int64_t stored_weight(object given, bint* has_floats) except -1:
     return float_rank(weight) if weight else 0
 
 
-cdef int weigh_all(object weigh, Array references, bint* has_floats) except -1:
+cdef Array weighed(object weigh, Array references, bint* has_floats):
     cdef Item* weights = column_of(room_for(WEIGHTED, references, references.count), WEIGHT)
     cdef int64_t index
     for index in range(references.count):
         weights[index].integer = stored_weight(weigh(object_at(references, index)), has_floats)
         allow_interrupt(index)
-    return 0
+    return references
 
 
 cdef int traverse(PyObject* treap, visitproc visit, void* argument) noexcept:

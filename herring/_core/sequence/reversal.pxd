@@ -5,6 +5,7 @@ from libc.stdint cimport int32_t, int64_t
 
 from herring._core.sequence.blocks cimport (
     announce,
+    hold_handle,
     make_room_for_handles,
     make_room_for_items,
     pass_over,
@@ -22,7 +23,7 @@ from herring._core.sequence.node cimport (
     slot_of,
     slots,
 )
-from herring._core.sequence.shared cimport Handle, kind_of
+from herring._core.sequence.shared cimport kind_of
 from herring._core.sequence.tree cimport (
     as_root,
     common_node,
@@ -36,13 +37,6 @@ from herring._core.sequence.tree cimport (
 
 cdef extern from "kernels.h":
     void swap_items "herring_swap" (int64_t* first, int64_t* second, Py_ssize_t count, bint reverse) noexcept
-
-
-cdef inline void receive_handle(Node* node, int32_t slot, PyObject* handle) noexcept:
-    node.held += (handle != NULL) - (node.handles[slot] != NULL)
-    node.handles[slot] = handle
-    if handle != NULL:
-        (<Handle>handle).node, (<Handle>handle).hint = node, slot
 
 
 cdef inline void swap_ends(Node* first, int32_t start, Node* last, int32_t stop, int32_t count) noexcept:
@@ -64,8 +58,8 @@ cdef inline void swap_ends(Node* first, int32_t start, Node* last, int32_t stop,
         for index in range(count):
             other = last_slot + (count - 1 - index if is_reversed else index)
             handle = first.handles[slot + index]
-            receive_handle(first, slot + index, last.handles[other])
-            receive_handle(last, other, handle)
+            hold_handle(first, slot + index, last.handles[other])
+            hold_handle(last, other, handle)
 
 
 cdef inline bint prepare_trade(Node* giver, Node* taker, int32_t count) noexcept:

@@ -8,21 +8,14 @@ from cpython.object cimport PyObject
 from cpython.slice cimport PySlice_AdjustIndices
 from libc.stdint cimport INT32_MAX, int32_t, int64_t
 
-from herring._core.base.arguments cimport (
-    Range,
-    allow_interrupt,
-    as_index,
-    check_size,
-    refuse_bound,
-    refuse_size,
-)
+from herring._core.base.arguments cimport allow_interrupt, as_index, check_size, element_index, refuse_size
 from herring._core.base.arrays cimport NEARBY, Array, Item, set_count
+from herring._core.base.memory cimport require
 from herring._core.sequence.blocks cimport copy_stretch, release_handles
 from herring._core.sequence.cursors cimport follow_edit
 from herring._core.sequence.edits cimport (
     Sequence,
     element_at,
-    insert_stretch,
     item_at,
     replace_in_block,
     replace_range,
@@ -35,42 +28,12 @@ from herring._core.sequence.elements cimport (
     let_go,
     new_elements,
     no_elements,
-    one_element,
     retain,
     room_for,
 )
 from herring._core.sequence.node cimport Node, Stretch, part_of
 from herring._core.sequence.shared cimport treap_lock
 from herring._core.sequence.walks cimport copy_range, free_tree, kill_all_handles
-
-
-cdef inline int require(bint succeeded) except -1:
-    if not succeeded:
-        raise MemoryError()
-    return 0
-
-
-cdef inline Range as_range(object start, object stop) except *:
-    return Range(as_index(start), 0 if stop is None else as_index(stop))
-
-
-cdef inline int32_t element_index(int64_t position, object given, int32_t size) except -1:
-    if not -size <= position < size:
-        refuse_bound("index", position, given, -size, size - 1)
-    return <int32_t>(position + size if position < 0 else position)
-
-
-cdef inline int insert_element(Sequence* sequence, int64_t index, Item* row, bint has_floats) except -1:
-    """Clamps the index as a slice does. A reference is borrowed, and retained here."""
-    cdef int32_t start
-    with cython.critical_section(treap_lock):
-        check_size(<int64_t>sequence.size + 1)
-        start = <int32_t>(max(0, index + sequence.size) if index < 0 else min(index, sequence.size))
-        require(insert_stretch(sequence, start, one_element(row)))
-        follow_edit(sequence, start, start, 1)
-        sequence.has_floats |= has_floats
-        retain(sequence.kind, row, 1)
-    return 0
 
 
 cdef inline object remove_element(Sequence* sequence, int64_t position, object given, bint is_wanted):
@@ -103,10 +66,6 @@ cdef inline Array copy_slice(Sequence* sequence, Py_ssize_t start, Py_ssize_t st
         retain(sequence.kind, target.items, target.count)
         copied.count = target.count
     return copied
-
-
-cdef inline Array copy_all(Sequence* sequence):
-    return copy_slice(sequence, 0, INT32_MAX, 1)
 
 
 cdef inline int replace_stretch(
@@ -199,7 +158,7 @@ cdef inline int append_copies(Sequence* target, Sequence* source, object times, 
     cdef Array original, repeated = new_elements(source.kind)
     cdef bint has_floats
     with cython.critical_section(treap_lock):
-        original, has_floats = copy_all(source), source.has_floats
+        original, has_floats = copy_slice(source, 0, INT32_MAX, 1), source.has_floats
     cdef Stretch once = elements_in(original)
     if once.count == 0:
         return 0

@@ -3,14 +3,13 @@
 cimport cython
 from libc.stdint cimport int32_t, int64_t
 
-from herring._core.base.arguments cimport Range, allow_interrupt, check_range
+from herring._core.base.arguments cimport Range, allow_interrupt, as_range, check_range
 from herring._core.base.arrays cimport Array, Item, new_array, new_integers, new_item
 from herring._core.columns.column cimport ITEMS, Column, check_row, numpy_array, open_column, with_room
 from herring._core.sequence.arithmetic cimport Arithmetic, Budget, NumberSummary, Sum, no_numbers
 from herring._core.sequence.edits cimport Sequence
 from herring._core.sequence.searches cimport Search, search_range
 from herring._core.sequence.shared cimport treap_lock
-from herring._core.sequence.slices cimport as_range
 from herring._core.sequence.summaries cimport range_summary, subtree_summary
 
 cdef enum:

@@ -6,6 +6,7 @@
 from libc.stdint cimport int32_t, int64_t
 
 from herring._core.base.arrays cimport Array, Item, new_array, new_integers
+from herring._core.base.memory cimport require
 from herring._core.sequence cimport edits
 from herring._core.sequence.blocks cimport announce
 from herring._core.sequence.edits cimport Sequence, element_at, open_sequence, point_at  # no-cython-lint
@@ -15,7 +16,6 @@ from herring._core.sequence.node cimport BLOCK_STALE, Node, Stretch, part_of, sl
 from herring._core.sequence.node cimport column_of  # no-cython-lint
 from herring._core.sequence.searches cimport Scan, Search, Skip, search_range
 from herring._core.sequence.shared cimport register_kind
-from herring._core.sequence.slices cimport require
 from herring._core.sequence.summaries cimport range_summary
 from herring._core.sequence.tree cimport climb_from, spread_growth
 from herring._core.sequence.walks cimport copy_range, count_bytes, free_tree

@@ -14,7 +14,7 @@ cdef class TreapCore:
     cdef int read_element(self, object given, Item* row, bint* has_floats) except -1
     cdef Array read_elements(self, object source, bint* has_floats)
 
-    # These take the lock, and clamp their indices as a slice does.
+    # These take the lock, and clamp their indices as a slice does. A reference in the row is borrowed.
     cdef int insert_row(self, int64_t index, Item* row, bint has_floats) except -1
     cdef int replace(self, Py_ssize_t start, Py_ssize_t stop, Array added, bint has_floats) except -1
     cdef int assign(self, Py_ssize_t start, Py_ssize_t stop, Py_ssize_t step, object source) except -1

@@ -10,18 +10,29 @@ from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint64_t
 from herring._core.base.arguments cimport (
     Range,
     as_index,
+    as_range,
     boundary,
     check_range,
     check_size,
     check_source_size,
     cold_module,
+    element_index,
     refuse_bound,
 )
 from herring._core.base.arrays cimport Array, Item
+from herring._core.base.memory cimport require
 from herring._core.base.portable cimport allow_try_retain, read_small_int
 from herring._core.sequence.comparisons cimport compare, element_if_any, index_of_equal
 from herring._core.sequence.cursors cimport cursor_bytes, follow_edit
-from herring._core.sequence.edits cimport Sequence, exchange, item_at, set_root, swap_element, swap_ranges
+from herring._core.sequence.edits cimport (
+    Sequence,
+    exchange,
+    insert_stretch,
+    item_at,
+    set_root,
+    swap_element,
+    swap_ranges,
+)
 from herring._core.sequence.elements cimport element_list, item_object, let_go, one_element, retain
 from herring._core.sequence.handles cimport give_handle, handle_at, index_of_handle
 from herring._core.sequence.kind cimport MOST_COLUMNS, Kind
@@ -30,17 +41,12 @@ from herring._core.sequence.reversal cimport reverse_range
 from herring._core.sequence.shared cimport Handle, no_element, settings, treap_lock
 from herring._core.sequence.slices cimport (
     append_copies,
-    as_range,
-    copy_all,
     copy_slice,
-    element_index,
-    insert_element,
     remove_all,
     remove_each,
     remove_element,
     replace_slice,
     replace_stretch,
-    require,
     swap_each,
 )
 from herring._core.sequence.sorting cimport adopt_order, reordered, sorted_origins
@@ -130,18 +136,11 @@ cdef class TreapCore:
 
     def append(self, value, /):
         """Adds an element at the end. O(log n)."""
-        cdef Item row[MOST_COLUMNS]
-        cdef bint has_floats = False
-        self.read_element(value, row, &has_floats)
-        self.insert_row(PY_SSIZE_T_MAX, row, has_floats)
+        insert_value(self, PY_SSIZE_T_MAX, value)
 
     def insert(self, index, value, /):
         """Adds an element before `index`, which is clamped. O(log n)."""
-        cdef int64_t position = as_index(index)
-        cdef Item row[MOST_COLUMNS]
-        cdef bint has_floats = False
-        self.read_element(value, row, &has_floats)
-        self.insert_row(position, row, has_floats)
+        insert_value(self, as_index(index), value)
 
     def extend(self, items, /):
         """Adds k elements at the end. O(k + log n)."""
@@ -355,7 +354,16 @@ cdef class TreapCore:
         raise NotImplementedError
 
     cdef int insert_row(self, int64_t index, Item* row, bint has_floats) except -1:
-        return insert_element(&self.sequence, index, row, has_floats)
+        cdef Sequence* sequence = &self.sequence
+        cdef int32_t start
+        with cython.critical_section(treap_lock):
+            check_size(<int64_t>sequence.size + 1)
+            start = <int32_t>(max(0, index + sequence.size) if index < 0 else min(index, sequence.size))
+            require(insert_stretch(sequence, start, one_element(row)))
+            follow_edit(sequence, start, start, 1)
+            sequence.has_floats |= has_floats
+            retain(sequence.kind, row, 1)
+        return 0
 
     cdef int replace(self, Py_ssize_t start, Py_ssize_t stop, Array added, bint has_floats) except -1:
         return replace_slice(&self.sequence, start, stop, added, has_floats)
@@ -383,7 +391,7 @@ cdef class TreapCore:
         return swap_each(&self.sequence, start, stop, step, added, has_floats)
 
     cdef Array copy_elements(self):
-        return copy_all(&self.sequence)
+        return copy_slice(&self.sequence, 0, INT32_MAX, 1)
 
     cdef int flip_range(self, int32_t start, int32_t stop) except -1:
         return require(reverse_range(&self.sequence, start, stop))
@@ -408,6 +416,13 @@ cdef inline int64_t as_subscript(object given) except? -1:
     if not PyIndex_Check(given):
         raise TypeError(f"treap indices must be integers or slices, not {type(given).__name__}")
     return as_index(given)
+
+
+cdef inline int insert_value(TreapCore treap, int64_t index, object value) except -1:
+    cdef Item row[MOST_COLUMNS]
+    cdef bint has_floats = False
+    treap.read_element(value, row, &has_floats)
+    return treap.insert_row(index, row, has_floats)
 
 
 cdef inline bint is_plain_treap(object source, Kind* kind) noexcept:
