@@ -54,11 +54,3 @@ cdef inline Stretch room_for(Kind* kind, Array elements, int64_t count) except *
 
 cdef inline Stretch elements_in(Array elements) noexcept:
     return Stretch(<Item*>elements.items, <int32_t>elements.count, <int32_t>elements.count)
-
-
-cdef inline list element_list(Kind* kind, Array elements):
-    cdef int64_t index
-    cdef list listed = []
-    for index in range(elements.count):
-        listed.append(item_object(kind, (<Item*>elements.items)[index]))
-    return listed

@@ -2,9 +2,8 @@
 
 from cpython.object cimport PyObject
 from cpython.ref cimport Py_XINCREF
-from libc.stdint cimport int32_t, int64_t
+from libc.stdint cimport int32_t
 
-from herring._core.base.memory cimport free_array, try_resize
 from herring._core.sequence.blocks cimport hold_handle, make_room_for_handles, offset_of_handle
 from herring._core.sequence.edits cimport Sequence, point_at
 from herring._core.sequence.node cimport Node, sequence_of, slot_of
@@ -39,29 +38,3 @@ cdef inline Sequence* sequence_of_handle(Handle handle, int32_t* index) noexcept
     """For a live handle. Also gives its element's index there."""
     cdef Node* node = <Node*>handle.node
     return <Sequence*>sequence_of(climb_from(node, offset_of_handle(node, handle), index))
-
-
-cdef inline bint carry_handles(Sequence* source, Sequence* target, const int64_t* origins) noexcept:
-    """Moves the handle of source[origins[i]] to target[i], for every i or for none."""
-    cdef PyObject** handles = <PyObject**>try_resize(NULL, source.size, sizeof(PyObject*))
-    cdef int32_t index
-    if handles == NULL:
-        return False
-    for index in range(source.size):
-        handles[index] = handle_at(source, index)
-    for index in range(target.size):
-        if handles[origins[index]] != NULL:
-            point_at(target, index)
-            if not make_room_for_handles(target.finger):
-                free_array(handles)
-                return False
-    # The old nodes give up their references, and forget that they held any.
-    for index in range(source.size):
-        point_at(source, index)
-        source.finger.held = 0
-    for index in range(target.size):
-        if handles[origins[index]] != NULL:
-            offset = point_at(target, index)
-            hold_handle(target.finger, slot_of(target.finger, offset, 1), handles[origins[index]])
-    free_array(handles)
-    return True

@@ -33,7 +33,7 @@ from herring._core.sequence.edits cimport (
     swap_element,
     swap_ranges,
 )
-from herring._core.sequence.elements cimport element_list, item_object, let_go, one_element, retain
+from herring._core.sequence.elements cimport item_object, let_go, one_element, retain
 from herring._core.sequence.handles cimport give_handle, handle_at, index_of_handle
 from herring._core.sequence.kind cimport MOST_COLUMNS, Kind
 from herring._core.sequence.node cimport BACKWARD, Node
@@ -49,7 +49,6 @@ from herring._core.sequence.slices cimport (
     replace_stretch,
     swap_each,
 )
-from herring._core.sequence.sorting cimport adopt_order, reordered, sorted_origins
 from herring._core.sequence.walks cimport count_bytes, count_handles
 
 
@@ -229,21 +228,7 @@ cdef class TreapCore:
 
     def sort(self, *, key=None, reverse=False):
         """Sorts stably in place; handles follow their elements. O(n log n)."""
-        cdef Kind* kind = self.sequence.kind
-        cdef uint64_t version
-        cdef bint needs_origins, has_floats = False
-        with cython.critical_section(treap_lock):
-            version = self.sequence.version
-            needs_origins = kind.columns > 1 or count_handles(self.sequence.root) > 0
-        cdef Array origins, elements = self.copy_elements()
-        cdef list listed = element_list(kind, elements)
-        if needs_origins:
-            origins = sorted_origins(listed, key, reverse)
-            adopt_order(&self.sequence, version, reordered(kind, elements, origins), origins)
-        else:
-            elements = None
-            listed.sort(key=key, reverse=reverse)
-            adopt_order(&self.sequence, version, self.read_elements(listed, &has_floats), None)
+        cold_module("sequence.sorting").sort_treap(self, key, reverse)
 
     def reverse(self, start=0, stop=None):
         """Reverses a range in place. O(log n)."""
