@@ -10,8 +10,10 @@ cdef class ParentArrayCore:
     # Exists only while the tree has not changed since it was built.
     cdef StaticIndex index
 
-    # These check nothing and take no lock. Ranges are half-open and not empty.
+    # These two take the lock. `load` checks nothing.
     cdef int load(self, Array parents) except -1
+    cdef Array all_parents(self)
+    # These check nothing and take no lock. Ranges are half-open and not empty.
     cdef int move_to(self, int32_t capacity, int bits) except -1
     cdef void begin_edit(self) noexcept
     cdef void set_parent(self, int32_t node, int32_t parent) noexcept
@@ -21,4 +23,3 @@ cdef class ParentArrayCore:
     cdef int32_t lca_of(self, int32_t u, int32_t v) noexcept
     cdef int32_t depth_of(self, int32_t node) noexcept
     cdef int32_t ancestor_of(self, int32_t node, int64_t distance) noexcept
-    cdef Array all_parents(self)

@@ -51,7 +51,7 @@ cdef enum:
     INDEX_PRICE = 2
 
 
-cdef int check_parents(Array parents) except -1:
+cdef Array checked(Array parents):
     cdef int64_t node
     check_size(parents.count)
     if parents.count == 0:
@@ -62,17 +62,14 @@ cdef int check_parents(Array parents) except -1:
         parent = parents.items[node]
         if not 0 <= parent < node:
             raise ValueError(f"parents[{node}] is {parent}, but must be between 0 and {node - 1}")
-    return 0
+    return parents
 
 
 cdef class ParentArrayCore:
     """ParentArrayCore(parents)\n--\n\n"""
 
     def __init__(self, parents):
-        cdef Array checked = read_nodes(open_column(parents, "parents", PAIRED), ValueError)
-        check_parents(checked)
-        with cython.critical_section(self):
-            self.load(checked)
+        self.load(checked(read_nodes(open_column(parents, "parents", PAIRED), ValueError)))
 
     def __dealloc__(self):
         release_tree(&self.tree)
@@ -103,8 +100,7 @@ cdef class ParentArrayCore:
 
     def __iter__(self):
         """The parents as they are now, whatever is edited meanwhile."""
-        with cython.critical_section(self):
-            parents = self.all_parents()
+        parents = self.all_parents()
         return iter(memoryview(parents).cast("q") if parents.count else ())
 
     def __contains__(self, v):
@@ -297,21 +293,14 @@ cdef class ParentArrayCore:
     def copy(self):
         """An independent tree with the same parents. O(n), after any hoists that were put off."""
         cdef ParentArrayCore twin = ParentArrayCore.__new__(type(self))
-        with cython.critical_section(self):
-            parents = self.all_parents()
-        twin.load(parents)
+        twin.load(self.all_parents())
         return twin
 
     def _payload(self):
-        with cython.critical_section(self):
-            parents = self.all_parents()
-        return pack_integers(parents, 4)
+        return pack_integers(self.all_parents(), 4)
 
     def _restore(self, payload, /):
-        cdef Array parents = unpack_integers(payload, 4)
-        check_parents(parents)
-        with cython.critical_section(self):
-            self.load(parents)
+        self.load(checked(unpack_integers(payload, 4)))
 
     def _use_blocks_of(self, int bits):
         """For tests: blocks of 2^bits nodes, until the tree outgrows its arrays."""
@@ -331,9 +320,10 @@ cdef class ParentArrayCore:
         for node in range(parents.count):
             loaded.stored[node] = <int32_t>max(<int64_t>0, parents.items[node])
         start_using(&loaded, <int32_t>parents.count)
-        self.begin_edit()
-        release_tree(&self.tree)
-        self.tree = loaded
+        with cython.critical_section(self):
+            self.begin_edit()
+            release_tree(&self.tree)
+            self.tree = loaded
         return 0
 
     cdef int move_to(self, int32_t capacity, int bits) except -1:
@@ -387,12 +377,13 @@ cdef class ParentArrayCore:
         return climb(&self.tree, node, distance)
 
     cdef Array all_parents(self):
-        cdef Array parents = new_integers(self.tree.size)
         cdef int32_t node
-        if self.tree.size:
-            apply_everything(&self.tree)
-        for node in range(self.tree.size):
-            parents.items[node] = self.tree.stored[node] if node else -1
+        with cython.critical_section(self):
+            parents = new_integers(self.tree.size)
+            if self.tree.size:
+                apply_everything(&self.tree)
+            for node in range(self.tree.size):
+                parents.items[node] = self.tree.stored[node] if node else -1
         return parents
 
 
