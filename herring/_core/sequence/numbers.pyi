@@ -18,22 +18,8 @@ class NumberTreapCore(TreapCore[_Number]):
         axis: SupportsIndex | None = None,
         out: None = None,
     ) -> _Number: ...
-    def min(
-        self,
-        start: SupportsIndex = 0,
-        stop: SupportsIndex | None = None,
-        *,
-        axis: SupportsIndex | None = None,
-        out: None = None,
-    ) -> _Number: ...
-    def max(
-        self,
-        start: SupportsIndex = 0,
-        stop: SupportsIndex | None = None,
-        *,
-        axis: SupportsIndex | None = None,
-        out: None = None,
-    ) -> _Number: ...
+    min = sum
+    max = sum
     def argmin(
         self,
         start: SupportsIndex = 0,
@@ -42,14 +28,7 @@ class NumberTreapCore(TreapCore[_Number]):
         axis: SupportsIndex | None = ...,
         out: None = None,
     ) -> int: ...
-    def argmax(
-        self,
-        start: SupportsIndex = 0,
-        stop: SupportsIndex | None = None,
-        *,
-        axis: SupportsIndex | None = ...,
-        out: None = None,
-    ) -> int: ...
+    argmax = argmin
     def fill(
         self, start: SupportsIndex, stop: SupportsIndex | None, value: _Number | SupportsIndex
     ) -> None: ...
