@@ -8,13 +8,14 @@ from herring._core.base.arrays cimport Item
 from herring._core.sequence.edits cimport (
     Sequence,
     apply_tag,
+    give_handle,
+    index_of_handle,
     insert_stretch,
     item_at,
     open_sequence,
     replace_in_block,
 )
 from herring._core.sequence.elements cimport no_elements, one_element
-from herring._core.sequence.handles cimport give_handle, index_of_handle
 from herring._core.sequence.kind cimport Kind, Tag, plain_kind
 from herring._core.sequence.kinds.integers cimport ADD, FILL, compose_tags, tag_integers
 from herring._core.sequence.order cimport count_up_to

@@ -1,6 +1,7 @@
 # Edits of a whole sequence, by index. Each succeeds, or returns False and leaves the elements as they were.
 
 from cpython.object cimport PyObject
+from cpython.ref cimport Py_XINCREF
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 from libc.string cimport memset
 
@@ -9,8 +10,11 @@ from herring._core.sequence.blocks cimport (
     announce,
     copy_items,
     fill_slots,
+    hold_handle,
     kill_handles,
+    make_room_for_handles,
     make_room_for_items,
+    offset_of_handle,
     prefetch_slide,
     reshape,
     shrink,
@@ -23,10 +27,20 @@ from herring._core.sequence.node cimport (
     Stretch,
     anchor,
     column_of,
+    sequence_of,
     size_of,
     slot_of,
 )
-from herring._core.sequence.tree cimport concatenate, is_small, locate, separate, spread_growth, without_empty
+from herring._core.sequence.shared cimport Handle
+from herring._core.sequence.tree cimport (
+    climb_from,
+    concatenate,
+    is_small,
+    locate,
+    separate,
+    spread_growth,
+    without_empty,
+)
 from herring._core.sequence.walks cimport build, free_tree, kill_all_handles, tag_range
 
 
@@ -202,3 +216,34 @@ cdef inline bint swap_ranges(Sequence* sequence, int32_t start, int32_t middle, 
 cdef inline void apply_tag(Sequence* sequence, int32_t start, int32_t stop, Tag tag) noexcept:
     tag_range(sequence.root, start, stop, tag)
     set_root(sequence, sequence.root)
+
+
+# Finding elements by handle, and handles by index.
+
+cdef inline PyObject* handle_at(Sequence* sequence, int32_t index) noexcept:
+    """Borrowed, or NULL if the element has none."""
+    cdef int32_t offset = point_at(sequence, index)
+    return sequence.finger.handles[slot_of(sequence.finger, offset, 1)] if sequence.finger.held else NULL
+
+
+cdef inline bint give_handle(Sequence* sequence, int32_t index, PyObject* handle) noexcept:
+    """For an element that has none."""
+    cdef int32_t offset = point_at(sequence, index)
+    if not make_room_for_handles(sequence.finger):
+        return False
+    Py_XINCREF(handle)
+    (<Handle>handle).is_alive = True
+    hold_handle(sequence.finger, slot_of(sequence.finger, offset, 1), handle)
+    return True
+
+
+cdef inline int32_t index_of_handle(Sequence* sequence, Handle handle) noexcept:
+    """For a live handle. -1 if its element is in another treap."""
+    cdef int32_t index = 0
+    return index if sequence_of_handle(handle, &index) == sequence else -1
+
+
+cdef inline Sequence* sequence_of_handle(Handle handle, int32_t* index) noexcept:
+    """For a live handle. Also gives its element's index there."""
+    cdef Node* node = <Node*>handle.node
+    return <Sequence*>sequence_of(climb_from(node, offset_of_handle(node, handle), index))

@@ -11,8 +11,7 @@ from herring._core.sequence.kinds.integers cimport tagged
 from herring._core.sequence.node cimport BACKWARD, BLOCK_TAGGED, Node, Stretch, slot_of
 from herring._core.sequence.searches cimport Search, search_range
 from herring._core.sequence.shared cimport kind_of
-from herring._core.sequence.tags cimport stretch_of
-from herring._core.sequence.tree cimport push
+from herring._core.sequence.tree cimport push, stretch_of
 
 
 cdef inline bint skip_unequal(void* state, const void* summary) noexcept:

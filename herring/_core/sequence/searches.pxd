@@ -5,8 +5,7 @@ from libc.stdint cimport int32_t
 from herring._core.sequence.node cimport BACKWARD, Node, Stretch
 from herring._core.sequence.shared cimport kind_of
 from herring._core.sequence.summaries cimport block_summary, subtree_summary
-from herring._core.sequence.tags cimport stretch_of
-from herring._core.sequence.tree cimport push
+from herring._core.sequence.tree cimport push, stretch_of
 
 ctypedef bint (*Skip)(void* state, const void* summary) noexcept
 ctypedef int32_t (*Scan)(void* state, Stretch stretch, bint is_backward) noexcept

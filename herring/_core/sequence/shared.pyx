@@ -6,9 +6,8 @@ from cpython.ref cimport Py_XDECREF
 from libc.stdint cimport int32_t, uint64_t
 
 from herring._core.base.portable cimport try_retain
-from herring._core.sequence.edits cimport Sequence, item_at
+from herring._core.sequence.edits cimport Sequence, item_at, sequence_of_handle
 from herring._core.sequence.elements cimport item_object
-from herring._core.sequence.handles cimport sequence_of_handle
 from herring._core.sequence.kind cimport Kind, Tag
 from herring._core.sequence.node cimport Node
 

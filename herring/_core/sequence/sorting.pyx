@@ -9,9 +9,8 @@ from herring._core.base.memory cimport free_array, require, try_resize
 from herring._core.columns.column cimport ITEMS, open_column
 from herring._core.columns.numbers cimport read_integers
 from herring._core.sequence.blocks cimport copy_stretch, hold_handle, make_room_for_handles
-from herring._core.sequence.edits cimport Sequence, point_at, set_root
+from herring._core.sequence.edits cimport Sequence, handle_at, point_at, set_root
 from herring._core.sequence.elements cimport elements_in, item_object, new_elements, retain, room_for
-from herring._core.sequence.handles cimport handle_at
 from herring._core.sequence.kind cimport Kind
 from herring._core.sequence.node cimport Node, Stretch, part_of, slot_of
 from herring._core.sequence.shared cimport treap_lock

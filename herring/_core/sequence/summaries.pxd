@@ -15,8 +15,7 @@ from herring._core.sequence.node cimport (
     Stretch,
     column_of,
 )
-from herring._core.sequence.tags cimport stretch_of
-from herring._core.sequence.tree cimport common_node, locate, push
+from herring._core.sequence.tree cimport common_node, locate, push, stretch_of
 
 
 cdef inline void summarise_stretch(Kind* kind, Node* node, Stretch stretch, void* summary) noexcept:

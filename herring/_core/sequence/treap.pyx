@@ -27,6 +27,9 @@ from herring._core.sequence.cursors cimport cursor_bytes, follow_edit
 from herring._core.sequence.edits cimport (
     Sequence,
     exchange,
+    give_handle,
+    handle_at,
+    index_of_handle,
     insert_stretch,
     item_at,
     set_root,
@@ -34,7 +37,6 @@ from herring._core.sequence.edits cimport (
     swap_ranges,
 )
 from herring._core.sequence.elements cimport item_object, let_go, one_element, retain
-from herring._core.sequence.handles cimport give_handle, handle_at, index_of_handle
 from herring._core.sequence.kind cimport MOST_COLUMNS, Kind
 from herring._core.sequence.node cimport BACKWARD, Node
 from herring._core.sequence.reversal cimport reverse_range

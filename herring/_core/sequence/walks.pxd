@@ -9,8 +9,7 @@ from herring._core.sequence.elements cimport let_go
 from herring._core.sequence.kind cimport Kind, Tag
 from herring._core.sequence.node cimport BACKWARD, BLOCK_STALE, STALE, Node, Stretch, part_of
 from herring._core.sequence.shared cimport kind_of
-from herring._core.sequence.tags cimport stretch_of, tag_block, tag_subtree
-from herring._core.sequence.tree cimport link_trees, push
+from herring._core.sequence.tree cimport link_trees, push, stretch_of, tag_block, tag_subtree
 
 
 cdef inline Node* build(Kind* kind, Stretch elements) noexcept:
