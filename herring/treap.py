@@ -1,6 +1,7 @@
 """Lists with O(log n) edits, reversal and stable handles."""
 
 from _collections_abc import MutableSequence  # collections.abc takes longer to import than herring
+from _thread import get_ident
 
 from herring._core.sequence.cursor import Cursor, place_cursor
 from herring._core.sequence.numbers import FloatTreapCore, IntTreapCore
@@ -17,6 +18,10 @@ if TYPE_CHECKING:
 
 __all__ = ["Cursor", "FloatTreap", "Handle", "ImplicitTreap", "IntTreap", "WeightedTreap"]
 
+_SHOWN = 20
+# Each treap whose repr is under way, with the thread that asked, since a treap may contain itself.
+_being_shown: set[tuple[int, int]] = set()
+
 
 class _Treap(Stored):
     """What every public treap adds to its compiled class."""
@@ -25,6 +30,18 @@ class _Treap(Stored):
 
     def _plain_copy(self: "Any") -> "Any":
         return TreapCore.copy(self)
+
+    def __repr__(self: "Any") -> str:
+        name, size, visit = type(self).__name__, TreapCore.__len__(self), (id(self), get_ident())
+        if visit in _being_shown:
+            return f"{name}([...])"
+        try:
+            _being_shown.add(visit)
+            first = zip(range(min(size, _SHOWN)), TreapCore.__iter__(self), strict=False)
+            shown = ", ".join([repr(element) for _, element in first])
+        finally:
+            _being_shown.discard(visit)
+        return f"<{name} of {size} elements: [{shown}, ...]>" if size > _SHOWN else f"{name}([{shown}])"
 
     def cursor(
         self: "Any", index: "SupportsIndex", *, gravity: "Literal['left', 'right']" = "right"

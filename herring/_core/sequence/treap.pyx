@@ -22,7 +22,7 @@ from herring._core.base.arguments cimport (
 from herring._core.base.arrays cimport Array, Item
 from herring._core.base.memory cimport require
 from herring._core.base.portable cimport allow_try_retain, read_small_int
-from herring._core.sequence.comparisons cimport compare, element_if_any, index_of_equal
+from herring._core.sequence.comparisons cimport compare, index_of_equal
 from herring._core.sequence.cursors cimport cursor_bytes, follow_edit
 from herring._core.sequence.edits cimport (
     Sequence,
@@ -40,7 +40,7 @@ from herring._core.sequence.elements cimport item_object, let_go, one_element, r
 from herring._core.sequence.kind cimport MOST_COLUMNS, Kind
 from herring._core.sequence.node cimport BACKWARD, Node
 from herring._core.sequence.reversal cimport reverse_range
-from herring._core.sequence.shared cimport Handle, no_element, settings, treap_lock
+from herring._core.sequence.shared cimport Handle, settings, treap_lock
 from herring._core.sequence.slices cimport (
     append_copies,
     copy_slice,
@@ -58,14 +58,6 @@ cdef extern from "Python.h":
     ctypedef struct TypeSlots "PyTypeObject":
         void* tp_iter
         void (*tp_finalize)(PyObject* treap) noexcept
-
-    int Py_ReprEnter(object container) except -1
-    void Py_ReprLeave(object container)
-
-
-cdef enum:
-    # The most elements that a repr shows.
-    SHOWN = 20
 
 
 cdef class TreapCore:
@@ -158,14 +150,6 @@ cdef class TreapCore:
     def copy(self):
         """A shallow copy, without handles. O(n)."""
         return sliced(self, slice(None))
-
-    def __repr__(self):
-        if Py_ReprEnter(self):
-            return f"{type(self).__name__}([...])"
-        try:
-            return describe(self)
-        finally:
-            Py_ReprLeave(self)
 
     def __richcmp__(self, other, int operator):
         if isinstance(other, TreapCore):
@@ -464,19 +448,6 @@ cdef int move_in(TreapCore treap, object index, object other) except -1:
         treap.sequence.has_floats |= source.has_floats and source.size > 0
         set_root(source, NULL)
     return 0
-
-
-cdef str describe(TreapCore treap):
-    cdef int64_t index, size = treap.sequence.size
-    cdef list shown = []
-    for index in range(min(size, SHOWN)):
-        element = element_if_any(&treap.sequence, index)
-        if element is not no_element:
-            shown.append(repr(element))
-    listed = ", ".join(shown)
-    if size > SHOWN:
-        return f"<{type(treap).__name__} of {size} elements: [{listed}, ...]>"
-    return f"{type(treap).__name__}([{listed}])"
 
 
 @cython.final
