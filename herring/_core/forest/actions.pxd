@@ -8,17 +8,11 @@ from herring._core.base.arguments cimport element_index
 from herring._core.base.arrays cimport Array, Item, append_integer, new_integers, new_item, new_references
 from herring._core.base.portable cimport LOOKAHEAD
 from herring._core.base.wide cimport Wide, amount_object
+from herring._core.forest cimport stills
 from herring._core.forest.brackets cimport LENGTH, VALUE, Profile
 from herring._core.forest.changes cimport insert_leaf, list_ancestors, set_amount, turn_path, unbracket
 from herring._core.forest.running cimport Running, plus, settled
-from herring._core.forest.stills cimport (
-    Still,
-    count_queries,
-    drop_still,
-    prefetch_still,
-    still_distance,
-    still_lca,
-)
+from herring._core.forest.stills cimport Still, count_queries, drop_still
 from herring._core.forest.tour cimport (
     CLOSING,
     NO_NODE,
@@ -136,14 +130,14 @@ cdef inline object ask_is_ancestor(Woods* woods, KeyTable _table, Call* call):
 cdef inline int64_t common_ancestor(Woods* woods, int64_t u, int64_t v) noexcept:
     cdef Tour* tour = &woods.tour
     if woods.still.spots != NULL:
-        return still_lca(&woods.still, u, v)
+        return stills.still_lca(&woods.still, u, v)
     return node_at_position(tour, lca_at(tour, position_of(tour, u, OPENING), position_of(tour, v, OPENING)))
 
 
 cdef inline bint measure_path(Woods* woods, int64_t u, int64_t v, Running* distance) noexcept:
     cdef Tour* tour = &woods.tour
     if woods.still.spots != NULL:
-        return still_distance(&woods.still, u, v, distance)
+        return stills.still_distance(&woods.still, u, v, distance)
     return measure_between(tour, position_of(tour, u, OPENING), position_of(tour, v, OPENING), distance)
 
 
@@ -307,8 +301,8 @@ cdef inline object ask_rows(Woods* woods, KeyTable table, Call* call):
     count_queries(&woods.still, &woods.tour, table.count, stop - start if start else batch.us.count)
     for row in range(start, stop):
         if woods.still.spots != NULL and row + 2 * LOOKAHEAD < stop:
-            prefetch_still(&woods.still, us[row + 2 * LOOKAHEAD], us[row + LOOKAHEAD], is_measuring)
-            prefetch_still(&woods.still, vs[row + 2 * LOOKAHEAD], vs[row + LOOKAHEAD], is_measuring)
+            stills.prefetch_still(&woods.still, us[row + 2 * LOOKAHEAD], us[row + LOOKAHEAD], is_measuring)
+            stills.prefetch_still(&woods.still, vs[row + 2 * LOOKAHEAD], vs[row + LOOKAHEAD], is_measuring)
         if is_measuring:
             (<double*>answers.items)[row] = distance_in_row(woods, us[row], vs[row], row)
         else:

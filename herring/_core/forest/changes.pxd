@@ -20,26 +20,13 @@ from herring._core.forest.tour cimport (
     token_for,
     write_bracket,
 )
-from herring._core.sequence.tracked cimport (
-    Node,
-    Stretch,
-    block_at,
-    column_of,
-    count_of,
-    elements_of,
-    insert_elements,
-    length_of,
-    note_rewritten,
-    part_of,
-    rearrange,
-    remove_one,
-    stretch_over,
-)
+from herring._core.sequence cimport tracked
+from herring._core.sequence.tracked cimport Node, Stretch, count_of, elements_of, length_of
 
 
 cdef inline void rehome(Node* block, Home* old, Home* homes, const int64_t* numbers) noexcept:
     """Points the tokens into `homes` and fills those in. `numbers` renumbers the nodes, unless it is NULL."""
-    cdef Item* tokens = column_of(elements_of(block), TOKEN)
+    cdef Item* tokens = tracked.column_of(elements_of(block), TOKEN)
     cdef int64_t index, node
     for index in range(count_of(elements_of(block))):
         node = node_in(old, tokens[index].integer)
@@ -54,7 +41,7 @@ cdef inline bint move_homes(Tour* tour, int64_t capacity, const int64_t* numbers
     if homes == NULL:
         return False
     while position < length_of(&tour.brackets):
-        block = block_at(&tour.brackets, position)
+        block = tracked.block_at(&tour.brackets, position)
         rehome(block, tour.homes, homes, numbers)
         position += count_of(elements_of(block))
     free_array(tour.homes)
@@ -67,26 +54,26 @@ cdef inline int insert_leaf(
 ) except -1:
     """`node` is the next number."""
     cdef Item items[2 * COLUMNS]
-    cdef Stretch pair = stretch_over(items, 2)
+    cdef Stretch pair = tracked.stretch_over(items, 2)
     cdef int side
     check_node_count(length_of(&tour.brackets) // 2 + 1)
     if node >= tour.capacity and not move_homes(tour, roomy(node + 8, node), NULL):
         raise MemoryError()
     for side in range(2):
-        write_bracket(part_of(pair, side, 1), token_for(tour.homes, node, side), length, value)
-    return insert_elements(&tour.brackets, position, pair)
+        write_bracket(tracked.part_of(pair, side, 1), token_for(tour.homes, node, side), length, value)
+    return tracked.insert_elements(&tour.brackets, position, pair)
 
 
 cdef inline void set_amount(Tour* tour, int64_t node, int column, double amount) noexcept:
     cdef int side
     for side in range(2):
         write_amount(bracket_of(tour, node, side), column, amount)
-        note_rewritten(tour.homes[node].blocks[side])
+        tracked.note_rewritten(tour.homes[node].blocks[side])
 
 
 cdef inline void unbracket(Tour* tour, int64_t node) noexcept:
-    remove_one(&tour.brackets, position_of(tour, node, OPENING))
-    remove_one(&tour.brackets, position_of(tour, node, CLOSING))
+    tracked.remove_one(&tour.brackets, position_of(tour, node, OPENING))
+    tracked.remove_one(&tour.brackets, position_of(tour, node, CLOSING))
 
 
 cdef inline int list_ancestors(Tour* tour, int32_t position, int32_t top, Array nodes) except -1:
@@ -118,7 +105,7 @@ cdef inline int turn_path(Tour* tour, int64_t node) except -1:
             append_integer(order, count + 2 * step - 1)
     for step in range(count - 1, -1, -1):
         append_integer(order, count + 2 * step)
-    rearrange(&tour.brackets, positions, order)
+    tracked.rearrange(&tour.brackets, positions, order)
     cdef double length = amount_of(tour, path.items[count - 1], LENGTH), held
     for step in range(count):
         held = amount_of(tour, path.items[step], LENGTH)

@@ -6,15 +6,9 @@ from libc.math cimport isnan
 from libc.stdint cimport INT64_MAX, int64_t
 from libc.string cimport memset
 
+from herring._core.base cimport arrays
 from herring._core.base.arguments cimport SIGNAL_INTERVAL, allow_interrupt, as_count, as_index, cold_module
-from herring._core.base.arrays cimport (
-    Array,
-    append_reference,
-    array_list,
-    new_array,
-    new_integers,
-    new_references,
-)
+from herring._core.base.arrays cimport Array, array_list, new_array
 from herring._core.base.memory cimport free_array
 from herring._core.columns.column cimport id_array, numpy_array
 from herring._core.columns.ids cimport no_id
@@ -106,7 +100,7 @@ cdef int give_value(Call* call, object value, str name) except -1:
 cdef Array answer_columns(Keyed forest, object us, object vs, bint is_measuring):
     """A stretch of rows at a time. In between, signal handlers and other threads may edit."""
     batch = find_pairs(forest.current(), us, vs, None, False)
-    cdef Array answers = new_integers(batch.us.count if is_measuring else 0)
+    cdef Array answers = arrays.new_integers(batch.us.count if is_measuring else 0)
     cdef Call call = new_call(actions.ask_rows, is_measuring)
     cdef int64_t start
     answers.reserve(batch.us.count)
@@ -186,12 +180,12 @@ cdef class ForestCore(Keyed):
         """
         if len(more) == 1:
             return between(self, new_call(actions.ask_lca, 0), v, more[0])
-        cdef Array nodes = new_references()
+        cdef Array nodes = arrays.new_references()
         cdef Call call = new_call(actions.ask_lca_of_all, 0)
         table = self.current()
         for node in (v, *more):
             node = as_key(table, node, "a node")
-            append_reference(nodes, <PyObject*>node)
+            arrays.append_reference(nodes, <PyObject*>node)
         return perform_batch(find_keys(table, "nodes", nodes, None, False), act, &call)
 
     def lca_many(self, us, vs):

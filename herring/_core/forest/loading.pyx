@@ -3,16 +3,9 @@
 from libc.math cimport isnan
 from libc.stdint cimport int32_t, int64_t
 
+from herring._core.base cimport arrays
 from herring._core.base.arguments cimport allow_interrupt, check_same_length
-from herring._core.base.arrays cimport (
-    Array,
-    Item,
-    new_array,
-    new_integers,
-    object_at,
-    unpack_integers,
-    unpack_places,
-)
+from herring._core.base.arrays cimport Array, Item, new_array, new_integers, object_at
 from herring._core.base.memory cimport resize
 from herring._core.base.portable cimport EXACT_LIMIT
 from herring._core.columns.column cimport OPTIONAL, PAIRED, UNPAIRED, Column, align_all, open_column
@@ -53,7 +46,7 @@ def load_columns(KeyTable table not None, ids, parents, lengths, values, roots):
 def load_payload(KeyTable table not None, payload):
     ids, packed_parents, packed_lengths, packed_values, has_float_lengths, has_float_values = payload
     cdef Tour* tour = &woods_of(table).tour
-    cdef Array rows = admit_stored(table, ids), parents = unpack_places(packed_parents, rows.count)
+    cdef Array rows = admit_stored(table, ids), parents = arrays.unpack_places(packed_parents, rows.count)
     check_same_length("its ids", rows.count, "its parents", parents.count)
     lengths = unpack_amounts(packed_lengths, rows.count, has_float_lengths)
     values = unpack_amounts(packed_values, rows.count, has_float_values)
@@ -63,7 +56,7 @@ def load_payload(KeyTable table not None, payload):
 
 
 cdef Array unpack_amounts(object packed, int64_t count, object has_floats):
-    cdef Array amounts = unpack_integers(packed, 8)
+    cdef Array amounts = arrays.unpack_integers(packed, 8)
     cdef int64_t row
     check_same_length("its ids", count, "its amounts", amounts.count)
     for row in range(count):

@@ -9,14 +9,8 @@ from herring._core.base.portable cimport prefetch
 from herring._core.forest.brackets cimport LENGTH, closes, token_at
 from herring._core.forest.running cimport Running, minus, no_terms, plus, take_term
 from herring._core.forest.tour cimport NO_NODE, Tour, node_in
-from herring._core.parents.static_index cimport (
-    StaticIndex,
-    build_lca_index,
-    drop_index,
-    indexed_lca,
-    lca_bytes_per_node,
-    prefetch_lca,
-)
+from herring._core.parents cimport static_index
+from herring._core.parents.static_index cimport StaticIndex
 from herring._core.sequence.tracked cimport Stretch, column_of, element_at, length_of
 
 cdef enum:
@@ -39,7 +33,7 @@ cdef struct Still:
 
 
 cdef inline void drop_still(Still* still) noexcept:
-    drop_index(&still.index)
+    static_index.drop_index(&still.index)
     free_array(still.spots)
     free_array(still.nodes)
     free_array(still.root_distances)
@@ -48,7 +42,7 @@ cdef inline void drop_still(Still* still) noexcept:
 
 
 cdef inline int64_t still_bytes(Still* still) noexcept:
-    cdef int64_t spot_bytes = sizeof(int32_t) + sizeof(Running) + lca_bytes_per_node()
+    cdef int64_t spot_bytes = sizeof(int32_t) + sizeof(Running) + static_index.lca_bytes_per_node()
     return still.numbers * sizeof(int32_t) + still.count * spot_bytes
 
 
@@ -83,7 +77,7 @@ cdef inline void build_still(Still* still, Tour* tour, int64_t numbers) noexcept
     still.root_distances = <Running*>try_resize(NULL, count, sizeof(Running))
     if parents != NULL and still.spots != NULL and still.nodes != NULL and still.root_distances != NULL:
         list_spots(still, tour, parents)
-        is_built = build_lca_index(&still.index, parents, count)
+        is_built = static_index.build_lca_index(&still.index, parents, count)
     free_array(parents)
     if not is_built:
         drop_still(still)
@@ -98,13 +92,13 @@ cdef inline void count_queries(Still* still, Tour* tour, int64_t numbers, int64_
 
 
 cdef inline int64_t still_lca(Still* still, int64_t u, int64_t v) noexcept:
-    return still.nodes[indexed_lca(&still.index, still.spots[u], still.spots[v])]
+    return still.nodes[static_index.indexed_lca(&still.index, still.spots[u], still.spots[v])]
 
 
 cdef inline bint still_distance(Still* still, int64_t u, int64_t v, Running* distance) noexcept:
     """False across trees."""
     cdef int32_t first = still.spots[u], second = still.spots[v]
-    cdef int32_t top = indexed_lca(&still.index, first, second)
+    cdef int32_t top = static_index.indexed_lca(&still.index, first, second)
     cdef Running* distances = still.root_distances
     distance[0] = plus(minus(distances[first], distances[top]), minus(distances[second], distances[top]))
     return top != 0
@@ -113,7 +107,7 @@ cdef inline bint still_distance(Still* still, int64_t u, int64_t v, Running* dis
 cdef inline void prefetch_still(Still* still, int64_t later, int64_t sooner, bint is_measuring) noexcept:
     """For two nodes that will be asked about, the second of which has been here as the first."""
     prefetch(&still.spots[later])
-    prefetch_lca(&still.index, still.spots[sooner])
+    static_index.prefetch_lca(&still.index, still.spots[sooner])
     if is_measuring:
         prefetch(&still.root_distances[still.spots[sooner]].total)
         prefetch(&still.root_distances[still.spots[sooner]].signs)

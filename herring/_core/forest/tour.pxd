@@ -4,33 +4,11 @@
 from libc.stdint cimport int32_t, int64_t, uintptr_t
 
 from herring._core.base.arrays cimport Array, new_item
-from herring._core.forest.brackets cimport (
-    LENGTH,
-    TOKEN,
-    VALUE,
-    Profile,
-    amount_in,
-    closes,
-    scan_to_ancestor,
-    scan_to_index,
-    skip_to_ancestor,
-    skip_to_index,
-    token_at,
-    write_amount,
-)
+from herring._core.forest cimport brackets
+from herring._core.forest.brackets cimport LENGTH, TOKEN, VALUE, Profile, amount_in, closes, token_at
 from herring._core.forest.running cimport Running, minus
-from herring._core.sequence.tracked cimport (
-    Node,
-    Sequence,
-    Stretch,
-    column_of,
-    element_at,
-    find_element,
-    index_of_element,
-    length_of,
-    search_before,
-    summarise_range,
-)
+from herring._core.sequence cimport tracked
+from herring._core.sequence.tracked cimport Node, Sequence, Stretch, element_at, length_of, search_before
 
 cdef enum:
     NO_NODE = -1
@@ -78,13 +56,13 @@ cdef inline int64_t node_in(Home* homes, int64_t token) noexcept:
 
 
 cdef inline void write_bracket(Stretch bracket, int64_t token, double length, double value) noexcept:
-    column_of(bracket, TOKEN).integer = token
-    write_amount(bracket, LENGTH, length)
-    write_amount(bracket, VALUE, value)
+    tracked.column_of(bracket, TOKEN).integer = token
+    brackets.write_amount(bracket, LENGTH, length)
+    brackets.write_amount(bracket, VALUE, value)
 
 
 cdef inline Stretch bracket_of(Tour* tour, int64_t node, int side) noexcept:
-    return find_element(tour.homes[node].blocks[side], token_for(tour.homes, node, side))
+    return tracked.find_element(tour.homes[node].blocks[side], token_for(tour.homes, node, side))
 
 
 cdef inline double amount_of(Tour* tour, int64_t node, int column) noexcept:
@@ -92,7 +70,7 @@ cdef inline double amount_of(Tour* tour, int64_t node, int column) noexcept:
 
 
 cdef inline int32_t position_of(Tour* tour, int64_t node, int side) noexcept:
-    return index_of_element(tour.homes[node].blocks[side], bracket_of(tour, node, side))
+    return tracked.index_of_element(tour.homes[node].blocks[side], bracket_of(tour, node, side))
 
 
 cdef inline int64_t node_at_position(Tour* tour, int32_t position) noexcept:
@@ -102,7 +80,7 @@ cdef inline int64_t node_at_position(Tour* tour, int32_t position) noexcept:
 
 cdef inline Profile profile_of(Tour* tour, int32_t start, int32_t stop) noexcept:
     cdef Profile profile
-    summarise_range(&tour.brackets, start, stop, &profile)
+    tracked.summarise_range(&tour.brackets, start, stop, &profile)
     return profile
 
 
@@ -138,11 +116,14 @@ cdef inline int32_t depth_at(Tour* tour, int32_t position) noexcept:
 cdef inline int32_t ancestor_at(Tour* tour, int32_t position, int64_t steps) noexcept:
     if steps == 0:
         return position
-    return search_before(&tour.brackets, position, &steps, skip_to_ancestor, scan_to_ancestor, 1)
+    return search_before(
+        &tour.brackets, position, &steps, brackets.skip_to_ancestor, brackets.scan_to_ancestor, 1
+    )
 
 
 cdef inline int32_t position_of_index(Tour* tour, int64_t index) noexcept:
-    return search_before(&tour.brackets, length_of(&tour.brackets), &index, skip_to_index, scan_to_index, 0)
+    cdef int32_t stop = length_of(&tour.brackets)
+    return search_before(&tour.brackets, stop, &index, brackets.skip_to_index, brackets.scan_to_index, 0)
 
 
 cdef inline Profile way_between(Tour* tour, int32_t u, int32_t v) noexcept:

@@ -7,17 +7,8 @@ from libc.stdint cimport INT32_MAX, int32_t, int64_t
 
 from herring._core.base.memory cimport free_array, try_resize
 from herring._core.base.portable cimport count_ones, highest_bit
-from herring._core.parents.blocks cimport (
-    Block,
-    Tree,
-    block_count,
-    first_of,
-    lift_block,
-    measure,
-    settle,
-    shifted_parent,
-    stop_of,
-)
+from herring._core.parents cimport blocks
+from herring._core.parents.blocks cimport Block, Tree, first_of, shifted_parent, stop_of
 
 cdef enum:
     # Settling a block's shift is about this many times cheaper than reading through shifts for a block.
@@ -67,7 +58,7 @@ cdef inline bint settle_window(Tree* tree, int32_t low, int32_t high, int64_t pa
         return False
     if shifted:
         for number in range(low >> tree.bits, (high >> tree.bits) + 1):
-            settle(tree, number)
+            blocks.settle(tree, number)
     return True
 
 
@@ -81,12 +72,12 @@ cdef inline void take_owed_steps(Tree* tree, int32_t number, bint is_settled) no
     cdef int32_t node, _
     if is_settled:
         for _ in range(tree.blocks[number].owed):
-            lift_block(tree, number)
+            blocks.lift_block(tree, number)
         return
     for _ in range(tree.blocks[number].owed):
         for node in range(first_of(tree, number), stop_of(tree, number)):
             tree.stored[node] = shifted_parent(tree, tree.stored[node])
-    measure(tree, number)
+    blocks.measure(tree, number)
 
 
 cdef inline void pay_by_steps(Tree* tree, Claim claim, bint is_settled) noexcept:
@@ -114,7 +105,7 @@ cdef inline bint pay_by_doubling(Tree* tree, Claim claim, int32_t low, int32_t h
                 first = first_of(tree, number)
                 look_up(tree.stored + first, stop_of(tree, number) - first, table, low)
                 if tree.blocks[number].owed >> level == 1:
-                    measure(tree, number)
+                    blocks.measure(tree, number)
                     close_debt(tree, number)
     free_array(table)
     return True
@@ -149,15 +140,15 @@ cdef inline void pay_within(Tree* tree, int32_t low, int32_t high) noexcept:
 cdef inline void pay_dependants(Tree* tree, int32_t low, int32_t high) noexcept:
     """Clears the debts that count on the nodes low..high standing still."""
     if tree.debtors and low <= tree.debt_high and high >= tree.debt_low:
-        pay(tree, Claim(low >> tree.bits, block_count(tree, tree.size) - 1, low, high))
+        pay(tree, Claim(low >> tree.bits, blocks.block_count(tree, tree.size) - 1, low, high))
 
 
 cdef inline void apply_everything(Tree* tree) noexcept:
     """Afterwards `stored` holds the true parents."""
     cdef int32_t number
     pay_within(tree, 0, tree.size - 1)
-    for number in range(block_count(tree, tree.size)):
-        settle(tree, number)
+    for number in range(blocks.block_count(tree, tree.size)):
+        blocks.settle(tree, number)
 
 
 cdef inline int32_t owed_parent(Tree* tree, int32_t node) noexcept:

@@ -2,27 +2,8 @@
 
 from libc.stdint cimport INT32_MAX, int32_t, int64_t
 
-from herring._core.parents.blocks cimport (
-    Block,
-    Tree,
-    first_of,
-    forget_exits,
-    lift_block,
-    live_block,
-    measure,
-    settle,
-    stop_of,
-    true_stride,
-    widen,
-)
-from herring._core.parents.debts cimport (
-    look_up,
-    look_up_descending,
-    parent_of,
-    pay_dependants,
-    pay_within,
-    settle_window,
-)
+from herring._core.parents cimport blocks, debts
+from herring._core.parents.blocks cimport Block, Tree, first_of, stop_of
 
 
 cdef struct Hoist:
@@ -55,7 +36,7 @@ cdef inline int32_t pace_over(Tree* tree, Window window) noexcept:
     """One step from any node of the window goes back at most this far."""
     cdef int32_t number, pace = 0
     for number in range(window.low >> tree.bits, (window.high >> tree.bits) + 1):
-        pace = max(pace, true_stride(&tree.blocks[number]))
+        pace = max(pace, blocks.true_stride(&tree.blocks[number]))
     return pace
 
 
@@ -65,25 +46,25 @@ cdef inline void hoist_now(Tree* tree, Hoist* hoist, int32_t number, bint is_pla
     cdef int32_t start = max(hoist.start, first_of(tree, number))
     cdef int32_t stop = min(hoist.stop, stop_of(tree, number))
     cdef Block* block = &tree.blocks[number]
-    settle(tree, number)
+    blocks.settle(tree, number)
     if is_plain and block.bounds.high < start:
-        lift_block(tree, number)
+        blocks.lift_block(tree, number)
         return
     if is_plain and hoist.simultaneous:
-        look_up_descending(tree.stored + start, stop - start, tree.stored, 0)
+        debts.look_up_descending(tree.stored + start, stop - start, tree.stored, 0)
     elif is_plain:
-        look_up(tree.stored + start, stop - start, tree.stored, 0)
+        debts.look_up(tree.stored + start, stop - start, tree.stored, 0)
     elif hoist.simultaneous:
         for node in range(stop - 1, start - 1, -1):
-            tree.stored[node] = parent_of(tree, tree.stored[node])
+            tree.stored[node] = debts.parent_of(tree, tree.stored[node])
     else:
         for node in range(start, stop):
-            tree.stored[node] = parent_of(tree, tree.stored[node])
+            tree.stored[node] = debts.parent_of(tree, tree.stored[node])
     if is_whole(hoist, number):
-        measure(tree, number)
+        blocks.measure(tree, number)
     elif not block.owed:
-        widen(&block.bounds, tree.stored, start, stop)
-        forget_exits(block)
+        blocks.widen(&block.bounds, tree.stored, start, stop)
+        blocks.forget_exits(block)
 
 
 cdef inline bint make_plain(Tree* tree, Window window) noexcept:
@@ -98,8 +79,8 @@ cdef inline bint make_plain(Tree* tree, Window window) noexcept:
             most = max(most, tree.blocks[number].owed)
         if debtors > 2 * <int64_t>window.blocks * most:
             return False
-        pay_within(tree, window.low, window.high)
-    return settle_window(tree, window.low, window.high, window.blocks)
+        debts.pay_within(tree, window.low, window.high)
+    return debts.settle_window(tree, window.low, window.high, window.blocks)
 
 
 cdef inline void hoist_eagerly(Tree* tree, Hoist* hoist, Window window, int32_t count) noexcept:
@@ -117,7 +98,7 @@ cdef inline void defer(Tree* tree, Hoist* hoist, Window window, const int32_t* n
     cdef Block* block
     if window.blocks == 0:
         return
-    pay_within(tree, window.low, window.high)
+    debts.pay_within(tree, window.low, window.high)
     cdef int32_t pace = pace_over(tree, window)
     if not tree.debtors:
         tree.debt_low, tree.debt_high = INT32_MAX, 0
@@ -129,14 +110,14 @@ cdef inline void defer(Tree* tree, Hoist* hoist, Window window, const int32_t* n
             hoist_now(tree, hoist, numbers[index], False)
         else:
             if not block.owed:
-                settle(tree, numbers[index])
-                forget_exits(block)
+                blocks.settle(tree, numbers[index])
+                blocks.forget_exits(block)
                 tree.debtors += 1
             block.owed += 1
             most = max(most, block.owed)
         block.bounds.low = max(0, block.bounds.low - pace)
     if most >> tree.bits:  # this cap keeps the climb for one read within O(sqrt n)
-        pay_within(tree, hoist.start, hoist.stop - 1)
+        debts.pay_within(tree, hoist.start, hoist.stop - 1)
 
 
 cdef inline void hoist_blocks(Tree* tree, int32_t start, int32_t stop, bint simultaneous) noexcept:
@@ -144,11 +125,11 @@ cdef inline void hoist_blocks(Tree* tree, int32_t start, int32_t stop, bint simu
     cdef int32_t first = start >> tree.bits, last = (stop - 1) >> tree.bits
     cdef bint cuts_first = start > first_of(tree, first), cuts_last = stop < stop_of(tree, last)
     cdef Hoist hoist = Hoist(start, stop, simultaneous, first + cuts_first, last - cuts_last)
-    pay_dependants(tree, start, stop - 1)
+    debts.pay_dependants(tree, start, stop - 1)
 
     # Eager blocks fill the agenda from its front, and waiting ones from its back.
     cdef Window waiting = Window(INT32_MAX, 0, 0), eager = Window(INT32_MAX, 0, 0)
-    cdef int32_t count = 0, number = live_block(tree, first)
+    cdef int32_t count = 0, number = blocks.live_block(tree, first)
     cdef Block* block
     while number <= last:
         block = &tree.blocks[number]
@@ -160,7 +141,7 @@ cdef inline void hoist_blocks(Tree* tree, int32_t start, int32_t stop, bint simu
             count += 1
             if is_whole(&hoist, number):
                 stretch(&eager, block)
-        number = live_block(tree, number + 1)
+        number = blocks.live_block(tree, number + 1)
 
     # Waiting blocks depend on no node of the range. The others must see them before or after.
     if simultaneous:

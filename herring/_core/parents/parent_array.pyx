@@ -4,47 +4,16 @@ cimport cython
 from libc.stdint cimport INT32_MAX, int32_t, int64_t
 from libc.string cimport memcpy
 
-from herring._core.base.arguments cimport (
-    Range,
-    allow_interrupt,
-    as_count,
-    as_index,
-    as_node,
-    check_id,
-    check_range,
-    check_size,
-    cold_module,
-)
-from herring._core.base.arrays cimport (
-    Array,
-    array_list,
-    check_batch_id,
-    new_integers,
-    pack_integers,
-    unpack_integers,
-)
+from herring._core.base cimport arguments, arrays
+from herring._core.base.arguments cimport Range, as_count, as_index, as_node, check_id, check_range
+from herring._core.base.arrays cimport Array, check_batch_id
 from herring._core.columns.column cimport PAIRED, Column, align, numpy_array, open_column
 from herring._core.columns.numbers cimport read_nodes
-from herring._core.parents.blocks cimport (
-    Tree,
-    allocate_tree,
-    release_tree,
-    shift_blocks,
-    start_using,
-    store_parent,
-    suitable_bits,
-    tree_bytes,
-)
+from herring._core.parents cimport blocks, static_index
+from herring._core.parents.blocks cimport Tree
 from herring._core.parents.climbs cimport climb, climb_to_lca, climb_to_root
 from herring._core.parents.debts cimport apply_everything, parent_of, pay_dependants, pay_within
 from herring._core.parents.hoists cimport hoist_blocks
-from herring._core.parents.static_index cimport (
-    build_index,
-    drop_index,
-    index_bytes_per_node,
-    indexed_ancestor,
-    indexed_lca,
-)
 
 cdef enum:
     # The static index costs about this many hops a node to build.
@@ -53,7 +22,7 @@ cdef enum:
 
 cdef Array checked(Array parents):
     cdef int64_t node
-    check_size(parents.count)
+    arguments.check_size(parents.count)
     if parents.count == 0:
         raise ValueError("a tree needs a root: parents is empty, but must start with -1")
     if parents.items[0] != -1:
@@ -72,8 +41,8 @@ cdef class ParentArrayCore:
         self.load(checked(read_nodes(open_column(parents, "parents", PAIRED), ValueError)))
 
     def __dealloc__(self):
-        release_tree(&self.tree)
-        drop_index(&self.index)
+        blocks.release_tree(&self.tree)
+        static_index.drop_index(&self.index)
 
     def __len__(self):
         return self.tree.size
@@ -108,9 +77,9 @@ cdef class ParentArrayCore:
 
     def __sizeof__(self):
         with cython.critical_section(self):
-            used = tree_bytes(&self.tree)
+            used = blocks.tree_bytes(&self.tree)
             if self.index.ancestries != NULL:
-                used += self.tree.size * <int64_t>index_bytes_per_node()
+                used += self.tree.size * <int64_t>static_index.index_bytes_per_node()
         return type(self).__basicsize__ + used
 
     def append(self, p):
@@ -123,11 +92,11 @@ cdef class ParentArrayCore:
         with cython.critical_section(self):
             node = self.tree.size
             check_id("parent", parent, p, node)
-            check_size(<int64_t>node + 1)
+            arguments.check_size(<int64_t>node + 1)
             number = <object>node
             if node == self.tree.capacity:
                 capacity = min(<int64_t>INT32_MAX, <int64_t>node + node // 4 + 8)
-                self.move_to(<int32_t>capacity, suitable_bits(capacity))
+                self.move_to(<int32_t>capacity, blocks.suitable_bits(capacity))
             pay_within(&self.tree, node - 1, node - 1)
             self.tree.stored[node] = 0
             self.tree.size += 1
@@ -205,7 +174,7 @@ cdef class ParentArrayCore:
         cdef int64_t index
         with cython.critical_section(self):
             for index in range(firsts.count):
-                allow_interrupt(index)
+                arguments.allow_interrupt(index)
                 check_batch_id("us", firsts, index, self.tree.size)
                 check_batch_id("vs", seconds, index, self.tree.size)
                 firsts.items[index] = self.lca_of(<int32_t>firsts.items[index], <int32_t>seconds.items[index])
@@ -281,14 +250,14 @@ cdef class ParentArrayCore:
         cdef Array nodes
         with cython.critical_section(self):
             route = plan_route(self, first, u, second, v)
-            nodes = new_integers(route.up + route.down + 1)
+            nodes = arrays.new_integers(route.up + route.down + 1)
             for index in range(route.up + 1):
                 nodes.items[index] = first
                 first = parent_of(&self.tree, <int32_t>first)
             for index in range(route.up + route.down, route.up, -1):
                 nodes.items[index] = second
                 second = parent_of(&self.tree, <int32_t>second)
-        return array_list(nodes)
+        return arrays.array_list(nodes)
 
     def copy(self):
         """An independent tree with the same parents. O(n), after any hoists that were put off."""
@@ -297,10 +266,10 @@ cdef class ParentArrayCore:
         return twin
 
     def _payload(self):
-        return pack_integers(self.all_parents(), 4)
+        return arrays.pack_integers(self.all_parents(), 4)
 
     def _restore(self, payload, /):
-        self.load(checked(unpack_integers(payload, 4)))
+        self.load(checked(arrays.unpack_integers(payload, 4)))
 
     def _use_blocks_of(self, int bits):
         """For tests: blocks of 2^bits nodes, until the tree outgrows its arrays."""
@@ -311,47 +280,47 @@ cdef class ParentArrayCore:
 
     def _check(self):
         """For tests: checks the invariants, and returns the parents without paying any debt."""
-        return cold_module("parents.checks").check_parent_array(self)
+        return arguments.cold_module("parents.checks").check_parent_array(self)
 
     cdef int load(self, Array parents) except -1:
         cdef Tree loaded
         cdef int32_t node
-        allocate_tree(&loaded, <int32_t>parents.count, suitable_bits(parents.count))
+        blocks.allocate_tree(&loaded, <int32_t>parents.count, blocks.suitable_bits(parents.count))
         for node in range(parents.count):
             loaded.stored[node] = <int32_t>max(<int64_t>0, parents.items[node])
-        start_using(&loaded, <int32_t>parents.count)
+        blocks.start_using(&loaded, <int32_t>parents.count)
         with cython.critical_section(self):
             self.begin_edit()
-            release_tree(&self.tree)
+            blocks.release_tree(&self.tree)
             self.tree = loaded
         return 0
 
     cdef int move_to(self, int32_t capacity, int bits) except -1:
         cdef Tree moved
-        allocate_tree(&moved, capacity, bits)
+        blocks.allocate_tree(&moved, capacity, bits)
         if self.tree.size:
             apply_everything(&self.tree)
             memcpy(moved.stored, self.tree.stored, self.tree.size * sizeof(int32_t))
-        start_using(&moved, self.tree.size)
-        release_tree(&self.tree)
+        blocks.start_using(&moved, self.tree.size)
+        blocks.release_tree(&self.tree)
         self.tree = moved
         return 0
 
     cdef void begin_edit(self) noexcept:
         self.tree.work = 0
-        drop_index(&self.index)
+        static_index.drop_index(&self.index)
 
     cdef void set_parent(self, int32_t node, int32_t parent) noexcept:
         self.begin_edit()
         pay_dependants(&self.tree, node, node)
         pay_within(&self.tree, node, node)
-        store_parent(&self.tree, node, parent)
+        blocks.store_parent(&self.tree, node, parent)
 
     cdef void shift_range(self, int32_t start, int32_t stop, int64_t amount) noexcept:
         self.begin_edit()
         pay_dependants(&self.tree, start, stop - 1)
         pay_within(&self.tree, start, stop - 1)
-        shift_blocks(&self.tree, start, stop, <int32_t>min(amount, <int64_t>INT32_MAX))
+        blocks.shift_blocks(&self.tree, start, stop, <int32_t>min(amount, <int64_t>INT32_MAX))
 
     cdef void hoist_range(self, int32_t start, int32_t stop, bint simultaneous) noexcept:
         self.begin_edit()
@@ -362,24 +331,26 @@ cdef class ParentArrayCore:
         if self.index.ancestries == NULL and self.tree.work > INDEX_PRICE * <int64_t>self.tree.size:
             self.tree.work = 0
             apply_everything(&self.tree)
-            build_index(&self.index, self.tree.stored, self.tree.size)
+            static_index.build_index(&self.index, self.tree.stored, self.tree.size)
         return self.index.ancestries != NULL
 
     cdef int32_t lca_of(self, int32_t u, int32_t v) noexcept:
-        return indexed_lca(&self.index, u, v) if self.is_indexed() else climb_to_lca(&self.tree, u, v)
+        if self.is_indexed():
+            return static_index.indexed_lca(&self.index, u, v)
+        return climb_to_lca(&self.tree, u, v)
 
     cdef int32_t depth_of(self, int32_t node) noexcept:
         return self.index.depths[node] if self.is_indexed() else climb_to_root(&self.tree, node)
 
     cdef int32_t ancestor_of(self, int32_t node, int64_t distance) noexcept:
         if self.is_indexed():
-            return indexed_ancestor(&self.index, node, distance)
+            return static_index.indexed_ancestor(&self.index, node, distance)
         return climb(&self.tree, node, distance)
 
     cdef Array all_parents(self):
         cdef int32_t node
         with cython.critical_section(self):
-            parents = new_integers(self.tree.size)
+            parents = arrays.new_integers(self.tree.size)
             if self.tree.size:
                 apply_everything(&self.tree)
             for node in range(self.tree.size):

@@ -5,16 +5,8 @@ from cpython.object cimport PyObject
 from libc.stdint cimport INT32_MAX, INT64_MAX, int32_t, int64_t
 
 from herring._core.base.arrays cimport Item
-from herring._core.sequence.edits cimport (
-    Sequence,
-    apply_tag,
-    give_handle,
-    index_of_handle,
-    insert_stretch,
-    item_at,
-    open_sequence,
-    replace_in_block,
-)
+from herring._core.sequence cimport edits
+from herring._core.sequence.edits cimport Sequence, item_at
 from herring._core.sequence.elements cimport no_elements, one_element
 from herring._core.sequence.kind cimport Kind, Tag, plain_kind
 from herring._core.sequence.kinds.integers cimport ADD, FILL, compose_tags, tag_integers
@@ -52,7 +44,7 @@ cdef inline Places* places_of(Sequence* sequence, int gravity) noexcept:
 cdef inline Sequence* settled(Places* places) noexcept:
     """The indices, with nothing owed to them."""
     if places.owed:
-        apply_tag(&places.indices, places.rank, places.indices.size, Tag(places.owed, ADD))
+        edits.apply_tag(&places.indices, places.rank, places.indices.size, Tag(places.owed, ADD))
     places.owed, places.below = 0, INT32_MAX
     return &places.indices
 
@@ -67,7 +59,7 @@ cdef inline void move_cursors(
         indices = settled(places)
         places.rank = count_up_to(indices, last_unshifted)
         if stop - start > 1:
-            apply_tag(indices, count_up_to(indices, start), places.rank, inside)
+            edits.apply_tag(indices, count_up_to(indices, start), places.rank, inside)
         places.below = item_at(indices, places.rank - 1).integer if places.rank else -1
         places.above = item_at(indices, places.rank).integer if places.rank < indices.size else INT64_MAX // 2
     places.owed += added - (stop - start)
@@ -89,7 +81,7 @@ cdef inline bint open_places(Sequence* sequence, Kind* kind) noexcept:
         if sequence.cursors == NULL:
             return False
         for gravity in range(2):
-            open_sequence(settled(places_of(sequence, gravity)), kind)
+            edits.open_sequence(settled(places_of(sequence, gravity)), kind)
     return True
 
 
@@ -109,10 +101,10 @@ cdef inline bint add_cursor(
     cdef Sequence* indices = settled(places_of(sequence, gravity))
     cdef int32_t rank = count_up_to(indices, index)
     item.integer = index
-    if indices.size < INT32_MAX and insert_stretch(indices, rank, one_element(&item)):
-        if give_handle(indices, rank, handle):
+    if indices.size < INT32_MAX and edits.insert_stretch(indices, rank, one_element(&item)):
+        if edits.give_handle(indices, rank, handle):
             return True
-        replace_in_block(indices, rank, 1, no_elements(), &item, NULL)
+        edits.replace_in_block(indices, rank, 1, no_elements(), &item, NULL)
     close_if_unused(sequence)
     return False
 
@@ -120,7 +112,8 @@ cdef inline bint add_cursor(
 cdef inline void drop_cursor(Sequence* sequence, int gravity, PyObject* handle, PyObject** dead) noexcept:
     cdef Sequence* indices = settled(places_of(sequence, gravity))
     cdef Item item
-    replace_in_block(indices, index_of_handle(indices, <Handle>handle), 1, no_elements(), &item, dead)
+    cdef int32_t rank = edits.index_of_handle(indices, <Handle>handle)
+    edits.replace_in_block(indices, rank, 1, no_elements(), &item, dead)
     close_if_unused(sequence)
 
 
@@ -130,7 +123,7 @@ cdef inline int64_t index_by_rank(Places* places, int32_t rank) noexcept:
 
 cdef inline int64_t cursor_index(Sequence* sequence, int gravity, PyObject* handle) noexcept:
     cdef Places* places = places_of(sequence, gravity)
-    return index_by_rank(places, index_of_handle(&places.indices, <Handle>handle))
+    return index_by_rank(places, edits.index_of_handle(&places.indices, <Handle>handle))
 
 
 cdef inline int64_t cursor_bytes(Sequence* sequence) noexcept:

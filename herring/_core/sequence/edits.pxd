@@ -6,19 +6,8 @@ from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 from libc.string cimport memset
 
 from herring._core.base.arrays cimport Item
-from herring._core.sequence.blocks cimport (
-    announce,
-    copy_items,
-    fill_slots,
-    hold_handle,
-    kill_handles,
-    make_room_for_handles,
-    make_room_for_items,
-    offset_of_handle,
-    prefetch_slide,
-    reshape,
-    shrink,
-)
+from herring._core.sequence cimport blocks, tree
+from herring._core.sequence.blocks cimport make_room_for_handles, make_room_for_items
 from herring._core.sequence.kind cimport Kind, Tag
 from herring._core.sequence.node cimport (
     BACKWARD,
@@ -32,15 +21,6 @@ from herring._core.sequence.node cimport (
     slot_of,
 )
 from herring._core.sequence.shared cimport Handle
-from herring._core.sequence.tree cimport (
-    climb_from,
-    concatenate,
-    is_small,
-    locate,
-    separate,
-    spread_growth,
-    without_empty,
-)
 from herring._core.sequence.walks cimport build, free_tree, kill_all_handles, tag_range
 
 
@@ -78,7 +58,7 @@ cdef inline int32_t point_at(Sequence* sequence, int32_t index) noexcept:
     """Puts the finger on an element's node, and returns the element's offset in it."""
     cdef int32_t offset = index - sequence.finger_start
     if sequence.finger == NULL or <uint32_t>offset >= sequence.finger.count:
-        sequence.finger = locate(sequence.root, index, &offset)
+        sequence.finger = tree.locate(sequence.root, index, &offset)
         sequence.finger_start = index - offset
     return offset
 
@@ -101,11 +81,11 @@ cdef inline void swap_element(Sequence* sequence, int32_t index, Stretch other) 
     for column in range(sequence.kind.columns):
         ours, theirs = column_of(held, column), column_of(other, column)
         ours[0], theirs[0] = theirs[0], ours[0]
-    announce(sequence.finger, <int32_t>(held.items - sequence.finger.items), 1)
+    blocks.announce(sequence.finger, <int32_t>(held.items - sequence.finger.items), 1)
     sequence.version += 1
     if sequence.kind.summary_bytes:
         sequence.finger.flags |= BLOCK_STALE
-        spread_growth(sequence.finger, 0)
+        tree.spread_growth(sequence.finger, 0)
 
 
 cdef inline void mend_finger(Sequence* sequence) noexcept:
@@ -113,12 +93,12 @@ cdef inline void mend_finger(Sequence* sequence) noexcept:
     cdef Node* node = sequence.finger
     cdef Node* parts[2]
     if node.count == 0:
-        set_root(sequence, without_empty(sequence.root, node))
+        set_root(sequence, tree.without_empty(sequence.root, node))
         return
-    shrink(node, 2)
-    if is_small(node, node.count) and 0 < sequence.finger_start < sequence.size - node.count:
-        separate(sequence.root, sequence.finger_start, parts)
-        set_root(sequence, concatenate(parts[0], parts[1]))
+    blocks.shrink(node, 2)
+    if tree.is_small(node, node.count) and 0 < sequence.finger_start < sequence.size - node.count:
+        tree.separate(sequence.root, sequence.finger_start, parts)
+        set_root(sequence, tree.concatenate(parts[0], parts[1]))
 
 
 cdef inline bint replace_in_block(
@@ -139,13 +119,13 @@ cdef inline bint replace_in_block(
     if growth > 0 and (grown > sequence.kind.block_limit or not make_room_for_items(node, <int32_t>grown)):
         return False
     cdef int32_t slot = slot_of(node, offset, length)
-    prefetch_slide(node, slot)
-    spread_growth(node, <int32_t>growth)
-    copy_items(removed, node.items + slot, length, False)
-    kill_handles(node, slot, length, dead)
-    slot = reshape(node, slot, length, added.count)
+    blocks.prefetch_slide(node, slot)
+    tree.spread_growth(node, <int32_t>growth)
+    blocks.copy_items(removed, node.items + slot, length, False)
+    blocks.kill_handles(node, slot, length, dead)
+    slot = blocks.reshape(node, slot, length, added.count)
     if added.count:
-        fill_slots(node, slot, added, node.flags & BACKWARD)
+        blocks.fill_slots(node, slot, added, node.flags & BACKWARD)
     sequence.size += growth
     sequence.version += 1
     if length:
@@ -157,7 +137,7 @@ cdef inline void assemble(Sequence* sequence, Node** parts, int count) noexcept:
     cdef Node* root = NULL
     cdef int index
     for index in range(count):
-        root = concatenate(root, parts[index])
+        root = tree.concatenate(root, parts[index])
     set_root(sequence, root)
 
 
@@ -166,7 +146,7 @@ cdef inline bint take_apart(Sequence* sequence, const int32_t* cuts, int count, 
     cdef int index
     parts[0] = sequence.root
     for index in range(count):
-        if not separate(parts[index], cuts[index] - (cuts[index - 1] if index else 0), parts + index):
+        if not tree.separate(parts[index], cuts[index] - (cuts[index - 1] if index else 0), parts + index):
             assemble(sequence, parts, index + 1)
             return False
     return True
@@ -233,7 +213,7 @@ cdef inline bint give_handle(Sequence* sequence, int32_t index, PyObject* handle
         return False
     Py_XINCREF(handle)
     (<Handle>handle).is_alive = True
-    hold_handle(sequence.finger, slot_of(sequence.finger, offset, 1), handle)
+    blocks.hold_handle(sequence.finger, slot_of(sequence.finger, offset, 1), handle)
     return True
 
 
@@ -246,4 +226,4 @@ cdef inline int32_t index_of_handle(Sequence* sequence, Handle handle) noexcept:
 cdef inline Sequence* sequence_of_handle(Handle handle, int32_t* index) noexcept:
     """For a live handle. Also gives its element's index there."""
     cdef Node* node = <Node*>handle.node
-    return <Sequence*>sequence_of(climb_from(node, offset_of_handle(node, handle), index))
+    return <Sequence*>sequence_of(tree.climb_from(node, blocks.offset_of_handle(node, handle), index))

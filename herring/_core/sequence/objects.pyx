@@ -7,24 +7,9 @@ from cpython.number cimport PyIndex_Check, PyNumber_Index
 from cpython.object cimport PyObject, PyTypeObject, inquiry, traverseproc, visitproc
 from libc.stdint cimport INT32_MAX, int64_t
 
-from herring._core.base.arguments cimport (
-    allow_interrupt,
-    as_index,
-    check_same_length,
-    check_source_size,
-    element_index,
-    spelled,
-)
-from herring._core.base.arrays cimport (
-    Array,
-    Item,
-    array_list,
-    new_integers,
-    object_at,
-    pack_integers,
-    references_to,
-    unpack_integers,
-)
+from herring._core.base cimport arguments, arrays
+from herring._core.base.arguments cimport as_index, element_index
+from herring._core.base.arrays cimport Array, Item, references_to
 from herring._core.base.wide cimport Wide, amount_object
 from herring._core.columns.numbers cimport as_amount
 from herring._core.sequence.arithmetic cimport Arithmetic
@@ -69,7 +54,7 @@ cdef class ObjectTreapCore(TreapCore):
         return references_to(source)
 
     def _payload(self):
-        return array_list(self.copy_elements())
+        return arrays.array_list(self.copy_elements())
 
     def _restore(self, payload, /):
         if type(payload) is not list:
@@ -90,7 +75,7 @@ cdef class WeightedTreapCore(ObjectTreapCore):
         cdef bint has_floats = False
         if not callable(weight):
             raise TypeError(f"weight must be a function of an item, not {type(weight).__name__}")
-        check_source_size(items)
+        arguments.check_source_size(items)
         cdef Array elements = weighed(weight, references_to(items), &has_floats)
         self.start_again(elements, has_floats, weight)
 
@@ -135,16 +120,16 @@ cdef class WeightedTreapCore(ObjectTreapCore):
         cdef bint has_floats
         with cython.critical_section(treap_lock):
             elements, has_floats, weigh = self.copy_elements(), self.sequence.has_floats, self.weigh
-        cdef Array weights = new_integers(elements.count)
+        cdef Array weights = arrays.new_integers(elements.count)
         copy_items(<Item*>weights.items, column_of(elements_in(elements), WEIGHT), elements.count, False)
-        return array_list(elements), pack_integers(weights, 8), has_floats, weigh
+        return arrays.array_list(elements), arrays.pack_integers(weights, 8), has_floats, weigh
 
     def _restore(self, payload, /):
         items, packed, has_floats, weigh = payload
         if type(items) is not list or type(has_floats) is not bool or not callable(weigh):
             raise ValueError("it needs a list of elements, the type of their weights, and a function")
-        cdef Array weights = unpack_integers(packed, 8), elements = references_to(items)
-        check_same_length("its elements", elements.count, "their weights", weights.count)
+        cdef Array weights = arrays.unpack_integers(packed, 8), elements = references_to(items)
+        arguments.check_same_length("its elements", elements.count, "their weights", weights.count)
         cdef Item* column = column_of(room_for(WEIGHTED, elements, elements.count), WEIGHT)
         cdef bint met_floats = False
         cdef int64_t index
@@ -200,7 +185,7 @@ cdef inline int64_t stored_weight(object given, bint* has_floats) except -1:
         weight = as_amount(given, "a weight", -1, has_floats)
     except OverflowError:
         if PyIndex_Check(given) and PyNumber_Index(given) < 0:
-            given, weight = spelled(PyNumber_Index(given)), -1
+            given, weight = arguments.spelled(PyNumber_Index(given)), -1
         else:
             raise
     if weight < 0:
@@ -212,8 +197,8 @@ cdef Array weighed(object weigh, Array references, bint* has_floats):
     cdef Item* weights = column_of(room_for(WEIGHTED, references, references.count), WEIGHT)
     cdef int64_t index
     for index in range(references.count):
-        weights[index].integer = stored_weight(weigh(object_at(references, index)), has_floats)
-        allow_interrupt(index)
+        weights[index].integer = stored_weight(weigh(arrays.object_at(references, index)), has_floats)
+        arguments.allow_interrupt(index)
     return references
 
 

@@ -3,14 +3,8 @@
 from cpython.object cimport PyObject
 from libc.stdint cimport int32_t, int64_t
 
-from herring._core.sequence.blocks cimport (
-    announce,
-    hold_handle,
-    make_room_for_handles,
-    make_room_for_items,
-    pass_over,
-    shrink,
-)
+from herring._core.sequence cimport blocks, tree
+from herring._core.sequence.blocks cimport make_room_for_handles, make_room_for_items
 from herring._core.sequence.edits cimport Sequence, assemble, set_root, take_apart
 from herring._core.sequence.node cimport (
     BACKWARD,
@@ -24,15 +18,6 @@ from herring._core.sequence.node cimport (
     slots,
 )
 from herring._core.sequence.shared cimport kind_of
-from herring._core.sequence.tree cimport (
-    as_root,
-    common_node,
-    is_small,
-    link_trees,
-    locate,
-    split_beside,
-    spread_growth,
-)
 
 
 cdef extern from "kernels.h":
@@ -50,20 +35,20 @@ cdef inline void swap_ends(Node* first, int32_t start, Node* last, int32_t stop,
     for column in range(first.columns):
         swap_items(&column_of(ours, column).integer, &column_of(theirs, column).integer, count, is_reversed)
     if first != last:
-        announce(first, slot, count)
-        announce(last, last_slot, count)
+        blocks.announce(first, slot, count)
+        blocks.announce(last, last_slot, count)
     first.flags |= BLOCK_STALE
     last.flags |= BLOCK_STALE
     if first.held or last.held:
         for index in range(count):
             other = last_slot + (count - 1 - index if is_reversed else index)
             handle = first.handles[slot + index]
-            hold_handle(first, slot + index, last.handles[other])
-            hold_handle(last, other, handle)
+            blocks.hold_handle(first, slot + index, last.handles[other])
+            blocks.hold_handle(last, other, handle)
 
 
 cdef inline bint prepare_trade(Node* giver, Node* taker, int32_t count) noexcept:
-    if is_small(giver, giver.count - count) or taker.count + count > kind_of(taker).block_limit:
+    if tree.is_small(giver, giver.count - count) or taker.count + count > kind_of(taker).block_limit:
         return False
     if not make_room_for_items(taker, taker.count + count):
         return False
@@ -80,14 +65,14 @@ cdef inline void flip_between(Node* top, Node** ends, int32_t growth) noexcept:
     parts[:] = [top.children[0], NULL, NULL, top.children[1]]
     for side in range(2):
         if ends[side] != top:
-            as_root(top.children[side])
-            split_beside(ends[side], 1 - side, -growth if side else growth, parts + 2 * side)
+            tree.as_root(top.children[side])
+            tree.split_beside(ends[side], 1 - side, -growth if side else growth, parts + 2 * side)
             flip(parts[1 + side])
     if ends[0] != top and ends[1] != top:
         parts[1], parts[2] = parts[2], parts[1]
         top.flags ^= BACKWARD
     for side in range(2):
-        top.children[side] = link_trees(parts[2 * side], parts[2 * side + 1])
+        top.children[side] = tree.link_trees(parts[2 * side], parts[2 * side + 1])
         if top.children[side] != NULL:
             top.children[side].parent = top
     top.before = size_of(top.children[0])
@@ -95,9 +80,9 @@ cdef inline void flip_between(Node* top, Node** ends, int32_t growth) noexcept:
 
 cdef inline bint reverse_by_trading(Sequence* sequence, int32_t start, int32_t stop) noexcept:
     """False, with nothing changed, if a block would get too full or too small."""
-    cdef Node* top = common_node(sequence.root, &start, &stop)
+    cdef Node* top = tree.common_node(sequence.root, &start, &stop)
     cdef Node* ends[2]
-    ends[0], ends[1] = locate(top, start, &start), locate(top, stop - 1, &stop)
+    ends[0], ends[1] = tree.locate(top, start, &start), tree.locate(top, stop - 1, &stop)
     stop += 1
     cdef int32_t inside = ends[0].count - start, surplus = abs(inside - stop)
     cdef int giver = stop > inside
@@ -105,12 +90,12 @@ cdef inline bint reverse_by_trading(Sequence* sequence, int32_t start, int32_t s
         swap_ends(top, start, top, stop, (stop - start) // 2)
     elif prepare_trade(ends[giver], ends[1 - giver], surplus):
         swap_ends(ends[0], start, ends[1], stop, min(inside, stop))
-        pass_over(ends[giver], ends[1 - giver], 1 - giver, surplus, True)
-        shrink(ends[1 - giver], 5)
+        blocks.pass_over(ends[giver], ends[1 - giver], 1 - giver, surplus, True)
+        blocks.shrink(ends[1 - giver], 5)
         flip_between(top, ends, stop - inside)
     else:
         return False
-    spread_growth(top, 0)
+    tree.spread_growth(top, 0)
     set_root(sequence, sequence.root)
     return True
 

@@ -11,26 +11,11 @@ from libc.stdint cimport INT32_MAX, int32_t, int64_t
 from herring._core.base.arguments cimport allow_interrupt, as_index, check_size, element_index, refuse_size
 from herring._core.base.arrays cimport NEARBY, Array, Item, set_count
 from herring._core.base.memory cimport require
+from herring._core.sequence cimport edits, elements
 from herring._core.sequence.blocks cimport copy_stretch, release_handles
 from herring._core.sequence.cursors cimport follow_edit
-from herring._core.sequence.edits cimport (
-    Sequence,
-    element_at,
-    item_at,
-    replace_in_block,
-    replace_range,
-    set_root,
-    swap_element,
-)
-from herring._core.sequence.elements cimport (
-    elements_in,
-    item_object,
-    let_go,
-    new_elements,
-    no_elements,
-    retain,
-    room_for,
-)
+from herring._core.sequence.edits cimport Sequence, element_at, item_at, replace_in_block, replace_range
+from herring._core.sequence.elements cimport elements_in, new_elements, no_elements, retain, room_for
 from herring._core.sequence.node cimport Node, Stretch, part_of
 from herring._core.sequence.shared cimport treap_lock
 from herring._core.sequence.walks cimport copy_range, free_tree, kill_all_handles
@@ -43,11 +28,11 @@ cdef inline object remove_element(Sequence* sequence, int64_t position, object g
     cdef int32_t index
     with cython.critical_section(treap_lock):
         index = element_index(position, given, sequence.size)
-        element = item_object(sequence.kind, item_at(sequence, index)[0]) if is_wanted else None
+        element = elements.item_object(sequence.kind, item_at(sequence, index)[0]) if is_wanted else None
         replace_in_block(sequence, index, 1, no_elements(), &item, &dead)
         follow_edit(sequence, index, index + 1, 0)
     release_handles(dead)
-    let_go(sequence.kind, &item, 1)
+    elements.let_go(sequence.kind, &item, 1)
     return element
 
 
@@ -88,7 +73,7 @@ cdef inline int replace_stretch(
         sequence.has_floats |= has_floats
     release_handles(dead)
     if many == NULL:
-        let_go(sequence.kind, few, length)
+        elements.let_go(sequence.kind, few, length)
     else:
         free_tree(many, True)
     return 0
@@ -117,7 +102,8 @@ cdef inline int swap_each(
                 f"attempt to assign sequence of size {added.count} to extended slice of size {count}"
             )
         for index in range(count):
-            swap_element(sequence, <int32_t>(start + index * step), part_of(elements_in(added), index, 1))
+            element = part_of(elements_in(added), index, 1)
+            edits.swap_element(sequence, <int32_t>(start + index * step), element)
         sequence.has_floats |= has_floats
     return 0
 
@@ -144,7 +130,7 @@ cdef inline void remove_all(Sequence* sequence) noexcept:
     with cython.critical_section(treap_lock):
         root = sequence.root
         follow_edit(sequence, 0, sequence.size, 0)
-        set_root(sequence, NULL)
+        edits.set_root(sequence, NULL)
         kill_all_handles(root, &dead)
     release_handles(dead)
     free_tree(root, True)

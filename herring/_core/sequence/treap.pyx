@@ -7,50 +7,20 @@ from cpython.pyport cimport PY_SSIZE_T_MAX
 from cpython.slice cimport PySlice_Unpack
 from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint64_t
 
-from herring._core.base.arguments cimport (
-    Range,
-    as_index,
-    as_range,
-    boundary,
-    check_range,
-    check_size,
-    check_source_size,
-    cold_module,
-    element_index,
-    refuse_bound,
-)
+from herring._core.base cimport arguments
+from herring._core.base.arguments cimport Range, as_index, as_range, boundary, check_range, element_index
 from herring._core.base.arrays cimport Array, Item
 from herring._core.base.memory cimport require
 from herring._core.base.portable cimport allow_try_retain, read_small_int
+from herring._core.sequence cimport edits, slices
 from herring._core.sequence.comparisons cimport compare, index_of_equal
 from herring._core.sequence.cursors cimport cursor_bytes, follow_edit
-from herring._core.sequence.edits cimport (
-    Sequence,
-    exchange,
-    give_handle,
-    handle_at,
-    index_of_handle,
-    insert_stretch,
-    item_at,
-    set_root,
-    swap_element,
-    swap_ranges,
-)
+from herring._core.sequence.edits cimport Sequence, item_at
 from herring._core.sequence.elements cimport item_object, let_go, one_element, retain
 from herring._core.sequence.kind cimport MOST_COLUMNS, Kind
 from herring._core.sequence.node cimport BACKWARD, Node
 from herring._core.sequence.reversal cimport reverse_range
 from herring._core.sequence.shared cimport Handle, settings, treap_lock
-from herring._core.sequence.slices cimport (
-    append_copies,
-    copy_slice,
-    remove_all,
-    remove_each,
-    remove_element,
-    replace_slice,
-    replace_stretch,
-    swap_each,
-)
 from herring._core.sequence.walks cimport count_bytes, count_handles
 
 
@@ -74,7 +44,7 @@ cdef class TreapCore:
         self.assign(0, PY_SSIZE_T_MAX, 1, items)
 
     def __dealloc__(self):
-        remove_all(&self.sequence)
+        slices.remove_all(&self.sequence)
 
     def __len__(self):
         return self.sequence.size
@@ -100,20 +70,20 @@ cdef class TreapCore:
         with cython.critical_section(treap_lock):
             position = element_index(position, index, self.sequence.size)
             retain(self.sequence.kind, row, 1)
-            swap_element(&self.sequence, <int32_t>position, one_element(row))
+            edits.swap_element(&self.sequence, <int32_t>position, one_element(row))
             self.sequence.has_floats |= has_floats
         let_go(self.sequence.kind, row, 1)
 
     def __delitem__(self, index):
         cdef Py_ssize_t start, stop, step
         if type(index) is not slice:
-            remove_element(&self.sequence, as_subscript(index), index, False)
+            slices.remove_element(&self.sequence, as_subscript(index), index, False)
             return
         PySlice_Unpack(index, &start, &stop, &step)
         if step == 1:
             self.replace(start, stop, None, False)
         else:
-            remove_each(&self.sequence, start, stop, step)
+            slices.remove_each(&self.sequence, start, stop, step)
 
     def __iter__(self):
         return iterate(self, 0, 1)
@@ -141,11 +111,11 @@ cdef class TreapCore:
 
     def pop(self, index=-1, /):
         """Removes an element, and returns it. O(log n)."""
-        return remove_element(&self.sequence, as_index(index), index, True)
+        return slices.remove_element(&self.sequence, as_index(index), index, True)
 
     def clear(self):
         """Removes every element. O(n)."""
-        remove_all(&self.sequence)
+        slices.remove_all(&self.sequence)
 
     def copy(self):
         """A shallow copy, without handles. O(n)."""
@@ -174,7 +144,7 @@ cdef class TreapCore:
         if not PyIndex_Check(times):
             return NotImplemented
         cdef TreapCore product = self.blank()
-        append_copies(&product.sequence, &self.sequence, PyNumber_Index(times), 0)
+        slices.append_copies(&product.sequence, &self.sequence, PyNumber_Index(times), 0)
         return product
 
     def __rmul__(self, times):
@@ -185,8 +155,8 @@ cdef class TreapCore:
             return NotImplemented
         times = PyNumber_Index(times)
         if times <= 0:
-            remove_all(&self.sequence)
-        append_copies(&self.sequence, &self.sequence, times, 1)
+            slices.remove_all(&self.sequence)
+        slices.append_copies(&self.sequence, &self.sequence, times, 1)
         return self
 
     def index(self, value, start=0, stop=PY_SSIZE_T_MAX, /):
@@ -214,7 +184,7 @@ cdef class TreapCore:
 
     def sort(self, *, key=None, reverse=False):
         """Sorts stably in place; handles follow their elements. O(n log n)."""
-        cold_module("sequence.sorting").sort_treap(self, key, reverse)
+        arguments.cold_module("sequence.sorting").sort_treap(self, key, reverse)
 
     def reverse(self, start=0, stop=None):
         """Reverses a range in place. O(log n)."""
@@ -232,7 +202,7 @@ cdef class TreapCore:
             moved = steps % size if size else 0
             with cython.critical_section(treap_lock):
                 if size == self.sequence.size:
-                    require(swap_ranges(&self.sequence, 0, size - moved, size))
+                    require(edits.swap_ranges(&self.sequence, 0, size - moved, size))
                     return
 
     def move(self, start, stop, to):
@@ -250,11 +220,11 @@ cdef class TreapCore:
             check_range(&span, start, stop, -self.sequence.size, self.sequence.size)
             target, length = given + self.sequence.size if given < 0 else given, span.stop - span.start
             if not 0 <= target <= self.sequence.size - length:
-                refuse_bound("to", given, to, 0, self.sequence.size - length)
+                arguments.refuse_bound("to", given, to, 0, self.sequence.size - length)
             if target < span.start:
-                require(swap_ranges(&self.sequence, target, span.start, span.stop))
+                require(edits.swap_ranges(&self.sequence, target, span.start, span.stop))
             else:
-                require(swap_ranges(&self.sequence, span.start, span.stop, target + length))
+                require(edits.swap_ranges(&self.sequence, span.start, span.stop, target + length))
             if target != span.start:
                 follow_edit(&self.sequence, span.start, span.stop, 0)
                 follow_edit(&self.sequence, target, target, length)
@@ -294,10 +264,10 @@ cdef class TreapCore:
         cdef PyObject* existing
         with cython.critical_section(treap_lock):
             position = element_index(position, index, self.sequence.size)
-            existing = handle_at(&self.sequence, <int32_t>position)
+            existing = edits.handle_at(&self.sequence, <int32_t>position)
             if existing != NULL:
                 return <object>existing
-            require(give_handle(&self.sequence, <int32_t>position, <PyObject*>fresh))
+            require(edits.give_handle(&self.sequence, <int32_t>position, <PyObject*>fresh))
         return fresh
 
     def position(self, Handle handle not None):
@@ -306,14 +276,14 @@ cdef class TreapCore:
         with cython.critical_section(treap_lock):
             if not handle.is_alive:
                 raise ValueError("the handle is dead: its element was deleted")
-            index = index_of_handle(&self.sequence, handle)
+            index = edits.index_of_handle(&self.sequence, handle)
         if index < 0:
             raise ValueError("the handle's element is in another treap")
         return index
 
     def _check(self):
         """For tests: checks the invariants, and returns the height and the sizes of the blocks."""
-        return cold_module("sequence.checks").check_treap(self)
+        return arguments.cold_module("sequence.checks").check_treap(self)
 
     cdef TreapCore blank(self):
         raise NotImplementedError
@@ -328,16 +298,16 @@ cdef class TreapCore:
         cdef Sequence* sequence = &self.sequence
         cdef int32_t start
         with cython.critical_section(treap_lock):
-            check_size(<int64_t>sequence.size + 1)
+            arguments.check_size(<int64_t>sequence.size + 1)
             start = <int32_t>(max(0, index + sequence.size) if index < 0 else min(index, sequence.size))
-            require(insert_stretch(sequence, start, one_element(row)))
+            require(edits.insert_stretch(sequence, start, one_element(row)))
             follow_edit(sequence, start, start, 1)
             sequence.has_floats |= has_floats
             retain(sequence.kind, row, 1)
         return 0
 
     cdef int replace(self, Py_ssize_t start, Py_ssize_t stop, Array added, bint has_floats) except -1:
-        return replace_slice(&self.sequence, start, stop, added, has_floats)
+        return slices.replace_slice(&self.sequence, start, stop, added, has_floats)
 
     cdef int assign(self, Py_ssize_t start, Py_ssize_t stop, Py_ssize_t step, object source) except -1:
         cdef Item row[MOST_COLUMNS]
@@ -349,20 +319,20 @@ cdef class TreapCore:
             if not source:
                 return self.replace(start, stop, None, False)
             self.read_element(source, row, &has_floats)
-            return replace_stretch(&self.sequence, start, stop, one_element(row), True, has_floats)
+            return slices.replace_stretch(&self.sequence, start, stop, one_element(row), True, has_floats)
         if is_plain_treap(source, self.sequence.kind):
             added = (<TreapCore>source).copy_elements()
         else:
             if type(source) is not str and type(source) is not list and type(source) is not tuple:
-                check_source_size(source)
+                arguments.check_source_size(source)
             added = self.read_elements(source, &has_floats)
-            check_size(added.count)
+            arguments.check_size(added.count)
         if step == 1:
             return self.replace(start, stop, added, has_floats)
-        return swap_each(&self.sequence, start, stop, step, added, has_floats)
+        return slices.swap_each(&self.sequence, start, stop, step, added, has_floats)
 
     cdef Array copy_elements(self):
-        return copy_slice(&self.sequence, 0, INT32_MAX, 1)
+        return slices.copy_slice(&self.sequence, 0, INT32_MAX, 1)
 
     cdef int flip_range(self, int32_t start, int32_t stop) except -1:
         return require(reverse_range(&self.sequence, start, stop))
@@ -376,7 +346,7 @@ cdef void leave_finalised(PyObject* _treap) noexcept:
 
 
 cdef int clear_treap(object treap) noexcept:
-    remove_all(&(<TreapCore>treap).sequence)
+    slices.remove_all(&(<TreapCore>treap).sequence)
     return 0
 
 
@@ -412,7 +382,7 @@ cdef TreapCore sliced(TreapCore treap, object part):
     cdef TreapCore piece = treap.blank()
     cdef Array copied
     with cython.critical_section(treap_lock):
-        copied = copy_slice(&treap.sequence, start, stop, step)
+        copied = slices.copy_slice(&treap.sequence, start, stop, step)
         piece.sequence.has_floats = treap.sequence.has_floats
     piece.replace(0, 0, copied, False)
     return piece
@@ -420,9 +390,9 @@ cdef TreapCore sliced(TreapCore treap, object part):
 
 cdef int move_out(Sequence* source, Range span, Sequence* empty) except -1:
     cdef Node* piece = NULL
-    require(exchange(source, <int32_t>span.start, <int32_t>span.stop, &piece))
+    require(edits.exchange(source, <int32_t>span.start, <int32_t>span.stop, &piece))
     follow_edit(source, span.start, span.stop, 0)
-    set_root(empty, piece)
+    edits.set_root(empty, piece)
     empty.has_floats = source.has_floats
     return 0
 
@@ -440,13 +410,13 @@ cdef int move_in(TreapCore treap, object index, object other) except -1:
     with cython.critical_section(treap_lock):
         size = treap.sequence.size
         position = size if index is None else boundary("index", position, index, -size, size)
-        check_size(<int64_t>size + source.size)
+        arguments.check_size(<int64_t>size + source.size)
         piece = source.root
-        require(exchange(&treap.sequence, <int32_t>position, <int32_t>position, &piece))
+        require(edits.exchange(&treap.sequence, <int32_t>position, <int32_t>position, &piece))
         follow_edit(&treap.sequence, position, position, source.size)
         follow_edit(source, 0, source.size, 0)
         treap.sequence.has_floats |= source.has_floats and source.size > 0
-        set_root(source, NULL)
+        edits.set_root(source, NULL)
     return 0
 
 

@@ -5,28 +5,10 @@ from cpython.number cimport PyNumber_Index
 from libc.math cimport INFINITY
 from libc.stdint cimport INT32_MAX, INT64_MAX, int32_t, int64_t
 
-from herring._core.base.arguments cimport (
-    allow_interrupt,
-    as_count,
-    as_node,
-    check_id,
-    cold_module,
-    refuse_size,
-    subscripted,
-)
+from herring._core.base cimport arguments, moments
+from herring._core.base.arguments cimport allow_interrupt, as_node, check_id, cold_module
 from herring._core.base.arrays cimport Array, array_list, check_batch_id, new_array, new_integers, set_count
-from herring._core.base.moments cimport (
-    DATE,
-    INTEGER,
-    Moment,
-    float_in,
-    float_moment,
-    integer_moment,
-    integer_of,
-    is_narrow,
-    rounded_to,
-    widened,
-)
+from herring._core.base.moments cimport DATE, INTEGER, Moment, widened
 from herring._core.base.portable cimport LOOKAHEAD, prefetch
 from herring._core.columns.column cimport (
     PAIRED,
@@ -95,15 +77,15 @@ cdef DSUCore new_dsu(int64_t size, Array values):
 
 cdef int step_slowly(Time* clock, int64_t row) except -1:
     cdef Moment now = clock.moment
-    cdef volatile double later = float_in(now) + 1  # rounded to a double even on x87
+    cdef volatile double later = moments.float_in(now) + 1  # rounded to a double even on x87
     if now.form == DATE:
         blend_sort(&clock.sort, UNWEIGHTED, "time" if row < 0 else "times", -1)
     if now.nearest == -INFINITY:
-        clock[0] = Time(integer_moment(1), NUMBERS)
-    elif now.form == INTEGER and integer_of(now) < INT64_MAX:
-        clock.moment = integer_moment(integer_of(now) + 1)
-    elif now.form != INTEGER and later > float_in(now):
-        clock.moment = float_moment(later)
+        clock[0] = Time(moments.integer_moment(1), NUMBERS)
+    elif now.form == INTEGER and moments.integer_of(now) < INT64_MAX:
+        clock.moment = moments.integer_moment(moments.integer_of(now) + 1)
+    elif now.form != INTEGER and later > moments.float_in(now):
+        clock.moment = moments.float_moment(later)
     else:
         raise OverflowError(f"the clock cannot advance by 1 from {moment_object(now)}; give a time")
     return 0
@@ -111,8 +93,8 @@ cdef int step_slowly(Time* clock, int64_t row) except -1:
 
 cdef int check_tie(History* history, Moment clock, Moment time, int64_t row) except -1:
     """For a time before the clock. A narrow float may be, if the clock rounds to it and no merge is later."""
-    name = f"{'time' if row < 0 else subscripted('times', row)} is {moment_object(time)}"
-    if not is_narrow(time) or rounded_to(clock.nearest, time.form) > time.nearest:
+    name = f"{'time' if row < 0 else arguments.subscripted('times', row)} is {moment_object(time)}"
+    if not moments.is_narrow(time) or moments.rounded_to(clock.nearest, time.form) > time.nearest:
         raise ValueError(
             f"{name}, which is before {moment_object(clock)}: times never decrease here. Sort timestamps or "
             "distances first. For scores where higher is closer, use Components(..., descending=True), which "
@@ -187,12 +169,12 @@ cdef class DSUCore:
     """DSUCore(n, *, values=None)\n--\n\n"""
 
     def __cinit__(self):
-        self.history.clock = Time(float_moment(-INFINITY), UNSETTLED)
+        self.history.clock = Time(moments.float_moment(-INFINITY), UNSETTLED)
 
     def __init__(self, n, *, values=None):
-        cdef int64_t size = as_count(n, "n")
+        cdef int64_t size = arguments.as_count(n, "n")
         if size > INT32_MAX:
-            refuse_size(PyNumber_Index(n))
+            arguments.refuse_size(PyNumber_Index(n))
         cdef Column column = open_beside(values, "values")
         if column is not None:
             align(open_column(range(size), "range(n)", PAIRED), column, None)
@@ -247,14 +229,14 @@ cdef class DSUCore:
         cdef Column third = open_beside(times, "times")
         align(first, second, third)
         cdef Array firsts = read_nodes(first, IndexError), seconds = read_nodes(second, IndexError)
-        cdef Times moments = read_times(third, UNION)
+        cdef Times given = read_times(third, UNION)
         cdef int64_t row
         with cython.critical_section(self):
             for row in range(firsts.count):
                 check_batch_id("us", firsts, row, self.history.merges.size)
                 check_batch_id("vs", seconds, row, self.history.merges.size)
-            check_times(&self.history, moments, firsts.count)
-            unite_rows(&self.history, firsts, seconds, moments)
+            check_times(&self.history, given, firsts.count)
+            unite_rows(&self.history, firsts, seconds, given)
 
     def rollback(self, time):
         """Forgets the unions after `time`, keeps those at it, and turns the clock back to it.

@@ -8,6 +8,7 @@ from herring._core.base.memory cimport roomy
 from herring._core.base.moments cimport Moment, is_after
 from herring._core.base.portable cimport prefetch
 from herring._core.columns.times cimport UNSETTLED, Time
+from herring._core.unions cimport value_sets
 from herring._core.unions.merges cimport (
     NO_STEP,
     Merge,
@@ -24,20 +25,7 @@ from herring._core.unions.merges cimport (
     step_at,
     undo_step,
 )
-from herring._core.unions.value_sets cimport (
-    EMPTY,
-    Tally,
-    TrieNode,
-    ValueSets,
-    add_singleton,
-    bits_for,
-    copy_values,
-    edited,
-    merge_tries,
-    release_values,
-    reserve_values,
-    with_bits,
-)
+from herring._core.unions.value_sets cimport EMPTY, Tally, TrieNode, ValueSets
 
 
 cdef struct Parting:
@@ -64,13 +52,13 @@ cdef inline int copy_history(History* twin, History* history) except -1:
     twin.clock, twin.has_values, twin.parting = history.clock, history.has_values, history.parting
     copy_merges(&twin.merges, &history.merges)
     if history.has_values:
-        copy_values(&twin.sets, &history.sets, history.merges.size)
+        value_sets.copy_values(&twin.sets, &history.sets, history.merges.size)
     return 0
 
 
 cdef inline void release_history(History* history) noexcept:
     release_merges(&history.merges)
-    release_values(&history.sets)
+    value_sets.release_values(&history.sets)
 
 
 cdef inline int add_elements(History* history, int64_t count, const int64_t* values) except -1:
@@ -82,10 +70,10 @@ cdef inline int add_elements(History* history, int64_t count, const int64_t* val
         reserve_elements(merges, <int32_t>roomy(size, merges.size))
     if history.has_values:
         for index in range(count):
-            bits += bits_for(values[index])
-        reserve_values(&history.sets, merges.capacity, bits)
+            bits += value_sets.bits_for(values[index])
+        value_sets.reserve_values(&history.sets, merges.capacity, bits)
         for index in range(count):
-            add_singleton(&history.sets, <int32_t>(merges.size + index), values[index])
+            value_sets.add_singleton(&history.sets, <int32_t>(merges.size + index), values[index])
     for index in range(merges.size, size):
         merges.up[index] = -1
     merges.size = <int32_t>size
@@ -158,13 +146,13 @@ cdef inline void merge_values(ValueSets* sets, Merges* merges) noexcept:
     cdef Tally outer = tally_after(sets, merge.previous), inner = tally_after(sets, merge.inner)
     cdef Tally* tally = &sets.tallies[step]
     tally[0] = Tally(outer.runs + inner.runs, outer.distinct + inner.distinct, sets.overlap_count)
-    sets.tries[root] = merge_tries(sets, sets.tries[root], sets.tries[child], tally)
+    sets.tries[root] = value_sets.merge_tries(sets, sets.tries[root], sets.tries[child], tally)
 
 
 cdef inline void hand_back(ValueSets* sets, Parting* parting, int32_t element, int32_t step) noexcept:
     """Moves one value to the smaller side. The elements that were merged into this one come next."""
-    sets.tries[parting.root] = edited(sets, sets.tries[parting.root], sets.values[element], False)
-    sets.tries[parting.child] = edited(sets, sets.tries[parting.child], sets.values[element], True)
+    sets.tries[parting.root] = value_sets.edited(sets, sets.tries[parting.root], sets.values[element], False)
+    sets.tries[parting.child] = value_sets.edited(sets, sets.tries[parting.child], sets.values[element], True)
     parting.steps[parting.depth] = step
     parting.depth += 1
 
@@ -191,7 +179,7 @@ cdef inline void continue_parting(ValueSets* sets, Merges* merges, Parting* part
         sets.overlap_count -= 1
         shared = &sets.overlaps[sets.overlap_count]
         trie = sets.tries[parting.root]
-        sets.tries[parting.root] = with_bits(sets, trie, shared.label, shared.content.bits)
+        sets.tries[parting.root] = value_sets.with_bits(sets, trie, shared.label, shared.content.bits)
     elif parting.steps[parting.depth - 1] == NO_STEP:
         parting.depth -= 1
     else:

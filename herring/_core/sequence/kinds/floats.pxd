@@ -11,14 +11,8 @@ from herring._core.base.arrays cimport Item
 from herring._core.base.portable cimport read_small_int
 from herring._core.base.wide cimport Wide, amount_object
 from herring._core.columns.numbers cimport real_number
-from herring._core.sequence.arithmetic cimport (
-    Arithmetic,
-    Budget,
-    NumberSummary,
-    Sum,
-    combine_extremes,
-    total_name,
-)
+from herring._core.sequence cimport arithmetic
+from herring._core.sequence.arithmetic cimport Arithmetic, Budget, NumberSummary, Sum, total_name
 from herring._core.sequence.kind cimport Kind, Tag
 from herring._core.sequence.kinds.integers cimport integer_kind
 from herring._core.sequence.node cimport Stretch, column_of
@@ -45,7 +39,7 @@ cdef inline void combine_floats(void* total, const void* first, const void* seco
     cdef NumberSummary* one = <NumberSummary*>first
     cdef NumberSummary* other = <NumberSummary*>second
     (<NumberSummary*>total).sum.real = one.sum.real + other.sum.real
-    combine_extremes(<NumberSummary*>total, one, other)
+    arithmetic.combine_extremes(<NumberSummary*>total, one, other)
 
 
 cdef inline void fill_float_summary(void* stored, int32_t count, Tag tag) noexcept:

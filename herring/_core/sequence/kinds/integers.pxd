@@ -5,15 +5,8 @@ from libc.stdint cimport UINT32_MAX, int32_t, int64_t, uint64_t
 from herring._core.base.arguments cimport as_index, spelled, subscripted
 from herring._core.base.arrays cimport Item
 from herring._core.columns.numbers cimport whole_number
-from herring._core.sequence.arithmetic cimport (
-    Arithmetic,
-    Budget,
-    NumberSummary,
-    Sum,
-    combine_extremes,
-    no_numbers,
-    total_name,
-)
+from herring._core.sequence cimport arithmetic
+from herring._core.sequence.arithmetic cimport Arithmetic, Budget, NumberSummary, Sum, total_name
 from herring._core.sequence.kind cimport Kind, Tag, plain_kind, set_nothing
 from herring._core.sequence.node cimport Stretch
 
@@ -65,7 +58,7 @@ cdef inline void combine_integers(void* total, const void* first, const void* se
     cdef Sum both = (<NumberSummary*>first).sum
     add_to_sum(&both, (<NumberSummary*>second).sum.high, (<NumberSummary*>second).sum.low)
     (<NumberSummary*>total).sum.high, (<NumberSummary*>total).sum.low = both.high, both.low
-    combine_extremes(<NumberSummary*>total, <NumberSummary*>first, <NumberSummary*>second)
+    arithmetic.combine_extremes(<NumberSummary*>total, <NumberSummary*>first, <NumberSummary*>second)
 
 
 cdef inline void tag_integer_summary(void* stored, int32_t count, Tag tag) noexcept:
@@ -84,7 +77,7 @@ cdef inline object box_integer(Item item):
 
 cdef inline Kind integer_kind() noexcept:
     cdef Kind kind = plain_kind()
-    cdef NumberSummary nothing = no_numbers()
+    cdef NumberSummary nothing = arithmetic.no_numbers()
     set_nothing(&kind, &nothing, sizeof(nothing))
     kind.box, kind.summarise, kind.combine = box_integer, summarise_integers, combine_integers
     kind.compose, kind.tag_items, kind.tag_summary = compose_tags, tag_integers, tag_integer_summary
