@@ -9,11 +9,12 @@ from herring._core.base.memory cimport free_array, require, try_resize
 from herring._core.columns.column cimport ITEMS, open_column
 from herring._core.columns.numbers cimport read_integers
 from herring._core.sequence.blocks cimport copy_stretch, hold_handle, make_room_for_handles
-from herring._core.sequence.edits cimport Sequence, handle_at, point_at, set_root
+from herring._core.sequence.edits cimport Sequence, handle_at, open_sequence, point_at, set_root
 from herring._core.sequence.elements cimport elements_in, item_object, new_elements, retain, room_for
 from herring._core.sequence.kind cimport Kind
 from herring._core.sequence.node cimport Node, Stretch, part_of, slot_of
 from herring._core.sequence.shared cimport treap_lock
+from herring._core.sequence.slices cimport remove_all, replace_slice
 from herring._core.sequence.treap cimport TreapCore
 from herring._core.sequence.walks cimport count_handles
 
@@ -63,17 +64,20 @@ cdef Array reordered(Kind* kind, Array elements, Array origins):
 
 cdef int adopt_order(Sequence* sequence, uint64_t version, Array ordered, Array origins) except -1:
     """`origins` may be None if the treap had no handles."""
-    cdef TreapCore spare = TreapCore.__new__(TreapCore)  # it takes the old elements with it when it goes
+    cdef Sequence spare
     cdef Node* root
-    spare.sequence.kind = sequence.kind
-    spare.replace(0, 0, ordered, False)
-    with cython.critical_section(treap_lock):
-        root = sequence.root
-        if sequence.version != version or (origins is None and count_handles(root)):
-            raise ValueError("treap modified during sort")
-        require(origins is None or carry_handles(sequence, &spare.sequence, origins.items))
-        set_root(sequence, spare.sequence.root)
-        set_root(&spare.sequence, root)
+    open_sequence(&spare, sequence.kind)
+    replace_slice(&spare, 0, 0, ordered, False)
+    try:
+        with cython.critical_section(treap_lock):
+            root = sequence.root
+            if sequence.version != version or (origins is None and count_handles(root)):
+                raise ValueError("treap modified during sort")
+            require(origins is None or carry_handles(sequence, &spare, origins.items))
+            set_root(sequence, spare.root)
+            set_root(&spare, root)
+    finally:
+        remove_all(&spare)
     return 0
 
 
