@@ -6,41 +6,25 @@ from libc.math cimport isnan
 from libc.stdint cimport INT64_MAX, int64_t
 from libc.string cimport memset
 
-from herring._core.base.arguments cimport SIGNAL_INTERVAL, allow_interrupt, as_count, as_index
-from herring._core.base.arrays cimport (
-    Array,
-    append_reference,
-    array_list,
-    new_array,
-    new_integers,
-    new_references,
-)
+from herring._core.base cimport arrays
+from herring._core.base.arguments cimport SIGNAL_INTERVAL, allow_interrupt, as_count, as_index, cold_module
+from herring._core.base.arrays cimport Array, array_list, new_array
 from herring._core.base.memory cimport free_array
 from herring._core.columns.column cimport id_array, numpy_array
 from herring._core.columns.ids cimport no_id
 from herring._core.columns.numbers cimport as_optional_amount
 from herring._core.forest cimport actions
 from herring._core.forest.actions cimport Action, Call, Woods
-from herring._core.forest.batches cimport ask_lca_of_all, ask_rows
 from herring._core.forest.brackets cimport LENGTH, VALUE, bracket_kind
 from herring._core.forest.changes cimport move_homes
-from herring._core.forest.outlines cimport Line
 from herring._core.forest.stills cimport drop_still, still_bytes
-from herring._core.forest.tour cimport Home
+from herring._core.forest.tour cimport Home, Line
 from herring._core.keys.batch cimport find_keys, find_pairs
 from herring._core.keys.calls cimport Found, perform, perform_batch, perform_rows
 from herring._core.keys.table cimport KeyTable, Keyed, as_key, as_optional_key, new_key_table
 from herring._core.sequence.tracked cimport Kind, close_sequence, open_sequence, sequence_bytes
 
 cdef Kind* BRACKETS = bracket_kind()
-cdef dict cold_modules = {}
-
-
-cdef object cold(str name):
-    """One of this family's modules, loaded on first use. An import statement would slow a small call."""
-    if name not in cold_modules:
-        cold_modules[name] = __import__(f"herring._core.forest.{name}", fromlist=["__name__"])
-    return cold_modules[name]
 
 
 @cython.final
@@ -116,8 +100,8 @@ cdef int give_value(Call* call, object value, str name) except -1:
 cdef Array answer_columns(Keyed forest, object us, object vs, bint is_measuring):
     """A stretch of rows at a time. In between, signal handlers and other threads may edit."""
     batch = find_pairs(forest.current(), us, vs, None, False)
-    cdef Array answers = new_integers(batch.us.count if is_measuring else 0)
-    cdef Call call = new_call(ask_rows, is_measuring)
+    cdef Array answers = arrays.new_integers(batch.us.count if is_measuring else 0)
+    cdef Call call = new_call(actions.ask_rows, is_measuring)
     cdef int64_t start
     answers.reserve(batch.us.count)
     call.rows = <PyObject*>answers
@@ -139,7 +123,7 @@ cdef class ForestCore(Keyed):
 
     def __init__(self, ids=(), parents=(), *, lengths=None, values=None, roots=()):
         table = new_key_table(WoodsOwner())
-        cold("loading").load_columns(table, ids, parents, lengths, values, roots)
+        cold_module("forest.loading").load_columns(table, ids, parents, lengths, values, roots)
         self.replace(table)
 
     def __iter__(self):
@@ -196,12 +180,12 @@ cdef class ForestCore(Keyed):
         """
         if len(more) == 1:
             return between(self, new_call(actions.ask_lca, 0), v, more[0])
-        cdef Array nodes = new_references()
-        cdef Call call = new_call(ask_lca_of_all, 0)
+        cdef Array nodes = arrays.new_references()
+        cdef Call call = new_call(actions.ask_lca_of_all, 0)
         table = self.current()
         for node in (v, *more):
             node = as_key(table, node, "a node")
-            append_reference(nodes, <PyObject*>node)
+            arrays.append_reference(nodes, <PyObject*>node)
         return perform_batch(find_keys(table, "nodes", nodes, None, False), act, &call)
 
     def lca_many(self, us, vs):
@@ -377,21 +361,22 @@ cdef class ForestCore(Keyed):
         >>> table["id"].tolist(), table["parent"].tolist(), table["subtree_sum"].tolist()
         (['a', 'b'], ['a', 'a'], [7, 2])
         """
-        return outline(self, no_id, INT64_MAX, cold("exports").table_of)
+        return outline(self, no_id, INT64_MAX, cold_module("forest.exports").table_of)
 
     def _outline(self, v, max_depth):
         """The ids in preorder, and the place of each one's parent. A top node has its own."""
         levels = INT64_MAX if max_depth is None else as_count(max_depth, "max_depth") + 1
-        return outline(self, as_optional_key(self.current(), v, "v"), levels, cold("exports").outline_of)
+        v = as_optional_key(self.current(), v, "v")
+        return outline(self, v, levels, cold_module("forest.exports").outline_of)
 
     def _payload(self):
-        return outline(self, no_id, INT64_MAX, cold("exports").payload_of)
+        return outline(self, no_id, INT64_MAX, cold_module("forest.exports").payload_of)
 
     def _restore(self, payload, /):
         table = new_key_table(WoodsOwner())
-        cold("loading").load_payload(table, payload)
+        cold_module("forest.loading").load_payload(table, payload)
         self.replace(table)
 
     def _check(self):
         """For tests: checks the invariants, and returns whether the static index is there."""
-        return cold("checks").check_forest(self.current())
+        return cold_module("forest.checks").check_forest(self.current())

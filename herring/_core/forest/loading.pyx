@@ -3,16 +3,9 @@
 from libc.math cimport isnan
 from libc.stdint cimport int32_t, int64_t
 
+from herring._core.base cimport arrays
 from herring._core.base.arguments cimport allow_interrupt, check_same_length
-from herring._core.base.arrays cimport (
-    Array,
-    Item,
-    new_array,
-    new_integers,
-    object_at,
-    unpack_integers,
-    unpack_places,
-)
+from herring._core.base.arrays cimport Array, Item, new_array, new_integers, object_at
 from herring._core.base.memory cimport resize
 from herring._core.base.portable cimport EXACT_LIMIT
 from herring._core.columns.column cimport OPTIONAL, PAIRED, UNPAIRED, Column, align_all, open_column
@@ -20,8 +13,16 @@ from herring._core.columns.ids cimport no_id
 from herring._core.columns.numbers cimport check_finite, read_optional_amounts
 from herring._core.forest.brackets cimport COLUMNS
 from herring._core.forest.forest cimport woods_of
-from herring._core.forest.outlines cimport Line, line_at
-from herring._core.forest.tour cimport NO_NODE, Home, Tour, check_node_count, token_for, write_bracket
+from herring._core.forest.tour cimport (
+    NO_NODE,
+    Home,
+    Line,
+    Tour,
+    check_node_count,
+    line_at,
+    token_for,
+    write_bracket,
+)
 from herring._core.keys.batch cimport KeyBatch, admit_column, admit_stored, check_spelling, find_keys
 from herring._core.keys.table cimport KeyTable
 from herring._core.sequence.tracked cimport Stretch, insert_elements, part_of, stretch_over
@@ -45,7 +46,7 @@ def load_columns(KeyTable table not None, ids, parents, lengths, values, roots):
 def load_payload(KeyTable table not None, payload):
     ids, packed_parents, packed_lengths, packed_values, has_float_lengths, has_float_values = payload
     cdef Tour* tour = &woods_of(table).tour
-    cdef Array rows = admit_stored(table, ids), parents = unpack_places(packed_parents, rows.count)
+    cdef Array rows = admit_stored(table, ids), parents = arrays.unpack_places(packed_parents, rows.count)
     check_same_length("its ids", rows.count, "its parents", parents.count)
     lengths = unpack_amounts(packed_lengths, rows.count, has_float_lengths)
     values = unpack_amounts(packed_values, rows.count, has_float_values)
@@ -55,7 +56,7 @@ def load_payload(KeyTable table not None, payload):
 
 
 cdef Array unpack_amounts(object packed, int64_t count, object has_floats):
-    cdef Array amounts = unpack_integers(packed, 8)
+    cdef Array amounts = arrays.unpack_integers(packed, 8)
     cdef int64_t row
     check_same_length("its ids", count, "its amounts", amounts.count)
     for row in range(count):

@@ -18,22 +18,8 @@ class NumberTreapCore(TreapCore[_Number]):
         axis: SupportsIndex | None = None,
         out: None = None,
     ) -> _Number: ...
-    def min(
-        self,
-        start: SupportsIndex = 0,
-        stop: SupportsIndex | None = None,
-        *,
-        axis: SupportsIndex | None = None,
-        out: None = None,
-    ) -> _Number: ...
-    def max(
-        self,
-        start: SupportsIndex = 0,
-        stop: SupportsIndex | None = None,
-        *,
-        axis: SupportsIndex | None = None,
-        out: None = None,
-    ) -> _Number: ...
+    min = sum
+    max = sum
     def argmin(
         self,
         start: SupportsIndex = 0,
@@ -42,14 +28,7 @@ class NumberTreapCore(TreapCore[_Number]):
         axis: SupportsIndex | None = ...,
         out: None = None,
     ) -> int: ...
-    def argmax(
-        self,
-        start: SupportsIndex = 0,
-        stop: SupportsIndex | None = None,
-        *,
-        axis: SupportsIndex | None = ...,
-        out: None = None,
-    ) -> int: ...
+    argmax = argmin
     def fill(
         self, start: SupportsIndex, stop: SupportsIndex | None, value: _Number | SupportsIndex
     ) -> None: ...
@@ -59,12 +38,11 @@ class NumberTreapCore(TreapCore[_Number]):
     def bisect_right(self, x: SupportsFloat | SupportsIndex) -> int: ...
     def _native_bytes(self) -> Any: ...
     def _payload(self) -> Any: ...
+    def _restore(self, payload: Any, /) -> None: ...
 
 @disjoint_base
 class IntTreapCore(NumberTreapCore[int]):
     def add(self, start: SupportsIndex, stop: SupportsIndex | None, delta: SupportsIndex) -> None: ...
-    def _restore(self, payload: Any, /) -> None: ...
 
 @disjoint_base
-class FloatTreapCore(NumberTreapCore[float]):
-    def _restore(self, payload: Any, /) -> None: ...
+class FloatTreapCore(NumberTreapCore[float]): ...

@@ -7,23 +7,9 @@ from cpython.number cimport PyIndex_Check, PyNumber_Index
 from cpython.object cimport PyObject, PyTypeObject, inquiry, traverseproc, visitproc
 from libc.stdint cimport INT32_MAX, int64_t
 
-from herring._core.base.arguments cimport (
-    allow_interrupt,
-    as_index,
-    check_same_length,
-    check_source_size,
-    spelled,
-)
-from herring._core.base.arrays cimport (
-    Array,
-    Item,
-    array_list,
-    new_integers,
-    object_at,
-    pack_integers,
-    references_to,
-    unpack_integers,
-)
+from herring._core.base cimport arguments, arrays
+from herring._core.base.arguments cimport as_index, element_index
+from herring._core.base.arrays cimport Array, Item, references_to
 from herring._core.base.wide cimport Wide, amount_object
 from herring._core.columns.numbers cimport as_amount
 from herring._core.sequence.arithmetic cimport Arithmetic
@@ -33,11 +19,10 @@ from herring._core.sequence.edits cimport Sequence, element_at, open_sequence, s
 from herring._core.sequence.elements cimport elements_in, room_for
 from herring._core.sequence.kind cimport Kind
 from herring._core.sequence.kinds.floats cimport float_rank, ranked_float
-from herring._core.sequence.kinds.objects cimport object_kind
-from herring._core.sequence.kinds.weighted cimport WEIGHT, weight_arithmetic, weighted_kind
+from herring._core.sequence.kinds.objects cimport WEIGHT, object_kind, weight_arithmetic, weighted_kind
 from herring._core.sequence.node cimport Node, Stretch, column_of
 from herring._core.sequence.shared cimport register_kind, treap_lock
-from herring._core.sequence.slices cimport element_index, replace_slice
+from herring._core.sequence.slices cimport replace_slice
 from herring._core.sequence.sums cimport bisect_total, bisect_totals, sum_of
 from herring._core.sequence.treap cimport TreapCore, clear_treap
 from herring._core.sequence.walks cimport free_tree, kill_all_handles, visit_references
@@ -69,7 +54,7 @@ cdef class ObjectTreapCore(TreapCore):
         return references_to(source)
 
     def _payload(self):
-        return array_list(self.copy_elements())
+        return arrays.array_list(self.copy_elements())
 
     def _restore(self, payload, /):
         if type(payload) is not list:
@@ -90,9 +75,8 @@ cdef class WeightedTreapCore(ObjectTreapCore):
         cdef bint has_floats = False
         if not callable(weight):
             raise TypeError(f"weight must be a function of an item, not {type(weight).__name__}")
-        check_source_size(items)
-        cdef Array elements = ObjectTreapCore.read_elements(self, items, &has_floats)
-        weigh_all(weight, elements, &has_floats)
+        arguments.check_source_size(items)
+        cdef Array elements = weighed(weight, references_to(items), &has_floats)
         self.start_again(elements, has_floats, weight)
 
     def weight(self, index):
@@ -136,16 +120,16 @@ cdef class WeightedTreapCore(ObjectTreapCore):
         cdef bint has_floats
         with cython.critical_section(treap_lock):
             elements, has_floats, weigh = self.copy_elements(), self.sequence.has_floats, self.weigh
-        cdef Array weights = new_integers(elements.count)
+        cdef Array weights = arrays.new_integers(elements.count)
         copy_items(<Item*>weights.items, column_of(elements_in(elements), WEIGHT), elements.count, False)
-        return array_list(elements), pack_integers(weights, 8), has_floats, weigh
+        return arrays.array_list(elements), arrays.pack_integers(weights, 8), has_floats, weigh
 
     def _restore(self, payload, /):
         items, packed, has_floats, weigh = payload
         if type(items) is not list or type(has_floats) is not bool or not callable(weigh):
             raise ValueError("it needs a list of elements, the type of their weights, and a function")
-        cdef Array weights = unpack_integers(packed, 8), elements = references_to(items)
-        check_same_length("its elements", elements.count, "their weights", weights.count)
+        cdef Array weights = arrays.unpack_integers(packed, 8), elements = references_to(items)
+        arguments.check_same_length("its elements", elements.count, "their weights", weights.count)
         cdef Item* column = column_of(room_for(WEIGHTED, elements, elements.count), WEIGHT)
         cdef bint met_floats = False
         cdef int64_t index
@@ -191,9 +175,8 @@ cdef class WeightedTreapCore(ObjectTreapCore):
         return 0
 
     cdef Array read_elements(self, object source, bint* has_floats):
-        cdef Array elements = ObjectTreapCore.read_elements(self, source, has_floats)
-        weigh_all(self.function(), elements, has_floats)
-        return elements
+        cdef Array elements = references_to(source)
+        return weighed(self.function(), elements, has_floats)
 
 
 cdef inline int64_t stored_weight(object given, bint* has_floats) except -1:
@@ -202,7 +185,7 @@ cdef inline int64_t stored_weight(object given, bint* has_floats) except -1:
         weight = as_amount(given, "a weight", -1, has_floats)
     except OverflowError:
         if PyIndex_Check(given) and PyNumber_Index(given) < 0:
-            given, weight = spelled(PyNumber_Index(given)), -1
+            given, weight = arguments.spelled(PyNumber_Index(given)), -1
         else:
             raise
     if weight < 0:
@@ -210,13 +193,13 @@ cdef inline int64_t stored_weight(object given, bint* has_floats) except -1:
     return float_rank(weight) if weight else 0
 
 
-cdef int weigh_all(object weigh, Array references, bint* has_floats) except -1:
+cdef Array weighed(object weigh, Array references, bint* has_floats):
     cdef Item* weights = column_of(room_for(WEIGHTED, references, references.count), WEIGHT)
     cdef int64_t index
     for index in range(references.count):
-        weights[index].integer = stored_weight(weigh(object_at(references, index)), has_floats)
-        allow_interrupt(index)
-    return 0
+        weights[index].integer = stored_weight(weigh(arrays.object_at(references, index)), has_floats)
+        arguments.allow_interrupt(index)
+    return references
 
 
 cdef int traverse(PyObject* treap, visitproc visit, void* argument) noexcept:

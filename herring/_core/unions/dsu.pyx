@@ -5,27 +5,10 @@ from cpython.number cimport PyNumber_Index
 from libc.math cimport INFINITY
 from libc.stdint cimport INT32_MAX, INT64_MAX, int32_t, int64_t
 
-from herring._core.base.arguments cimport (
-    allow_interrupt,
-    as_count,
-    as_node,
-    check_id,
-    refuse_size,
-    subscripted,
-)
+from herring._core.base cimport arguments, moments
+from herring._core.base.arguments cimport allow_interrupt, as_node, check_id, cold_module
 from herring._core.base.arrays cimport Array, array_list, check_batch_id, new_array, new_integers, set_count
-from herring._core.base.moments cimport (
-    DATE,
-    INTEGER,
-    Moment,
-    float_in,
-    float_moment,
-    integer_moment,
-    integer_of,
-    is_narrow,
-    rounded_to,
-    widened,
-)
+from herring._core.base.moments cimport DATE, INTEGER, Moment, widened
 from herring._core.base.portable cimport LOOKAHEAD, prefetch
 from herring._core.columns.column cimport (
     PAIRED,
@@ -42,6 +25,7 @@ from herring._core.columns.times cimport (
     NUMBERS,
     ROLLBACK,
     UNION,
+    UNSETTLED,
     UNWEIGHTED,
     Time,
     Times,
@@ -60,22 +44,25 @@ from herring._core.columns.times cimport (
 from herring._core.unions.history cimport (
     History,
     add_elements,
-    clear_history,
     copy_history,
     release_history,
     roll_back,
     tally_at,
     unite,
 )
-from herring._core.unions.merges cimport NO_STEP, Merges, merges_bytes, size_after, step_time
-from herring._core.unions.reads cimport (
+from herring._core.unions.merges cimport (
+    NO_STEP,
+    Merges,
     are_connected,
     is_past,
     joining_step,
     list_labels,
     list_members,
+    merges_bytes,
     root_at,
+    size_after,
     step_at,
+    step_time,
     steps_until,
 )
 from herring._core.unions.value_sets cimport Tally, value_bytes
@@ -90,15 +77,15 @@ cdef DSUCore new_dsu(int64_t size, Array values):
 
 cdef int step_slowly(Time* clock, int64_t row) except -1:
     cdef Moment now = clock.moment
-    cdef volatile double later = float_in(now) + 1  # rounded to a double even on x87
+    cdef volatile double later = moments.float_in(now) + 1  # rounded to a double even on x87
     if now.form == DATE:
         blend_sort(&clock.sort, UNWEIGHTED, "time" if row < 0 else "times", -1)
     if now.nearest == -INFINITY:
-        clock[0] = Time(integer_moment(1), NUMBERS)
-    elif now.form == INTEGER and integer_of(now) < INT64_MAX:
-        clock.moment = integer_moment(integer_of(now) + 1)
-    elif now.form != INTEGER and later > float_in(now):
-        clock.moment = float_moment(later)
+        clock[0] = Time(moments.integer_moment(1), NUMBERS)
+    elif now.form == INTEGER and moments.integer_of(now) < INT64_MAX:
+        clock.moment = moments.integer_moment(moments.integer_of(now) + 1)
+    elif now.form != INTEGER and later > moments.float_in(now):
+        clock.moment = moments.float_moment(later)
     else:
         raise OverflowError(f"the clock cannot advance by 1 from {moment_object(now)}; give a time")
     return 0
@@ -106,8 +93,8 @@ cdef int step_slowly(Time* clock, int64_t row) except -1:
 
 cdef int check_tie(History* history, Moment clock, Moment time, int64_t row) except -1:
     """For a time before the clock. A narrow float may be, if the clock rounds to it and no merge is later."""
-    name = f"{'time' if row < 0 else subscripted('times', row)} is {moment_object(time)}"
-    if not is_narrow(time) or rounded_to(clock.nearest, time.form) > time.nearest:
+    name = f"{'time' if row < 0 else arguments.subscripted('times', row)} is {moment_object(time)}"
+    if not moments.is_narrow(time) or moments.rounded_to(clock.nearest, time.form) > time.nearest:
         raise ValueError(
             f"{name}, which is before {moment_object(clock)}: times never decrease here. Sort timestamps or "
             "distances first. For scores where higher is closer, use Components(..., descending=True), which "
@@ -182,12 +169,12 @@ cdef class DSUCore:
     """DSUCore(n, *, values=None)\n--\n\n"""
 
     def __cinit__(self):
-        clear_history(&self.history)
+        self.history.clock = Time(moments.float_moment(-INFINITY), UNSETTLED)
 
     def __init__(self, n, *, values=None):
-        cdef int64_t size = as_count(n, "n")
+        cdef int64_t size = arguments.as_count(n, "n")
         if size > INT32_MAX:
-            refuse_size(PyNumber_Index(n))
+            arguments.refuse_size(PyNumber_Index(n))
         cdef Column column = open_beside(values, "values")
         if column is not None:
             align(open_column(range(size), "range(n)", PAIRED), column, None)
@@ -242,14 +229,14 @@ cdef class DSUCore:
         cdef Column third = open_beside(times, "times")
         align(first, second, third)
         cdef Array firsts = read_nodes(first, IndexError), seconds = read_nodes(second, IndexError)
-        cdef Times moments = read_times(third, UNION)
+        cdef Times given = read_times(third, UNION)
         cdef int64_t row
         with cython.critical_section(self):
             for row in range(firsts.count):
                 check_batch_id("us", firsts, row, self.history.merges.size)
                 check_batch_id("vs", seconds, row, self.history.merges.size)
-            check_times(&self.history, moments, firsts.count)
-            unite_rows(&self.history, firsts, seconds, moments)
+            check_times(&self.history, given, firsts.count)
+            unite_rows(&self.history, firsts, seconds, given)
 
     def rollback(self, time):
         """Forgets the unions after `time`, keeps those at it, and turns the clock back to it.
@@ -361,9 +348,7 @@ cdef class DSUCore:
 
     def linkage(self, fill=None):
         """The merges as rows of floats for `scipy.cluster.hierarchy`. What is apart joins at `fill`. O(n)."""
-        from herring._core.unions.exports import linkage_of
-
-        return linkage_of(self, fill)
+        return cold_module("unions.exports").linkage_of(self, fill)
 
     def copy(self):
         """An independent structure with the same history. O(n)."""
@@ -374,20 +359,14 @@ cdef class DSUCore:
         return twin
 
     def _payload(self):
-        from herring._core.unions.exports import payload_of
-
-        return payload_of(self)
+        return cold_module("unions.exports").payload_of(self)
 
     def _restore(self, payload, /):
-        from herring._core.unions.exports import restored
-
-        self.take_history(restored(payload))
+        self.take_history(cold_module("unions.exports").restored(payload))
 
     def _check(self):
         """For tests: checks the invariants, and returns the most links between an element and its root."""
-        from herring._core.unions.checks import check_history
-
-        return check_history(self)
+        return cold_module("unions.checks").check_history(self)
 
     cdef void take_history(self, DSUCore source) noexcept:
         cdef History old
