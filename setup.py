@@ -20,6 +20,8 @@ DIRECTIVES = {
     "cdivision": True,
     "freethreading_compatible": True,
 }
+# With it, Cython 3.3 releases stack garbage if memory runs out while it passes keywords to a constructor.
+MACROS = [("CYTHON_VECTORCALL_TPNEW", "0")]
 
 
 def unix_flags() -> tuple[list[str], list[str]]:
@@ -59,7 +61,7 @@ def extension(source: Path) -> Extension:
         [source.as_posix()],
         include_dirs=["herring/_core/base"],
         depends=sorted(header.as_posix() for header in Path("herring/_core/base").glob("*.h")),
-        define_macros=[("HERRING_PORTABLE", "1")] if PORTABLE else [],
+        define_macros=[*MACROS, ("HERRING_PORTABLE", "1")] if PORTABLE else [*MACROS],
     )
 
 

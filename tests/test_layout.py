@@ -17,8 +17,6 @@ FAMILIES = {
     "components": ["unions"],
     "forest": ["sequence", "parents"],
 }
-# Modules that these calls load by name.
-LOADERS = {"cold": "_core/forest", "python_part": "_core/columns"}
 COMMENTS = re.compile(r'""".*?"""|#[^\n]*', re.DOTALL)
 IMPORT = re.compile(
     r"^[ \t]*(?:from (\S+) (c?import) (\([^)]*\)|[^\n]*)|(c?import) ([^\n]*))",
@@ -52,9 +50,9 @@ def imports(path, code):
             dotted = f"{module}.{name.split()[0]}" if module else name.split()[0]
             if dotted.startswith("herring."):
                 yield "cimport" in (verb, bare_verb), dotted.removeprefix("herring.").replace(".", "/")
-    for loader, name in re.findall(rf'\b({"|".join(LOADERS)})\("(\w+)"\)', code):
-        yield False, f"{LOADERS[loader]}/{name}"
-    for dotted in re.findall(r'(?:__import__|import_module)\(f?"herring\.([\w.]*)', code):
+    for dotted in re.findall(r'\bcold_module\("([\w.]+)"\)', code):
+        yield False, f"_core/{dotted.replace('.', '/')}"
+    for dotted in re.findall(r'(?:__import__|import_module)\(f?"herring\.([\w.]*\w)', code):
         yield False, dotted.replace(".", "/")
 
 
@@ -147,8 +145,8 @@ BREACHES = {
         ("_core/columns/cells.py", "from ..keys import table"),
         ("_core/keys/batch.pyx", "cimport herring._core.unions.dsu"),
         ("_core/unions/dsu.pyx", "from herring._core cimport (\n    base,\n    components,\n)"),
-        ("_core/components/graph.pyx", 'cold("exports")'),
-        ("_core/base/arrays.pyx", 'python_part("dates")'),
+        ("_core/components/graph.pyx", 'cold_module("forest.exports")'),
+        ("_core/base/arrays.pyx", 'cold_module("columns.dates")'),
         ("_core/forest/forest.pyx", "from herring import IntTreap"),
         ("dsu.py", "import herring.problems as problems"),
         ("problems/_entry.py", 'import_module(f"herring.cli._{command}")'),

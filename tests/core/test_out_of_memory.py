@@ -73,6 +73,7 @@ CALLS = {
     ],
     keyed: [
         "s.__init__([*'xyz'])",
+        "type(s)([*'xyz'], values=dict.fromkeys('xyz', 1))",
         "s.add('new')",
         "s.union('new', 'newer')",
         "s.union_many([*'stuvw'], [*'vwxyz'])",

@@ -44,9 +44,9 @@ cdef Column open_column(object source, str name, Rule rule)
 # Gives them all one known length. All but the first may be None.
 cdef int align_all(tuple given) except -1
 cdef bint is_column(object given) except -1
-cdef Array copy_words(object array, str dtype)
+# `array` is the column's, or was made from it.
+cdef Array copy_words(Column column, object array, str dtype)
 
-cdef object python_part(str name)
 cdef object plain_scalar(object given)
 cdef int narrow_form(object given) except -1
 cdef int refuse_missing(object error, str name, int64_t row) except -1

@@ -18,18 +18,9 @@ from libc.math cimport NAN
 from libc.stdint cimport INT32_MAX, int64_t
 from libc.string cimport strcmp, strncmp
 
-from herring._core.base.arguments cimport allow_interrupt, check_size, is_from, subscripted
+from herring._core.base.arguments cimport allow_interrupt, check_size, cold_module, is_from, subscripted
 from herring._core.base.arrays cimport Array, Item, new_integers, object_at
 from herring._core.base.moments cimport FLOAT, FLOAT16, FLOAT32
-
-cdef dict python_parts = {}
-
-
-cdef object python_part(str name):
-    """A module of this folder, loaded on first use."""
-    if name not in python_parts:
-        python_parts[name] = __import__(f"herring._core.columns.{name}", fromlist=[name])
-    return python_parts[name]
 
 
 @cython.final
@@ -53,7 +44,7 @@ cdef Column open_column(object source, str name, Rule rule):
     column.length = len(source) if hasattr(type(source), "__len__") and getattr(source, "ndim", 1) else -1
     check_size(column.length)
     if is_array(source):
-        column.source = plain = python_part("tables").plain_column(source, name, rule == OPTIONAL)
+        column.source = plain = cold_module("columns.tables").plain_column(source, name, rule == OPTIONAL)
         column.length, column.text = len(plain), plain.text
         check_size(column.length)
         if plain.missing is None and plain.text is None:
@@ -144,9 +135,11 @@ def listed(source, str name, int64_t count=-1):
     return column.source
 
 
-cdef Array copy_words(object array, str dtype):
+cdef Array copy_words(Column column, object array, str dtype):
     import numpy
 
+    if len(array) != column.length:  # a callback can reshape it
+        column.refuse_length()
     cdef Array words = new_integers(len(array))
     numpy.frombuffer(words, dtype)[:] = array
     return words
@@ -166,7 +159,7 @@ cdef object plain_scalar(object given):
     if is_from(given, "decimal", "Decimal"):
         return None if given.is_nan() else given
     # Every table library loads NumPy before it makes a scalar of its own.
-    return python_part("tables").plain_scalar(given) if "numpy" in sys.modules else given
+    return cold_module("columns.tables").plain_scalar(given) if "numpy" in sys.modules else given
 
 
 cdef int narrow_form(object given) except -1:

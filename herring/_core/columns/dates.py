@@ -65,8 +65,9 @@ def in_utc(given: "Any") -> "Any":
 
 def _own_value(given: "Any") -> "Any":
     """For NumPy's date or duration, or None. `item` gives a bare integer for what Python cannot hold."""
-    if isinstance(given.item(), int) and (coarse := given.astype(f"{given.dtype.kind}8[us]")) == given:
-        given = coarse if given.dtype.str.endswith(("ns]", "ps]", "fs]", "as]")) else given
+    is_fine = given.dtype.str.endswith(("ns]", "ps]", "fs]", "as]"))
+    if is_fine and (coarse := given.astype(f"{given.dtype.kind}8[us]")) == given:
+        given = coarse
     return None if isinstance(given.item(), int) else given.item()
 
 

@@ -5,7 +5,7 @@ from cpython.object cimport PyObject
 from libc.math cimport INFINITY, fabs, isnan
 from libc.stdint cimport int64_t
 
-from herring._core.base.arguments cimport is_from, subscripted
+from herring._core.base.arguments cimport cold_module, is_from, subscripted
 from herring._core.base.arrays cimport Array, append_reference, new_references
 from herring._core.base.moments cimport FLOAT, FLOAT32
 from herring._core.base.portable cimport EXACT_LIMIT
@@ -16,7 +16,6 @@ from herring._core.columns.column cimport (
     copy_words,
     narrow_form,
     plain_scalar,
-    python_part,
     refuse_missing,
     whole,
     with_room,
@@ -43,9 +42,12 @@ cdef object plain_id(object given, str name, int64_t row, object stored):
         return no_id
     if type(given) is float or narrow_form(given):
         return plain_float(given, name, row)
-    if type(given) is int or type(given) is str or type(given) is bytes or not is_temporal(given):
+    if type(given) is int or type(given) is str or type(given) is bytes:
         return given
-    own = python_part("dates").date_id(given)
+    if not is_temporal(given):
+        is_whole = is_from(given, "decimal", "Decimal") and given.as_tuple().exponent == 0
+        return int(given) if is_whole else given
+    own = cold_module("columns.dates").date_id(given)
     if own is None:
         raise ValueError(
             f"{subscripted(name, row)} is {given}, which Python's dates, times and durations cannot hold: "
@@ -74,7 +76,7 @@ cdef object plain_float(object given, str name, int64_t row):
         )
     if fabs(number) < EXACT_LIMIT and <int64_t>number == number:
         return <int64_t>number
-    return no_id if isnan(number) else number
+    return no_id if isnan(number) else given if type(given) is float else number
 
 
 cdef object plain_tuple(object given, str name, int64_t row):
@@ -92,7 +94,7 @@ cdef object plain_tuple(object given, str name, int64_t row):
             if plain is no_id:
                 return no_id
             parts.append(plain)
-            is_changed |= plain is not part and (type(plain) is not float or type(part) is not float)
+            is_changed |= plain is not part
     finally:
         Py_LeaveRecursiveCall()
     if not is_changed:
@@ -116,7 +118,7 @@ cdef Array read_ids(Column column, object stored):
     if isinstance(column.source, (bytes, bytearray)):
         raise TypeError(f"{column.name} must be a column, such as a list or an array, not one bytes")
     if column.kind in b"iu":
-        ids = copy_words(column.array, "int64" if column.kind == c"i" else "uint64")
+        ids = copy_words(column, column.array, "int64" if column.kind == c"i" else "uint64")
         ids.is_unsigned = column.kind == c"u"
         return ids
     if column.text is not None and stored is None:
@@ -133,7 +135,7 @@ cdef Array read_ids(Column column, object stored):
 
 
 cdef Array read_text(Column column):
-    cdef Array ids = python_part("text").number_strings(column.text, column.length, no_id)
+    cdef Array ids = cold_module("columns.text").number_strings(column.text, column.length, no_id)
     cdef int64_t row
     if ids.count != column.length:
         column.refuse_length()

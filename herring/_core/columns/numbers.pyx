@@ -29,8 +29,8 @@ cdef object plain_number(object given):
 cdef int refuse_type(object given, str wanted, str name, int64_t row) except -1:
     if given is None or (isinstance(given, float) and isnan(given)):
         refuse_missing(TypeError, name, row)
-    remedy = ": give whole cents, or floats" if is_from(given, "decimal", "Decimal") else ""
-    raise TypeError(f"{subscripted(name, row)} must be {wanted}, not {type(given).__name__}{remedy}")
+    remedy = "give whole cents, or floats" if is_from(given, "decimal", "Decimal") else "convert it"
+    raise TypeError(f"{subscripted(name, row)} must be {wanted}, not {type(given).__name__}: {remedy}")
 
 
 cdef object whole_number(object given, str name, int64_t row):
@@ -54,14 +54,14 @@ cdef int64_t convert_integer(object given, str name, int64_t row) except? -1:
 
 
 cdef Array read_integers(Column column):
-    return copy_words(column.array, "int64") if column.kind == c"b" else read_nodes(column, None)
+    return copy_words(column, column.array, "int64") if column.kind == c"b" else read_nodes(column, None)
 
 
 cdef Array read_nodes(Column column, object too_large):
     """Without `too_large`, they are numbers to store."""
     cdef int64_t value = 0
     if column.holds_integers():
-        return copy_words(column.array, "int64")
+        return copy_words(column, column.array, "int64")
     if column.kind == c"f" and (column.array != column.array).any():  # it may be why the rest are floats
         refuse_missing(TypeError, column.name, (column.array != column.array).argmax())
     cdef Array integers = with_room(new_integers(0), column)
@@ -118,7 +118,7 @@ cdef Array read_floats(Column column):
     cdef Array floats
     cdef int64_t row
     if holds_reals(column):
-        floats = copy_words(column.array, "float64")
+        floats = copy_words(column, column.array, "float64")
         for row in range(floats.count):
             if not isfinite((<double*>floats.items)[row]):
                 check_finite((<double*>floats.items)[row], column.name, row)
@@ -154,7 +154,7 @@ cdef double as_optional_amount(object given, str name, int64_t row, bint* has_fl
 cdef Array read_optional_amounts(Column column, bint* has_floats):
     cdef Array amounts
     if holds_reals(column):
-        amounts = copy_words(column.array, "float64")
+        amounts = copy_words(column, column.array, "float64")
         if are_amounts(amounts, column.kind == c"f", has_floats):
             return amounts
     amounts = with_room(new_integers(0), column)

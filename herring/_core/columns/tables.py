@@ -27,6 +27,9 @@ def plain_column(source: "Any", name: str, may_be_masked: bool) -> Plain:
     """For anything that has `__array__` or a buffer."""
     if not any(kind.__module__.partition(".")[0] in _LIBRARIES for kind in type(source).__mro__):
         return plain_array(source, name, may_be_masked)
+    if _is_from(source, "pandas", "MultiIndex"):  # its own tuples would lose the width of a float
+        levels = map(sys.modules["pandas"].Categorical.from_codes, source.codes, source.levels)
+        return Plain(_rows(levels, name))
     if isinstance(getattr(source, "dtype", None), np.dtype):
         return _from_pandas_on_numpy(source, name)
     import narwhals.stable.v2 as nw
@@ -92,8 +95,7 @@ def _from_series(series: "Any", name: str) -> Plain:
         return Plain(_objects(series.to_list()))
     missing = series.is_null().to_numpy() if series.null_count() else None
     if kind == nw.Struct:
-        parts = (series.struct.field(field.name).to_native() for field in kind.fields)
-        rows = _objects(zip(*(plain_column(part, name, True) for part in parts), strict=True))
+        rows = _rows((series.struct.field(field.name).to_native() for field in kind.fields), name)
         return Plain(rows if missing is None else rows[~missing], missing)
     present = series if missing is None else series.drop_nulls()
     values = _times_of_day(present) if kind == nw.Time else present.to_numpy()
@@ -112,6 +114,10 @@ def _times_of_day(series: "Any") -> "Any":
         np.timedelta64(tick, "ns") if tick % 1000 else moment.time()
         for tick, moment in zip(ticks.tolist(), moments, strict=True)
     )
+
+
+def _rows(parts: "Any", name: str) -> "Any":
+    return _objects(zip(*(plain_column(part, name, True) for part in parts), strict=True))
 
 
 def _objects(cells: "Any") -> "Any":
@@ -137,13 +143,8 @@ class _Text(Plain):
 def plain_scalar(given: "Any") -> "Any":
     """For a value whose class is not Python's own."""
     if _is_from(given, "pyarrow", "Scalar"):
-        arrow = sys.modules["pyarrow"]
-        if arrow.types.is_integer(given.type) or str(given.type) in (
-            "string",
-            "large_string",
-            "double",
-            "bool",
-        ):
+        arrow, plain_types = sys.modules["pyarrow"], ("string", "large_string", "double", "bool")
+        if arrow.types.is_integer(given.type) or str(given.type) in plain_types:
             return given.as_py()
         cell = next(iter(plain_column(arrow.array([given], given.type), "", True)))
         if isinstance(cell, np.datetime64):  # which would not say that it has no zone
@@ -159,6 +160,9 @@ def plain_scalar(given: "Any") -> "Any":
 
 def index_beside(values: "Any", keys: "Any") -> "Any":
     """The labels of a Series, if a reader could take them to say whose each value is. Otherwise none."""
-    if not _is_from(values, "pandas", "Series") or _is_from(values.index, "pandas", "RangeIndex"):
+    if not _is_from(values, "pandas", "Series"):
+        return ()
+    # pandas 3 also makes a RangeIndex of evenly spaced ids, but that has a name or runs backwards.
+    if _is_from(values.index, "pandas", "RangeIndex") and values.index.name is None and values.index.step > 0:
         return ()
     return () if _is_from(keys, "pandas", "Series") and keys.index.equals(values.index) else values.index

@@ -91,6 +91,4 @@ cdef inline int check_threshold(Sort held, Time at, int64_t row) except -1:
 
 
 cdef inline int check_thresholds(Sort held, Times at) except -1:
-    if at.row < 0:
-        return check_threshold(held, time_at(at, -1), -1)
-    return blend_sort(&held, at.sort, "at", at.row)
+    return check_threshold(held, time_at(at, at.row), at.row) if at.moments.count else 0

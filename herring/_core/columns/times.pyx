@@ -6,7 +6,7 @@ from cpython.number cimport PyIndex_Check, PyNumber_Index
 from libc.math cimport INFINITY, isfinite, isinf, isnan
 from libc.stdint cimport int64_t
 
-from herring._core.base.arguments cimport check_same_length, is_from, spelled, subscripted
+from herring._core.base.arguments cimport check_same_length, cold_module, is_from, spelled, subscripted
 from herring._core.base.arrays cimport (
     Array,
     new_array,
@@ -40,7 +40,6 @@ from herring._core.columns.column cimport (
     numpy_array,
     open_column,
     plain_scalar,
-    python_part,
     refuse_missing,
     whole,
     with_room,
@@ -73,7 +72,8 @@ cdef int convert_time(object given, Time* time, Use use, str name, int64_t row) 
     if PyIndex_Check(given) and not getattr(given, "ndim", 0):
         return convert_integer(PyNumber_Index(given), &time.moment, use, name, row)
     if is_from(given, "datetime", "date") or is_from(given, "numpy", "datetime64"):
-        microseconds, nanoseconds, is_zoned = python_part("dates").split_date(given, subscripted(name, row))
+        name = subscripted(name, row)
+        microseconds, nanoseconds, is_zoned = cold_module("columns.dates").split_date(given, name)
         time[0] = Time(date_moment(microseconds, nanoseconds), date_sort(is_zoned))
         return 0
     if not (type(given) is float or narrow_form(given) or is_other_float(given)):
@@ -123,9 +123,12 @@ cdef Times read_times(Column column, Use use):
     for cell in column.source:
         check_row(column, times.moments.count)
         as_time(cell, &time, use, column.name, times.moments.count)
-        if time.sort != times.sort and blend_sort(&times.sort, time.sort, column.name, times.moments.count):
-            times.row = times.moments.count
+        if time.sort != times.sort and isfinite(time.moment.nearest):
+            if blend_sort(&times.sort, time.sort, column.name, times.moments.count):
+                times.row = times.moments.count
         (<Moment*>new_item(times.moments))[0] = time.moment
+    if times.moments.count and times.sort == UNSETTLED:  # all are infinite
+        times.sort = NUMBERS
     whole(times.moments, column)
     return times
 
@@ -135,15 +138,16 @@ cdef Times from_array(Column column):
     cdef int form = INTEGER
     cdef Array words, extras = None
     if column.kind == c"b" or column.holds_integers():
-        words = copy_words(column.array, "int64")
+        words = copy_words(column, column.array, "int64")
     elif column.kind == c"f" and column.array.itemsize <= 8:
-        words = copy_words(column.array, "float64")
+        words = copy_words(column, column.array, "float64")
         form = {2: FLOAT16, 4: FLOAT32, 8: FLOAT}[column.array.itemsize]
     elif column.kind == c"M":
-        microseconds, nanoseconds, is_held = python_part("dates").split_dates(column.array)
+        microseconds, nanoseconds, is_held = cold_module("columns.dates").split_dates(column.array)
         if not is_held.all():
             return None
-        words, extras, form = copy_words(microseconds, "int64"), copy_words(nanoseconds, "int64"), DATE
+        words, extras = copy_words(column, microseconds, "int64"), copy_words(column, nanoseconds, "int64")
+        form = DATE
     else:
         return None
     cdef Array moments = new_array(words.count, sizeof(Moment))
@@ -232,7 +236,7 @@ cdef object moment_array(Array moments, Sort sort):
     words, extras = split(moments)
     words, extras = numpy_array(words, "int64"), numpy_array(extras, "int64")
     if sort >= DATES:
-        return python_part("dates").join_dates(words, extras)
+        return cold_module("columns.dates").join_dates(words, extras)
     are_integers, floats = extras == INTEGER, words.view("float64")
     if are_integers.all() and (moments.count or sort == UNWEIGHTED):
         return words

@@ -5,7 +5,7 @@ from cpython.number cimport PyIndex_Check
 from libc.math cimport INFINITY, NAN, isinf
 from libc.stdint cimport INT64_MAX, int64_t
 
-from herring._core.base.arguments cimport allow_interrupt, as_count, as_index, shown
+from herring._core.base.arguments cimport allow_interrupt, as_count, as_index, cold_module, shown
 from herring._core.base.arrays cimport Array, array_list, new_array, new_integers, object_at, unpack_places
 from herring._core.base.moments cimport Moment, float_moment, integer_moment
 from herring._core.columns.column cimport (
@@ -87,12 +87,6 @@ cdef object meeting_array(Scale scale, Array ranks):
         weights = weights.astype("float64")
     weights[numpy_array(are_apart, "bool")] = NAN if scale.sort < DATES else "NaT"
     return weights
-
-
-cdef object snapshots():
-    import herring._core.components.snapshots as module
-
-    return module
 
 
 cdef int64_t as_size(object given, str name) except -1:
@@ -210,7 +204,7 @@ cdef class ComponentsCore(Keyed):
 
     def edges(self):
         """Every edge in the order added, as a `dict` of the arrays `u`, `v` and `weight`. O(m)."""
-        return snapshots().table_of(self.current(), False)
+        return cold_module("components.snapshots").table_of(self.current(), False)
 
     def connected(self, u, v, at=None):
         """Whether a chain of edges that `at` sees joins `u` and `v`. O(log n) amortised."""
@@ -402,7 +396,7 @@ cdef class ComponentsCore(Keyed):
         >>> table["weight"].tolist(), table["merged_size"].tolist(), table["components"].tolist()
         ([10, 20], [2, 3], [2, 1])
         """
-        return snapshots().table_of(self.current(), True)
+        return cold_module("components.snapshots").table_of(self.current(), True)
 
     def copy(self):
         """An independent structure with the same keys and edges. O(n + m)."""
@@ -412,7 +406,7 @@ cdef class ComponentsCore(Keyed):
 
     def _numbered(self, bint of_merges):
         """Whether it descends; the keys; and the edges or merges, with their ends as places among those."""
-        return snapshots().numbered(self.current(), of_merges)
+        return cold_module("components.snapshots").numbered(self.current(), of_merges)
 
     def _summary(self):
         """The number of edges, and whether it descends."""
@@ -423,7 +417,7 @@ cdef class ComponentsCore(Keyed):
         return edges, graph.scale.is_descending
 
     def _payload(self):
-        return snapshots().payload_of(self.current())
+        return cold_module("components.snapshots").payload_of(self.current())
 
     def _restore(self, payload, /):
         is_descending, keys, packed_us, packed_vs, packed_weights = payload
@@ -441,6 +435,4 @@ cdef class ComponentsCore(Keyed):
 
     def _check(self):
         """For tests: checks the invariants, and returns which views are up to date, without building any."""
-        from herring._core.components.checks import check_graph
-
-        return check_graph(self.current())
+        return cold_module("components.checks").check_graph(self.current())

@@ -78,10 +78,19 @@ cdef KeyBatch find_keys(KeyTable table, str name, Array us, Array vs, bint may_a
 
 
 cdef KeyBatch find_columns(KeyTable table, Column us, Column vs, bint may_admit):
+    check_no_mask(table, us)
+    check_no_mask(table, vs)
     cdef KeyBatch batch = find_keys(table, us.name, table.read(us), table.read(vs), may_admit)
     if batch.places.count:
         check_newcomers(batch)
     return batch
+
+
+cdef int check_no_mask(KeyTable table, Column column) except -1:
+    """True is the key 1, as in a dict, but an array of booleans was not meant to name integers."""
+    if column is not None and column.kind == c"b" and column.length and table.counts[<int>NATURAL]:
+        raise TypeError(f"{column.name} has booleans, not ids: for the ids that a mask picks, pass ids[mask]")
+    return 0
 
 
 cdef KeyBatch find_pairs(KeyTable table, object us, object vs, Column beside, bint may_admit):
@@ -114,7 +123,9 @@ cdef Array admit_stored(KeyTable table, object listed):
 cdef bint is_odd(object key) except -1:
     try:
         return not is_usual_id(key) and plain_id(key, "", -1, None) is not key
-    except (ValueError, OverflowError, RecursionError):
+    except MemoryError:
+        raise
+    except Exception:
         return True
 
 
@@ -370,6 +381,7 @@ cdef inline bint are_opposite(int sorts, int others) noexcept:
 
 
 cdef object spelled_number(object text):
+    text = text.removesuffix(".0")  # from a column that an empty cell had turned into floats
     if len(text) < 64 and text.isascii() and text.removeprefix("-").isdecimal():
         return int(text)
 
@@ -384,6 +396,7 @@ cdef object twin_in(KeyTable table, object key):
         for length in range(64):
             if (length == 0 or table.padded_lengths >> length & 1) and str(key).zfill(length) in table:
                 return str(key).zfill(length)
+        return f"{key}.0" if f"{key}.0" in table else None
 
 
 cdef int refuse_twins(object key, object twin, str place) except -1:
@@ -421,7 +434,7 @@ cdef int check_newcomers(KeyBatch batch) except -1:
     cdef int64_t newcomer
     for newcomer in range(batch.newcomers.count if meets_table or meets_other else 0):
         key = key_at(batch.newcomers, newcomer)
-        twin = twin_in(batch.table, key) if meets_table else None
+        twin = twin_in(batch.table, key)
         if twin is None and meets_other and type(key) is str:
             twin = twin_in(batch.newcomers, key)
         if twin is not None:

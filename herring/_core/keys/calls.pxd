@@ -100,11 +100,10 @@ cdef inline int meet_stranger(KeyTable table, Found* found, int which) except -1
         refuse_unknown(table, key_object(key), None)
     if table.counts[<int>TEXT] == (0 if sort_of(key) == TEXT else table.live):
         check_spelling(table, key_object(key), None)
-    if which == 1 and found.ids[0].number == ABSENT:
-        if (sort_of(first) == TEXT) != (sort_of(key) == TEXT):
-            check_pair_spelling(key_object(first), key_object(key))
-        if may_be_equal(first, key):
-            found.is_one_newcomer = first.held == key.held or key_object(first) == key_object(key)
+    if found.admits == 2 and (sort_of(first) == TEXT) != (sort_of(found.ids[1].key) == TEXT):
+        check_pair_spelling(key_object(first), key_object(found.ids[1].key))
+    if which == 1 and found.ids[0].number == ABSENT and may_be_equal(first, key):
+        found.is_one_newcomer = first.held == key.held or key_object(first) == key_object(key)
     return 0
 
 

@@ -5,6 +5,7 @@ from _collections_abc import Mapping
 cimport cython
 from libc.stdint cimport int32_t, int64_t
 
+from herring._core.base.arguments cimport cold_module
 from herring._core.base.arrays cimport Array, array_list, new_integers, object_at
 from herring._core.columns.column cimport (
     PAIRED,
@@ -14,7 +15,6 @@ from herring._core.columns.column cimport (
     open_beside,
     open_column,
     open_with,
-    python_part,
 )
 from herring._core.columns.ids cimport is_usual_id, no_id, plain_id
 from herring._core.columns.numbers cimport as_integer, read_integers
@@ -168,7 +168,7 @@ cdef class KeyedCore(Keyed):
         if values is not None:
             numbers = values_by_key(values, batch.us) if second is None else read_integers(second)
             if hasattr(type(values), "__array__"):
-                check_index(python_part("tables").index_beside(values, keys), batch)
+                check_index(cold_module("columns.tables").index_beside(values, keys), batch)
             drop_repeats(batch, numbers)
         core_of(table).take_history(new_dsu(table.count, numbers))
         self.replace(table)

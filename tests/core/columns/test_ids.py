@@ -3,6 +3,7 @@
 import re
 from collections import namedtuple
 from datetime import UTC, datetime, timedelta, tzinfo
+from decimal import Decimal
 
 import numpy as np
 import pytest
@@ -138,11 +139,18 @@ def test_an_integer_and_its_string_may_be_two_keys_among_keys_of_both_sorts():
         "Forest(roots=['7']).add('a', 7)",
         "Forest([1], ['7'], roots=[7])",
         "Components([1, 2, 3], ['2', '3', 'X4'])",
+        "Components([1], [2], keys=['1.0'])",
+        "Components(['1.0'], ['x'], keys=[1])",
+        "Components(['1'], ['2'], keys=[Decimal(1)])",
+        "Components([1], ['a']).add_edges([1], ['1'])",
+        "Components(['1'], [2]).add_edges([1], ['1'])",
+        "Components([1], ['a']).add_edge(1, '1')",
+        "Components([1], ['a']).add_edge('1', 1)",
     ],
 )
 def test_an_integer_that_meets_its_string(call):
     with pytest.raises(ValueError, match=r"beside the id .* one type"):
-        eval(call, {"Components": Components, "Forest": Forest, "KeyedDSU": KeyedDSU})
+        eval(call, {**globals(), "Decimal": Decimal})
 
 
 @pytest.mark.parametrize("holder", holders_of(["a"]))
@@ -174,3 +182,55 @@ def test_arrows_scalars_are_the_keys_of_a_mapping_of_values():
     names = pa.array(["a", "b"])
     dsu = KeyedDSU(names, values=dict.fromkeys(names, 1))
     assert dsu.union(*names) and (list(dsu), dsu.distinct("a")) == (["a", "b"], 1) and names[1] in dsu
+
+
+@pytest.mark.parametrize("index", ["pd.RangeIndex(10, 30, 10, name='key')", "pd.RangeIndex(20, 0, -10)"])
+def test_a_range_index_that_was_made_of_ids(index):
+    values = pd.Series([1, 2], eval(index))
+    with pytest.raises(ValueError, match="another order"):
+        KeyedDSU(values.index[::-1], values=values)
+
+
+@every_class
+def test_a_level_of_a_multiindex_keeps_its_width(make):
+    with pytest.raises(ValueError, match="a float too large"):
+        make(pd.MultiIndex.from_arrays([["a", "a"], np.float32([2**24, 2**24 + 1])]))
+    with pytest.raises(ValueError, match=r"\[1\] is missing"):
+        make(pd.MultiIndex.from_arrays([["a", "b"], pd.array([2**60, None], "Int64")]))
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "Components([0], [1]).labels(keys=mask)",
+        "Components([0], [1]).remove_edges(mask, ~mask)",
+        "KeyedDSU([0, 1]).find_many(mask)",
+        "Forest([0, 1], [None, 0]).lca_many([0, 1], mask)",
+    ],
+)
+def test_a_mask_is_not_taken_for_the_ids_0_and_1(call):
+    with pytest.raises(TypeError, match=r"has booleans, not ids"):
+        eval(call, {**globals(), "mask": np.array([True, False])})
+    assert KeyedDSU([0, 1]).find_many([True, 0]).tolist() == [1, 0]
+
+
+def test_a_copy_refuses_what_its_original_does():
+    with pytest.raises(ValueError, match="a float too large"):
+        Components([0.5], [2**53]).copy().connected(0.5, float(2**53 + 1))
+
+
+def test_a_stored_key_that_the_rules_cannot_read():
+    class Opaque:
+        def __array__(self, *_, **__):
+            raise TypeError
+
+    graph, key = Components(), Opaque()
+    direction, _, *edges = graph._payload()
+    graph._restore((direction, [key], *edges))
+    assert graph.label(key) is key
+
+
+@every_class
+def test_a_duration_in_months_is_refused_by_its_row(make):
+    with pytest.raises(ValueError, match=r"\[0\] is .* cannot hold"):
+        make(np.array([1], "m8[M]"))

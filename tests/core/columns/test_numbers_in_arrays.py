@@ -1,11 +1,14 @@
 """The widths, orders and limits of numbers that the matrix's samples do not reach."""
 
 import ctypes
+from datetime import date
+from math import inf
 
 import numpy as np
 import pytest
 from holders import pa, pd
 
+import herring
 from herring import Components, FloatTreap, IntTreap, KeyedDSU, PersistentDSU
 
 
@@ -65,3 +68,38 @@ def test_what_only_resembles_a_librarys_column_is_iterated():
             raise KeyError(name) if name in ("dtype", "array", "type") else AttributeError(name)
 
     assert IntTreap(Rows([1, 2])) == list(KeyedDSU(Rows([1, 2]))) == [1, 2]
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "Components(first, range(16), column)",
+        "Components(first, column)",
+        "KeyedDSU(first, values=column)",
+        "Forest(first, [None] * 16, lengths=column)",
+        "SqrtParentArray([-1, *range(15)]).lca_many(first, column)",
+        "PersistentDSU(16).union_many(first, range(16), column)",
+    ],
+)
+def test_an_array_that_a_callback_shortens(call):
+    column = np.zeros(16, "int8")
+
+    def first():
+        yield from range(16)
+        column.resize(2, refcheck=False)
+
+    with pytest.raises(ValueError, match="changed its length"):
+        eval(
+            call, {**{name: getattr(herring, name) for name in herring.__all__}, **locals(), "first": first()}
+        )
+
+
+@pytest.mark.parametrize("hold", [list, iter])
+def test_an_infinite_at_goes_with_dates(hold):
+    day, dsu = date(2026, 3, 1), KeyedDSU()
+    dsu.union(0, 1, day)
+    for linked in dsu, Components([0], [1], [day]):
+        for at in [inf, -inf], [inf, date(2020, 1, 1)], [day, -inf], np.array([inf, -inf]):
+            assert linked.connected_many([0, 0], [1, 1], hold(at)).tolist() == [True, False]
+        with pytest.raises(TypeError, match=r"at\[1\] cannot be numbers"):
+            linked.connected_many([0, 0], [1, 1], hold([inf, 7]))
