@@ -5,6 +5,7 @@ from cpython.object cimport Py_EQ, Py_NE, PyObject_RichCompare, PyObject_RichCom
 from libc.stdint cimport int32_t, int64_t
 
 from herring._core.base.arguments cimport allow_interrupt
+from herring._core.columns.column cimport plain_scalar
 from herring._core.sequence.edits cimport Sequence, item_at
 from herring._core.sequence.elements cimport item_object
 from herring._core.sequence.shared cimport no_element, treap_lock
@@ -20,6 +21,7 @@ cdef inline object element_if_any(Sequence* sequence, int64_t index):
 
 cdef inline int64_t index_of_equal(Sequence* sequence, object value, int64_t start, int64_t stop) except -2:
     cdef int64_t index
+    value = value if sequence.kind.holds_references else plain_scalar(value)
     for index in range(start, stop):
         element = element_if_any(sequence, index)
         if element is no_element:

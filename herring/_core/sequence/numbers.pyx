@@ -12,7 +12,7 @@ from libc.stdint cimport INT32_MAX, INT64_MAX, INT64_MIN, int32_t, int64_t, uint
 from herring._core.base.arguments cimport Range, as_index, as_range, check_range, check_size, spelled
 from herring._core.base.arrays cimport Array, Item, pack_integers, unpack_integers
 from herring._core.base.portable cimport EXACT_LIMIT, bits_float, read_small_int
-from herring._core.columns.column cimport ITEMS, open_column, plain_scalar
+from herring._core.columns.column cimport open_beside, open_with, plain_scalar, refuse_missing
 from herring._core.columns.numbers cimport (
     as_float,
     as_integer,
@@ -121,8 +121,8 @@ cdef class NumberTreapCore(TreapCore):
         row.integer = as_stored(self, given, "the element")
         return 0
 
-    cdef Array read_elements(self, object source, bint* has_floats):
-        column = open_column(source, "items", ITEMS)
+    cdef Array read_elements(self, object source, object places, bint* has_floats):
+        column = open_with(source, "items", open_beside(places, "the slice"))
         return converted(self, read_floats(column) if holds_floats(self) else read_integers(column))
 
 
@@ -183,6 +183,8 @@ cdef object place_in_order(NumberTreapCore treap, object given, bint is_after_eq
     cdef int64_t stored = 0
     given = plain_scalar(given)
     if not read_exactly(treap, given, &stored):
+        if given is None or (type(given) is float and given != given):
+            refuse_missing(<object>TypeError if given is None else <object>ValueError, "x", -1)
         import bisect  # only Python can compare the elements with this
 
         return (bisect.bisect_right if is_after_equals else bisect.bisect_left)(treap, given)

@@ -50,7 +50,7 @@ cdef class ObjectTreapCore(TreapCore):
         row.reference = <PyObject*>given
         return 0
 
-    cdef Array read_elements(self, object source, bint* has_floats):
+    cdef Array read_elements(self, object source, object places, bint* has_floats):
         return references_to(source)
 
     def _payload(self):
@@ -174,7 +174,7 @@ cdef class WeightedTreapCore(ObjectTreapCore):
         row[WEIGHT].integer = stored_weight(self.function()(given), has_floats)
         return 0
 
-    cdef Array read_elements(self, object source, bint* has_floats):
+    cdef Array read_elements(self, object source, object places, bint* has_floats):
         cdef Array elements = references_to(source)
         return weighed(self.function(), elements, has_floats)
 

@@ -6,7 +6,7 @@ from libc.stdint cimport int32_t, int64_t, uint64_t
 
 from herring._core.base.arrays cimport Array, Item
 from herring._core.base.memory cimport free_array, require, try_resize
-from herring._core.columns.column cimport ITEMS, open_column
+from herring._core.columns.column cimport PAIRED, open_column
 from herring._core.columns.numbers cimport read_integers
 from herring._core.sequence.blocks cimport copy_stretch, hold_handle, make_room_for_handles
 from herring._core.sequence.edits cimport Sequence, handle_at, open_sequence, point_at, set_root
@@ -36,7 +36,7 @@ def sort_treap(TreapCore treap not None, key, reverse):
     else:
         elements = None
         listed.sort(key=key, reverse=reverse)
-        adopt_order(&treap.sequence, version, treap.read_elements(listed, &has_floats), None)
+        adopt_order(&treap.sequence, version, treap.read_elements(listed, None, &has_floats), None)
 
 
 cdef Array sorted_origins(list elements, object key, object reverse):
@@ -47,7 +47,7 @@ cdef Array sorted_origins(list elements, object key, object reverse):
         for element in elements:  # not `map`, which would take a StopIteration from `key` for the end
             keys.append(key(element))
     order = sorted(range(len(elements)), key=keys.__getitem__, reverse=reverse)
-    return read_integers(open_column(order, "order", ITEMS))
+    return read_integers(open_column(order, "order", PAIRED))
 
 
 cdef Array reordered(Kind* kind, Array elements, Array origins):

@@ -5,7 +5,7 @@ from libc.stdint cimport int32_t, int64_t
 
 from herring._core.base.arguments cimport Range, allow_interrupt, as_range, check_range
 from herring._core.base.arrays cimport Array, Item, new_array, new_integers, new_item
-from herring._core.columns.column cimport ITEMS, Column, check_row, numpy_array, open_column, with_room
+from herring._core.columns.column cimport PAIRED, check_row, numpy_array, open_column, whole, with_room
 from herring._core.sequence.arithmetic cimport Arithmetic, Budget, NumberSummary, Sum, no_numbers
 from herring._core.sequence.edits cimport Sequence
 from herring._core.sequence.searches cimport Search, search_range
@@ -59,16 +59,16 @@ cdef inline int32_t element_past(Sequence* sequence, Arithmetic* arithmetic, Bud
 cdef inline int32_t longest_prefix(Sequence* sequence, Arithmetic* arithmetic, Sum total) except -1:
     """The most elements whose sum is within the total."""
     cdef Budget budget, trial
-    cdef NumberSummary* whole
+    cdef NumberSummary* summary
     cdef Item least
     with cython.critical_section(treap_lock):
         budget.left, budget.column = total, sequence.kind.columns - 1
         budget.has_floats, budget.shortfall = sequence.has_floats, 0
         trial = budget
-        whole = <NumberSummary*>subtree_summary(sequence.kind, sequence.root)
-        least.integer = whole.least
+        summary = <NumberSummary*>subtree_summary(sequence.kind, sequence.root)
+        least.integer = summary.least
         if least.integer >= arithmetic.least_zero:
-            if arithmetic.spend_sum(&trial, whole):
+            if arithmetic.spend_sum(&trial, summary):
                 return sequence.size
             return element_past(sequence, arithmetic, budget)
     negative = sequence.kind.box(least)
@@ -82,14 +82,14 @@ cdef inline int32_t bisect_total(Sequence* sequence, Arithmetic* arithmetic, obj
 
 
 cdef inline Array read_totals(Arithmetic* arithmetic, object source):
-    cdef Column column = open_column(source, "totals", ITEMS)
+    column = open_column(source, "totals", PAIRED)
     cdef Array totals = with_room(new_array(0, sizeof(Sum)), column)
     cdef Sum total
     for given in column.source:
         check_row(column, totals.count)
         arithmetic.read_total(given, totals.count, &total)
         (<Sum*>new_item(totals))[0] = total
-    return totals
+    return whole(totals, column)
 
 
 cdef inline object bisect_totals(Sequence* sequence, Arithmetic* arithmetic, object source):

@@ -12,7 +12,8 @@ cdef class TreapCore:
     cdef TreapCore blank(self)
     # A reference in the row is borrowed. These two set `has_floats` if the sums must become floats.
     cdef int read_element(self, object given, Item* row, bint* has_floats) except -1
-    cdef Array read_elements(self, object source, bint* has_floats)
+    # `places` is the range of an extended slice that they must fill, or None.
+    cdef Array read_elements(self, object source, object places, bint* has_floats)
 
     # These take the lock, and clamp their indices as a slice does. A reference in the row is borrowed.
     cdef int insert_row(self, int64_t index, Item* row, bint has_floats) except -1

@@ -291,7 +291,7 @@ cdef class TreapCore:
     cdef int read_element(self, object given, Item* row, bint* has_floats) except -1:
         raise NotImplementedError
 
-    cdef Array read_elements(self, object source, bint* has_floats):
+    cdef Array read_elements(self, object source, object places, bint* has_floats):
         raise NotImplementedError
 
     cdef int insert_row(self, int64_t index, Item* row, bint has_floats) except -1:
@@ -325,7 +325,8 @@ cdef class TreapCore:
         else:
             if type(source) is not str and type(source) is not list and type(source) is not tuple:
                 arguments.check_source_size(source)
-            added = self.read_elements(source, &has_floats)
+            places = None if step == 1 else range(self.sequence.size)[start:stop:step]
+            added = self.read_elements(source, places, &has_floats)
             arguments.check_size(added.count)
         if step == 1:
             return self.replace(start, stop, added, has_floats)

@@ -32,6 +32,14 @@ both_kinds = pytest.mark.parametrize("kind", [IntTreap, FloatTreap])
         ("seq.argmax(1, 1)", ValueError, "an empty range has no max"),
         ("seq.bisect_sum(1)", ValueError, "one is -1.5"),
         ("seq.bisect_left('a')", TypeError, None),
+        ("seq.bisect_left(math.nan)", ValueError, "x is missing"),
+        ("IntTreap().bisect_right(np.float32('nan'))", ValueError, "x is missing"),
+        ("IntTreap([1]).bisect_left(pytest.importorskip('pandas').NA)", TypeError, "x is missing"),
+        ("seq.bisect_sum_many({1, 2})", TypeError, "totals is read by position"),
+        ("seq.bisect_sum_many({1: 2})", TypeError, "totals must be a column, not a dict"),
+        ("IntTreap({1: 2})", TypeError, "items must be a column, not a dict"),
+        ("seq.extend({1: 2})", TypeError, "items must be a column, not a dict"),
+        ("seq[::-1] = {1, 2}", TypeError, "items is read by position"),
         ("IntTreap([1]).bisect_sum_many([0, 0.5])", TypeError, "totals[1] must be an integer, not float"),
         ("IntTreap([1]).bisect_sum(0.5)", TypeError, "total must be an integer, not float"),
         ("IntTreap(['a'])", TypeError, "items[0] must be an integer, not str"),
@@ -79,7 +87,7 @@ def test_floats_come_from_any_real_numbers(source):
 def test_bisection_compares_any_number_exactly(kind, tiny_blocks):
     seq = kind([-(2**63), -3, 0, 0, 2, 2, 2, 2**53, 2**53 + 2, 2**62])
     values = list(seq)
-    for x in [*values, -0.0, 2.0, 2.5, 2**53 + 1, 2**63, -(2**70), math.inf, math.nan, Fraction(-5, 2), True]:
+    for x in [*values, -0.0, 2.0, 2.5, 2**53 + 1, 2**63, -(2**70), math.inf, Fraction(-5, 2), True]:
         assert seq.bisect_left(x) == bisect.bisect_left(values, x)
         assert seq.bisect_right(x) == bisect.bisect_right(values, x)
     assert (seq.bisect_left(np.int8(2)), seq.bisect_right(np.float32(2)), kind().bisect_right(1)) == (4, 7, 0)
@@ -149,3 +157,33 @@ def test_unsigned_arrays_past_63_bits():
     assert FloatTreap(large) == [1, 2.0**63]
     for kind in IntTreap, FloatTreap:
         assert list(kind([2**62] * 4).bisect_sum_many(large)) == [0, 2]
+
+
+@both_kinds
+def test_totals_that_a_callback_shortens(kind):
+    class Shortening:
+        def __index__(self):
+            totals.pop()
+            return 1
+
+    totals = [Shortening(), 2, 3]
+    with pytest.raises(ValueError, match="totals changed its length"):
+        kind([1, 2]).bisect_sum_many(totals)
+
+
+@both_kinds
+def test_an_extended_slice_reads_one_row_too_many_at_most(kind):
+    seq, rows = kind([1, 2, 3]), iter(range(100))
+    with pytest.raises(ValueError, match="items and the slice must have the same length, but have over 2"):
+        seq[0:3:2] = rows
+    assert (seq, next(rows)) == ([1, 2, 3], 3)
+
+
+@both_kinds
+def test_arrows_scalar_is_found_as_its_value_is(kind):
+    scalar = pytest.importorskip("pyarrow").scalar
+    seq = kind([1, 2, 2])
+    assert scalar(2.0) in seq and scalar(None) not in seq
+    assert (seq.index(scalar(2)), seq.count(scalar(2))) == (1, 2)
+    seq.remove(scalar(1))
+    assert seq == [2, 2]
