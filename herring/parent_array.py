@@ -1,12 +1,12 @@
 """A rooted tree with range edits of its parents, and lowest common ancestors."""
 
 from herring._core.columns.column import listed
-from herring._core.parents.parent_array import ParentArrayCore
+from herring._core.parents.parent_array import ParentArrayCore, label_text
 from herring._stored import Stored
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Hashable, Iterable
+    from collections.abc import Hashable, Iterable, Iterator
     from typing import Self, TypeVar
 
     _Label = TypeVar("_Label", bound=Hashable)
@@ -72,25 +72,50 @@ class SqrtParentArray(ParentArrayCore, Stored):
     def to_dot(self, labels: "Iterable[object] | None" = None) -> str:
         """Graphviz source, with an arrow from each parent to its child. O(n).
 
-        `labels` has one entry a node, to be shown in place of its number.
+        `labels` has one entry a node, to be shown in place of its number. A missing one is left blank.
         """
         from herring._dot import digraph
 
         parents = list(self)
-        return digraph(parents, None if labels is None else list(listed(labels, "labels", len(parents))))
+        if labels is None:
+            return digraph(parents, None)
+        return digraph(parents, [label_text(label) for label in listed(labels, "labels", len(parents))])
 
 
-def _neighbours(edges: "Iterable[tuple[_Label, _Label]]") -> "dict[_Label, dict[_Label, None]]":
+def _pairs(edges: "Iterable[tuple[_Label, _Label]]") -> "Iterator[tuple[_Label, _Label]]":
+    from collections.abc import Mapping
+
     from herring._core.columns.ids import label as as_label
 
-    neighbours: dict[_Label, dict[_Label, None]] = {}
-    is_matrix = getattr(edges, "ndim", 1) == 2 and not hasattr(edges, "columns")
-    for index, edge in enumerate(edges if is_matrix else listed(edges, "edges")):
+    kind, dimensions = type(edges), getattr(edges, "ndim", None)
+    if hasattr(kind, "columns") and dimensions != 1:
+        raise TypeError(f"edges must be pairs, not a whole {kind.__name__}: pass zip(table['u'], table['v'])")
+    for index, edge in enumerate(edges if dimensions == 2 else listed(edges, "edges")):
         try:
+            if type(edge) is not tuple and isinstance(edge, (str, bytes, bytearray, Mapping)):
+                raise TypeError  # it would give its letters, or its keys
             first, second = edge
         except (TypeError, ValueError) as error:
             raise type(error)(f"edges[{index}] must be a pair of labels, but is {edge!r}") from None
-        first, second = as_label(first, "edges", index), as_label(second, "edges", index)
+        yield as_label(first, "edges", index), as_label(second, "edges", index)
+
+
+def _check_spelling(pairs: "list[tuple[_Label, _Label]]") -> None:
+    """The key table refuses integers on one side that strings on the other spell."""
+    if pairs and isinstance(pairs[0][0], str) != isinstance(pairs[0][1], str):
+        from herring.dsu import KeyedDSU
+
+        try:
+            KeyedDSU().union_many([pair[0] for pair in pairs], [pair[1] for pair in pairs])
+        except ValueError as error:
+            raise ValueError("edges" + str(error).removeprefix("us").removeprefix("vs")) from None
+
+
+def _neighbours(edges: "Iterable[tuple[_Label, _Label]]") -> "dict[_Label, dict[_Label, None]]":
+    neighbours: dict[_Label, dict[_Label, None]] = {}
+    pairs = list(_pairs(edges))
+    _check_spelling(pairs)
+    for first, second in pairs:
         if second in neighbours.setdefault(first, {}):
             raise ValueError(f"the edge between {first!r} and {second!r} is repeated")
         neighbours[first][second] = neighbours.setdefault(second, {})[first] = None

@@ -5,6 +5,8 @@ import numpy as np
 from numpy.typing import NDArray
 from typing_extensions import disjoint_base
 
+def label_text(label: object) -> str: ...
+
 @disjoint_base
 class ParentArrayCore:
     def __init__(self, parents: Iterable[SupportsIndex]) -> None: ...

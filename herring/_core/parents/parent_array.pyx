@@ -5,9 +5,9 @@ from libc.stdint cimport INT32_MAX, int32_t, int64_t
 from libc.string cimport memcpy
 
 from herring._core.base cimport arguments, arrays
-from herring._core.base.arguments cimport Range, as_count, as_index, as_node, check_id, check_range
+from herring._core.base.arguments cimport Range, as_count, as_node, check_id, check_range
 from herring._core.base.arrays cimport Array, check_batch_id
-from herring._core.columns.column cimport PAIRED, Column, align, numpy_array, open_column
+from herring._core.columns.column cimport PAIRED, Column, align, numpy_array, open_column, plain_scalar
 from herring._core.columns.numbers cimport read_nodes
 from herring._core.parents cimport blocks, static_index
 from herring._core.parents.blocks cimport Tree
@@ -34,11 +34,21 @@ cdef Array checked(Array parents):
     return parents
 
 
+def label_text(label):
+    plain = plain_scalar(label)
+    return "" if plain is None or (type(plain) is float and plain != plain) else str(label)
+
+
 cdef class ParentArrayCore:
     """ParentArrayCore(parents)\n--\n\n"""
 
     def __init__(self, parents):
-        self.load(checked(read_nodes(open_column(parents, "parents", PAIRED), ValueError)))
+        try:
+            self.load(checked(read_nodes(open_column(parents, "parents", PAIRED), ValueError)))
+        except (TypeError, ValueError) as error:
+            if str(error).startswith("parents[0] is missing"):  # dropping that row would not help
+                raise type(error)("parents[0] is missing, but must be -1: node 0 is the root") from None
+            raise
 
     def __dealloc__(self):
         blocks.release_tree(&self.tree)
@@ -114,7 +124,7 @@ cdef class ParentArrayCore:
         >>> list(tree)
         [-1, 0, 0, 0, 1, 4]
         """
-        cdef Range span = Range(as_index(start), as_index(stop))
+        cdef Range span = Range(as_node(start), as_node(stop))
         cdef int64_t by = as_count(amount, "amount")
         with cython.critical_section(self):
             check_range(&span, start, stop, 1, self.tree.size)
@@ -135,7 +145,7 @@ cdef class ParentArrayCore:
         >>> list(tree), list(twin)
         ([-1, 0, 1, 1, 1, 1], [-1, 0, 1, 1, 2, 3])
         """
-        cdef Range span = Range(as_index(start), as_index(stop))
+        cdef Range span = Range(as_node(start), as_node(stop))
         with cython.critical_section(self):
             check_range(&span, start, stop, 1, self.tree.size)
             if span.start < span.stop:

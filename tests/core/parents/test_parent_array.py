@@ -4,6 +4,7 @@ import subprocess
 import sys
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 from structures import round_trip
 
@@ -33,6 +34,16 @@ PARENTS = [-1, 0, 1, 1, 3]
         ("tree.shift(1, 6, 1)", IndexError, "stop 6 is out of range"),
         ("tree.shift(1, 5, -1)", ValueError, "amount is -1"),
         ("tree.hoist(4, 2)", ValueError, "start 4 is past stop 2"),
+        ("tree.hoist(True, 2)", TypeError, "True is a boolean"),
+        ("tree.shift(1, True, 1)", TypeError, "True is a boolean"),
+        ("SqrtParentArray([None, 0])", TypeError, "parents[0] is missing, but must be -1"),
+        ("SqrtParentArray(np.array([np.nan, 0]))", TypeError, "parents[0] is missing, but must be -1"),
+        ("SqrtParentArray(np.ma.masked_equal([9, 0], 9))", ValueError, "is missing, but must be -1"),
+        ("tree.from_edges(['ab', 'bc'], 'a')", TypeError, "edges[0] must be a pair of labels, but is 'ab'"),
+        ("tree.from_edges([{'u': 'a', 'v': 'b'}], 'u')", TypeError, "edges[0] must be a pair of labels"),
+        ("tree.from_edges(pytest.importorskip('pandas').DataFrame(), 1)", TypeError, "pass zip(table['u'], "),
+        ("tree.from_edges([(1, '2'), (2, '3')], 1)", ValueError, "edges[0] is '2', beside the id 2: give"),
+        ("tree.from_edges([('1', 2), ('2', 3)], 3)", ValueError, "edges[1] is '2', beside the id 2: give"),
         ("tree.lca(9)", IndexError, "node 9 is out of range"),
         ("tree.lca(1, None)", TypeError, None),
         ("tree.lca(1, 2, 9)", IndexError, "node 9 is out of range"),
@@ -103,10 +114,16 @@ def test_from_edges_numbers_breadth_first_in_edge_order():
 )
 def test_from_edges_names_the_cause(edges, message):
     with pytest.raises(ValueError, match=re.escape(message)):
-        SqrtParentArray.from_edges(edges, "a")
+        SqrtParentArray.from_edges(map(tuple, edges), "a")
 
 
 LABELS = ['"]; evil -> node ["', "back\\slash \\N\\", "two\nlines", "<b>&amp;</b>", "é"]
+
+
+def test_a_missing_label_is_left_blank():
+    tree = SqrtParentArray([-1, 0])
+    for labels in ["x", np.nan], ["x", None], pytest.importorskip("pyarrow").array(["x", None]):
+        assert tree.to_dot(labels) == tree.to_dot(["x", ""])
 
 
 def test_to_dot():
