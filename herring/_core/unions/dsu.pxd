@@ -3,7 +3,7 @@ from libc.stdint cimport int64_t
 from herring._core.base.arrays cimport Array
 from herring._core.base.moments cimport INTEGER, Moment, is_after, widened
 from herring._core.columns.times cimport Time, Times, blend_sort
-from herring._core.unions.history cimport History
+from herring._core.unions.history cimport History, own_value
 
 
 cdef class DSUCore:
@@ -34,7 +34,8 @@ cdef inline int advance(History* history, Time* clock, Time* time, int64_t row) 
         return 0
     if time.sort != clock.sort:
         blend_sort(&clock.sort, time.sort, "time" if row < 0 else "times", row)
-    if is_after(clock.moment, widened(time.moment)):
-        check_tie(history, clock.moment, time.moment, row)
+    cdef Moment now = clock.moment if clock.moment.form == time.moment.form else own_value(clock.moment)
+    if is_after(now, time.moment) or is_after(clock.moment, widened(time.moment)):
+        check_tie(history, now, time.moment, row)
     clock.moment = widened(time.moment)
     return 0

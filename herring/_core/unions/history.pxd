@@ -5,7 +5,7 @@ from libc.stdint cimport int32_t, int64_t, uint32_t
 
 from herring._core.base.arguments cimport allow_interrupt, check_size
 from herring._core.base.memory cimport roomy
-from herring._core.base.moments cimport Moment, is_after
+from herring._core.base.moments cimport Moment, float_in, float_moment, is_after, is_narrow
 from herring._core.base.portable cimport prefetch
 from herring._core.columns.times cimport UNSETTLED, Time
 from herring._core.unions cimport value_sets
@@ -100,6 +100,11 @@ cdef inline bint unite(History* history, int32_t u, int32_t v, Moment time) noex
     return True
 
 
+cdef inline Moment own_value(Moment time) noexcept:
+    """A narrow float is stored a little before its value."""
+    return float_moment(float_in(time)) if is_narrow(time) else time
+
+
 cdef inline int roll_back(History* history, Moment time) except -1:
     """Runs signal handlers as it goes. The clock then shows the time of the last step undone."""
     cdef int64_t work = 0
@@ -113,6 +118,8 @@ cdef inline int roll_back(History* history, Moment time) except -1:
             undo_step(&history.merges)
         allow_interrupt(work)
         work += 1
+    if history.merges.steps and is_after(own_value(history.merges.latest), time):
+        time = history.merges.latest
     if is_after(history.clock.moment, time):
         history.clock = Time(time, UNSETTLED if time.nearest == -INFINITY else history.clock.sort)
     return 0

@@ -185,3 +185,20 @@ def test_a_copy_and_its_original_grow_apart(size):
     for at in None, size // 4:
         assert twin.labels(at) == replayed.labels(at)
         assert [twin.runs(key, at) for key in twin] == [replayed.runs(key, at) for key in twin]
+
+
+@pytest.mark.parametrize("make", [PersistentDSU, lambda size: KeyedDSU(range(size))])
+def test_times_do_not_go_back_after_a_narrow_float(make):
+    np = pytest.importorskip("numpy")
+    for narrow, earlier in (np.float32(2**30), 2**30 - 20), (np.float16(1), np.float32(0.9999)):
+        dsu = make(4)
+        with pytest.raises(ValueError, match="times never decrease"):
+            dsu.union_many([0, 1], [1, 2], [narrow, earlier])
+        dsu.union(0, 1, narrow)
+        for _ in range(2):
+            with pytest.raises(ValueError, match="times never decrease"):
+                dsu.union(1, 2, earlier)
+            dsu.union(2, 3, 2**31)
+            dsu.rollback(earlier)  # which sees the narrow float, and so keeps it
+            assert dsu.time == dsu.joined_at(0, 1) == float(narrow)
+        assert dsu.union(1, 2, float(narrow))
