@@ -29,14 +29,14 @@ cdef object amount_array(Array amounts, bint has_floats):
 
 cdef int64_t total_word(Wide total, bint has_floats) except? -1:
     if not isfinite(total.high):
-        raise OverflowError("a sum is too large for a float")
+        raise OverflowError("a sum is too large for a float: scale the lengths or the values down")
     if has_floats:
         return float_bits(total.high)
     if fabs(total.high) < EXACT_LIMIT:
         return <int64_t>total.high
     integer = amount_object(total, False)
     if not INT64_MIN <= integer <= INT64_MAX:
-        raise OverflowError("a sum is too large for 64 bits")
+        raise OverflowError("a sum is too large for 64 bits: give floats, or ask sum and distance for each")
     return integer
 
 
