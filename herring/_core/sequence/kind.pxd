@@ -8,11 +8,11 @@
 #
 #     S(x y)        = combine(S(x), S(y))       so `combine` is associative, but need not commute
 #     S(no element) = `nothing`
-#     S(x reversed) = mirror(S(x))
 #     t(x y)        = t(x) t(y)                 a tag treats each element alone, wherever it is
 #     S(t(x))       = tag_summary(S(x), t)
 #     u(t(x))       = compose(t, u)(x)
 #
+# A range may be reversed only if `combine` commutes and the kind has no `arrive`.
 # Sums of floats keep them only up to rounding, and whatever reads those must allow for it.
 
 from libc.stdint cimport int32_t, int64_t, uint8_t
@@ -60,8 +60,6 @@ cdef struct Kind:
     Summarise summarise
     # `total` may be either of the others.
     Combine combine
-    # NULL if order makes no difference, or if no range is ever reversed.
-    void (*mirror)(void* summary) noexcept
 
     # NULL if the kind has no tags, and then the rest of this group is not used.
     void (*compose)(Tag* earlier, Tag later) noexcept

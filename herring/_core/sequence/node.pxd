@@ -21,9 +21,6 @@ cdef enum:
     # The summary of the subtree, or of the block, must be worked out again. STALE implies STALE above.
     STALE = 16
     BLOCK_STALE = 32
-    # The summary of the subtree, or of the block, is that of the reverse of what is stored.
-    MIRRORED = 64
-    BLOCK_MIRRORED = 128
 
 
 cdef struct Node:

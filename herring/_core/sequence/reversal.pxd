@@ -34,9 +34,6 @@ cdef inline void swap_ends(Node* first, int32_t start, Node* last, int32_t stop,
     cdef int column
     for column in range(first.columns):
         swap_items(&column_of(ours, column).integer, &column_of(theirs, column).integer, count, is_reversed)
-    if first != last:
-        blocks.announce(first, slot, count)
-        blocks.announce(last, last_slot, count)
     first.flags |= BLOCK_STALE
     last.flags |= BLOCK_STALE
     if first.held or last.held:

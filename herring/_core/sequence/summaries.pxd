@@ -4,31 +4,8 @@ from libc.stdint cimport int32_t
 
 from herring._core.base.portable cimport prefetch
 from herring._core.sequence.kind cimport Kind, Summary, stored_summary
-from herring._core.sequence.node cimport (
-    BACKWARD,
-    BLOCK_MIRRORED,
-    BLOCK_STALE,
-    FLIPPED,
-    MIRRORED,
-    STALE,
-    Node,
-    Stretch,
-    column_of,
-)
+from herring._core.sequence.node cimport BLOCK_STALE, STALE, Node, Stretch, column_of
 from herring._core.sequence.tree cimport common_node, locate, push, stretch_of
-
-
-cdef inline void summarise_stretch(Kind* kind, Node* node, Stretch stretch, void* summary) noexcept:
-    kind.summarise(summary, stretch)
-    if kind.mirror != NULL and node.flags & BACKWARD:
-        kind.mirror(summary)
-
-
-cdef inline void turn_summary(Kind* kind, Node* node, void* summary, int wanted, int present) noexcept:
-    """Mirrors a stored summary, unless the two flags agree."""
-    if kind.mirror != NULL and (node.flags & wanted == 0) != (node.flags & present == 0):
-        kind.mirror(summary)
-        node.flags ^= present
 
 
 cdef inline void* block_summary(Kind* kind, Node* node) noexcept:
@@ -36,8 +13,7 @@ cdef inline void* block_summary(Kind* kind, Node* node) noexcept:
     cdef void* summary = stored_summary(kind, node, True)
     if node.flags & BLOCK_STALE:
         kind.summarise(summary, stretch_of(node, 0, node.count))
-        node.flags &= ~(BLOCK_STALE | BLOCK_MIRRORED)
-    turn_summary(kind, node, summary, BACKWARD, BLOCK_MIRRORED)
+        node.flags &= ~BLOCK_STALE
     return summary
 
 
@@ -47,7 +23,7 @@ cdef inline void refresh(Kind* kind, Node* node) noexcept:
     kind.combine(summary, subtree_summary(kind, node.children[0]), block_summary(kind, node))
     if node.children[1] != NULL:
         kind.combine(summary, summary, subtree_summary(kind, node.children[1]))
-    node.flags &= ~(STALE | MIRRORED)
+    node.flags &= ~STALE
 
 
 cdef inline void* subtree_summary(Kind* kind, Node* node) noexcept:
@@ -56,7 +32,6 @@ cdef inline void* subtree_summary(Kind* kind, Node* node) noexcept:
         return &kind.nothing
     if node.flags & STALE:
         refresh(kind, node)
-    turn_summary(kind, node, stored_summary(kind, node, False), FLIPPED, MIRRORED)
     return stored_summary(kind, node, False)
 
 
@@ -82,7 +57,7 @@ cdef inline void widen_by_stretch(Kind* kind, void* total, int side, Node* node,
     if stretch.count == node.count:
         widen(kind, total, side, block_summary(kind, node))
     else:
-        summarise_stretch(kind, node, stretch, &part)
+        kind.summarise(&part, stretch)
         widen(kind, total, side, &part)
 
 
@@ -129,7 +104,7 @@ cdef inline void range_summary(Kind* kind, Node* top, int32_t start, int32_t sto
     cdef Node* first = locate(top, start, &offset)
     cdef Stretch head = awaited(kind, first, offset, min(first.count - offset, stop - start))
     if head.count == stop - start:
-        summarise_stretch(kind, first, head, total)
+        kind.summarise(total, head)
         return
     cdef Node* last = locate(top, stop - 1, &last_offset)
     cdef Stretch tail = awaited(kind, last, 0, last_offset + 1)

@@ -10,7 +10,6 @@ from herring._core.sequence.node cimport (
     BLOCK_STALE,
     BLOCK_TAGGED,
     FLIPPED,
-    MIRRORED,
     STALE,
     TAGGED,
     Node,
@@ -71,7 +70,7 @@ cdef inline void push(Node* node) noexcept:
         if node.flags & FLIPPED:
             node.children[0], node.children[1] = node.children[1], node.children[0]
             node.before = node.size - node.before - node.count
-            node.flags ^= FLIPPED | BACKWARD | MIRRORED
+            node.flags ^= FLIPPED | BACKWARD
             flip(node.children[0])
             flip(node.children[1])
         if node.flags & TAGGED:

@@ -1,5 +1,5 @@
 # cython: cdivision=True, freethreading_compatible=True
-"""A kind from outside the treaps' folder, which uses what theirs do not: order, mirroring and arrival.
+"""A kind from outside the treaps' folder, which uses what theirs do not: order and arrival.
 
 An element is a step up or down, with its own number beside it. The summary is the net rise, and the lowest and
 highest points on the way.
@@ -18,7 +18,6 @@ from herring._core.sequence.edits cimport (
 from herring._core.sequence.elements cimport no_elements, one_element
 from herring._core.sequence.kind cimport Kind, plain_kind, set_nothing
 from herring._core.sequence.node cimport Node, Stretch, column_of, offset_of, slots
-from herring._core.sequence.reversal cimport reverse_range
 from herring._core.sequence.searches cimport Search, search_range
 from herring._core.sequence.shared cimport register_kind
 from herring._core.sequence.summaries cimport range_summary
@@ -60,11 +59,6 @@ cdef void combine(void* total, const void* first, const void* second) noexcept:
     )
 
 
-cdef void mirror(void* summary) noexcept:
-    cdef Profile old = (<Profile*>summary)[0]
-    (<Profile*>summary)[0] = Profile(old.rise, old.rise - old.highest, old.rise - old.lowest)
-
-
 cdef void arrive(Node* node, Stretch stretch) noexcept:
     cdef int32_t index
     for index in range(stretch.count):
@@ -75,7 +69,7 @@ cdef bint skip(void* state, const void* summary) noexcept:
     cdef Walk* walk = <Walk*>state
     cdef Profile profile = (<Profile*>summary)[0]
     if walk.is_from_end:
-        mirror(&profile)
+        profile.lowest = profile.rise - profile.highest
     if walk.height + profile.lowest <= walk.goal:
         return False
     walk.height += profile.rise
@@ -97,7 +91,7 @@ cdef Kind* bracket_kind() except NULL:
     cdef Profile nothing = Profile(0, 0, 0)
     set_nothing(&kind, &nothing, sizeof(nothing))
     kind.columns, kind.usual_block_limit = 2, 24
-    kind.summarise, kind.combine, kind.mirror, kind.arrive = summarise, combine, mirror, arrive
+    kind.summarise, kind.combine, kind.arrive = summarise, combine, arrive
     return register_kind(kind)
 
 
@@ -121,9 +115,6 @@ cdef class Brackets:
     def delete(self, int32_t index):
         cdef Item removed
         return replace_in_block(&self.sequence, index, 1, no_elements(), &removed, NULL)
-
-    def reverse(self, int32_t start, int32_t stop):
-        return reverse_range(&self.sequence, start, stop)
 
     def swap(self, int32_t start, int32_t middle, int32_t stop):
         return swap_ranges(&self.sequence, start, middle, stop)

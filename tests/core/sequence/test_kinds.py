@@ -53,10 +53,7 @@ def test_summaries_are_in_order_and_elements_know_their_blocks(brackets, any_blo
             assert seq.insert(middle, *model[middle])
         elif action == 2 and start < stop:
             assert seq.delete(start) and model.pop(start)
-        elif action == 3:
-            assert seq.reverse(start, stop)
-            model[start:stop] = model[start:stop][::-1]
-        elif action == 4:
+        elif action in (3, 4):
             assert seq.swap(start, middle, stop)
             model[start:stop] = model[middle:stop] + model[start:middle]
         elif action == 5:
