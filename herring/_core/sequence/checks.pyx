@@ -14,11 +14,10 @@ from herring._core.sequence.walks cimport count_handles
 
 cdef int check_handles(Node* node) except -1:
     cdef int32_t slot, held = 0
-    if node.handles != NULL:
-        for slot in range(node.head, node.head + node.count):
-            if node.handles[slot] != NULL:
-                assert (<Handle>node.handles[slot]).node == node and (<Handle>node.handles[slot]).is_alive
-                held += 1
+    for slot in range(node.head, node.head + node.count):
+        if node.handles != NULL and node.handles[slot] != NULL:
+            assert (<Handle>node.handles[slot]).node == node and (<Handle>node.handles[slot]).is_alive
+            held += 1
     assert held == node.held
     return 0
 

@@ -127,9 +127,7 @@ cdef inline int64_t cursor_index(Sequence* sequence, int gravity, PyObject* hand
 
 
 cdef inline int64_t cursor_bytes(Sequence* sequence) noexcept:
-    cdef int64_t total = 0
-    cdef int gravity
-    if sequence.cursors != NULL:
-        for gravity in range(2):
-            total += sizeof(Places) + count_bytes(places_of(sequence, gravity).indices.root)
-    return total
+    cdef Places* both = <Places*>sequence.cursors
+    if both == NULL:
+        return 0
+    return 2 * sizeof(Places) + count_bytes(both[LEFT].indices.root) + count_bytes(both[RIGHT].indices.root)

@@ -184,10 +184,9 @@ cdef inline int64_t stored_weight(object given, bint* has_floats) except -1:
     try:
         weight = as_amount(given, "a weight", -1, has_floats)
     except OverflowError:
-        if PyIndex_Check(given) and PyNumber_Index(given) < 0:
-            given, weight = arguments.spelled(PyNumber_Index(given)), -1
-        else:
+        if not PyIndex_Check(given) or PyNumber_Index(given) >= 0:
             raise
+        given, weight = arguments.spelled(PyNumber_Index(given)), -1
     if weight < 0:
         raise ValueError(f"a weight is {given}, but must not be negative")
     return float_rank(weight) if weight else 0

@@ -177,9 +177,7 @@ cdef class TreapCore:
 
     def remove(self, value, /):
         """Deletes the first element that equals `value`. O(n)."""
-        cdef int64_t index = index_of_equal(&self.sequence, value, 0, INT32_MAX)
-        if index < 0:
-            raise ValueError(f"{value!r} is not in the treap")
+        cdef int64_t index = TreapCore.index(self, value)
         self.replace(index, index + 1, None, False)
 
     def sort(self, *, key=None, reverse=False):
@@ -231,13 +229,11 @@ cdef class TreapCore:
 
     def split(self, index):
         """Takes the elements from `index` on into a new treap. O(log n)."""
-        cdef Range span = as_range(index, None)
+        cdef int64_t position = as_index(index)
         cdef TreapCore tail = self.blank()
-        cdef int32_t size
         with cython.critical_section(treap_lock):
-            size = self.sequence.size
-            span = Range(boundary("index", span.start, index, -size, size), size)
-            move_out(&self.sequence, span, &tail.sequence)
+            position = boundary("index", position, index, -self.sequence.size, self.sequence.size)
+            move_out(&self.sequence, Range(position, self.sequence.size), &tail.sequence)
         return tail
 
     def cut(self, start, stop):

@@ -24,7 +24,8 @@ from herring._core.sequence.node cimport (
 from herring._core.sequence.shared cimport kind_of
 
 
-cdef inline void owe(Kind* kind, Node* node, bint is_of_block, Tag tag) noexcept:
+cdef inline void owe(Node* node, bint is_of_block, Tag tag) noexcept:
+    cdef Kind* kind = kind_of(node)
     cdef int owing = BLOCK_TAGGED if is_of_block else TAGGED
     cdef int32_t count = node.count if is_of_block else node.size
     if node.flags & owing:
@@ -36,14 +37,10 @@ cdef inline void owe(Kind* kind, Node* node, bint is_of_block, Tag tag) noexcept
         kind.tag_summary(stored_summary(kind, node, is_of_block), count, tag)
 
 
-cdef inline void tag_block(Node* node, Tag tag) noexcept:
-    owe(kind_of(node), node, True, tag)
-
-
 cdef inline void tag_subtree(Node* node, Tag tag) noexcept:
     if node != NULL:
-        tag_block(node, tag)
-        owe(kind_of(node), node, False, tag)
+        owe(node, True, tag)
+        owe(node, False, tag)
 
 
 cdef inline void push_tag(Node* node) noexcept:

@@ -9,7 +9,7 @@ from herring._core.sequence.elements cimport let_go
 from herring._core.sequence.kind cimport Kind, Tag
 from herring._core.sequence.node cimport BACKWARD, BLOCK_STALE, STALE, Node, Stretch, part_of
 from herring._core.sequence.shared cimport kind_of
-from herring._core.sequence.tree cimport link_trees, push, stretch_of, tag_block, tag_subtree
+from herring._core.sequence.tree cimport link_trees, owe, push, stretch_of, tag_subtree
 
 
 cdef inline Node* build(Kind* kind, Stretch elements) noexcept:
@@ -73,12 +73,8 @@ cdef inline void copy_range(Node* node, int32_t start, int32_t stop, Stretch tar
     cdef int32_t first = max(start, node.before), count = min(stop, after) - first
     copy_range(node.children[0], start, min(stop, node.before), target)
     if count > 0:
-        copy_stretch(
-            kind_of(node),
-            part_of(target, first - start, count),
-            stretch_of(node, first - node.before, count),
-            node.flags & BACKWARD,
-        )
+        source = stretch_of(node, first - node.before, count)
+        copy_stretch(kind_of(node), part_of(target, first - start, count), source, node.flags & BACKWARD)
     if stop > after:
         first = max(start, after)
         target = part_of(target, first - start, stop - first)
@@ -97,7 +93,7 @@ cdef inline void tag_range(Node* node, int32_t start, int32_t stop, Tag tag) noe
     cdef int32_t first = max(start, node.before), count = min(stop, after) - first
     tag_range(node.children[0], start, min(stop, node.before), tag)
     if count == node.count:
-        tag_block(node, tag)
+        owe(node, True, tag)
     elif count > 0:
         kind_of(node).tag_items(stretch_of(node, first - node.before, count), tag)
         node.flags |= BLOCK_STALE
