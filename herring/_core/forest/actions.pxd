@@ -4,6 +4,7 @@ from cpython.object cimport PyObject
 from libc.math cimport NAN, isfinite, isnan
 from libc.stdint cimport INT64_MAX, int32_t, int64_t
 
+from herring._core.base cimport arrays
 from herring._core.base.arguments cimport element_index
 from herring._core.base.arrays cimport Array, Item, append_integer, new_integers, new_item, new_references
 from herring._core.base.portable cimport LOOKAHEAD
@@ -17,6 +18,7 @@ from herring._core.forest.tour cimport (
     CLOSING,
     NO_NODE,
     OPENING,
+    Line,
     Tour,
     amount_of,
     ancestor_at,
@@ -263,14 +265,14 @@ cdef inline object do_remove(Woods* woods, KeyTable table, Call* call):
 
 
 cdef inline object do_prune(Woods* woods, KeyTable table, Call* call):
-    cdef Array removed = new_references()
+    cdef Array removed = new_references(), lines = arrays.new_array(0, sizeof(Line))
     cdef int32_t start = opening(woods, call, 0), stop = closing(woods, call, 0) + 1
     cdef int64_t index
-    list_lines(&woods.tour, start, stop, INT64_MAX, <Array>call.rows)
-    removed.reserve((stop - start) // 2)
+    list_lines(&woods.tour, start, stop, INT64_MAX, lines)
+    removed.reserve(lines.count)
     remove_range(&woods.tour.brackets, start, stop)
-    for index in range((stop - start) // 2):
-        (<Item*>new_item(removed)).reference = table.remove(line_at(<Array>call.rows, index).node)
+    for index in range(lines.count):
+        (<Item*>new_item(removed)).reference = table.remove(line_at(lines, index).node)
     drop_still(&woods.still)
     return removed
 

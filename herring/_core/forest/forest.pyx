@@ -242,7 +242,7 @@ cdef class ForestCore(Keyed):
 
     def sum(self, v):
         """The total value of `v` and all the nodes below it. O(log n)."""
-        return about(self, new_call(actions.ask_sum, VALUE), v)
+        return about(self, new_call(actions.ask_sum, 0), v)
 
     def index(self, v):
         """The position of `v` in `list(forest)`, which is its line in `render()`, from 0. O(log n).
@@ -325,10 +325,7 @@ cdef class ForestCore(Keyed):
 
     def prune(self, v):
         """Deletes `v` and all k nodes below it. O(log n + k) amortised."""
-        cdef Call call = new_call(actions.do_prune, 0)
-        cdef Array lines = new_array(0, sizeof(Line))
-        call.rows = <PyObject*>lines
-        about(self, call, v)
+        about(self, new_call(actions.do_prune, 0), v)
 
     def reroot(self, v):
         """Makes `v` the root of its tree, by turning the path to the old root around.

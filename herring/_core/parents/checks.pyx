@@ -43,18 +43,12 @@ cdef int check_block(Tree* tree, int32_t number) except -1:
     return 0
 
 
-cdef list check_tree(Tree* tree):
-    cdef int32_t number, node, debtors = 0
-    for number in range(block_count(tree, tree.size)):
-        check_block(tree, number)
-        debtors += tree.blocks[number].owed != 0
-    assert debtors == tree.debtors
-    cdef list parents = [-1] * tree.size
-    for node in range(1, min(tree.size, len(parents))):
-        parents[node] = checked_parent(tree, node)
-    return parents
-
-
 def check_parent_array(ParentArrayCore core not None):
+    cdef Tree* tree = &core.tree
+    cdef int32_t number, debtors = 0
     with cython.critical_section(core):
-        return check_tree(&core.tree)
+        for number in range(block_count(tree, tree.size)):
+            check_block(tree, number)
+            debtors += tree.blocks[number].owed != 0
+        assert debtors == tree.debtors
+        return [checked_parent(tree, number) if number else -1 for number in range(tree.size)]

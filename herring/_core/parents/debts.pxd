@@ -80,14 +80,6 @@ cdef inline void take_owed_steps(Tree* tree, int32_t number, bint is_settled) no
     blocks.measure(tree, number)
 
 
-cdef inline void pay_by_steps(Tree* tree, Claim claim, bint is_settled) noexcept:
-    cdef int32_t number
-    for number in range(claim.first, claim.last + 1):
-        if is_claimed(&tree.blocks[number], claim):
-            take_owed_steps(tree, number, is_settled)
-            close_debt(tree, number)
-
-
 cdef inline bint pay_by_doubling(Tree* tree, Claim claim, int32_t low, int32_t high, int levels) noexcept:
     """Uses a table of 1st, 2nd, 4th... ancestors over low..high. False if there is no memory for it."""
     cdef int32_t* table = <int32_t*>try_resize(NULL, high - low + 1, sizeof(int32_t))
@@ -128,7 +120,11 @@ cdef inline void pay(Tree* tree, Claim claim) noexcept:
     # Measured against one step of a node, an item of the table costs 2, and a jump 1.5.
     cdef bint doubling_wins = 2 * table + 3 * (jumps << tree.bits) // 2 < steps << tree.bits
     if not (doubling_wins and pay_by_doubling(tree, claim, low, high, levels)):
-        pay_by_steps(tree, claim, settle_window(tree, low, high, steps))
+        is_settled = settle_window(tree, low, high, steps)
+        for number in range(claim.first, claim.last + 1):
+            if is_claimed(&tree.blocks[number], claim):
+                take_owed_steps(tree, number, is_settled)
+                close_debt(tree, number)
 
 
 cdef inline void pay_within(Tree* tree, int32_t low, int32_t high) noexcept:

@@ -216,8 +216,7 @@ cdef class DSUCore:
         if time is not None:
             as_time(time, &given, UNION, "time", -1)
         with cython.critical_section(self):
-            check_id("element", first, u, self.history.merges.size)
-            check_id("element", second, v, self.history.merges.size)
+            first, second = element_of(self, first, u), element_of(self, second, v)
             clock = self.history.clock
             advance(&self.history, &clock, NULL if time is None else &given, -1)
             self.history.clock.sort = clock.sort
@@ -324,8 +323,7 @@ cdef class DSUCore:
         """When two elements first shared a component: None if never, -inf if they are one. O(log n)."""
         cdef int64_t first = as_node(u), second = as_node(v)
         with cython.critical_section(self):
-            check_id("element", first, u, self.history.merges.size)
-            check_id("element", second, v, self.history.merges.size)
+            first, second = element_of(self, first, u), element_of(self, second, v)
             if first == second:
                 return -INFINITY
             step = joining_step(&self.history.merges, <int32_t>first, <int32_t>second)
