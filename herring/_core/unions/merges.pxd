@@ -210,16 +210,11 @@ cdef inline bint are_connected(Merges* merges, int32_t u, int32_t v, Moment at) 
     return first == second and root_at(merges, u, at) == root_at(merges, v, at)
 
 
-cdef inline int32_t last_step(Merges* merges, int32_t element) noexcept:
-    """The last step in which the element survived as a root."""
-    catch_up(merges)
-    cdef int32_t step = merges.links[element].step
-    return step if merges.up[element] < 0 else merge_of(merges, step).inner
-
-
 cdef inline int32_t step_at(Merges* merges, int32_t root, Moment at) noexcept:
     """The last step up to that time in the component of `root`, which was a root then."""
-    cdef int32_t jump, step = last_step(merges, root)
+    catch_up(merges)
+    cdef int32_t jump, step = merges.links[root].step
+    step = step if merges.up[root] < 0 else merge_of(merges, step).inner  # the last that it survived
     if step == NO_STEP or not is_past(merges, at) or not is_after(step_time(merges, step), at):
         return step
     while True:

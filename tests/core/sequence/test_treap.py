@@ -19,7 +19,8 @@ one_column = pytest.mark.parametrize("kind", [ImplicitTreap, IntTreap, FloatTrea
     [
         ("seq[5]", IndexError, "index 5 is out of range: it must be between -5 and 4"),
         ("seq[1.0]", TypeError, "indices must be integers or slices, not float"),
-        ("seq[::2] = [1]", ValueError, "slice"),
+        ("seq[::2] = [1]", ValueError, "the slice must have the same length, but have 1 and 3 items"),
+        ("ImplicitTreap(seq)[::2] = [1]", ValueError, "sequence of size 1 to extended slice of size 3"),
         ("seq[1:3] = [7, 2**63]", OverflowError, f"items[1] is {2**63}, which does not fit in 64 bits"),
         ("seq.append(1.5)", TypeError, None),
         ("seq.extend(range(2**31))", OverflowError, "past the limit of 2147483647"),
