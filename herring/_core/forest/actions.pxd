@@ -10,28 +10,12 @@ from herring._core.base.arrays cimport Array, Item, append_integer, new_integers
 from herring._core.base.portable cimport LOOKAHEAD
 from herring._core.base.wide cimport Wide, amount_object
 from herring._core.forest cimport stills
+from herring._core.forest cimport tour as tours
 from herring._core.forest.brackets cimport LENGTH, VALUE, Profile
 from herring._core.forest.changes cimport insert_leaf, list_ancestors, set_amount, turn_path, unbracket
 from herring._core.forest.running cimport Running, plus, settled
 from herring._core.forest.stills cimport Still, count_queries, drop_still
-from herring._core.forest.tour cimport (
-    CLOSING,
-    NO_NODE,
-    OPENING,
-    Line,
-    Tour,
-    amount_of,
-    ancestor_at,
-    depth_at,
-    lca_at,
-    line_at,
-    list_lines,
-    measure_between,
-    node_at_position,
-    position_of,
-    position_of_index,
-    profile_of,
-)
+from herring._core.forest.tour cimport CLOSING, OPENING, Tour, lca_at, node_at_position, position_of
 from herring._core.keys.batch cimport KeyBatch
 from herring._core.keys.calls cimport Found, admit, id_of, make_room, number_of
 from herring._core.keys.table cimport ABSENT, KeyTable, key_at
@@ -73,7 +57,7 @@ cdef inline int32_t closing(Woods* woods, Call* call, int which) noexcept:
 
 
 cdef inline object give_node(KeyTable table, int64_t node):
-    return None if node == NO_NODE else key_at(table, node)
+    return None if node == tours.NO_NODE else key_at(table, node)
 
 
 cdef inline Array give_nodes(KeyTable table, Array nodes):
@@ -88,26 +72,26 @@ cdef inline object give_amount(Woods* woods, int column, Wide total):
 
 
 cdef inline object ask_ancestor(Woods* woods, KeyTable table, Call* call):
-    cdef int32_t position = ancestor_at(&woods.tour, opening(woods, call, 0), call.integer)
+    cdef int32_t position = tours.ancestor_at(&woods.tour, opening(woods, call, 0), call.integer)
     return give_node(table, node_at_position(&woods.tour, position))
 
 
 cdef inline object ask_root(Woods* woods, KeyTable table, Call* call):
-    call.integer = depth_at(&woods.tour, opening(woods, call, 0))
+    call.integer = tours.depth_at(&woods.tour, opening(woods, call, 0))
     return ask_ancestor(woods, table, call)
 
 
 cdef inline object ask_depth(Woods* woods, KeyTable _table, Call* call):
-    return depth_at(&woods.tour, opening(woods, call, 0))
+    return tours.depth_at(&woods.tour, opening(woods, call, 0))
 
 
 cdef inline object ask_index(Woods* woods, KeyTable _table, Call* call):
-    return profile_of(&woods.tour, 0, opening(woods, call, 0)).opened
+    return tours.profile_of(&woods.tour, 0, opening(woods, call, 0)).opened
 
 
 cdef inline object ask_node_at(Woods* woods, KeyTable table, Call* call):
     cdef int32_t index = element_index(call.integer, <object>call.given, <int32_t>table.live)
-    return give_node(table, node_at_position(&woods.tour, position_of_index(&woods.tour, index)))
+    return give_node(table, node_at_position(&woods.tour, tours.position_of_index(&woods.tour, index)))
 
 
 cdef inline object ask_size(Woods* woods, KeyTable _table, Call* call):
@@ -115,13 +99,13 @@ cdef inline object ask_size(Woods* woods, KeyTable _table, Call* call):
 
 
 cdef inline object ask_sum(Woods* woods, KeyTable _table, Call* call):
-    cdef Profile subtree = profile_of(&woods.tour, opening(woods, call, 0), closing(woods, call, 0))
+    cdef Profile subtree = tours.profile_of(&woods.tour, opening(woods, call, 0), closing(woods, call, 0))
     return give_amount(woods, VALUE, subtree.value)
 
 
 cdef inline object ask_amount(Woods* woods, KeyTable _table, Call* call):
     """`integer` is the column."""
-    cdef double amount = amount_of(&woods.tour, node_of(call, 0), call.integer)
+    cdef double amount = tours.amount_of(&woods.tour, node_of(call, 0), call.integer)
     return give_amount(woods, call.integer, Wide(amount, 0))
 
 
@@ -140,7 +124,7 @@ cdef inline bint measure_path(Woods* woods, int64_t u, int64_t v, Running* dista
     cdef Tour* tour = &woods.tour
     if woods.still.spots != NULL:
         return stills.still_distance(&woods.still, u, v, distance)
-    return measure_between(tour, position_of(tour, u, OPENING), position_of(tour, v, OPENING), distance)
+    return tours.measure_between(tour, position_of(tour, u, OPENING), position_of(tour, v, OPENING), distance)
 
 
 cdef inline object ask_lca(Woods* woods, KeyTable table, Call* call):
@@ -159,8 +143,8 @@ cdef inline object ask_path_sum(Woods* woods, KeyTable _table, Call* call):
     cdef int32_t u = opening(woods, call, 0), v = opening(woods, call, 1), top = lca_at(&woods.tour, u, v)
     if top < 0:
         return None
-    cdef Running up = profile_of(&woods.tour, top, u + 1).path_value
-    cdef Running down = profile_of(&woods.tour, top + 1, v + 1).path_value
+    cdef Running up = tours.profile_of(&woods.tour, top, u + 1).path_value
+    cdef Running down = tours.profile_of(&woods.tour, top + 1, v + 1).path_value
     return give_amount(woods, VALUE, settled(plus(up, down)))
 
 
@@ -182,7 +166,7 @@ cdef inline Array nodes_in(Array lines):
     cdef Array nodes = new_integers(lines.count)
     cdef int64_t index
     for index in range(lines.count):
-        nodes.items[index] = line_at(lines, index).node
+        nodes.items[index] = tours.line_at(lines, index).node
     return nodes
 
 
@@ -191,7 +175,7 @@ cdef inline object ask_outline(Woods* woods, KeyTable table, Call* call):
     cdef bint is_whole = node_of(call, 0) == ABSENT
     cdef int32_t start = 0 if is_whole else opening(woods, call, 0)
     cdef int32_t stop = length_of(&woods.tour.brackets) if is_whole else closing(woods, call, 0) + 1
-    list_lines(&woods.tour, start, stop, call.integer, <Array>call.rows)
+    tours.list_lines(&woods.tour, start, stop, call.integer, <Array>call.rows)
     call.has_floats[0], call.has_floats[1] = woods.tour.has_float_lengths, woods.tour.has_float_values
     return give_nodes(table, nodes_in(<Array>call.rows))
 
@@ -202,7 +186,7 @@ cdef inline int32_t destination(Woods* woods, Call* call) except -1:
     if node_of(call, 2) == ABSENT:
         return length_of(&woods.tour.brackets) if node_of(call, 1) == ABSENT else closing(woods, call, 1)
     position = opening(woods, call, 2)
-    if node_at_position(&woods.tour, ancestor_at(&woods.tour, position, 1)) != node_of(call, 1):
+    if node_at_position(&woods.tour, tours.ancestor_at(&woods.tour, position, 1)) != node_of(call, 1):
         place = "a root" if node_of(call, 1) == ABSENT else f"a child of {id_of(call.found, 1)!r}"
         raise ValueError(f"before is {id_of(call.found, 2)!r}, which is not {place}")
     return position
@@ -238,7 +222,7 @@ cdef inline object do_move(Woods* woods, KeyTable _table, Call* call):
 
 
 cdef inline object do_set_length(Woods* woods, KeyTable _table, Call* call):
-    cdef bint is_root = isnan(call.amounts[0]) and depth_at(&woods.tour, opening(woods, call, 0)) == 0
+    cdef bint is_root = isnan(call.amounts[0]) and tours.depth_at(&woods.tour, opening(woods, call, 0)) == 0
     set_amount(&woods.tour, node_of(call, 0), LENGTH, length_given(call, is_root))
     woods.tour.has_float_lengths |= call.has_floats[0]
     drop_still(&woods.still)
@@ -250,7 +234,7 @@ cdef inline object do_set_value(Woods* woods, KeyTable _table, Call* call):
 
 
 cdef inline object do_reroot(Woods* woods, KeyTable _table, Call* call):
-    if depth_at(&woods.tour, opening(woods, call, 0)):
+    if tours.depth_at(&woods.tour, opening(woods, call, 0)):
         turn_path(&woods.tour, node_of(call, 0))
         drop_still(&woods.still)
 
@@ -265,14 +249,14 @@ cdef inline object do_remove(Woods* woods, KeyTable table, Call* call):
 
 
 cdef inline object do_prune(Woods* woods, KeyTable table, Call* call):
-    cdef Array removed = new_references(), lines = arrays.new_array(0, sizeof(Line))
+    cdef Array removed = new_references(), lines = arrays.new_array(0, sizeof(tours.Line))
     cdef int32_t start = opening(woods, call, 0), stop = closing(woods, call, 0) + 1
     cdef int64_t index
-    list_lines(&woods.tour, start, stop, INT64_MAX, lines)
+    tours.list_lines(&woods.tour, start, stop, INT64_MAX, lines)
     removed.reserve(lines.count)
     remove_range(&woods.tour.brackets, start, stop)
     for index in range(lines.count):
-        (<Item*>new_item(removed)).reference = table.remove(line_at(lines, index).node)
+        (<Item*>new_item(removed)).reference = table.remove(tours.line_at(lines, index).node)
     drop_still(&woods.still)
     return removed
 
@@ -319,5 +303,5 @@ cdef inline object ask_lca_of_all(Woods* woods, KeyTable table, Call* call):
     cdef int64_t row, top = nodes.items[0]
     count_queries(&woods.still, &woods.tour, table.count, nodes.count - 1)
     for row in range(1, nodes.count):
-        top = NO_NODE if top == NO_NODE else common_ancestor(woods, top, nodes.items[row])
+        top = top if top == tours.NO_NODE else common_ancestor(woods, top, nodes.items[row])
     return give_node(table, top)

@@ -4,22 +4,9 @@ from libc.stdint cimport int32_t, int64_t
 
 from herring._core.base.arrays cimport Array, Item, append_integer, new_array, new_integers
 from herring._core.base.memory cimport free_array, roomy, try_resize
+from herring._core.forest cimport tour as tours
 from herring._core.forest.brackets cimport COLUMNS, LENGTH, TOKEN, closes, note_homes, write_amount
-from herring._core.forest.tour cimport (
-    CLOSING,
-    OPENING,
-    Home,
-    Tour,
-    amount_of,
-    ancestor_at,
-    bracket_of,
-    check_node_count,
-    node_at_position,
-    node_in,
-    position_of,
-    token_for,
-    write_bracket,
-)
+from herring._core.forest.tour cimport CLOSING, OPENING, Home, Tour, amount_of, position_of, token_for
 from herring._core.sequence cimport tracked
 from herring._core.sequence.tracked cimport Node, Stretch, count_of, elements_of, length_of
 
@@ -29,7 +16,7 @@ cdef inline void rehome(Node* block, Home* old, Home* homes, const int64_t* numb
     cdef Item* tokens = tracked.column_of(elements_of(block), TOKEN)
     cdef int64_t index, node
     for index in range(count_of(elements_of(block))):
-        node = node_in(old, tokens[index].integer)
+        node = tours.node_in(old, tokens[index].integer)
         node = node if numbers == NULL else numbers[node]
         tokens[index].integer = token_for(homes, node, closes(tokens[index].integer))
     note_homes(block, elements_of(block))
@@ -56,18 +43,18 @@ cdef inline int insert_leaf(
     cdef Item items[2 * COLUMNS]
     cdef Stretch pair = tracked.stretch_over(items, 2)
     cdef int side
-    check_node_count(length_of(&tour.brackets) // 2 + 1)
+    tours.check_node_count(length_of(&tour.brackets) // 2 + 1)
     if node >= tour.capacity and not move_homes(tour, roomy(node + 8, node), NULL):
         raise MemoryError()
     for side in range(2):
-        write_bracket(tracked.part_of(pair, side, 1), token_for(tour.homes, node, side), length, value)
+        tours.write_bracket(tracked.part_of(pair, side, 1), token_for(tour.homes, node, side), length, value)
     return tracked.insert_elements(&tour.brackets, position, pair)
 
 
 cdef inline void set_amount(Tour* tour, int64_t node, int column, double amount) noexcept:
     cdef int side
     for side in range(2):
-        write_amount(bracket_of(tour, node, side), column, amount)
+        write_amount(tours.bracket_of(tour, node, side), column, amount)
         tracked.note_rewritten(tour.homes[node].blocks[side])
 
 
@@ -79,8 +66,8 @@ cdef inline void unbracket(Tour* tour, int64_t node) noexcept:
 cdef inline int list_ancestors(Tour* tour, int32_t position, int32_t top, Array nodes) except -1:
     """From one opening bracket up to, but without, the one at `top`, which may be -1."""
     while position != top:
-        append_integer(nodes, node_at_position(tour, position))
-        position = ancestor_at(tour, position, 1)
+        append_integer(nodes, tours.node_at_position(tour, position))
+        position = tours.ancestor_at(tour, position, 1)
     return 0
 
 

@@ -8,19 +8,9 @@ from libc.string cimport memcpy, memmove, memset
 
 from herring._core.base.arrays cimport Item
 from herring._core.base.portable cimport add_atomically, prefetch, scrambled
+from herring._core.sequence cimport node as nodes
 from herring._core.sequence.kind cimport Kind
-from herring._core.sequence.node cimport (
-    BACKWARD,
-    BLOCK_STALE,
-    STALE,
-    Node,
-    Stretch,
-    anchor,
-    column_of,
-    offset_of,
-    slot_of,
-    slots,
-)
+from herring._core.sequence.node cimport BACKWARD, BLOCK_STALE, STALE, Node, Stretch, column_of, slots
 from herring._core.sequence.shared cimport Handle, kind_of, settings
 
 
@@ -46,7 +36,7 @@ cdef inline Node* new_node(Kind* kind, int32_t capacity) noexcept:
         return NULL
     memset(node, 0, sizeof(Node))
     node.kind, node.flags, node.priority = kind.number, STALE | BLOCK_STALE, draw_priority()
-    node.items, node.columns, node.capacity, node.parent = items, kind.columns, capacity, anchor(NULL)
+    node.items, node.columns, node.capacity, node.parent = items, kind.columns, capacity, nodes.anchor(NULL)
     return node
 
 
@@ -202,19 +192,19 @@ cdef inline int32_t offset_of_handle(Node* node, Handle handle) noexcept:
         while node.handles[slot] != <PyObject*>handle:
             slot += 1
         handle.hint = slot
-    return offset_of(node, slot)
+    return nodes.offset_of(node, slot)
 
 
 cdef inline bint pass_over(Node* source, Node* target, int side, int32_t count, bint is_mirrored) noexcept:
     """Moves elements from one end of `source` (0 is its start, 1 its end) to the other end of `target`."""
-    cdef int32_t index, place, slot = slot_of(source, source.count - count if side else 0, count)
+    cdef int32_t index, place, slot = nodes.slot_of(source, source.count - count if side else 0, count)
     cdef bint with_handles = has_handles(source, slot, count)
     cdef bint is_reversed = is_mirrored != ((source.flags ^ target.flags) & BACKWARD != 0)
     if not make_room_for_items(target, target.count + count):
         return False
     if with_handles and not make_room_for_handles(target):
         return False
-    cdef int32_t blank = reshape(target, slot_of(target, 0 if side else target.count, 0), 0, count)
+    cdef int32_t blank = reshape(target, nodes.slot_of(target, 0 if side else target.count, 0), 0, count)
     fill_slots(target, blank, slots(source, slot, count), is_reversed)
     if with_handles:
         for index in range(count):

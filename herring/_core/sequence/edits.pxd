@@ -7,19 +7,10 @@ from libc.string cimport memset
 
 from herring._core.base.arrays cimport Item
 from herring._core.sequence cimport blocks, tree
+from herring._core.sequence cimport node as nodes
 from herring._core.sequence.blocks cimport make_room_for_handles, make_room_for_items
 from herring._core.sequence.kind cimport Kind, Tag
-from herring._core.sequence.node cimport (
-    BACKWARD,
-    BLOCK_STALE,
-    Node,
-    Stretch,
-    anchor,
-    column_of,
-    sequence_of,
-    size_of,
-    slot_of,
-)
+from herring._core.sequence.node cimport BACKWARD, BLOCK_STALE, Node, Stretch, anchor, column_of, slot_of
 from herring._core.sequence.shared cimport Handle
 from herring._core.sequence.walks cimport build, free_tree, kill_all_handles, tag_range
 
@@ -48,7 +39,7 @@ cdef inline void open_sequence(Sequence* sequence, Kind* kind) noexcept:
 
 
 cdef inline void set_root(Sequence* sequence, Node* root) noexcept:
-    sequence.root, sequence.size, sequence.finger = root, size_of(root), NULL
+    sequence.root, sequence.size, sequence.finger = root, nodes.size_of(root), NULL
     if root != NULL:
         root.parent = anchor(sequence)
     sequence.version += 1
@@ -226,4 +217,4 @@ cdef inline int32_t index_of_handle(Sequence* sequence, Handle handle) noexcept:
 cdef inline Sequence* sequence_of_handle(Handle handle, int32_t* index) noexcept:
     """For a live handle. Also gives its element's index there."""
     cdef Node* node = <Node*>handle.node
-    return <Sequence*>sequence_of(tree.climb_from(node, blocks.offset_of_handle(node, handle), index))
+    return <Sequence*>nodes.sequence_of(tree.climb_from(node, blocks.offset_of_handle(node, handle), index))

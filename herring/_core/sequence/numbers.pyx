@@ -12,15 +12,9 @@ from libc.stdint cimport INT32_MAX, INT64_MAX, INT64_MIN, int32_t, int64_t, uint
 from herring._core.base.arguments cimport Range, as_index, as_range, check_range, check_size, spelled
 from herring._core.base.arrays cimport Array, Item, pack_integers, unpack_integers
 from herring._core.base.portable cimport EXACT_LIMIT, bits_float, read_small_int
+from herring._core.columns cimport numbers
 from herring._core.columns.column cimport open_beside, open_with, plain_scalar, refuse_missing
-from herring._core.columns.numbers cimport (
-    as_float,
-    as_integer,
-    check_finite,
-    read_floats,
-    read_integers,
-    whole_number,
-)
+from herring._core.columns.numbers cimport as_float, as_integer, check_finite, read_floats, read_integers
 from herring._core.sequence.arithmetic cimport Arithmetic, NumberSummary, equals_of
 from herring._core.sequence.edits cimport Sequence, apply_tag, item_at
 from herring._core.sequence.kind cimport Kind, Tag
@@ -224,7 +218,7 @@ cdef class IntTreapCore(NumberTreapCore):
     def add(self, start, stop, delta):
         """Adds `delta` to each element of a range, unless one would leave 64 bits. O(log n) amortised."""
         cdef Range span = as_range(start, stop)
-        delta = whole_number(delta, "delta", -1)
+        delta = numbers.whole_number(delta, "delta", -1)
         cdef bint is_negative = delta < 0, is_huge = delta.bit_length() > 64
         cdef uint64_t amount = PyLong_AsUnsignedLongLongMask(delta), room
         cdef int64_t extreme

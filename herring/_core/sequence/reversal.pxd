@@ -4,19 +4,10 @@ from cpython.object cimport PyObject
 from libc.stdint cimport int32_t, int64_t
 
 from herring._core.sequence cimport blocks, tree
+from herring._core.sequence cimport node as nodes
 from herring._core.sequence.blocks cimport make_room_for_handles, make_room_for_items
 from herring._core.sequence.edits cimport Sequence, assemble, set_root, take_apart
-from herring._core.sequence.node cimport (
-    BACKWARD,
-    BLOCK_STALE,
-    Node,
-    Stretch,
-    column_of,
-    flip,
-    size_of,
-    slot_of,
-    slots,
-)
+from herring._core.sequence.node cimport BACKWARD, BLOCK_STALE, Node, Stretch, column_of, flip, slot_of, slots
 from herring._core.sequence.shared cimport kind_of
 
 
@@ -72,7 +63,7 @@ cdef inline void flip_between(Node* top, Node** ends, int32_t growth) noexcept:
         top.children[side] = tree.link_trees(parts[2 * side], parts[2 * side + 1])
         if top.children[side] != NULL:
             top.children[side].parent = top
-    top.before = size_of(top.children[0])
+    top.before = nodes.size_of(top.children[0])
 
 
 cdef inline bint reverse_by_trading(Sequence* sequence, int32_t start, int32_t stop) noexcept:

@@ -3,24 +3,10 @@
 
 from libc.stdint cimport int32_t, uint32_t
 
+from herring._core.sequence cimport node as nodes
 from herring._core.sequence.blocks cimport free_node, new_node, pass_over
 from herring._core.sequence.kind cimport Kind, Tag, stored_summary, stored_tag
-from herring._core.sequence.node cimport (
-    BACKWARD,
-    BLOCK_STALE,
-    BLOCK_TAGGED,
-    FLIPPED,
-    STALE,
-    TAGGED,
-    Node,
-    Stretch,
-    anchor,
-    flip,
-    is_root,
-    size_of,
-    slot_of,
-    slots,
-)
+from herring._core.sequence.node cimport BACKWARD, BLOCK_STALE, BLOCK_TAGGED, FLIPPED, STALE, TAGGED, Node
 from herring._core.sequence.shared cimport kind_of
 
 
@@ -52,14 +38,15 @@ cdef inline void push_tag(Node* node) noexcept:
 
 cdef inline void apply_block_tag(Node* node) noexcept:
     if node.flags & BLOCK_TAGGED:
-        kind_of(node).tag_items(slots(node, node.head, node.count), stored_tag(kind_of(node), node, True)[0])
+        block = nodes.slots(node, node.head, node.count)
+        kind_of(node).tag_items(block, stored_tag(kind_of(node), node, True)[0])
         node.flags &= ~BLOCK_TAGGED
 
 
-cdef inline Stretch stretch_of(Node* node, int32_t offset, int32_t count) noexcept:
+cdef inline nodes.Stretch stretch_of(Node* node, int32_t offset, int32_t count) noexcept:
     """Some of the block's elements, up to date, in the order of memory. Nothing may be owed from above."""
     apply_block_tag(node)
-    return slots(node, slot_of(node, offset, count), count)
+    return nodes.slots(node, nodes.slot_of(node, offset, count), count)
 
 
 cdef inline void push(Node* node) noexcept:
@@ -68,8 +55,8 @@ cdef inline void push(Node* node) noexcept:
             node.children[0], node.children[1] = node.children[1], node.children[0]
             node.before = node.size - node.before - node.count
             node.flags ^= FLIPPED | BACKWARD
-            flip(node.children[0])
-            flip(node.children[1])
+            nodes.flip(node.children[0])
+            nodes.flip(node.children[1])
         if node.flags & TAGGED:
             push_tag(node)
 
@@ -114,7 +101,7 @@ cdef inline Node* climb_from(Node* node, int32_t offset, int32_t* index) noexcep
     while True:
         if node.flags & FLIPPED:
             position = node.size - 1 - position
-        if is_root(node):
+        if nodes.is_root(node):
             index[0] = position
             return node
         position += node.parent.before + node.parent.count if node.parent.children[1] == node else 0
@@ -126,7 +113,7 @@ cdef inline void spread_growth(Node* node, int32_t growth) noexcept:
     cdef Node* below = NULL
     node.size += growth
     node.flags |= STALE
-    while not is_root(node):
+    while not nodes.is_root(node):
         below, node = node, node.parent
         # A conditional becomes a branch here, which is mispredicted and makes an edit a tenth slower.
         node.before += growth * (node.children[0] == below)
@@ -136,7 +123,7 @@ cdef inline void spread_growth(Node* node, int32_t growth) noexcept:
 
 cdef inline Node* as_root(Node* node) noexcept:
     if node != NULL:
-        node.parent = anchor(NULL)
+        node.parent = nodes.anchor(NULL)
     return node
 
 
@@ -144,7 +131,7 @@ cdef inline Node* link_trees(Node* left, Node* right) noexcept:
     """Leaves the blocks as they are."""
     cdef Node* pending[2]
     cdef Node* root = NULL
-    cdef Node* parent = anchor(NULL)
+    cdef Node* parent = nodes.anchor(NULL)
     cdef Node* node
     cdef Node** place = &root
     cdef int side
@@ -169,10 +156,10 @@ cdef inline Node* link_trees(Node* left, Node* right) noexcept:
 cdef inline void split_beside(Node* node, int side, int32_t growth, Node** parts) noexcept:
     """Splits a tree just before (0) or after (1) a located node, whose growth no size has counted yet."""
     cdef int32_t losses[2]  # by side: how many elements a node above loses if it is reached from there
-    cdef Node* above = NULL if is_root(node) else node.parent
+    cdef Node* above = NULL if nodes.is_root(node) else node.parent
     cdef Node* kept
     parts[side], parts[1 - side] = node.children[side], node
-    losses[side] = size_of(parts[side])
+    losses[side] = nodes.size_of(parts[side])
     node.children[side] = NULL
     node.size += growth - losses[side]
     node.before = node.before if side else 0
@@ -180,7 +167,7 @@ cdef inline void split_beside(Node* node, int side, int32_t growth, Node** parts
     losses[side], losses[1 - side] = losses[side] - growth, node.size - growth
     while above != NULL:
         side = above.children[1] == node
-        node, above, kept = above, NULL if is_root(above) else above.parent, parts[1 - side]
+        node, above, kept = above, NULL if nodes.is_root(above) else above.parent, parts[1 - side]
         node.children[side], parts[1 - side] = kept, node
         if kept != NULL:
             kept.parent = node
@@ -195,7 +182,7 @@ cdef inline void split_beside(Node* node, int side, int32_t growth, Node** parts
 cdef inline bint separate(Node* root, int32_t index, Node** parts) noexcept:
     """Splits into parts[0] and parts[1], or fails and changes nothing. It cannot fail between blocks."""
     cdef int32_t offset = 0
-    if index == 0 or index == size_of(root):
+    if index == 0 or index == nodes.size_of(root):
         parts[index == 0], parts[index != 0] = root, NULL
         return True
     cdef Node* node = locate(root, index, &offset)
@@ -224,7 +211,7 @@ cdef inline Node* without_empty(Node* root, Node* node) noexcept:
     cdef Node* rest = link_trees(node.children[0], node.children[1])
     if rest != NULL:
         rest.parent = parent
-    if is_root(node):
+    if nodes.is_root(node):
         root = rest
     else:
         parent.children[parent.children[1] == node] = rest

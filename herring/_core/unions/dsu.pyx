@@ -10,61 +10,15 @@ from herring._core.base.arguments cimport allow_interrupt, as_node, check_id, co
 from herring._core.base.arrays cimport Array, array_list, check_batch_id, new_array, new_integers, set_count
 from herring._core.base.moments cimport DATE, INTEGER, Moment, widened
 from herring._core.base.portable cimport LOOKAHEAD, prefetch
-from herring._core.columns.column cimport (
-    PAIRED,
-    Column,
-    align,
-    grouped,
-    numpy_array,
-    open_beside,
-    open_column,
-    open_with,
-)
+from herring._core.columns cimport column as columns
+from herring._core.columns cimport times as timing
+from herring._core.columns.column cimport PAIRED, Column, align, numpy_array, open_beside, open_column
 from herring._core.columns.numbers cimport as_integer, read_integers, read_nodes
-from herring._core.columns.times cimport (
-    NUMBERS,
-    ROLLBACK,
-    UNION,
-    UNSETTLED,
-    UNWEIGHTED,
-    Time,
-    Times,
-    as_threshold,
-    as_time,
-    blend_sort,
-    check_other_sort,
-    check_threshold,
-    check_thresholds,
-    moment_object,
-    open_thresholds,
-    read_thresholds,
-    read_times,
-    time_at,
-)
-from herring._core.unions.history cimport (
-    History,
-    add_elements,
-    copy_history,
-    release_history,
-    roll_back,
-    tally_at,
-    unite,
-)
-from herring._core.unions.merges cimport (
-    NO_STEP,
-    Merges,
-    are_connected,
-    is_past,
-    joining_step,
-    list_labels,
-    list_members,
-    merges_bytes,
-    root_at,
-    size_after,
-    step_at,
-    step_time,
-    steps_until,
-)
+from herring._core.columns.times cimport NUMBERS, UNION, Time, Times, moment_object, read_thresholds, time_at
+from herring._core.unions cimport history as histories
+from herring._core.unions cimport merges as merging
+from herring._core.unions.history cimport History, add_elements, copy_history, roll_back, tally_at, unite
+from herring._core.unions.merges cimport NO_STEP, Merges, are_connected, root_at, size_after, step_at
 from herring._core.unions.value_sets cimport Tally, value_bytes
 
 
@@ -79,7 +33,7 @@ cdef int step_slowly(Time* clock, int64_t row) except -1:
     cdef Moment now = clock.moment
     cdef volatile double later = moments.float_in(now) + 1  # rounded to a double even on x87
     if now.form == DATE:
-        blend_sort(&clock.sort, UNWEIGHTED, "time" if row < 0 else "times", -1)
+        timing.blend_sort(&clock.sort, timing.UNWEIGHTED, "time" if row < 0 else "times", -1)
     if now.nearest == -INFINITY:
         clock[0] = Time(moments.integer_moment(1), NUMBERS)
     elif now.form == INTEGER and moments.integer_of(now) < INT64_MAX:
@@ -100,7 +54,7 @@ cdef int check_tie(History* history, Moment clock, Moment time, int64_t row) exc
             "distances first. For scores where higher is closer, use Components(..., descending=True), which "
             "takes edges in any order"
         )
-    if row > 0 or is_past(&history.merges, widened(time)):
+    if row > 0 or merging.is_past(&history.merges, widened(time)):
         raise ValueError(f"{name}, a narrow float close to {moment_object(clock)}: give times one type")
     return 0
 
@@ -117,7 +71,7 @@ cdef int check_times(History* history, Times times, int64_t rows) except -1:
     cdef Time clock = history.clock
     cdef int64_t row
     if times is not None:
-        blend_sort(&clock.sort, times.sort, "times", times.row)
+        timing.blend_sort(&clock.sort, times.sort, "times", times.row)
     for row in range(rows):
         advance_to_row(history, &clock, times, row)
     return 0
@@ -147,7 +101,7 @@ cdef int unite_rows(History* history, Array us, Array vs, Times times) except -1
 
 cdef inline Moment checked(DSUCore core, Time at) except *:
     """Needs the lock."""
-    check_threshold(core.history.clock.sort, at, -1)
+    timing.check_threshold(core.history.clock.sort, at, -1)
     return at.moment
 
 
@@ -158,7 +112,7 @@ cdef inline int32_t element_of(DSUCore core, int64_t element, object given) exce
 
 cdef Tally checked_tally(DSUCore core, object u, object at) except *:
     cdef int64_t element = as_node(u)
-    cdef Time time = as_threshold(at)
+    cdef Time time = timing.as_threshold(at)
     with cython.critical_section(core):
         if not core.history.has_values:
             raise ValueError("runs and distinct count values, but this structure was made without values=")
@@ -169,7 +123,7 @@ cdef class DSUCore:
     """DSUCore(n, *, values=None)\n--\n\n"""
 
     def __cinit__(self):
-        self.history.clock = Time(moments.float_moment(-INFINITY), UNSETTLED)
+        self.history.clock = Time(moments.float_moment(-INFINITY), timing.UNSETTLED)
 
     def __init__(self, n, *, values=None):
         cdef int64_t size = arguments.as_count(n, "n")
@@ -181,14 +135,14 @@ cdef class DSUCore:
         self.take_history(new_dsu(size, None if column is None else read_integers(column)))
 
     def __dealloc__(self):
-        release_history(&self.history)
+        histories.release_history(&self.history)
 
     def __len__(self):
         return self.history.merges.size
 
     def __sizeof__(self):
         with cython.critical_section(self):
-            used = merges_bytes(&self.history.merges) + value_bytes(&self.history.sets)
+            used = merging.merges_bytes(&self.history.merges) + value_bytes(&self.history.sets)
         return type(self).__basicsize__ + used
 
     @property
@@ -214,7 +168,7 @@ cdef class DSUCore:
         cdef int64_t first = as_node(u), second = as_node(v)
         cdef Time given, clock
         if time is not None:
-            as_time(time, &given, UNION, "time", -1)
+            timing.as_time(time, &given, UNION, "time", -1)
         with cython.critical_section(self):
             first, second = element_of(self, first, u), element_of(self, second, v)
             clock = self.history.clock
@@ -228,7 +182,7 @@ cdef class DSUCore:
         cdef Column third = open_beside(times, "times")
         align(first, second, third)
         cdef Array firsts = read_nodes(first, IndexError), seconds = read_nodes(second, IndexError)
-        cdef Times given = read_times(third, UNION)
+        cdef Times given = timing.read_times(third, UNION)
         cdef int64_t row
         with cython.critical_section(self):
             for row in range(firsts.count):
@@ -250,27 +204,27 @@ cdef class DSUCore:
         ([[0, 1], [2]], 10)
         """
         cdef Time given
-        as_time(time, &given, ROLLBACK, "time", -1)
+        timing.as_time(time, &given, timing.ROLLBACK, "time", -1)
         with cython.critical_section(self):
-            check_other_sort(self.history.clock.sort, given, "time", -1)
+            timing.check_other_sort(self.history.clock.sort, given, "time", -1)
             roll_back(&self.history, given.moment)
 
     def find(self, u, at=None):
         """The representative of the component of `u`. O(log n)."""
         cdef int64_t element = as_node(u)
-        cdef Time time = as_threshold(at)
+        cdef Time time = timing.as_threshold(at)
         with cython.critical_section(self):
             return root_at(&self.history.merges, element_of(self, element, u), checked(self, time))
 
     def find_many(self, us, at=None):
         """`find` of each element, as an array. `at` is one time, or one for each. O(log n) each."""
-        cdef Column times = open_thresholds(at), first = open_with(us, "us", times)
+        cdef Column times = timing.open_thresholds(at), first = columns.open_with(us, "us", times)
         return numpy_array(self.find_rows(read_nodes(first, IndexError), read_thresholds(at, times)), "int64")
 
     def connected(self, u, v, at=None):
         """Whether two elements are in one component. O(log n)."""
         cdef int64_t first = as_node(u), second = as_node(v)
-        cdef Time time = as_threshold(at)
+        cdef Time time = timing.as_threshold(at)
         with cython.critical_section(self):
             first, second = element_of(self, first, u), element_of(self, second, v)
             return are_connected(&self.history.merges, <int32_t>first, <int32_t>second, checked(self, time))
@@ -278,7 +232,7 @@ cdef class DSUCore:
     def connected_many(self, us, vs, at=None):
         """`connected` of each pair, as an array. `at` is one time, or one for each. O(log n) a pair."""
         cdef Column first = open_column(us, "us", PAIRED), second = open_column(vs, "vs", PAIRED)
-        cdef Column times = open_thresholds(at)
+        cdef Column times = timing.open_thresholds(at)
         align(first, second, times)
         cdef Array firsts = read_nodes(first, IndexError), seconds = read_nodes(second, IndexError)
         return self.connected_rows(firsts, seconds, read_thresholds(at, times))
@@ -287,7 +241,7 @@ cdef class DSUCore:
         """The number of elements in the component of `u`. O(log n)."""
         cdef int64_t element = as_node(u)
         cdef Merges* merges = &self.history.merges
-        cdef Time time = as_threshold(at)
+        cdef Time time = timing.as_threshold(at)
         with cython.critical_section(self):
             root = root_at(merges, element_of(self, element, u), checked(self, time))
             return size_after(merges, step_at(merges, root, time.moment))
@@ -296,20 +250,20 @@ cdef class DSUCore:
         """The k elements in the component of `u`, ascending. O(log n + k log k)."""
         cdef int64_t element = as_node(u)
         cdef Merges* merges = &self.history.merges
-        cdef Time time = as_threshold(at)
+        cdef Time time = timing.as_threshold(at)
         cdef Array members = new_integers(0)
         with cython.critical_section(self):
             root = root_at(merges, element_of(self, element, u), checked(self, time))
             step = step_at(merges, root, time.moment)
             set_count(members, size_after(merges, step))
-            list_members(merges, root, step, members.items)
+            merging.list_members(merges, root, step, members.items)
         return sorted(array_list(members))
 
     def count(self, at=None):
         """The number of components. O(log n)."""
-        cdef Time time = as_threshold(at)
+        cdef Time time = timing.as_threshold(at)
         with cython.critical_section(self):
-            return self.history.merges.size - steps_until(&self.history.merges, checked(self, time))
+            return self.history.merges.size - merging.steps_until(&self.history.merges, checked(self, time))
 
     def labels(self, at=None):
         """For each element, the smallest one in its component, as an array. O(n)."""
@@ -317,7 +271,7 @@ cdef class DSUCore:
 
     def groups(self, at=None):
         """Every component as an ascending list, in order of smallest element. O(n)."""
-        return grouped(self.labels_at(at), None)
+        return columns.grouped(self.labels_at(at), None)
 
     def joined_at(self, u, v):
         """When two elements first shared a component: None if never, -inf if they are one. O(log n)."""
@@ -326,8 +280,8 @@ cdef class DSUCore:
             first, second = element_of(self, first, u), element_of(self, second, v)
             if first == second:
                 return -INFINITY
-            step = joining_step(&self.history.merges, <int32_t>first, <int32_t>second)
-            return None if step == NO_STEP else moment_object(step_time(&self.history.merges, step))
+            step = merging.joining_step(&self.history.merges, <int32_t>first, <int32_t>second)
+            return None if step == NO_STEP else moment_object(merging.step_time(&self.history.merges, step))
 
     def runs(self, u, at=None):
         """The number of maximal stretches of consecutive integers among the component's values. O(log n).
@@ -374,12 +328,12 @@ cdef class DSUCore:
             source.history = old
 
     cdef Array labels_at(self, object at):
-        cdef Time time = as_threshold(at)
+        cdef Time time = timing.as_threshold(at)
         cdef Array labels = new_integers(0)
         with cython.critical_section(self):
             set_count(labels, self.history.merges.size)
-            steps = steps_until(&self.history.merges, checked(self, time))
-            list_labels(&self.history.merges, steps, NULL, labels.items)
+            steps = merging.steps_until(&self.history.merges, checked(self, time))
+            merging.list_labels(&self.history.merges, steps, NULL, labels.items)
         return labels
 
     cdef Array find_rows(self, Array us, Times at):
@@ -387,7 +341,7 @@ cdef class DSUCore:
         cdef Merges* merges = &self.history.merges
         cdef int64_t row
         with cython.critical_section(self):
-            check_thresholds(self.history.clock.sort, at)
+            timing.check_thresholds(self.history.clock.sort, at)
             for row in range(us.count):
                 allow_interrupt(row)
                 us.items[row] = root_at(merges, element_in(merges, "us", us, row), time_at(at, row).moment)
@@ -398,7 +352,7 @@ cdef class DSUCore:
         cdef Array mask = new_array(us.count, 1)
         cdef int64_t row
         with cython.critical_section(self):
-            check_thresholds(self.history.clock.sort, at)
+            timing.check_thresholds(self.history.clock.sort, at)
             for row in range(us.count):
                 allow_interrupt(row)
                 u, v = element_in(merges, "us", us, row), element_in(merges, "vs", vs, row)

@@ -7,19 +7,8 @@ from libc.stdint cimport int32_t, int64_t
 from herring._core.base.arguments cimport allow_interrupt
 from herring._core.base.arrays cimport Array, new_array, new_integers, pack_integers, unpack_integers
 from herring._core.base.moments cimport DATE, Moment, float_in, is_after, widened
-from herring._core.columns.times cimport (
-    UNION,
-    UNSETTLED,
-    UNWEIGHTED,
-    Time,
-    Times,
-    as_time,
-    check_other_sort,
-    moment_at,
-    moment_object,
-    pack_times,
-    unpack_times,
-)
+from herring._core.columns cimport times as timing
+from herring._core.columns.times cimport UNION, UNSETTLED, UNWEIGHTED, Time, Times, moment_object, pack_times
 from herring._core.unions.dsu cimport DSUCore, new_dsu
 from herring._core.unions.history cimport History, unite
 from herring._core.unions.merges cimport NO_STEP, Merges, catch_up, copy_merges, is_past, merge_of, step_time
@@ -44,9 +33,9 @@ def payload_of(DSUCore core not None):
             values.items[index] = core.history.sets.values[index]
         for index in range(merges.steps):
             children.items[index] = merge_of(merges, index).child
-            moment_at(times, index)[0] = step_time(merges, index)
+            timing.moment_at(times, index)[0] = step_time(merges, index)
     if clock.sort != UNSETTLED:
-        moment_at(times, children.count)[0] = clock.moment
+        timing.moment_at(times, children.count)[0] = clock.moment
     packed_values = pack_integers(values, 8) if has_values else None
     return pack_integers(parents, 4), pack_integers(children, 4), pack_times(times, clock.sort), packed_values
 
@@ -56,7 +45,7 @@ def restored(payload):
     packed_parents, packed_children, packed_times, packed_values = payload
     cdef Array parents = unpack_integers(packed_parents, 4), children = unpack_integers(packed_children, 4)
     cdef Array values = None if packed_values is None else unpack_integers(packed_values, 8)
-    cdef Times times = unpack_times(packed_times)
+    cdef Times times = timing.unpack_times(packed_times)
     cdef int64_t index
     if times.moments.count != children.count + (times.sort != UNSETTLED) or times.sort == UNWEIGHTED:
         raise ValueError("its times do not match its unions")
@@ -64,9 +53,9 @@ def restored(payload):
         raise ValueError("its arrays differ in length")
     cdef DSUCore core = new_dsu(parents.count, values)
     for index in range(times.moments.count):
-        if is_after(core.history.clock.moment, widened(moment_at(times.moments, index)[0])):
+        if is_after(core.history.clock.moment, widened(timing.moment_at(times.moments, index)[0])):
             raise ValueError("its times are out of order")
-        core.history.clock = Time(widened(moment_at(times.moments, index)[0]), times.sort)
+        core.history.clock = Time(widened(timing.moment_at(times.moments, index)[0]), times.sort)
         if index < children.count:
             replay_step(&core.history, parents, children.items[index])
         allow_interrupt(index)
@@ -110,7 +99,7 @@ cdef int check_fill(History* history, Time* fill) except -1:
     if fill == NULL:
         count = history.merges.size - history.merges.steps
         raise ValueError(f"{count} components are still apart: give fill=, the time at which to join them")
-    check_other_sort(history.clock.sort, fill[0], "fill", -1)
+    timing.check_other_sort(history.clock.sort, fill[0], "fill", -1)
     if is_past(&history.merges, fill.moment):
         last = moment_object(history.merges.latest)
         raise ValueError(f"fill is {moment_object(fill.moment)}, which is before the last merge at {last}")
@@ -124,7 +113,7 @@ def linkage_of(DSUCore core not None, fill):
     cdef Time time
     cdef int32_t element
     if fill is not None:
-        as_time(fill, &time, UNION, "fill", -1)
+        timing.as_time(fill, &time, UNION, "fill", -1)
     with cython.critical_section(core):
         catch_up(&core.history.merges)
         copy_merges(merges, &core.history.merges)

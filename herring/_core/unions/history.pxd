@@ -9,22 +9,8 @@ from herring._core.base.moments cimport Moment, float_in, float_moment, is_after
 from herring._core.base.portable cimport prefetch
 from herring._core.columns.times cimport UNSETTLED, Time
 from herring._core.unions cimport value_sets
-from herring._core.unions.merges cimport (
-    NO_STEP,
-    Merge,
-    Merges,
-    catch_up,
-    copy_merges,
-    find_roots,
-    is_past,
-    link_roots,
-    merge_of,
-    release_merges,
-    reserve_elements,
-    root_at,
-    step_at,
-    undo_step,
-)
+from herring._core.unions cimport merges as merging
+from herring._core.unions.merges cimport NO_STEP, Merge, Merges, catch_up, is_past, merge_of, root_at, step_at
 from herring._core.unions.value_sets cimport EMPTY, Tally, TrieNode, ValueSets
 
 
@@ -50,14 +36,14 @@ cdef struct History:
 cdef inline int copy_history(History* twin, History* history) except -1:
     """The twin starts empty. After an error it is fit only to be released."""
     twin.clock, twin.has_values, twin.parting = history.clock, history.has_values, history.parting
-    copy_merges(&twin.merges, &history.merges)
+    merging.copy_merges(&twin.merges, &history.merges)
     if history.has_values:
         value_sets.copy_values(&twin.sets, &history.sets, history.merges.size)
     return 0
 
 
 cdef inline void release_history(History* history) noexcept:
-    release_merges(&history.merges)
+    merging.release_merges(&history.merges)
     value_sets.release_values(&history.sets)
 
 
@@ -67,7 +53,7 @@ cdef inline int add_elements(History* history, int64_t count, const int64_t* val
     cdef int64_t index, size = merges.size + count, bits = history.sets.bits
     check_size(size)
     if size > merges.capacity:
-        reserve_elements(merges, <int32_t>roomy(size, merges.size))
+        merging.reserve_elements(merges, <int32_t>roomy(size, merges.size))
     if history.has_values:
         for index in range(count):
             bits += value_sets.bits_for(values[index])
@@ -90,10 +76,10 @@ cdef inline void prefetch_element(History* history, int32_t element) noexcept:
 cdef inline bint unite(History* history, int32_t u, int32_t v, Moment time) noexcept:
     """`time` must not be before the clock."""
     history.clock.moment = time
-    find_roots(&history.merges, &u, &v, history.has_values)
+    merging.find_roots(&history.merges, &u, &v, history.has_values)
     if u == v:
         return False
-    link_roots(&history.merges, u, v, time)
+    merging.link_roots(&history.merges, u, v, time)
     if history.has_values:
         finish_parting(&history.sets, &history.merges, &history.parting)
         merge_values(&history.sets, &history.merges)
@@ -115,7 +101,7 @@ cdef inline int roll_back(History* history, Moment time) except -1:
             history.clock.moment = history.merges.latest
             if history.has_values:
                 start_parting(&history.sets, &history.merges, &history.parting)
-            undo_step(&history.merges)
+            merging.undo_step(&history.merges)
         allow_interrupt(work)
         work += 1
     if history.merges.steps and is_after(own_value(history.merges.latest), time):

@@ -7,24 +7,9 @@ from herring._core.base.arrays cimport Array, new_array, set_count
 from herring._core.base.memory cimport free_array, resize, shrunk
 from herring._core.base.moments cimport Moment, is_after
 from herring._core.base.portable cimport prefetch
+from herring._core.unions cimport merges as merging
 from herring._core.unions.history cimport History, add_elements, release_history, unite
-from herring._core.unions.merges cimport (
-    NO_STEP,
-    Entry,
-    Merge,
-    Merges,
-    catch_up,
-    child_of,
-    list_labels,
-    list_members,
-    merge_of,
-    merges_bytes,
-    root_at,
-    size_after,
-    step_at,
-    step_time,
-    steps_until,
-)
+from herring._core.unions.merges cimport NO_STEP, Entry, Merge, Merges, size_after, step_time, steps_until
 
 
 cdef struct Timeline:
@@ -60,7 +45,7 @@ cdef inline void release_timeline(Timeline* timeline) noexcept:
 
 
 cdef inline int64_t timeline_bytes(Timeline* timeline) noexcept:
-    return merges_bytes(&timeline.history.merges) + step_count(timeline) * 2 * sizeof(int32_t)
+    return merging.merges_bytes(&timeline.history.merges) + step_count(timeline) * 2 * sizeof(int32_t)
 
 
 cdef inline void prefetch_member(Timeline* timeline, int32_t element) noexcept:
@@ -93,7 +78,7 @@ cdef inline int32_t step_size(Timeline* timeline, int32_t step) noexcept:
 
 cdef inline int32_t step_child(Timeline* timeline, int32_t step) noexcept:
     """The root that was put under another."""
-    return child_of(&timeline.history.merges, step)
+    return merging.child_of(&timeline.history.merges, step)
 
 
 cdef inline int32_t step_root(Timeline* timeline, int32_t step) noexcept:
@@ -113,10 +98,10 @@ cdef inline void note_first(Timeline* timeline, int32_t step, int32_t first) noe
 cdef inline int32_t component_at(Timeline* timeline, int32_t* element, Moment at, Array members) except -1:
     """Returns its size, and puts its first element in that one's place. Lists `members`, unless None."""
     cdef Merges* merges = &timeline.history.merges
-    cdef int32_t root = root_at(merges, element[0], at), step = step_at(merges, root, at)
+    cdef int32_t root = merging.root_at(merges, element[0], at), step = merging.step_at(merges, root, at)
     if members is not None:
         set_count(members, size_after(merges, step))
-        list_members(merges, root, step, members.items)
+        merging.list_members(merges, root, step, members.items)
     element[0] = root if step == NO_STEP else timeline.firsts[step]
     return size_after(merges, step)
 
@@ -125,10 +110,10 @@ cdef inline void mark_oversized(Merges* merges, int32_t steps, int64_t max_size,
     """The steps whose component is too large once all the steps that tie with them are done."""
     cdef int32_t step, earlier
     cdef Merge* merge
-    catch_up(merges)
+    merging.catch_up(merges)
     memset(marks, 0, steps)
     for step in range(steps - 1, -1, -1):
-        merge = merge_of(merges, step)
+        merge = merging.merge_of(merges, step)
         if marks[step] or merge.size > max_size:
             marks[step] = True
             for earlier in (merge.previous, merge.inner):
@@ -144,5 +129,5 @@ cdef inline int label_all(Timeline* timeline, Moment at, int64_t max_size, Array
     set_count(labels, merges.size)
     if skipped.count:
         mark_oversized(merges, steps, max_size, <char*>skipped.items)
-    list_labels(merges, steps, <char*>skipped.items if skipped.count else NULL, labels.items)
+    merging.list_labels(merges, steps, <char*>skipped.items if skipped.count else NULL, labels.items)
     return 0
