@@ -27,7 +27,9 @@ def sort_treap(TreapCore treap not None, key, reverse):
         version = treap.sequence.version
         needs_origins = kind.columns > 1 or count_handles(treap.sequence.root) > 0
     cdef Array origins, elements = treap.copy_elements()
-    cdef list listed = [item_object(kind, item) for item in (<Item*>elements.items)[:elements.count]]
+    cdef list listed = []
+    for item in (<Item*>elements.items)[:elements.count]:
+        listed.append(item_object(kind, item))
     if needs_origins:
         origins = sorted_origins(listed, key, reverse)
         adopt_order(&treap.sequence, version, reordered(kind, elements, origins), origins)
@@ -39,8 +41,11 @@ def sort_treap(TreapCore treap not None, key, reverse):
 
 cdef Array sorted_origins(list elements, object key, object reverse):
     """The old index of each element in the new order."""
-    # Not `map`, which would take a StopIteration from `key` for the end.
-    keys = elements if key is None else [key(element) for element in elements]
+    cdef list keys = elements
+    if key is not None:
+        keys = []
+        for element in elements:  # not `map`, which would take a StopIteration from `key` for the end
+            keys.append(key(element))
     order = sorted(range(len(elements)), key=keys.__getitem__, reverse=reverse)
     return read_integers(open_column(order, "order", PAIRED))
 
