@@ -105,8 +105,9 @@ def _check_spelling(pairs: "list[tuple[_Label, _Label]]") -> None:
     if pairs and isinstance(pairs[0][0], str) != isinstance(pairs[0][1], str):
         from herring.dsu import KeyedDSU
 
+        keyed: KeyedDSU[_Label] = KeyedDSU()
         try:
-            KeyedDSU().union_many([pair[0] for pair in pairs], [pair[1] for pair in pairs])
+            keyed.union_many([pair[0] for pair in pairs], [pair[1] for pair in pairs])
         except ValueError as error:
             raise ValueError("edges" + str(error).removeprefix("us").removeprefix("vs")) from None
 
