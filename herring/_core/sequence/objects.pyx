@@ -50,7 +50,7 @@ cdef class ObjectTreapCore(TreapCore):
         row.reference = <PyObject*>given
         return 0
 
-    cdef Array read_elements(self, object source, bint* has_floats):
+    cdef Array read_elements(self, object source, object places, bint* has_floats):
         return references_to(source)
 
     def _payload(self):
@@ -174,7 +174,7 @@ cdef class WeightedTreapCore(ObjectTreapCore):
         row[WEIGHT].integer = stored_weight(self.function()(given), has_floats)
         return 0
 
-    cdef Array read_elements(self, object source, bint* has_floats):
+    cdef Array read_elements(self, object source, object places, bint* has_floats):
         cdef Array elements = references_to(source)
         return weighed(self.function(), elements, has_floats)
 
@@ -184,10 +184,9 @@ cdef inline int64_t stored_weight(object given, bint* has_floats) except -1:
     try:
         weight = as_amount(given, "a weight", -1, has_floats)
     except OverflowError:
-        if PyIndex_Check(given) and PyNumber_Index(given) < 0:
-            given, weight = arguments.spelled(PyNumber_Index(given)), -1
-        else:
+        if not PyIndex_Check(given) or PyNumber_Index(given) >= 0:
             raise
+        given, weight = arguments.spelled(PyNumber_Index(given)), -1
     if weight < 0:
         raise ValueError(f"a weight is {given}, but must not be negative")
     return float_rank(weight) if weight else 0

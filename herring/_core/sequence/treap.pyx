@@ -177,9 +177,7 @@ cdef class TreapCore:
 
     def remove(self, value, /):
         """Deletes the first element that equals `value`. O(n)."""
-        cdef int64_t index = index_of_equal(&self.sequence, value, 0, INT32_MAX)
-        if index < 0:
-            raise ValueError(f"{value!r} is not in the treap")
+        cdef int64_t index = TreapCore.index(self, value)
         self.replace(index, index + 1, None, False)
 
     def sort(self, *, key=None, reverse=False):
@@ -231,13 +229,11 @@ cdef class TreapCore:
 
     def split(self, index):
         """Takes the elements from `index` on into a new treap. O(log n)."""
-        cdef Range span = as_range(index, None)
+        cdef int64_t position = as_index(index)
         cdef TreapCore tail = self.blank()
-        cdef int32_t size
         with cython.critical_section(treap_lock):
-            size = self.sequence.size
-            span = Range(boundary("index", span.start, index, -size, size), size)
-            move_out(&self.sequence, span, &tail.sequence)
+            position = boundary("index", position, index, -self.sequence.size, self.sequence.size)
+            move_out(&self.sequence, Range(position, self.sequence.size), &tail.sequence)
         return tail
 
     def cut(self, start, stop):
@@ -291,7 +287,7 @@ cdef class TreapCore:
     cdef int read_element(self, object given, Item* row, bint* has_floats) except -1:
         raise NotImplementedError
 
-    cdef Array read_elements(self, object source, bint* has_floats):
+    cdef Array read_elements(self, object source, object places, bint* has_floats):
         raise NotImplementedError
 
     cdef int insert_row(self, int64_t index, Item* row, bint has_floats) except -1:
@@ -325,7 +321,8 @@ cdef class TreapCore:
         else:
             if type(source) is not str and type(source) is not list and type(source) is not tuple:
                 arguments.check_source_size(source)
-            added = self.read_elements(source, &has_floats)
+            places = None if step == 1 else range(self.sequence.size)[start:stop:step]
+            added = self.read_elements(source, places, &has_floats)
             arguments.check_size(added.count)
         if step == 1:
             return self.replace(start, stop, added, has_floats)
