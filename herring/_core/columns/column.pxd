@@ -17,8 +17,6 @@ cdef enum Rule:
     OPTIONAL
     # Keys by themselves, for which a set will do.
     UNPAIRED
-    # What `list` would take, except a frame.
-    ITEMS
 
 
 @cython.final

@@ -71,12 +71,12 @@ cdef int check_is_column(object source, str name, Rule rule) except -1:
     kind = type(source)
     if hasattr(kind, "columns") and getattr(source, "ndim", 2) != 1:
         raise TypeError(f"{name} must be one column, not a whole {kind.__name__}: pass one, as table['id']")
-    if isinstance(source, Mapping) and rule != ITEMS:
+    if isinstance(source, Mapping):
         raise TypeError(f"{name} must be a column, not a {kind.__name__}: pass its keys() or its values()")
-    if isinstance(source, (set, frozenset)) and rule < UNPAIRED:
+    if isinstance(source, (set, frozenset)) and rule != UNPAIRED:
         raise TypeError(f"{name} is read by position, so it cannot be a {kind.__name__}: pass a list")
     is_iterable = hasattr(kind, "__iter__") or hasattr(kind, "__getitem__") or is_array(source)
-    if not is_iterable or isinstance(source, str) and (source or rule != ITEMS):
+    if not is_iterable or isinstance(source, str):
         raise TypeError(f"{name} must be a column, such as a list or an array, not one {kind.__name__}")
     return 0
 

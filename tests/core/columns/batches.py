@@ -81,8 +81,9 @@ TIME = Role("time", TIMES, TypeError, rows=(1, 2, 3))
 AT = Role("at", TIMES, ValueError, rows=(0, 0, 1))
 VALUE = Role("integer", INTEGERS, TypeError)
 MAPPED = replace(VALUE, takes=(dict,))
-INTEGER = Role("integer", INTEGERS, TypeError, (set, dict), is_paired=False)
-FLOAT = Role("float", FLOATS, TypeError, (set, dict), is_paired=False)
+INTEGER = Role("integer", INTEGERS, TypeError, (set,), is_paired=False)
+FLOAT = Role("float", FLOATS, TypeError, (set,), is_paired=False)
+PLACED_INTEGER, PLACED_FLOAT = (replace(role, takes=(), is_paired=True) for role in (INTEGER, FLOAT))
 AMOUNT = Role("float", FLOATS, None)
 LABEL = Role("label", {kind: IDS[kind] for kind in ("int", "large", "float", "text")}, None)
 EDGE = Role("edge", {"tuple": [(5, 7), (2**53 + 1, 7), (5, 3)]}, TypeError, (set,), is_paired=False)
@@ -167,14 +168,14 @@ BATCHES = [
     Batch(integers, "it.extend(items)", "append", items=INTEGER),
     Batch(integers, "it.__iadd__(items)", items=INTEGER),
     Batch(integers, "it.__setitem__(slice(1, 2), items)", items=INTEGER),
-    Batch(integers, "it.__setitem__(slice(None, None, -2), items)", items=INTEGER),
-    Batch(integers, "it.bisect_sum_many(totals)", "bisect_sum", totals=INTEGER),
+    Batch(integers, "it.__setitem__(slice(None, None, -2), items)", items=PLACED_INTEGER),
+    Batch(integers, "it.bisect_sum_many(totals)", "bisect_sum", totals=replace(INTEGER, takes=())),
     Batch(nothing, "FloatTreap(items)", items=FLOAT),
     Batch(floats, "it.extend(items)", "append", items=FLOAT),
     Batch(floats, "it.__iadd__(items)", items=FLOAT),
     Batch(floats, "it.__setitem__(slice(1, 2), items)", items=FLOAT),
-    Batch(floats, "it.__setitem__(slice(None, None, -2), items)", items=FLOAT),
-    Batch(floats, "it.bisect_sum_many(totals)", "bisect_sum", totals=FLOAT),
+    Batch(floats, "it.__setitem__(slice(None, None, -2), items)", items=PLACED_FLOAT),
+    Batch(floats, "it.bisect_sum_many(totals)", "bisect_sum", totals=replace(FLOAT, takes=())),
 ]
 CLASSES = {name: getattr(herring, name) for name in herring.__all__}
 

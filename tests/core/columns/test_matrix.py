@@ -263,7 +263,8 @@ TABLES = {
 @pytest.mark.parametrize("name", TABLES)
 def test_a_whole_table(name):
     table, message = TABLES[name](), r"^{} must be one column, not a whole \w+: pass one, as table\['id'\]"
-    check_each(USUAL, lambda place: check_refused(place, table, TypeError, message))
+    pairs = r"^{} must be pairs, not a whole \w+: pass zip"
+    check_each(USUAL, lambda p: check_refused(p, table, TypeError, pairs if p.name == "edges" else message))
 
 
 @pytest.mark.parametrize("shape", [(3, 1), (1, 3), (3, 2, 2)])

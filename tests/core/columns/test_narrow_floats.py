@@ -81,8 +81,9 @@ def test_times(seed, make, width):
     rng = random.Random(seed)
     narrow = sorted(draw_narrow(rng, width) for _ in range(8))
     thresholds = [point for number in narrow for point in around(number)]
-    # Each other number follows the narrow floats that it sees.
+    # Each other number follows the narrow floats that it sees, so it may not be less than one.
     others = sorted(rng.sample(thresholds, 5)) if seed % 2 else []
+    others = [at for at in others if all(sees(at, t, operator.le) == (float(t) <= at) for t in narrow)]
     times = list(narrow)
     for other in others:
         times.insert(sum(sees(other, time, operator.le) for time in times), other)
