@@ -15,8 +15,13 @@ NO_SUCH_FILE = os.strerror(errno.ENOENT)
 SEARCH_PATH = sysconfig.get_path("scripts") + os.pathsep + os.environ.get("PATH", "")
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX")
+# Wine shows /dev/full, but Windows has none.
+needs_dev_full = pytest.mark.skipif(
+    sys.platform == "win32" or not os.path.exists("/dev/full"), reason="needs /dev/full"
+)
 not_under_qemu = pytest.mark.skipif(
-    "QEMU_LD_PREFIX" in os.environ, reason="qemu drops a program's limits on memory, and its advice on pages"
+    "QEMU_LD_PREFIX" in os.environ,
+    reason="qemu drops limits on memory and the stack, ignores advice on pages, and has a thread of its own",
 )
 
 

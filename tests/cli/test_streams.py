@@ -8,12 +8,9 @@ import time
 from contextlib import suppress
 
 import pytest
-from commands import PROBLEMS, SAMPLES, limit, posix_only, run, sample, script
+from commands import PROBLEMS, SAMPLES, limit, needs_dev_full, posix_only, run, sample, script
 
 PIPES = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
-needs_dev_full = pytest.mark.skipif(
-    sys.platform == "win32" or not os.path.exists("/dev/full"), reason="needs /dev/full"
-)
 
 
 def start(line, **options):

@@ -14,7 +14,7 @@ from importlib import import_module
 from pathlib import Path
 
 import pytest
-from commands import PROBLEMS, SAMPLES, limit, posix_only, run, script
+from commands import PROBLEMS, SAMPLES, limit, needs_dev_full, not_under_qemu, posix_only, run, script
 
 from herring.cli._schedule import schedule
 from herring.problems._generating import generate
@@ -175,7 +175,7 @@ def test_a_retest_replaces_no_file_unless_told_to(tmp_path):
     assert first.read_text() == "1 1\n3 1\n"
 
 
-@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
+@needs_dev_full
 def test_the_costs_are_told_even_if_saving_fails():
     call = "stress", "ziftawi", "--save", "/dev/full", "--time-limit", 120, "--", "true"
     status, output, errors = run("herring", *call)
@@ -302,23 +302,27 @@ def recurse(folder, case, before):
 DEEP = "7 100000" + " 3 1" * 100_000
 
 
+@not_under_qemu
 def test_a_deep_recursion_gets_a_judges_stack(room_for_a_stack, tmp_path):
     assert recurse(tmp_path, DEEP, limit("STACK", 2**22))[0] == 0
 
 
 @linux_only
+@not_under_qemu
 def test_a_deep_recursion_in_a_small_stack_gets_a_hint(tmp_path):
     status, output = recurse(tmp_path, DEEP, limit("STACK", 2**22, 2**22))
     assert status == 1 and output.startswith("crash") and "without end" not in output
     assert "run out of stack: a judge may give it 256 MB, but ulimit -Hs allows less." in output
 
 
+@not_under_qemu
 def test_an_endless_recursion_gets_a_hint(room_for_a_stack, tmp_path):
     status, output = recurse(tmp_path, "1 1 3 1", limit("STACK", 2**22))
     assert status == 1 and "may recurse without end" in output
 
 
 @pytest.mark.parametrize(("kind", "option"), [("AS", "-v"), ("DATA", "-d")])
+@not_under_qemu
 def test_threads_fit_under_a_limit_on_memory(kind, option, room_for_a_stack, tmp_path):
     def before():
         limit("STACK", 2**22)()
@@ -331,6 +335,7 @@ def test_threads_fit_under_a_limit_on_memory(kind, option, room_for_a_stack, tmp
     assert f"does not raise it under ulimit {option}." in recurse(tmp_path, DEEP, before)[1]
 
 
+@not_under_qemu
 def test_a_larger_stack_is_kept(room_for_a_stack, tmp_path):
     import resource
 
@@ -480,6 +485,7 @@ def test_ending_stress_ends_the_program(name, server, tmp_path):
 
 
 @linux_only
+@not_under_qemu
 def test_a_suspended_stress_can_be_ended(server, tmp_path):
     program = sys.executable, "-c", LEAVES_A_CHILD.format(address=server.getsockname()) + "child.wait()"
     command = [script("herring"), "stress", "ziftawi", "--time-limit", "600", "--", *program]
