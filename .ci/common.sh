@@ -3,6 +3,7 @@
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 checkout=$PWD
 export PIP_DISABLE_PIP_VERSION_CHECK=1
+unset PYTHONPATH PYTEST_ADDOPTS HERRING_PORTABLE HERRING_SANITIZE HERRING_SYMBOLS # these would change what is tested
 unset PYTHONDONTWRITEBYTECODE # the tests start Python a few thousand times
 
 # Runs `pip` with the arguments that follow, on groups of requirements such as "dependencies test".
