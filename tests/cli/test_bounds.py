@@ -228,6 +228,18 @@ def test_osama_runs_and_products_reach_their_most():
     assert (found.asks.x[-1], found.asks.key[-1], found.answers[-1]) == (2 * N - 1, N // 2, N // 2)
 
 
+@pytest.mark.parametrize(
+    ("shape", "before", "after"),
+    [("closing-merge", [N // 2] * 2, 1), ("opening-merge", [1, N // 2 - 1], N // 2)],
+)
+def test_osama_is_asked_about_a_merge_that_changes_the_most_runs(shape, before, after):
+    found = osama(shape)
+    last = merge_times(found)[-1]
+    assert found.asks.other.tolist() == [last, last, last - 1, last - 1]
+    assert found.answers == [after, after, *before]
+    assert found.edges.other[-1] >= N // 2  # the first component is no smaller, so it takes the other in
+
+
 def test_osama_edges_have_products_past_32_bits():
     edges = osama("big-products").edges
     assert min(max(edges.first * edges.key), max(edges.second * edges.key)) > 2**32
@@ -292,8 +304,28 @@ def test_ziftawi_is_asked_about_a_wide_star():
     assert found.parents.count(1) > 0.99 * N and len(set(found.answers)) > 20
 
 
-def test_ziftawi_reversals_pile_up_before_every_node_is_asked_about():
-    found = ziftawi("piled-reversals")
+def test_ziftawi_shows_the_widest_reversal_that_can_be_asked_about():
+    found = ziftawi("last-position")
+    assert found.queries[-2:] == [(REVERSE, 1, N - 1), (ASK, 1)] and set(found.parents) == {1}
+    assert [y for *_, y in found.queries[:-2]].index(*found.answers) == N - 3 and found.answers != [found.x]
+
+
+def test_ziftawi_adds_leaves_after_deep_branches_of_every_size_and_is_then_asked():
+    found = ziftawi("late-leaves")
+    spine = next(node for node, parent in enumerate(found.parents, 1) if parent != node)
+    late = found.parents[spine - 1 :]
+    assert spine > 0.98 * N and late[0] == 1 and late == sorted(set(late))
+    assert {(spine - parent) >> 15 for parent in late} == {0, 1, 2, 3}
+    # Before any reversal, an ask shows whether the first leaf went to the very end.
+    assert found.queries[spine] == (ASK, spine + 1) and found.answers[0] == found.queries[spine - 1][2]
+    assert min(kinds(found.queries[spine:]).values()) > 200 and len(set(found.answers)) > 200
+
+
+# In 16 bits with a sign, both counts are negative. Without one, the second has wrapped.
+@pytest.mark.parametrize(("shape", "least"), [("half-piled", 2**15), ("piled-reversals", 2**16 + 2**15)])
+def test_ziftawi_reversals_pile_up_before_every_node_is_asked_about(shape, least):
+    found = ziftawi(shape)
     runs = [(kind, len(list(run))) for kind, run in groupby(query[0] for query in found.queries)]
     assert runs == [(ADD, 315), (REVERSE, N - 631), (ASK, 316)] and len(set(found.answers)) > 300
-    assert found.queries.count((REVERSE, 1, found.nodes)) > 2**16
+    streak = len(list(next(groupby(reversed(found.queries[:-316])))[1]))
+    assert least < streak < least + 2**15 and streak % 2 == 1

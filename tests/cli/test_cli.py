@@ -28,7 +28,7 @@ def test_every_shape_is_valid_from_the_smallest_size_to_the_largest(problem, sha
 
 @pytest.mark.parametrize(
     ("problem", "digest"),
-    [("fallacy", "7c3d4c1567e8"), ("osama", "ba2e30f53519"), ("ziftawi", "00f0a250d977")],
+    [("fallacy", "7c3d4c1567e8"), ("osama", "f616074f5d58"), ("ziftawi", "2f97ebd3f1b6")],
 )
 def test_a_seed_gives_the_same_input_everywhere(problem, digest):
     inputs = b"".join(generate(problem, shape, 300, 7) for shape in load(problem).shapes)

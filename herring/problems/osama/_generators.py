@@ -72,6 +72,14 @@ def _ask_about(u: int, t: int, n: int, i: int) -> Row:
     return ASK, n, n, i - 1
 
 
+def _one_great_merge(first: list[int], second: list[int]) -> Iterator[Row]:
+    """Builds a component of each list of values, joins them, and asks about both just before and after."""
+    n, border = len(first) + len(second), len(first) + 1
+    edges = [_plain_edge(v, v - 1, n) for v in sorted(range(2, n + 1), key=border.__eq__)]
+    asks = [_plain_ask(u, max(2, t), n) for t in (n - 1, n - 2) for u in (1, n)][: n + 1]
+    yield from ([n, len(edges) + len(asks)], first + second, *edges, *asks)
+
+
 @SHAPES.add("random values and random edges")
 def random(dice: Dice, n: int) -> Iterator[Row]:
     return _case(dice, _values(dice, n, n), _random_edges(dice, n))
@@ -152,6 +160,16 @@ def most_runs(dice: Dice, n: int) -> Iterator[Row]:
     for i in range(runs, 2 * n):
         yield ask if (i - runs) % 50 < 49 else (ASK, dice.extreme(1, n), dice.extreme(1, n), i - 1)
     yield ASK, n, 1, 2 * n - 1  # its time is late only if the largest x gives the right key
+
+
+@SHAPES.add("the odd values meet the even ones in one merge, which closes n / 2 runs")
+def closing_merge(dice: Dice, n: int) -> Iterator[Row]:
+    return _one_great_merge(_odd_values((n + 1) // 2), list(range(2, n + 1, 2)))
+
+
+@SHAPES.add("the odd values join a larger component of ones in one merge, which opens n / 2 runs")
+def opening_merge(dice: Dice, n: int) -> Iterator[Row]:
+    return _one_great_merge([1] * (n // 2 + 1), list(range(3, n + 1, 2)))
 
 
 @SHAPES.add("one component of all the vertices, each with the value n")

@@ -46,6 +46,18 @@ def _crowded(dice: Dice, q: int, parent: Callable[[int], int]) -> Iterator[Row]:
     yield from (_extreme_query(dice, nodes) for _ in range(q + 1 - nodes))
 
 
+def _piled(dice: Dice, q: int, percent: int) -> Iterator[Row]:
+    """The last `percent` of the reversals are equal. They are odd in number, so that their loss shows."""
+    nodes = isqrt(q)
+    reversals = max(0, q + 1 - 2 * nodes)
+    whole = min(reversals, reversals * percent // 100 | 1)
+    yield 1, q
+    yield from ((ADD, dice.between(1, node), dice.between(1, LARGEST_VALUE)) for node in range(1, nodes))
+    yield from ((REVERSE, *dice.span(1, nodes)) for _ in range(reversals - whole))
+    yield from [(REVERSE, 1, nodes)] * whole
+    yield from ((ASK, node) for node in range(1, nodes + 1))
+
+
 @SHAPES.add("a random tree, and queries of all kinds")
 def random(dice: Dice, q: int) -> Iterator[Row]:
     return _case(dice, q, lambda _: dice.between(1, 3), lambda nodes: dice.between(1, nodes))
@@ -78,17 +90,37 @@ def last_node(dice: Dice, q: int) -> Iterator[Row]:
     yield ASK, q
 
 
-@SHAPES.add("a small tree, nearly all reversals, and only then asks")
-def piled_reversals(dice: Dice, q: int) -> Iterator[Row]:
-    nodes = isqrt(q)
-    reversals = max(0, q + 1 - 2 * nodes)
-    # An odd count, so that it shows if they are lost.
-    whole = min(reversals, reversals * 3 // 4 | 1)
+@SHAPES.add("a star of q - 1 nodes, one reversal of them all, and one ask")
+def last_position(dice: Dice, q: int) -> Iterator[Row]:
+    nodes = max(1, q - 1)
+    queries = [*((ADD, 1, node) for node in range(2, nodes + 1)), (REVERSE, 1, nodes), (ASK, 1)]
+    yield from [(1, q), *queries[-q:]]
+
+
+@SHAPES.add("nearly all a path, then leaves from its root downwards, between reversals and asks")
+def late_leaves(dice: Dice, q: int) -> Iterator[Row]:
+    nodes = spine = 1 + max(0, q * 99 // 100 - 3)
+    rest = q + 1 - spine
     yield 1, q
-    yield from ((ADD, dice.between(1, node), dice.between(1, LARGEST_VALUE)) for node in range(1, nodes))
-    yield from [(REVERSE, 1, nodes)] * whole
-    yield from ((REVERSE, *dice.span(1, nodes)) for _ in range(reversals - whole))
-    yield from ((ASK, node) for node in range(1, nodes + 1))
+    yield from ((ADD, node, node + 1) for node in range(1, spine))
+    for i in range(rest):
+        if i % 4 == 0:  # downwards, so that each leaf goes after all that is left of the path
+            yield ADD, 1 + spine * i // rest, dice.between(1, LARGEST_VALUE)
+            nodes += 1
+        elif i % 4 == 2:
+            yield REVERSE, *dice.span(1, nodes)
+        else:
+            yield ASK, nodes if i % 4 == 1 else dice.between(1, nodes)
+
+
+@SHAPES.add("a small tree, nearly every query the same reversal, and only then asks")
+def piled_reversals(dice: Dice, q: int) -> Iterator[Row]:
+    return _piled(dice, q, 99)
+
+
+@SHAPES.add("a small tree, random reversals, as many equal ones, and only then asks")
+def half_piled(dice: Dice, q: int) -> Iterator[Row]:
+    return _piled(dice, q, 50)
 
 
 @SHAPES.add("nothing but adds, which make a path of q + 1 nodes: the longest input", is_minimal=True)
