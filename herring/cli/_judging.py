@@ -70,8 +70,7 @@ class Judge:
             yield f"The program printed more than {MOST_OUTPUT >> 20} MB."
         elif trial.verdict is Verdict.CRASHED:
             yield f"The program {_ending(trial.outcome.run.status)}."
-            for line in trial.outcome.last_errors.decode(errors="replace").splitlines()[-ERROR_LINES:]:
-                yield "    " + "".join(letter if letter.isprintable() else " " for letter in line)
+            yield from _excerpt(trial.outcome.errors)
             yield from self._cause_of_crash(trial, path)
             if self._has_filled_its_stack(trial.outcome.run):
                 yield "It took about as much memory as its stack holds, so it may recurse without end."
@@ -119,12 +118,17 @@ class Judge:
 
     def _cause_of_crash(self, trial: Trial, path: Path) -> Iterator[str]:
         is_large = not is_readable(trial.data)
+        yield f"Running it up to {RERUNS * (1 + is_large)} more times, to see whether the crash repeats."
         blame = list(self._blame(trial, path)) if is_large else []
         # After the runs behind the blame, in case the program has stopped crashing altogether.
         if self._always(trial.data, Verdict.CRASHED):
+            yield f"It crashed in {RERUNS} of {RERUNS} reruns on this input."
             yield from blame
         else:
-            yield "It crashes only some of the time on this input, so the cause may lie in any query."
+            yield (
+                "It crashes only some of the time on this input, so the cause may lie in any query, "
+                "and a smaller input may crash too."
+            )
         if is_large and self.program.stack_obstacle:
             yield (
                 "If the program recurses deeply, it may have run out of stack: a judge may give it "
@@ -136,7 +140,8 @@ class Judge:
         index, number = len(cases) - 1, len(cases[-1].queries)
         shorter = render(self.problem.rows(up_to(cases, index, number - 1)))
         if number > 1 and self._always(shorter, Verdict.PASSED, Verdict.WRONG):
-            yield f"It does not crash without the last query, {self._in_words(cases, index, number)}."
+            query = self._in_words(cases, index, number)
+            yield f"It crashed in 0 of {RERUNS} without the last query, {query}."
             yield from self._as_written(cases, index, number, path)
 
     def _always(self, data: bytes, *verdicts: Verdict) -> bool:
@@ -161,6 +166,14 @@ class Judge:
 
 def _quote(token: bytes) -> str:
     return repr(token[:LONGEST_QUOTE])[2:-1] + ("..." if len(token) > LONGEST_QUOTE else "")
+
+
+def _excerpt(errors: bytes) -> Iterator[str]:
+    lines = errors.decode(errors="replace").splitlines()
+    if len(lines) > 2 * ERROR_LINES + 1:
+        lines[ERROR_LINES:-ERROR_LINES] = ["..."]
+    for line in lines:
+        yield "    " + "".join(letter if letter.isprintable() else " " for letter in line)
 
 
 def _ending(status: int) -> str:

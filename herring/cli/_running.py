@@ -14,7 +14,7 @@ from typing import IO
 from herring.cli._watching import MOST_OUTPUT, Ending, Run, watch
 from herring.problems._entry import Refusal
 
-ERROR_TAIL = 2000
+ERROR_BYTES = 2000
 
 if sys.platform == "win32":
 
@@ -40,7 +40,8 @@ else:
 class Outcome:
     run: Run
     output: bytes
-    last_errors: bytes
+    # Without its middle, if it is long.
+    errors: bytes
 
 
 class Program:
@@ -62,8 +63,7 @@ class Program:
                 source.seek(0)
                 run = self._launch([source.fileno(), output.fileno(), errors.fileno()])
                 output.seek(0)
-                errors.seek(max(0, errors.seek(0, os.SEEK_END) - ERROR_TAIL))
-                outcome = Outcome(run, output.read(MOST_OUTPUT), errors.read(ERROR_TAIL))
+                outcome = Outcome(run, output.read(MOST_OUTPUT), _both_ends(errors))
                 if run.ending is not Ending.FLOODED:
                     _require_room(output)
                     _require_room(errors)
@@ -79,6 +79,17 @@ class Program:
             raise Refusal(
                 f"cannot start {self.command[0]}: {error.strerror}{_advice(self.command)}"
             ) from None
+
+
+def _both_ends(file: IO[bytes]) -> bytes:
+    """A sanitizer names the cause first, and a traceback last."""
+    size = file.seek(0, os.SEEK_END)
+    file.seek(0)
+    if size <= 2 * ERROR_BYTES:
+        return file.read(size)
+    head = file.read(ERROR_BYTES)
+    file.seek(size - ERROR_BYTES)
+    return head + b"\n...\n" + file.read(ERROR_BYTES)
 
 
 def _require_room(file: IO[bytes]) -> None:

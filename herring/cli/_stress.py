@@ -188,7 +188,8 @@ def shrink(judge: Judge, first: Trial) -> Trial:
     if count < len(first.data.split()):
         result = f"It shrinks to {'these ' if is_printed else ''}{count} integers"
     else:
-        result = f"Nothing could be cut from {'these' if is_printed else 'its'} {count} integers"
+        its = "these" if is_printed else "its"
+        result = f"Shrinking found no failing input smaller than {its} {count} integers"
     if shrinker.is_out_of_time():
         result += f" in {SECONDS} s"
     if is_printed:

@@ -103,7 +103,7 @@ def test_a_32_bit_product_is_caught_and_its_query_is_decoded(tmp_path):
     arguments = "stress", "osama", *options, "--", sys.executable, "-c", WRAPS_AT_32_BITS
     status, output, _ = run(*shrinking_for(0), *arguments, cwd=tmp_path)
     assert status == 1 and output.startswith("wrong answer") and "--shape big-products" in output
-    assert "Nothing could be cut from its 900002 integers" in output and "shrinks" not in output
+    assert "no failing input smaller than its 900002 integers" in output and "shrinks" not in output
 
     number, u, t = map(int, re.search(r"query (\d+) \(.* of (\d+) after query (\d+)\)", output).groups())
     written = (tmp_path / "osama-failure.in").read_text().splitlines()[number + 1]
@@ -118,7 +118,7 @@ KEEPS_ITS_INPUTS = "sys.stdin.seek(0); open('seen', 'ab').write(sys.stdin.buffer
 
 
 def test_every_shape_reaches_full_size_within_the_first_half(tmp_path):
-    problem, runs = "ziftawi", 72
+    problem, runs = "ziftawi", 80
     shapes, source = load(problem).shapes, naive_source(problem) + KEEPS_ITS_INPUTS
     assert stress(tmp_path, problem, source, "--runs", runs, "--max-size", 50)[0] == 0
     *seen, _ = (tmp_path / "seen").read_bytes().split(b";")
@@ -147,7 +147,7 @@ def test_a_wrong_program_fails_on_a_tiny_input_with_two_runs_for_each_shape(tmp_
 def test_one_shape_can_be_chosen(tmp_path):
     status, output = stress(tmp_path, "ziftawi", "raise SystemExit(3)", "--shape", "comb")
     assert status == 1 and "--shape comb" in output and "Slowest run: " in output
-    assert "Nothing could be cut from these " in output and "stack" not in output
+    assert "no failing input smaller than these " in output and "stack" not in output
 
 
 def test_a_given_input_is_tested_and_shrunk(tmp_path):
@@ -193,7 +193,8 @@ def test_a_large_crash_is_cut_down_to_the_query_that_causes_it(tmp_path):
     source = "import sys; sys.exit('1 1 5\\n' in sys.stdin.readlines()[301:])"
     status, output = stress(tmp_path, "ziftawi", source, "--input", "asks.in")
     assert status == 1 and "It shrinks to 605 integers" in output
-    assert "without the last query, query 301 (add a child with the value 5 under node 1)" in output
+    assert "up to 16 more times" in output and "It crashed in 8 of 8 reruns on this input.\n" in output
+    assert "0 of 8 without the last query, query 301 (add a child with the value 5 under node 1)" in output
     assert "That query is on line 302 of ziftawi-failure.in: 1 1 5\n" in output
 
 
@@ -214,6 +215,25 @@ def test_a_crash_that_comes_and_goes_is_blamed_on_no_query(crashes, tmp_path):
     source = COUNTS_ITS_RUNS + f"print('7\\n' * (lines - 1)); sys.exit(bool({crashes}))"
     status, output = stress(tmp_path, "ziftawi", source, "--input", "asks.in", seconds=0)
     assert status == 1 and "crashes only some of the time" in output and not re.search(r"query \d", output)
+    assert "a smaller input may crash too" in output and "8 of 8" not in output
+
+
+def test_the_reruns_are_announced_before_they_begin(tmp_path):
+    (tmp_path / "program.py").write_text("open('seen', 'w').write(open('report').read()); 1 / 0")
+    (tmp_path / "ask.in").write_text("7 1 3 1")
+    call = "stress", "ziftawi", "--input", "ask.in", "--time-limit", "120", "--", sys.executable, "program.py"
+    with open(tmp_path / "report", "wb") as report:
+        subprocess.run([script("herring"), *call], stdout=report, cwd=tmp_path)
+    assert (tmp_path / "seen").read_text().endswith("8 more times, to see whether the crash repeats.\n")
+
+
+@pytest.mark.parametrize(("count", "width"), [(17, 1), (18, 1), (100, 70), (3, 5000)])
+def test_a_crash_shows_both_ends_of_its_errors(count, width, tmp_path):
+    """AddressSanitizer names the cause first, and ends with a legend."""
+    source = f"raise SystemExit('cause\\n' + ('x' * {width} + '\\n') * {count - 2} + 'legend')"
+    output = stress(tmp_path, "ziftawi", source, "--runs", 1, seconds=0)[1]
+    shown = re.search(r"status 1\.\n    (cause\n.*    legend)\n", output, re.DOTALL)[1]
+    assert shown.count("\n") <= 16 and len(shown) < 4100 and shown.count("    ...\n") == (count != 17)
 
 
 def test_a_query_is_not_blamed_if_the_crash_can_come_without_it(tmp_path):
