@@ -1,7 +1,6 @@
 """`Handle.value` and `owner` lead to a treap without holding it, and the collector does not know."""
 
 import gc
-import threading
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -104,34 +103,32 @@ def test_a_revived_treap_keeps_its_handles_until_it_dies_again(base, is_cyclic):
     assert seen == [(None, "dead")] and not handle.alive and not revived
 
 
-def test_an_element_is_not_emptied_under_a_thread_that_read_it():
-    def cyclic_row():
-        row = [1, 2, 3]
-        row.append(ImplicitTreap([row]))
-        return row[-1].handle(0)
+@pytest.mark.parametrize("moment", ["found", "finalised", "emptied"])
+def test_an_element_is_not_emptied_under_a_thread_that_read_it(moment):
+    """The collector waits for another thread's read, as its garbage is found, finalised or emptied."""
 
-    def read(handles):
-        """One row is read before the collection, and the others while it runs or after it."""
-        early.append(handles.pop().value)
-        has_begun.set()
-        while handles[0].alive and handles[-1].alive and not is_over.is_set():
-            pass
-        late.extend(seen_through(handle)[1] for handle in handles[::-7])
+    def read(when):
+        if when == moment:
+            seen.append(pool.submit(seen_through, handle).result()[1])
 
-    early, late = [], []
-    gc.disable()
-    try:
-        for _ in range(5):
-            has_begun, is_over = threading.Event(), threading.Event()
-            with ThreadPoolExecutor(1) as pool:
-                reader = pool.submit(read, [cyclic_row() for _ in range(20_000)])
-                reader.add_done_callback(lambda _, event=has_begun: event.set())
-                has_begun.wait()
-                gc.collect()
-                is_over.set()
-                reader.result()
-    finally:
-        gc.enable()
-    rows = early + [row for row in late if row != "dead"]
-    assert len(early) == 5 and "dead" in late
-    assert all(row[:3] == [1, 2, 3] and row[3][0] is row for row in rows)
+    class Late:
+        def __del__(self):
+            read("emptied")
+
+    class Early:
+        def __del__(self):
+            read("finalised")
+            self.late = Late()
+
+    row, seen = [1, 2, 3], []
+    row += ImplicitTreap([row]), Early()
+    handle, watcher = row[3].handle(0), weakref.ref(row[4], lambda _: read("found"))
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(int).result()  # the thread starts outside the collection
+        del row
+        gc.collect()
+    (row,) = seen
+    if row == "dead":
+        assert moment != "found" and not handle.alive and watcher() is None
+    else:
+        assert moment != "emptied" and row[:3] == [1, 2, 3] and row[3][0] is row is handle.value
