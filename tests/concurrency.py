@@ -44,8 +44,9 @@ def signalled(handler):
     """Calls `handler` each time that compiled code looks for signals, until it raises. No clock is involved.
 
     A signal is always waiting. The interpreter looks for it too, but at most once in an instruction, so the
-    first look in each is passed over. A call that never looks therefore never reaches `handler`, and one that
-    looks n times reaches it n times, of which the last may come just after the call.
+    first look in each is passed over. A call that looks n times reaches `handler` n times, of which the last
+    may come just after the call. CPython's own looks count too, as in `repr`, and so does a Python loop that
+    comes back to one instruction: keep the block to the one call that is tested.
     """
     previous, is_over = None, False
 
