@@ -30,6 +30,8 @@ cdef class Array:
     cdef bint is_unsigned
     # If not None, the items are places in that array.
     cdef Array distinct
+    # If not None, the items are this object's. They are only read, and others may change them meanwhile.
+    cdef object lender
     cdef int64_t nearby[NEARBY]
 
     cdef int reserve(self, int64_t capacity) except -1

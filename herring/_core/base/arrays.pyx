@@ -22,7 +22,7 @@ cdef class Array:
         if self.holds_references:
             for index in range(self.count):
                 Py_XDECREF((<Item*>self.items)[index].reference)
-        if self.items != self.nearby:
+        if self.items != self.nearby and self.lender is None:
             free_array(self.items)
 
     def __getbuffer__(self, Py_buffer* view, int flags):

@@ -42,8 +42,8 @@ cdef Column open_column(object source, str name, Rule rule)
 # Gives them all one known length. All but the first may be None.
 cdef int align_all(tuple given) except -1
 cdef bint is_column(object given) except -1
-# `array` is the column's, or was made from it.
-cdef Array copy_words(Column column, object array, str dtype)
+cdef Array copy_words(object array, str dtype)
+cdef Array borrow_words(object array, str dtype)
 
 cdef object plain_scalar(object given)
 cdef int narrow_form(object given) except -1

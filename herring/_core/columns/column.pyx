@@ -6,6 +6,7 @@ from _collections_abc import Mapping
 cimport cython
 from cpython.buffer cimport (
     PyBUF_FORMAT,
+    PyBUF_SIMPLE,
     PyBUF_WRITABLE,
     PyBuffer_Release,
     PyObject_CheckBuffer,
@@ -142,6 +143,19 @@ cdef Array copy_words(Column column, object array, str dtype):
         column.refuse_length()
     cdef Array words = new_integers(len(array))
     numpy.frombuffer(words, dtype)[:] = array
+    return words
+
+
+cdef Array borrow_words(object array, str dtype):
+    """As `copy_words`, but without a copy if they lie in a row already."""
+    if array.dtype != dtype or not (array.flags.c_contiguous and array.flags.aligned):
+        return copy_words(array, dtype)
+    cdef Array words = new_integers(0)
+    cdef Py_buffer view
+    words.lender = memoryview(array)
+    PyObject_GetBuffer(words.lender, &view, PyBUF_SIMPLE)
+    words.items, words.count = <int64_t*>view.buf, view.len // sizeof(int64_t)
+    PyBuffer_Release(&view)
     return words
 
 

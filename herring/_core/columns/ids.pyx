@@ -12,8 +12,8 @@ from herring._core.base.portable cimport EXACT_LIMIT
 from herring._core.columns.column cimport (
     OPTIONAL,
     Column,
+    borrow_words,
     check_row,
-    copy_words,
     narrow_form,
     plain_scalar,
     refuse_missing,
@@ -118,11 +118,11 @@ cdef Array read_ids(Column column, object stored):
     if isinstance(column.source, (bytes, bytearray)):
         raise TypeError(f"{column.name} must be a column, such as a list or an array, not one bytes")
     if column.kind in b"iu":
-        ids = copy_words(column, column.array, "int64" if column.kind == c"i" else "uint64")
+        ids = borrow_words(column.array, "int64" if column.kind == c"i" else "uint64")
         ids.is_unsigned = column.kind == c"u"
         return ids
     if column.text is not None and stored is None:
-        return read_text(column)
+        return read_text((column,))[0]
     ids = with_room(new_references(), column)
     for cell in column.source:
         check_row(column, ids.count)
@@ -134,12 +134,23 @@ cdef Array read_ids(Column column, object stored):
     return whole(ids, column)
 
 
-cdef Array read_text(Column column):
-    cdef Array ids = cold_module("columns.text").number_strings(column.text, column.length, no_id)
-    cdef int64_t row
-    if ids.count != column.length:
-        column.refuse_length()
-    for row in range(0 if column.rule == OPTIONAL else ids.count):
-        if ids.items[row] == 0:
-            refuse_missing(ValueError, column.name, row)
-    return ids
+cdef tuple read_id_pair(Column first, Column second, object stored):
+    if second is not None and first.text is not None and second.text is not None and stored is None:
+        return read_text((first, second))
+    return read_ids(first, stored), None if second is None else read_ids(second, stored)
+
+
+cdef tuple read_text(tuple columns):
+    """They are numbered together, so that a string in both becomes one object."""
+    cdef Column column
+    cdef Array ids
+    cdef list numbered = []
+    lexicon = cold_module("columns.text").Lexicon(no_id)
+    for column in columns:
+        ids, first_missing = lexicon.number(column.text, column.length)
+        if ids.count != column.length:
+            column.refuse_length()
+        if first_missing >= 0 and column.rule != OPTIONAL:
+            refuse_missing(ValueError, column.name, first_missing)
+        numbered.append(ids)
+    return tuple(numbered)

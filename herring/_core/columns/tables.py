@@ -38,29 +38,34 @@ def plain_column(source: "Any", name: str, may_be_masked: bool) -> Plain:
     if _is_from(native, "pandas", "Index") or _is_from(native, "pandas.api.extensions", "ExtensionArray"):
         native = sys.modules["pandas"].Series(native, copy=False)
     if _is_from(native, "pandas", "Series"):
-        if getattr(native.dtype, "storage", None) != "pyarrow":
+        if not _is_in_arrow(native):
             return _from_pandas(native, name)
-        native = native.array.__arrow_array__()
+        native = sys.modules["pyarrow"].array(native.array)
     if _is_from(native, "pyarrow", "Array") or _is_from(native, "pyarrow", "ChunkedArray"):
         native = _decoded(native)
     series = nw.from_native(native, series_only=True, pass_through=True)
     if not isinstance(series, nw.Series):
         return plain_array(native, name, may_be_masked)
-    is_text = series.dtype == nw.String and hasattr(native, "__arrow_c_stream__")
+    is_text = series.dtype in (nw.String, nw.Categorical, nw.Enum) and hasattr(native, "__arrow_c_stream__")
     return _Text(series) if is_text else _from_series(series, name)
 
 
+def _is_in_arrow(column: "Any") -> bool:
+    """For a pandas Series. Its categories count too, if they are text."""
+    kind = column.dtype
+    if _is_from(kind, "pandas", "CategoricalDtype") and _is_from(kind.categories.dtype, "pandas", "StringDtype"):
+        kind = kind.categories.dtype
+    return getattr(kind, "storage", None) == "pyarrow"
+
+
 def _decoded(column: "Any") -> "Any":
-    """A chunked array whose nulls all lie in the open."""
+    """A chunked array, with no dictionary unless that holds text."""
     arrow = sys.modules["pyarrow"]
     column = arrow.chunked_array([column]) if isinstance(column, arrow.Array) else column
-    if arrow.types.is_dictionary(column.type):
-        kind = column.type.value_type
-        kind = arrow.large_string() if str(kind) == "string_view" else kind
-        return arrow.chunked_array(
-            [part.dictionary.cast(kind).take(part.indices) for part in column.chunks], kind
-        )
-    return column
+    kind = column.type.value_type if arrow.types.is_dictionary(column.type) else None
+    if kind is None or (type(kind) is arrow.DataType and "string" in str(kind)):
+        return column
+    return arrow.chunked_array([part.dictionary.take(part.indices) for part in column.chunks], kind)
 
 
 def _from_pandas_on_numpy(column: "Any", name: str) -> Plain:
@@ -73,7 +78,7 @@ def _from_pandas(column: "Any", name: str) -> Plain:
 
     if _is_from(column.dtype, "pandas", "CategoricalDtype"):
         kinds, codes = plain_column(column.cat.categories, name, True), column.array.codes
-        values = kinds.values if kinds.text is None else _objects(kinds)
+        values = _objects(kinds) if kinds.values is None else kinds.values
         return Plain(values[codes[codes >= 0]], codes < 0, kinds.is_zoned)
     if _is_from(column.dtype, "pandas", "SparseDtype"):  # its fill value could turn integers into floats
         missing = np.asarray(column.isna())

@@ -8,9 +8,10 @@ from cpython.exc cimport PyErr_CheckSignals
 from cpython.object cimport PyObject
 from cpython.pycapsule cimport PyCapsule_GetPointer
 from cpython.unicode cimport PyUnicode_DecodeUTF8
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcmp, memcpy, memset
 
+from herring._core.base.arguments cimport allow_interrupt
 from herring._core.base.arrays cimport (
     Array,
     append_integer,
@@ -32,6 +33,7 @@ cdef enum:
     # The rows that are hashed at a time.
     SLICE = 1024
     EMPTY = -1
+    NO_CODE = -1
     # The most letters that lie in a view itself.
     INLINE_LETTERS = 12
 
@@ -44,7 +46,8 @@ cdef struct Schema:
     const char* format
     void* unread[2]
     int64_t counts[2]
-    void* more_unread[2]
+    void* children
+    Schema* dictionary
     void (*release)(Schema* schema) noexcept
     void* private
 
@@ -57,7 +60,8 @@ cdef struct Chunk:
     int64_t child_count
     # The bits that mark the rows present; the offsets or the views; the letters.
     const uint8_t** buffers
-    void* unread[2]
+    void* children
+    Chunk* dictionary
     void (*release)(Chunk* chunk) noexcept
     void* private
 
@@ -72,6 +76,12 @@ cdef struct View:
     int32_t prefix
     int32_t buffer
     int32_t offset
+
+
+cdef struct Layout:
+    # Arrow's letters for the types of the strings and, if there is a dictionary, of the codes.
+    char text
+    char codes
 
 
 cdef struct Text:
@@ -93,86 +103,136 @@ cdef struct Bucket:
 
 
 @cython.final
-@cython.internal
 @cython.no_gc
 cdef class Lexicon:
-    # The strings in order of appearance, as objects and as records.
+    """Lexicon(missing)\n--\n\n"""
+
+    # The strings in order of appearance, as objects and as records. The first stands for nulls and "".
     cdef Array strings
     cdef Array records
     # Probed linearly, and at most two thirds full. Their count is a power of two.
     cdef Array buckets
 
+    def __cinit__(self, missing):
+        self.strings, self.records, self.buckets = new_references(), new_integers(0), no_buckets(2)
+        append_reference(self.strings, <PyObject*>missing)
 
-def number_strings(column, int64_t length, missing):
-    """Its rows as places among its `distinct` strings. The first of those is `missing`, for nulls and ""."""
-    cdef Lexicon lexicon = Lexicon.__new__(Lexicon)
-    lexicon.strings, lexicon.records, lexicon.buckets = new_references(), new_integers(0), no_buckets(2)
-    append_reference(lexicon.strings, <PyObject*>missing)
-    cdef Array rows = new_integers(0)
-    rows.reserve(length)
-    rows.distinct = lexicon.strings
-    capsule = column.__arrow_c_stream__()
-    cdef Stream* stream = <Stream*>PyCapsule_GetPointer(capsule, "arrow_array_stream")
-    cdef char layout = layout_of(stream)
+    def number(self, column, int64_t length):
+        """Its rows as places among the `distinct` strings, and the first row that is missing, or -1."""
+        cdef Array rows = new_integers(0)
+        cdef int64_t row
+        rows.reserve(length)
+        rows.distinct = self.strings
+        capsule = column.__arrow_c_stream__()
+        number_stream(self, <Stream*>PyCapsule_GetPointer(capsule, "arrow_array_stream"), rows)
+        for row in range(rows.count):
+            if rows.items[row] == 0:
+                return rows, row
+        return rows, -1
+
+
+cdef int number_stream(Lexicon lexicon, Stream* stream, Array rows) except -1:
+    cdef Layout layout = layout_of(stream)
     cdef Chunk chunk
     while True:
         check_sound(stream.get_next(stream, &chunk) == 0)
         if chunk.release == NULL:
-            return rows
+            return 0
         try:
-            number_chunk(lexicon, &chunk, layout, rows)
+            if layout.codes and chunk.dictionary.length <= chunk.length:
+                number_codes(lexicon, &chunk, layout, rows)
+            else:
+                number_chunk(lexicon, &chunk, layout, rows)
         finally:
             chunk.release(&chunk)
 
 
-cdef int check_sound(bint is_sound) except -1:
+cdef inline int check_sound(bint is_sound) except -1:
     if not is_sound:
         raise ValueError("an Arrow column of strings is damaged")
     return 0
 
 
-cdef char layout_of(Stream* stream) except 0:
-    """`u` for offsets of 32 bits, `U` for those of 64, or `v` for views."""
+cdef Layout layout_of(Stream* stream) except *:
     cdef Schema schema
     check_sound(stream.get_schema(stream, &schema) == 0)
-    cdef char layout = schema.format[0]
+    cdef Layout layout = Layout(schema.format[0], 0)
+    if schema.dictionary != NULL:
+        layout = Layout(schema.dictionary.format[0], schema.format[0])
     schema.release(&schema)
-    check_sound(layout in b"uUv")
+    check_sound(layout.text in b"uUv" and (layout.codes == 0 or layout.codes in b"cCsSiIlL"))
     return layout
 
 
-cdef int number_chunk(Lexicon lexicon, Chunk* chunk, char layout, Array rows) except -1:
+cdef int number_chunk(Lexicon lexicon, Chunk* chunk, Layout layout, Array rows) except -1:
     cdef Text texts[SLICE]
-    cdef int64_t index, row, count, start = 0
-    cdef const uint8_t* present = chunk.buffers[0] if chunk.null_count else NULL
+    cdef int64_t index, count, start = 0
     while start < chunk.length:
         count = min(<int64_t>SLICE, chunk.length - start)
         for index in range(count):
-            row = chunk.offset + start + index
-            texts[index] = Text(NULL, 0, 0)
-            if present == NULL or present[row >> 3] >> (row & 7) & 1:
-                texts[index] = viewed(chunk, row) if layout == c"v" else bounded(chunk, row, layout == c"U")
+            if layout.codes:
+                texts[index] = text_at(chunk.dictionary, code_at(chunk, start + index, layout.codes), layout.text)
+            else:
+                texts[index] = text_at(chunk, start + index, layout.text)
         number_texts(lexicon, texts, count, rows)
         PyErr_CheckSignals()
         start += count
     return 0
 
 
-cdef inline int64_t offset_at(Chunk* chunk, int64_t row, bint is_wide) noexcept:
-    """Buffers need not be aligned."""
+cdef int number_codes(Lexicon lexicon, Chunk* chunk, Layout layout, Array rows) except -1:
+    """Each string of the dictionary is hashed once."""
+    cdef Array places = new_integers(0)
+    cdef int64_t row, code
+    number_chunk(lexicon, chunk.dictionary, Layout(layout.text, 0), places)
+    for row in range(chunk.length):
+        code = code_at(chunk, row, layout.codes)
+        append_integer(rows, 0 if code == NO_CODE else places.items[code])
+        allow_interrupt(row)
+    return 0
+
+
+cdef inline bint is_present(Chunk* chunk, int64_t row) noexcept:
+    row += chunk.offset
+    return chunk.null_count == 0 or chunk.buffers[0] == NULL or chunk.buffers[0][row >> 3] >> (row & 7) & 1
+
+
+cdef inline int64_t integer_at(Chunk* chunk, int64_t row, char width) noexcept:
+    """For one of Arrow's letters for integers. Buffers need not be aligned."""
     cdef int64_t wide = 0
-    cdef int32_t narrow = 0
-    if is_wide:
+    cdef uint32_t middle = 0
+    cdef uint16_t narrow = 0
+    row += chunk.offset
+    if width in b"lL":
         memcpy(&wide, chunk.buffers[1] + 8 * row, 8)
+    elif width in b"iI":
+        memcpy(&middle, chunk.buffers[1] + 4 * row, 4)
+    elif width in b"sS":
+        memcpy(&narrow, chunk.buffers[1] + 2 * row, 2)
     else:
-        memcpy(&narrow, chunk.buffers[1] + 4 * row, 4)
-    return wide + narrow
+        narrow = chunk.buffers[1][row]
+    return wide + middle + narrow
 
 
-cdef inline Text bounded(Chunk* chunk, int64_t row, bint is_wide) except *:
-    cdef int64_t start = offset_at(chunk, row, is_wide), stop = offset_at(chunk, row + 1, is_wide)
-    if not 0 <= start <= stop <= offset_at(chunk, chunk.offset + chunk.length, is_wide):
-        check_sound(False)
+cdef inline int64_t code_at(Chunk* chunk, int64_t row, char width) except -2:
+    if not is_present(chunk, row):
+        return NO_CODE
+    cdef int64_t code = integer_at(chunk, row, width)
+    check_sound(0 <= code < chunk.dictionary.length)
+    return code
+
+
+cdef inline Text text_at(Chunk* chunk, int64_t row, char layout) except *:
+    if row == NO_CODE or not is_present(chunk, row):
+        return Text(NULL, 0, 0)
+    if layout == c"v":
+        return viewed(chunk, chunk.offset + row)
+    return bounded(chunk, row, c"l" if layout == c"U" else c"i")
+
+
+cdef inline Text bounded(Chunk* chunk, int64_t row, char width) except *:
+    cdef int64_t start = integer_at(chunk, row, width), stop = integer_at(chunk, row + 1, width)
+    check_sound(0 <= start <= stop <= integer_at(chunk, chunk.length, width))
     return hashed(chunk.buffers[2] + start, stop - start)
 
 

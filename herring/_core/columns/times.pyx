@@ -1,6 +1,7 @@
 """Reading times and weights. An array with a fault is read again cell by cell, which words the refusal."""
 
 cimport cython
+from cpython.exc cimport PyErr_CheckSignals
 from cpython.long cimport PyLong_AsLongLongAndOverflow
 from cpython.number cimport PyIndex_Check, PyNumber_Index
 from libc.math cimport INFINITY, isfinite, isinf, isnan
@@ -33,8 +34,8 @@ from herring._core.base.portable cimport bits_float, float_bits
 from herring._core.columns.column cimport (
     PAIRED,
     Column,
+    borrow_words,
     check_row,
-    copy_words,
     is_column,
     narrow_form,
     numpy_array,
@@ -44,6 +45,10 @@ from herring._core.columns.column cimport (
     whole,
     with_room,
 )
+
+cdef enum:
+    # The rows of an array that are converted at a time, so that NumPy's temporaries stay small.
+    SLICE = 1 << 16
 
 # By Sort. Pickles hold these names.
 cdef tuple SORT_NAMES = ("unsettled", "no weights", "numbers", "dates", "naive dates", "zoned dates")
@@ -135,29 +140,34 @@ cdef Times read_times(Column column, Use use):
 
 cdef Times from_array(Column column):
     """None unless the column is an array in which every cell is a time."""
-    cdef int form = INTEGER
-    cdef Array words, extras = None
-    if column.kind == c"b" or column.holds_integers():
-        words = copy_words(column, column.array, "int64")
-    elif column.kind == c"f" and column.array.itemsize <= 8:
-        words = copy_words(column, column.array, "float64")
-        form = {2: FLOAT16, 4: FLOAT32, 8: FLOAT}[column.array.itemsize]
-    elif column.kind == c"M":
-        microseconds, nanoseconds, is_held = cold_module("columns.dates").split_dates(column.array)
-        if not is_held.all():
-            return None
-        words, extras = copy_words(column, microseconds, "int64"), copy_words(column, nanoseconds, "int64")
-        form = DATE
-    else:
+    if not (column.kind in b"bM" or (column.kind == c"f" and column.array.itemsize <= 8) or column.holds_integers()):
         return None
-    cdef Array moments = new_array(words.count, sizeof(Moment))
-    cdef int64_t row, extra
-    for row in range(words.count):
-        extra = extras.items[row] if form == DATE else form
-        moment_at(moments, row)[0] = joined(words.items[row], extra, form == DATE)
-        if not isfinite(moment_at(moments, row).nearest):
+    cdef Array moments = new_array(column.length, sizeof(Moment))
+    cdef int64_t start
+    for start in range(0, moments.count, SLICE):
+        if not from_slice(column.array[start:start + SLICE], moment_at(moments, start), moments.count - start):
             return None
-    return new_times(moments, date_sort(column.source.is_zoned) if form == DATE else NUMBERS)
+        PyErr_CheckSignals()
+    return new_times(moments, date_sort(column.source.is_zoned) if column.kind == c"M" else NUMBERS)
+
+
+cdef bint from_slice(object array, Moment* moments, int64_t room) except -1:
+    cdef int form = INTEGER
+    cdef int64_t row
+    cdef Array extras = None
+    if array.dtype.kind == "f":
+        form = {2: FLOAT16, 4: FLOAT32, 8: FLOAT}[array.itemsize]
+    elif array.dtype.kind == "M":
+        array, nanoseconds, is_held = cold_module("columns.dates").split_dates(array)
+        if not is_held.all():
+            return False
+        extras, form = borrow_words(nanoseconds, "int64"), DATE
+    cdef Array words = borrow_words(array, "int64" if form in (INTEGER, DATE) else "float64")
+    for row in range(min(room, words.count)):
+        moments[row] = joined(words.items[row], extras.items[row] if form == DATE else form, form == DATE)
+        if not isfinite(moments[row].nearest):
+            return False
+    return words.count == min(room, SLICE)
 
 
 cdef Column open_thresholds(object given):

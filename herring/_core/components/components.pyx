@@ -39,6 +39,7 @@ from herring._core.components.edits cimport (
     add_edge,
     add_edges,
     add_key,
+    load_columns,
     load_edges,
     remove_edge,
     remove_edges,
@@ -57,18 +58,20 @@ from herring._core.components.reads cimport (
     sees_meeting,
 )
 from herring._core.components.weights cimport Scale, oriented, threshold_rank
-from herring._core.keys.batch cimport KeyBatch, admit_column, admit_stored, find_columns, find_pairs
+from herring._core.keys.batch cimport (
+    ADMITTED,
+    REFUSED,
+    WAITING,
+    KeyBatch,
+    admit_stored,
+    find_columns,
+    find_pairs,
+)
 from herring._core.keys.table cimport KeyTable, Keyed, as_key, new_key_table
 
 cdef enum:
     # Labelling one key alone costs about as much as labelling this many along with all the others.
     FEW_KEYS = 32
-
-
-cdef int add_columns(KeyTable table, object us, object vs, object weights) except -1:
-    cdef Column column = open_beside(weights, "weights")
-    cdef KeyBatch batch = find_pairs(table, us, vs, column, True)
-    return add_edges(batch, read_times(column, WEIGHT))
 
 
 cdef object meeting_array(Scale scale, Array ranks):
@@ -117,8 +120,9 @@ cdef class ComponentsCore(Keyed):
     def __init__(self, us=(), vs=(), weights=None, *, bint descending=False, keys=()):
         cdef KeyTable table = new_key_table(GraphOwner())
         graph_of(table).scale.is_descending = descending
-        admit_column(table, open_column(keys, "keys", UNPAIRED))
-        add_columns(table, us, vs, weights)
+        find_columns(table, open_column(keys, "keys", UNPAIRED), None, ADMITTED)
+        cdef Column column = open_beside(weights, "weights")
+        load_columns(find_pairs(table, us, vs, column, ADMITTED), column)
         self.replace(table)
 
     def __sizeof__(self):
@@ -157,7 +161,9 @@ cdef class ComponentsCore(Keyed):
 
         If a row is refused, none is added.
         """
-        add_columns(self.current(), us, vs, weights)
+        cdef Column column = open_beside(weights, "weights")
+        batch = find_pairs(self.current(), us, vs, column, WAITING)
+        add_edges(batch, read_times(column, WEIGHT))
 
     def remove_edge(self, u, v):
         """Removes every edge between `u` and `v`, either way round. `KeyError` if there is none.
@@ -183,7 +189,7 @@ cdef class ComponentsCore(Keyed):
         O(log n) amortised for each row, and for each edge of the keys in `us`. The next read builds each of
         their components again, once, as after `remove_edge`.
         """
-        batch = find_pairs(self.current(), us, vs, None, False)
+        batch = find_pairs(self.current(), us, vs, None, REFUSED)
         cdef int64_t row = remove_edges(batch)
         if row < batch.us.count:
             cause = f"there is no edge between us[{row}] and vs[{row}]"
@@ -224,7 +230,7 @@ cdef class ComponentsCore(Keyed):
         [False, True]
         """
         cdef Column column = open_thresholds(at)
-        batch = find_pairs(self.current(), us, vs, column, False)
+        batch = find_pairs(self.current(), us, vs, column, REFUSED)
         cdef Times thresholds = read_thresholds(at, column)
         cdef Array ranks = new_array(0, sizeof(Moment)), mask = new_array(batch.us.count, 1)
         cdef Scale scale = meet_each(batch, ranks)
@@ -256,7 +262,7 @@ cdef class ComponentsCore(Keyed):
         The array holds floats with NaN for None, or dates with NaT. An integer that a float would round is
         an `OverflowError`.
         """
-        batch = find_pairs(self.current(), us, vs, None, False)
+        batch = find_pairs(self.current(), us, vs, None, REFUSED)
         cdef Array ranks = new_array(0, sizeof(Moment))
         cdef Scale scale = meet_each(batch, ranks)
         return meeting_array(scale, ranks)
@@ -338,7 +344,7 @@ cdef class ComponentsCore(Keyed):
         table = self.current()
         cdef KeyBatch batch = None
         if keys is not None:
-            batch = find_columns(table, open_column(keys, "keys", UNPAIRED), None, False)
+            batch = find_columns(table, open_column(keys, "keys", UNPAIRED), None, REFUSED)
         if batch is None or max_size is not None or not 0 < batch.us.count < table.live // FEW_KEYS:
             return id_array(label_keys(table, threshold, limit, batch))
         cdef Array named = new_integers(0)

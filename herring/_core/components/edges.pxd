@@ -6,7 +6,7 @@ from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t
 
 from herring._core.base.arguments cimport check_size
 from herring._core.base.memory cimport resize, roomy, shrunk
-from herring._core.base.moments cimport Moment, is_after
+from herring._core.base.moments cimport Moment
 
 cdef enum:
     NO_EDGE = -1
@@ -43,8 +43,12 @@ cdef inline Moment edge_rank(Edge* edge) noexcept:
     return Moment(edge.nearest, edge.residual, edge.form)
 
 
+cdef inline void set_rank(Edge* edge, Moment rank) noexcept:
+    edge.nearest, edge.residual, edge.form = rank.nearest, rank.residual, rank.form
+
+
 cdef inline bint is_seen(Edge* edge, Moment at) noexcept:
-    return not is_after(edge_rank(edge), at)
+    return (edge.nearest < at.nearest) | ((edge.nearest == at.nearest) & (edge.residual <= at.residual))
 
 
 cdef inline int reserve_edges(Edges* edges, int64_t added) except -1:
@@ -58,7 +62,7 @@ cdef inline int reserve_edges(Edges* edges, int64_t added) except -1:
 
 cdef inline void append_edge(Edges* edges, int64_t u, int64_t v, Moment rank) noexcept:
     cdef Edge* edge = &edges.items[edges.count]
-    edge.nearest, edge.residual, edge.form = rank.nearest, rank.residual, rank.form
+    set_rank(edge, rank)
     edge.ends[0], edge.ends[1], edge.standing = <int32_t>u, <int32_t>v, REDUNDANT if u == v else CANDIDATE
     edges.count += 1
 

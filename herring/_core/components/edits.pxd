@@ -1,6 +1,7 @@
 from libc.stdint cimport int64_t
 
 from herring._core.base.arrays cimport Array
+from herring._core.columns.column cimport Column
 from herring._core.columns.times cimport Time, Times
 from herring._core.keys.batch cimport KeyBatch
 from herring._core.keys.table cimport KeyTable
@@ -9,7 +10,8 @@ from herring._core.keys.table cimport KeyTable
 cdef int add_key(KeyTable table, object key) except -1
 cdef int add_edge(KeyTable table, object u, object v, Time weight) except -1
 cdef int add_edges(KeyBatch batch, Times weights) except -1
-# For a new graph, whose keys are in its table.
+# For a new graph, whose keys are in its table. The first uses its batch up.
+cdef int load_columns(KeyBatch batch, Column weights) except -1
 cdef int load_edges(KeyTable table, Array us, Array vs, Times weights) except -1
 
 cdef int remove_key(KeyTable table, object key) except -1

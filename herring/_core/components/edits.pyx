@@ -5,11 +5,21 @@ from cpython.object cimport PyObject
 from cpython.ref cimport Py_XDECREF
 from libc.stdint cimport INT32_MAX, INT64_MAX, int32_t, int64_t, uint32_t, uint64_t
 
-from herring._core.base.arguments cimport subscripted
+from herring._core.base.arguments cimport allow_interrupt, subscripted
 from herring._core.base.arrays cimport Array, append_integer, new_array, new_integers
 from herring._core.base.moments cimport Moment, integer_moment
+from herring._core.columns.column cimport Column
 from herring._core.columns.ids cimport no_id
-from herring._core.columns.times cimport DATES, UNWEIGHTED, Time, Times, blend_sort, moment_at
+from herring._core.columns.times cimport (
+    DATES,
+    UNWEIGHTED,
+    WEIGHT,
+    Time,
+    Times,
+    blend_sort,
+    moment_at,
+    read_times,
+)
 from herring._core.components.adjacency cimport (
     NO_HALF,
     Adjacency,
@@ -29,6 +39,7 @@ from herring._core.components.edges cimport (
     edge_rank,
     is_seen,
     reserve_edges,
+    set_rank,
 )
 from herring._core.components.graph cimport Graph, graph_of, note_edit, prepare_lists, release_views, unsettle
 from herring._core.components.sorting cimport Ticket, sort_tickets, ticket, ticket_at
@@ -123,11 +134,36 @@ cdef int add_edges(KeyBatch batch, Times weights) except -1:
     return 0
 
 
+cdef int load_columns(KeyBatch batch, Column weights) except -1:
+    """The ids, their numbers and the weights are each nearly as large as the edges, so they take turns."""
+    batch.us = batch.vs = None
+    load_ends(batch.table, batch.firsts, batch.seconds)
+    batch.firsts = batch.seconds = None
+    return load_weights(graph_of(batch.table), read_times(weights, WEIGHT))
+
+
 cdef int load_edges(KeyTable table, Array us, Array vs, Times weights) except -1:
+    load_ends(table, us, vs)
+    return load_weights(graph_of(table), weights)
+
+
+cdef int load_ends(KeyTable table, Array us, Array vs) except -1:
     cdef Graph* graph = graph_of(table)
-    graph.keys, graph.scale = <int32_t>table.count, scale_with(graph.scale, weights, us.count)
+    cdef int64_t row
+    graph.keys = <int32_t>table.count
     reserve_edges(&graph.edges, us.count)
-    append_edges(graph, us, vs, weights)
+    for row in range(us.count):
+        append_edge(&graph.edges, us.items[row], vs.items[row], integer_moment(0))
+        allow_interrupt(row)
+    return 0
+
+
+cdef int load_weights(Graph* graph, Times weights) except -1:
+    cdef int64_t row
+    graph.scale = scale_with(graph.scale, weights, graph.edges.count)
+    for row in range(0 if weights is None else graph.edges.count):
+        set_rank(graph.edges.items + row, rank_for(graph.scale, moment_at(weights.moments, row)[0]))
+        allow_interrupt(row)
     return 0
 
 

@@ -31,8 +31,9 @@ cdef struct Graph:
     # The forest's edges, united strongest first, with their ranks as times. Of no use unless `is_timely`.
     Timeline timeline
     bint is_timely
-    # What searches have cost since the last edit.
+    # What searches have cost since the last edit, and sweeps since the timeline was last built.
     int64_t searched
+    int64_t swept
 
 
 @cython.final
@@ -47,6 +48,7 @@ cdef void unsettle(Graph* graph) noexcept
 cdef int prepare_lists(Graph* graph) except -1
 cdef int update_views(Graph* graph, bint needs_timeline) except -1
 cdef int prepare_timeline(Graph* graph) except -1
+cdef bint has_backlog(Graph* graph) noexcept
 
 
 cdef inline Graph* graph_of(KeyTable table) noexcept:
@@ -62,6 +64,15 @@ cdef inline bint is_spanned(Graph* graph) noexcept:
     if graph.last_break != NO_EDGE:
         return False
     return graph.settled == graph.edges.count and graph.spanning.count == graph.keys
+
+
+cdef inline int64_t untried_edges(Graph* graph) noexcept:
+    return graph.edges.count - (graph.settled if graph.last_break == NO_EDGE else 0)
+
+
+cdef inline int64_t timeline_price(Graph* graph) noexcept:
+    """In the steps of a search."""
+    return graph.keys + untried_edges(graph)
 
 
 cdef inline int prepare_spanning(Graph* graph) except -1:

@@ -190,7 +190,7 @@ cdef void adopt_timeline(Graph* graph, Timeline* timeline) noexcept:
         note_first(timeline, step, vertices[step_root(timeline, step)].bond.edge)
     close_timeline(timeline)
     graph.timeline, timeline[0] = timeline[0], graph.timeline
-    graph.settled, graph.is_timely = graph.edges.count, True
+    graph.settled, graph.is_timely, graph.swept = graph.edges.count, True, 0
 
 
 cdef int rebuild(Graph* graph, bint heeds_signals) except -1:

@@ -1,9 +1,10 @@
 """Reading a graph. Preparing a view runs signal handlers, so a read then looks at its keys again."""
 
 cimport cython
+from cpython.exc cimport PyErr_CheckSignals
 from cpython.object cimport PyObject
 from libc.math cimport isfinite
-from libc.stdint cimport INT64_MAX, int32_t, int64_t
+from libc.stdint cimport INT64_MAX, int32_t, int64_t, uint64_t
 
 from herring._core.base.arguments cimport allow_interrupt
 from herring._core.base.arrays cimport Array, append_integer, new_array, new_integers, new_item, set_count
@@ -12,15 +13,28 @@ from herring._core.base.portable cimport LOOKAHEAD, prefetch
 from herring._core.columns.ids cimport no_id
 from herring._core.columns.times cimport UNSETTLED, Time, moment_at
 from herring._core.components.adjacency cimport Visit, explore, new_queue, strongest_between, visit, visit_at
-from herring._core.components.edges cimport NO_EDGE, NO_KEY
-from herring._core.components.graph cimport Graph, graph_of, prepare_lists, prepare_spanning, prepare_timeline
+from herring._core.components.edges cimport CANDIDATE, NO_EDGE, NO_KEY, REDUNDANT
+from herring._core.components.graph cimport (
+    Graph,
+    graph_of,
+    has_backlog,
+    prepare_lists,
+    prepare_spanning,
+    prepare_timeline,
+    timeline_price,
+)
 from herring._core.components.sorting cimport Ticket, sort_tickets, ticket, ticket_at
 from herring._core.components.spanning cimport Vertex, balance, meeting_rank
+from herring._core.components.sweeps cimport SWATH, sweep
 from herring._core.components.weights cimport Scale, threshold_rank
 from herring._core.keys.batch cimport KeyBatch
 from herring._core.keys.calls cimport Found, firsts_of, is_current, number_of, perform, perform_batch
 from herring._core.keys.table cimport KeyTable
 from herring._core.unions.timeline cimport component_at, label_all, steps_at
+
+cdef enum:
+    # A sweep passes this many edges or keys in the time of one step of a search.
+    SWEEP_SPEED = 16
 
 
 cdef struct Cluster:
@@ -43,8 +57,7 @@ cdef bint search_cluster(
     Graph* graph, int32_t key, Moment at, Cluster* found, Array members
 ) except -1:
     """False once searches since the last edit have cost what the timeline would."""
-    cdef int64_t index, untried = graph.edges.count - (graph.settled if graph.last_break == NO_EDGE else 0)
-    cdef int64_t price = graph.keys + untried, budget = price - graph.searched
+    cdef int64_t index, price = timeline_price(graph), budget = price - graph.searched
     prepare_lists(graph)
     cdef Array queue = new_queue(&graph.lists)
     visit(&graph.lists, queue, key, 0)
@@ -172,9 +185,49 @@ cdef int32_t cluster_size(KeyTable table, object key, Time at, Array named, bint
     return read.cluster.size
 
 
+cdef Array swept_labels(Graph* graph, Time at):
+    """None once sweeps have cost what the timeline would, or if a signal handler edits."""
+    cdef int64_t start, key, cost = (<int64_t>graph.keys + graph.edges.count) // SWEEP_SPEED + 1
+    if graph.is_timely or graph.swept + cost > timeline_price(graph):
+        return None
+    cdef Moment rank = threshold_rank(graph.scale, at)
+    cdef uint64_t version = graph.version
+    cdef int last_standing = CANDIDATE if graph.last_break == NO_EDGE else REDUNDANT
+    cdef Array room = new_array(graph.keys, sizeof(int32_t)), labels = new_integers(graph.keys)
+    cdef int32_t* up = <int32_t*>room.items
+    for key in range(room.count):
+        up[key] = <int32_t>key
+    graph.swept += cost
+    for start in range(0, graph.edges.count, SWATH):
+        sweep(up, graph.edges.items + start, min(<int64_t>SWATH, graph.edges.count - start), rank, last_standing)
+        PyErr_CheckSignals()
+        if graph.version != version or graph.keys != room.count:
+            return None
+    for key in range(room.count):
+        labels.items[key] = up[key] = up[up[key]]
+    return labels
+
+
+cdef Array all_labels(Graph* graph, Time at, int64_t max_size):
+    """By number. Like preparing a view, it runs signal handlers."""
+    cdef Array labels = swept_labels(graph, at) if max_size == INT64_MAX else None
+    if labels is None:
+        labels = new_integers(0)
+        prepare_timeline(graph)
+        label_all(&graph.timeline, threshold_rank(graph.scale, at), max_size, labels)
+    return labels
+
+
 cdef int64_t count_components(KeyTable table, Time at) except -1:
     cdef Graph* graph = graph_of(table)
+    cdef int64_t key, count = 0
+    cdef Array labels
     with cython.critical_section(table.owner):
+        labels = swept_labels(graph, at) if at.sort != UNSETTLED or has_backlog(graph) else None
+        if labels is not None:
+            for key in range(labels.count):
+                count += labels.items[key] == key
+            return count - (table.count - table.live)
         if at.sort == UNSETTLED:
             prepare_spanning(graph)
             return table.live - graph.spanning.bonds
@@ -182,12 +235,9 @@ cdef int64_t count_components(KeyTable table, Time at) except -1:
         return table.live - steps_at(&graph.timeline, threshold_rank(graph.scale, at))
 
 
-cdef Array labels_of(KeyTable table, Time at, int64_t max_size, Array numbers):
-    """Needs the timeline. For those numbers, or if that is None, for the live ones."""
-    cdef Graph* graph = graph_of(table)
-    cdef Array every = new_integers(0)
+cdef Array labels_of(KeyTable table, Array every, Array numbers):
+    """For those numbers, or if that is None, for the live ones."""
     cdef int64_t row
-    label_all(&graph.timeline, threshold_rank(graph.scale, at), max_size, every)
     if numbers is None and table.live == table.count:
         return every
     numbers = table.live_numbers() if numbers is None else numbers
@@ -200,8 +250,7 @@ cdef Array labels_of(KeyTable table, Time at, int64_t max_size, Array numbers):
 cdef Array dense_labels(KeyTable table, Time at, Array keys):
     """Labels as places among the live keys, which `keys` gets unless it is None."""
     with cython.critical_section(table.owner):
-        prepare_timeline(graph_of(table))
-        labels = labels_of(table, at, INT64_MAX, None)
+        labels = labels_of(table, all_labels(graph_of(table), at, INT64_MAX), None)
         table.to_places(labels)
         if keys is not None:
             table.gather(table.live_numbers(), keys)
@@ -210,10 +259,10 @@ cdef Array dense_labels(KeyTable table, Time at, Array keys):
 
 cdef object ask_labels(KeyTable table, Found* found, void* call):
     cdef Read* read = <Read*>call
-    prepare_timeline(graph_of(table))
+    every = all_labels(graph_of(table), read.at, read.max_size)
     if not is_current(table, found):
         return no_id
-    table.gather(labels_of(table, read.at, read.max_size, firsts_of(found)), <Array>read.keys)
+    table.gather(labels_of(table, every, firsts_of(found)), <Array>read.keys)
 
 
 cdef Array label_keys(KeyTable table, Time at, int64_t max_size, KeyBatch batch):

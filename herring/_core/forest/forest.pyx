@@ -19,7 +19,7 @@ from herring._core.forest.brackets cimport LENGTH, VALUE, bracket_kind
 from herring._core.forest.changes cimport move_homes
 from herring._core.forest.stills cimport drop_still, still_bytes
 from herring._core.forest.tour cimport Home, Line
-from herring._core.keys.batch cimport find_keys, find_pairs
+from herring._core.keys.batch cimport REFUSED, find_keys, find_pairs
 from herring._core.keys.calls cimport Found, perform, perform_batch, perform_rows
 from herring._core.keys.table cimport KeyTable, Keyed, as_key, as_optional_key, new_key_table
 from herring._core.sequence.tracked cimport Kind, close_sequence, open_sequence, sequence_bytes
@@ -99,7 +99,7 @@ cdef int give_value(Call* call, object value, str name) except -1:
 
 cdef Array answer_columns(Keyed forest, object us, object vs, bint is_measuring):
     """A stretch of rows at a time. In between, signal handlers and other threads may edit."""
-    batch = find_pairs(forest.current(), us, vs, None, False)
+    batch = find_pairs(forest.current(), us, vs, None, REFUSED)
     cdef Array answers = arrays.new_integers(batch.us.count if is_measuring else 0)
     cdef Call call = new_call(actions.ask_rows, is_measuring)
     cdef int64_t start
@@ -186,7 +186,7 @@ cdef class ForestCore(Keyed):
         for node in (v, *more):
             node = as_key(table, node, "a node")
             arrays.append_reference(nodes, <PyObject*>node)
-        return perform_batch(find_keys(table, "nodes", nodes, None, False), act, &call)
+        return perform_batch(find_keys(table, "nodes", nodes, None, REFUSED), act, &call)
 
     def lca_many(self, us, vs):
         """The lowest common ancestor of `us[i]` and `vs[i]` for each row i, as a NumPy array.

@@ -23,7 +23,15 @@ from herring._core.forest.tour cimport (
     token_for,
     write_bracket,
 )
-from herring._core.keys.batch cimport KeyBatch, admit_column, admit_stored, check_spelling, find_keys
+from herring._core.keys.batch cimport (
+    ADMITTED,
+    WAITING,
+    KeyBatch,
+    admit_stored,
+    check_spelling,
+    find_columns,
+    find_keys,
+)
 from herring._core.keys.table cimport KeyTable
 from herring._core.sequence.tracked cimport Stretch, insert_elements, part_of, stretch_over
 
@@ -35,12 +43,12 @@ def load_columns(KeyTable table not None, ids, parents, lengths, values, roots):
     lengths = None if lengths is None else open_column(lengths, "lengths", OPTIONAL)
     values = None if values is None else open_column(values, "values", OPTIONAL)
     align_all((rows, above, lengths, values))
-    cdef int64_t first = admit_column(table, open_column(roots, "roots", UNPAIRED)).table.count
+    cdef int64_t first = find_columns(table, open_column(roots, "roots", UNPAIRED), None, ADMITTED).table.count
     check_node_count(first + rows.length)
-    cdef Array keys = distinct_rows(admit_column(table, rows), first)
+    cdef Array keys = distinct_rows(find_columns(table, rows, None, ADMITTED), first)
     lengths = None if lengths is None else read_optional_amounts(lengths, &tour.has_float_lengths)
     values = None if values is None else read_optional_amounts(values, &tour.has_float_values)
-    load_rows(tour, first, keys, parent_numbers(table, first, keys, table.read(above)), lengths, values)
+    load_rows(tour, first, keys, parent_numbers(table, first, keys, table.read(above, None)[0]), lengths, values)
 
 
 def load_payload(KeyTable table not None, payload):
@@ -79,7 +87,7 @@ cdef Array distinct_rows(KeyBatch batch, int64_t first):
 
 cdef Array parent_numbers(KeyTable table, int64_t first, Array ids, Array parents):
     """Where a parent is missing, the row's own number takes its place."""
-    cdef Array numbers = find_keys(table, "parents", parents, None, True).firsts
+    cdef Array numbers = find_keys(table, "parents", parents, None, WAITING).firsts
     cdef int64_t row
     for row in range(numbers.count):
         if numbers.items[row] < 0:

@@ -6,6 +6,14 @@ from herring._core.columns.column cimport Column
 from herring._core.keys.table cimport KeyTable
 
 
+cdef enum Strangers:
+    # What becomes of a key that the table lacks. It is a KeyError; or waits among the newcomers; or, for a
+    # table that nothing else can reach, goes straight in.
+    REFUSED
+    WAITING
+    ADMITTED
+
+
 @cython.final
 cdef class KeyBatch:
     # The numbers of one column of keys, or of two.
@@ -17,8 +25,8 @@ cdef class KeyBatch:
     cdef Array us
     cdef Array vs
     cdef int sorts[2]
-    # The unknown keys in order of appearance, row by row; None if they are a KeyError. Until `admit`,
-    # the one with the number j here stands as ~j in the columns.
+    # The unknown keys in order of appearance, row by row. Until `admit`, the one with the number j here
+    # stands as ~j in the columns. It is None if they are REFUSED, and `table` itself if they are ADMITTED.
     cdef KeyTable newcomers
     # By number in `newcomers`: its number in `table`, or ABSENT. Others may admit it first.
     cdef Array places
@@ -38,12 +46,11 @@ cdef class KeyBatch:
 
 
 # `vs` may be None. `name` is what a message calls `us`. The columns have been aligned.
-cdef KeyBatch find_keys(KeyTable table, str name, Array us, Array vs, bint may_admit)
-cdef KeyBatch find_columns(KeyTable table, Column us, Column vs, bint may_admit)
+cdef KeyBatch find_keys(KeyTable table, str name, Array us, Array vs, Strangers strangers)
+cdef KeyBatch find_columns(KeyTable table, Column us, Column vs, Strangers strangers)
 # Opens both, and aligns them with `beside`, which may be None.
-cdef KeyBatch find_pairs(KeyTable table, object us, object vs, Column beside, bint may_admit)
-# These two are for a table that nothing else can reach. The second takes a pickle's list as it is.
-cdef KeyBatch admit_column(KeyTable table, Column keys)
+cdef KeyBatch find_pairs(KeyTable table, object us, object vs, Column beside, Strangers strangers)
+# For a new table. It takes a pickle's list as it is.
 cdef Array admit_stored(KeyTable table, object listed)
 
 # `place` is where the key was given, for a message.

@@ -2,7 +2,7 @@
 
 cimport cython
 from cpython.exc cimport PyErr_CheckSignals
-from libc.stdint cimport INT64_MAX, int32_t, int64_t, uint32_t
+from libc.stdint cimport INT64_MAX, INT64_MIN, int32_t, int64_t, uint32_t, uint64_t
 
 from herring._core.base.arguments cimport allow_interrupt
 from herring._core.base.arrays cimport (
@@ -10,6 +10,7 @@ from herring._core.base.arrays cimport (
     Item,
     append_integer,
     append_reference,
+    new_array,
     new_integers,
     new_references,
     object_at,
@@ -48,21 +49,30 @@ from herring._core.keys.table cimport (
 cdef enum:
     # The most keys in a group.
     GROUP = 64
+    # The rows between two looks at Ctrl-C.
+    BLOCK = 512
+    # Integers are their own places if their range is under this many times their count.
+    DENSITY = 2
+    UNSOUGHT = 0x7FFFFFFF
     # As in `sorts`.
     TEXTS = 1 << TEXT
     INTEGERS = 1 << NEGATIVE | 1 << NATURAL | 1 << WIDE | 1 << HUGE
 
-cdef int64_t UNSOUGHT = INT64_MAX
-
 
 cdef struct Cell:
-    # Where its number goes.
-    int64_t* number
     int64_t row
     bint is_second
 
 
-cdef KeyBatch find_keys(KeyTable table, str name, Array us, Array vs, bint may_admit):
+cdef struct Places:
+    # Numbers by place, so that each key of a column is sought once; or NULL. Integers in a small range are
+    # their own places, from `least` on.
+    int32_t* numbers
+    int64_t least
+    uint64_t count
+
+
+cdef KeyBatch find_keys(KeyTable table, str name, Array us, Array vs, Strangers strangers):
     cdef KeyBatch batch = KeyBatch.__new__(KeyBatch)
     batch.name, batch.us, batch.firsts, batch.places = name, us, new_integers(us.count), new_integers(0)
     if vs is not None:
@@ -71,53 +81,38 @@ cdef KeyBatch find_keys(KeyTable table, str name, Array us, Array vs, bint may_a
     with cython.critical_section(table.owner):
         table.batches += 1
         batch.seen, batch.gaps = table.count, table.count - table.live
-    if may_admit:
-        batch.newcomers = new_key_table(table.owner)
+    if strangers != REFUSED:
+        batch.newcomers = table if strangers == ADMITTED else new_key_table(table.owner)
     search_columns(batch)
     return batch
 
 
-cdef KeyBatch find_columns(KeyTable table, Column us, Column vs, bint may_admit):
-    check_no_mask(table, us)
-    check_no_mask(table, vs)
-    cdef KeyBatch batch = find_keys(table, us.name, table.read(us), table.read(vs), may_admit)
-    if batch.places.count:
-        check_newcomers(batch)
+cdef KeyBatch find_columns(KeyTable table, Column us, Column vs, Strangers strangers):
+    firsts, seconds = table.read(us, vs)
+    cdef int known = sorts_in(table)
+    cdef KeyBatch batch = find_keys(table, us.name, firsts, seconds, strangers)
+    if strangers != REFUSED:
+        check_newcomers(batch, known)
     return batch
 
 
-cdef int check_no_mask(KeyTable table, Column column) except -1:
-    """True is the key 1, as in a dict, but an array of booleans was not meant to name integers."""
-    if column is not None and column.kind == c"b" and column.length and table.counts[<int>NATURAL]:
-        raise TypeError(f"{column.name} has booleans, not ids: for the ids that a mask picks, pass ids[mask]")
-    return 0
-
-
-cdef KeyBatch find_pairs(KeyTable table, object us, object vs, Column beside, bint may_admit):
+cdef KeyBatch find_pairs(KeyTable table, object us, object vs, Column beside, Strangers strangers):
     cdef Column first = open_column(us, "us", PAIRED), second = open_column(vs, "vs", PAIRED)
     align(first, second, beside)
-    return find_columns(table, first, second, may_admit)
-
-
-cdef KeyBatch admit_column(KeyTable table, Column keys):
-    cdef KeyBatch batch = find_columns(table, keys, None, True)
-    table.reserve(batch.added())
-    batch.admit()
-    return batch
+    return find_columns(table, first, second, strangers)
 
 
 cdef Array admit_stored(KeyTable table, object listed):
     if type(listed) is not list:
         raise ValueError("its keys are not a list")
-    cdef KeyBatch batch = find_keys(table, "its keys", references_to(listed), None, True)
+    cdef Array keys = find_keys(table, "its keys", references_to(listed), None, ADMITTED).us
     cdef int64_t row
-    if batch.added() != batch.us.count:
+    if table.count != keys.count:
         raise ValueError("a key is repeated")
-    table.reserve(batch.added())
-    batch.admit()
-    for row in range(batch.us.count):
-        table.has_odd_keys = table.has_odd_keys or is_odd(object_at(batch.us, row))
-    return batch.us
+    for row in range(keys.count):
+        table.has_odd_keys = table.has_odd_keys or is_odd(object_at(keys, row))
+        allow_interrupt(row)
+    return keys
 
 
 cdef bint is_odd(object key) except -1:
@@ -130,53 +125,112 @@ cdef bint is_odd(object key) except -1:
 
 
 cdef int search_columns(KeyBatch batch) except -1:
-    """Row by row. In a column of places, each place is sought once."""
-    cdef Array first_places = unsought_places(batch.us), second_places = unsought_places(batch.vs)
-    cdef Cell cells[GROUP]
-    cdef int64_t row, count = 0
-    for row in range(batch.us.count):
-        count += queue_cell(cells + count, batch.us, batch.firsts, first_places, row, False)
-        if batch.vs is not None:
-            count += queue_cell(cells + count, batch.vs, batch.seconds, second_places, row, True)
-        if count > GROUP - 2:
-            search_cells(batch, cells, count)
-            count = 0
-        allow_interrupt(row)
-    search_cells(batch, cells, count)
-    spread_over_rows(batch.us, first_places, batch.firsts)
-    spread_over_rows(batch.vs, second_places, batch.seconds)
+    cdef Places places[2]
+    cdef int64_t start
+    rooms = make_places(batch.us, batch.vs, places)
+    for start in range(0, batch.us.count, BLOCK):
+        search_rows(batch, places, start, min(start + BLOCK, batch.us.count))
+        PyErr_CheckSignals()
+    del rooms
     return 0
 
 
-cdef Array unsought_places(Array column):
-    if column is None or column.distinct is None:
-        return None
-    cdef Array numbers = new_integers(column.distinct.count)
-    cdef int64_t place
-    for place in range(numbers.count):
-        numbers.items[place] = UNSOUGHT
-    return numbers
+cdef tuple make_places(Array us, Array vs, Places* places):
+    """Returns the arrays that they lie in."""
+    places[0] = places_in(us, vs)
+    room = unsought(places)
+    places[1] = places[0] if vs is not None and us.distinct is vs.distinct else places_in(vs, us)
+    return room, unsought(places + 1) if places[1].numbers == NULL else None
 
 
-cdef inline bint queue_cell(
-    Cell* cell, Array column, Array numbers, Array by_place, int64_t row, bint is_second
-) noexcept:
-    cdef int64_t* number = numbers.items + row if by_place is None else by_place.items + column.items[row]
-    if by_place is not None and number[0] != UNSOUGHT:
+cdef Places places_in(Array column, Array other) except *:
+    cdef Places nowhere = Places(NULL, 0, 0)
+    if column is None or column.distinct is not None:
+        return nowhere if column is None else Places(NULL, 0, column.distinct.count)
+    cdef int64_t bounds[2]
+    bounds[0], bounds[1] = INT64_MAX, INT64_MIN
+    cdef uint64_t most = DENSITY * (column.count + (0 if other is None else other.count))
+    if not widen(bounds, column, most) or not (other is None or widen(bounds, other, most)):
+        return nowhere
+    if other is not None and other.is_unsigned != column.is_unsigned and bounds[0] < 0:
+        return nowhere
+    return Places(NULL, bounds[0], <uint64_t>bounds[1] - <uint64_t>bounds[0] + 1)
+
+
+cdef bint widen(int64_t* bounds, Array column, uint64_t most) except -1:
+    """False unless it holds integers, and the bounds stay that close."""
+    cdef int64_t start, item, low = bounds[0], high = bounds[1]
+    if column.holds_references or column.distinct is not None or column.count == 0:
         return False
-    cell[0], number[0] = Cell(number, row, is_second), 0
+    for start in range(0, column.count, BLOCK):
+        for item in column.items[start:min(start + BLOCK, column.count)]:
+            low, high = min(low, item), max(high, item)
+        if <uint64_t>high - <uint64_t>low >= most:
+            return False
+    bounds[0], bounds[1] = low, high
     return True
 
 
-cdef void spread_over_rows(Array column, Array by_place, Array numbers) noexcept:
+cdef Array unsought(Places* places):
+    cdef Array room = new_array(places.count, sizeof(int32_t))
+    cdef int64_t place
+    for place in range(room.count):
+        (<int32_t*>room.items)[place] = UNSOUGHT
+    places.numbers = <int32_t*>room.items if room.count else NULL
+    return room
+
+
+cdef int search_rows(KeyBatch batch, Places* places, int64_t start, int64_t stop) except -1:
+    """Row by row. Where there are places, they stand in for the numbers until all of these have been sought."""
+    cdef Cell cells[2 * BLOCK]
+    cdef int64_t row, count = 0
+    note_places(batch.us, places[0], batch.firsts, start, stop)
+    note_places(batch.vs, places[1], batch.seconds, start, stop)
+    for row in range(start, stop):
+        cells[count] = Cell(row, False)
+        count += is_unsought(places[0], batch.firsts, row)
+        if batch.vs is not None:
+            cells[count] = Cell(row, True)
+            count += is_unsought(places[1], batch.seconds, row)
+    for row in range(0, count, GROUP):
+        search_cells(batch, places, cells + row, min(<int64_t>GROUP, count - row))
+    take_numbers(places[0], batch.firsts, start, stop)
+    take_numbers(places[1], batch.seconds, start, stop)
+    return 0
+
+
+cdef inline int note_places(Array column, Places places, Array numbers, int64_t start, int64_t stop) except -1:
     cdef int64_t row
-    for row in range(0 if by_place is None else column.count):
-        numbers.items[row] = by_place.items[column.items[row]]
+    cdef uint64_t place
+    for row in range(start, start if places.numbers == NULL else stop):
+        place = <uint64_t>column.items[row] - <uint64_t>places.least
+        if place >= places.count:
+            raise ValueError("a column was changed while it was read")
+        numbers.items[row] = place
+        prefetch(places.numbers + place)
+    return 0
 
 
-cdef int search_cells(KeyBatch batch, Cell* cells, int64_t count) except -1:
+cdef inline bint is_unsought(Places places, Array numbers, int64_t row) noexcept:
+    """From now on it counts as sought."""
+    if places.numbers == NULL:
+        return True
+    cdef int32_t* number = places.numbers + numbers.items[row]
+    cdef bint is_new = number[0] == UNSOUGHT
+    number[0] -= is_new
+    return is_new
+
+
+cdef inline void take_numbers(Places places, Array numbers, int64_t start, int64_t stop) noexcept:
+    cdef int64_t row
+    for row in range(start, start if places.numbers == NULL else stop):
+        numbers.items[row] = places.numbers[numbers.items[row]]
+
+
+cdef int search_cells(KeyBatch batch, Places* places, Cell* cells, int64_t count) except -1:
     cdef Lookup lookups[GROUP]
-    cdef int64_t index = 0
+    cdef int64_t number, index = 0
+    cdef int64_t* target
     try:
         for index in range(count):
             key = row_key(batch.vs if cells[index].is_second else batch.us, cells[index].row)
@@ -185,14 +239,18 @@ cdef int search_cells(KeyBatch batch, Cell* cells, int64_t count) except -1:
     except TypeError as error:
         raise TypeError(f"{place_of(batch, cells[index])} cannot be an id: {error}") from None
     prefetch_keys(batch.table, lookups, count)
-    if batch.newcomers is not None:
+    if batch.newcomers is not None and batch.newcomers is not batch.table:
         prefetch_keys(batch.newcomers, lookups, count)
     for index in range(count):
         find_key(batch.table, lookups + index)
-        if lookups[index].number == ABSENT:
-            cells[index].number[0] = ~newcomer_number(batch, lookups + index, cells[index])
+        number = lookups[index].number
+        if number == ABSENT:
+            number = stranger_number(batch, lookups + index, cells[index])
+        target = (batch.seconds if cells[index].is_second else batch.firsts).items + cells[index].row
+        if places[cells[index].is_second].numbers == NULL:
+            target[0] = number
         else:
-            cells[index].number[0] = lookups[index].number
+            places[cells[index].is_second].numbers[target[0]] = <int32_t>number
     return 0
 
 
@@ -236,15 +294,19 @@ cdef inline int32_t likely_number(KeyTable table, uint32_t tag) noexcept:
     return table.slots[position].number
 
 
-cdef inline int64_t newcomer_number(KeyBatch batch, Lookup* lookup, Cell cell) except -1:
-    if batch.newcomers is None:
+cdef inline int64_t stranger_number(KeyBatch batch, Lookup* lookup, Cell cell) except? -1:
+    """As it stands in the columns."""
+    cdef KeyTable newcomers = batch.newcomers
+    if newcomers is None:
         refuse_unknown(batch.table, key_object(lookup.key), place_of(batch, cell))
-    find_key(batch.newcomers, lookup)
-    if lookup.number != ABSENT:
-        return lookup.number
-    batch.newcomers.reserve(1)
-    append_integer(batch.places, ABSENT)
-    return admit_key(batch.newcomers, lookup.key, lookup.tag)
+    if newcomers is not batch.table:
+        find_key(newcomers, lookup)
+    if lookup.number == ABSENT:
+        newcomers.reserve(1)
+        if newcomers is not batch.table:
+            append_integer(batch.places, ABSENT)
+        lookup.number = admit_key(newcomers, lookup.key, lookup.tag)
+    return lookup.number if newcomers is batch.table else ~lookup.number
 
 
 cdef int64_t number_elsewhere(KeyTable table, int64_t number, KeyTable other) except -2:
@@ -281,7 +343,7 @@ cdef int reopen_rows(KeyBatch batch, bint is_second) except -1:
     while row < numbers.count:
         if numbers.items[row] not in reopened:
             lookup = lookup_for(row_key(batch.vs if is_second else batch.us, row))
-            newcomer = newcomer_number(batch, &lookup, Cell(NULL, row, is_second))
+            newcomer = ~stranger_number(batch, &lookup, Cell(row, is_second))
             batch.places.items[newcomer] = number_elsewhere(batch.newcomers, newcomer, batch.table)
             reopened[numbers.items[row]] = newcomer
         numbers.items[row] = ~<int64_t>reopened[numbers.items[row]]
@@ -427,19 +489,19 @@ cdef int refuse_unknown(KeyTable table, object key, str place) except -1:
     raise error
 
 
-cdef int check_newcomers(KeyBatch batch) except -1:
-    cdef int known = sorts_in(batch.table)
+cdef int check_newcomers(KeyBatch batch, int known) except -1:
     cdef bint meets_table = are_opposite(batch.sorts[0], known) or are_opposite(batch.sorts[1], known)
     cdef bint meets_other = are_opposite(batch.sorts[0], batch.sorts[1])
-    cdef int64_t newcomer
-    for newcomer in range(batch.newcomers.count if meets_table or meets_other else 0):
-        key = key_at(batch.newcomers, newcomer)
-        twin = twin_in(batch.table, key)
+    cdef bint are_admitted = batch.newcomers is batch.table
+    cdef int64_t number
+    for number in range(batch.seen if are_admitted else 0, batch.newcomers.count if meets_table or meets_other else 0):
+        key = key_at(batch.newcomers, number)
+        twin = twin_in(batch.table, key) if meets_table else None
         if twin is None and meets_other and type(key) is str:
             twin = twin_in(batch.newcomers, key)
         if twin is not None:
-            refuse_twins(key, twin, first_place(batch, ~newcomer))
-        allow_interrupt(newcomer)
+            refuse_twins(key, twin, first_place(batch, number if are_admitted else ~number))
+        allow_interrupt(number)
     return 0
 
 
@@ -447,4 +509,4 @@ cdef str first_place(KeyBatch batch, int64_t number):
     cdef int64_t row = 0
     while batch.firsts.items[row] != number and (batch.vs is None or batch.seconds.items[row] != number):
         row += 1
-    return place_of(batch, Cell(NULL, row, batch.firsts.items[row] != number))
+    return place_of(batch, Cell(row, batch.firsts.items[row] != number))

@@ -109,7 +109,7 @@ cdef class KeyTable:
     cdef int compare(self, Lookup* lookup) except -1
     cdef Array keys_of(self, Array numbers)
     # This needs it to be free.
-    cdef Array read(self, Column column)
+    cdef tuple read(self, Column first, Column second)
 
 
 cdef class Keyed:

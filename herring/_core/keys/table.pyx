@@ -22,7 +22,7 @@ from herring._core.base.arrays cimport Array, append_integer, append_reference, 
 from herring._core.base.memory cimport copy_array, free_array, resize, roomy, shrunk, try_resize
 from herring._core.base.portable cimport LOOKAHEAD, prefetch
 from herring._core.columns.column cimport Column
-from herring._core.columns.ids cimport read_ids
+from herring._core.columns.ids cimport read_id_pair
 
 cdef enum:
     FEWEST_SLOTS = 8
@@ -279,8 +279,8 @@ cdef class KeyTable:
             self.gather(self.live_numbers() if numbers is None else numbers, keys)
         return keys
 
-    cdef Array read(self, Column column):
-        return None if column is None else read_ids(column, self if self.has_odd_keys else None)
+    cdef tuple read(self, Column first, Column second):
+        return read_id_pair(first, second, self if self.has_odd_keys else None)
 
 
 @cython.no_gc_clear

@@ -30,8 +30,10 @@ from herring._core.columns.times cimport (
     read_times,
 )
 from herring._core.keys.batch cimport (
+    ADMITTED,
+    REFUSED,
+    WAITING,
     KeyBatch,
-    admit_column,
     admit_stored,
     find_columns,
     find_pairs,
@@ -163,7 +165,7 @@ cdef class KeyedCore(Keyed):
     def __init__(self, keys=(), *, values=None):
         cdef KeyTable table = new_key_table(new_dsu(0, None))
         cdef Column second = None if isinstance(values, Mapping) else open_beside(values, "values")
-        cdef KeyBatch batch = admit_column(table, open_with(keys, "keys", second))
+        cdef KeyBatch batch = find_columns(table, open_with(keys, "keys", second), None, ADMITTED)
         cdef Array numbers = None
         if values is not None:
             numbers = values_by_key(values, batch.us) if second is None else read_integers(second)
@@ -212,7 +214,7 @@ cdef class KeyedCore(Keyed):
         """`union` of each pair in turn, after all are checked. O(log n) a pair."""
         cdef Column column = open_beside(times, "times")
         table = self.current()
-        batch = find_pairs(table, us, vs, column, not history_of(table).has_values)
+        batch = find_pairs(table, us, vs, column, REFUSED if history_of(table).has_values else WAITING)
         cdef Times moments = read_times(column, UNION)
         perform_batch(batch, do_unions, <void*>moments)
 
@@ -236,7 +238,7 @@ cdef class KeyedCore(Keyed):
         """`find` of each key, as an array. `at` is one time, or one for each. O(log n) each."""
         cdef Column times = open_thresholds(at), first = open_with(us, "us", times)
         table = self.current()
-        cdef Array numbers = find_columns(table, first, None, False).firsts
+        cdef Array numbers = find_columns(table, first, None, REFUSED).firsts
         return id_array(table.keys_of(core_of(table).find_rows(numbers, read_thresholds(at, times))))
 
     def connected(self, u, v, at=None):
@@ -248,7 +250,7 @@ cdef class KeyedCore(Keyed):
     def connected_many(self, us, vs, at=None):
         """`connected` of each pair, as an array. `at` is one time, or one for each. O(log n) a pair."""
         cdef Column times = open_thresholds(at)
-        batch = find_pairs(self.current(), us, vs, times, False)
+        batch = find_pairs(self.current(), us, vs, times, REFUSED)
         return core_of(batch.table).connected_rows(batch.firsts, batch.seconds, read_thresholds(at, times))
 
     def size(self, u, at=None):
