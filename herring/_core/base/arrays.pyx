@@ -76,6 +76,7 @@ cdef bytes pack_integers(Array integers, int width):
     for index in range(integers.count):
         for byte in range(width):
             target[index * width + byte] = <unsigned char>(<uint64_t>integers.items[index] >> (8 * byte))
+        allow_interrupt(index)
     return packed
 
 
@@ -92,6 +93,7 @@ cdef Array unpack_integers(object packed, int width):
         for byte in range(width % 8):
             word |= <uint64_t>source[index * width + byte] << (8 * byte)
         integers.items[index] = <int64_t>((word ^ sign) - sign)
+        allow_interrupt(index)
     return integers
 
 
@@ -110,4 +112,5 @@ cdef list array_list(Array array):
     cdef int64_t index
     for index in range(array.count):
         listed.append(object_at(array, index))
+        allow_interrupt(index)
     return listed

@@ -9,6 +9,10 @@ from libc.stdint cimport int64_t
 from herring._core.base.arguments cimport allow_interrupt, check_size
 from herring._core.base.arrays cimport Array
 
+cdef enum:
+    # The rows that NumPy converts at a time, so that its temporaries stay small and Ctrl-C gets its turn.
+    SLICE = 1 << 16
+
 
 cdef enum Rule:
     # Its rows lie beside those of another column, or their places have a meaning.

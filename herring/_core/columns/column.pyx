@@ -12,6 +12,7 @@ from cpython.buffer cimport (
     PyObject_CheckBuffer,
     PyObject_GetBuffer,
 )
+from cpython.exc cimport PyErr_CheckSignals
 from cpython.float cimport PyFloat_AS_DOUBLE
 from cpython.number cimport PyNumber_Index
 from cpython.object cimport Py_TYPE, PyObject
@@ -142,7 +143,11 @@ cdef Array copy_words(Column column, object array, str dtype):
     if len(array) != column.length:  # a callback can reshape it
         column.refuse_length()
     cdef Array words = new_integers(len(array))
-    numpy.frombuffer(words, dtype)[:] = array
+    target = numpy.frombuffer(words, dtype)
+    cdef int64_t start
+    for start in range(0, words.count, SLICE):
+        target[start:start + SLICE] = array[start:start + SLICE]
+        PyErr_CheckSignals()
     return words
 
 

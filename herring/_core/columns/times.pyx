@@ -7,7 +7,7 @@ from cpython.number cimport PyIndex_Check, PyNumber_Index
 from libc.math cimport INFINITY, isfinite, isinf, isnan
 from libc.stdint cimport int64_t
 
-from herring._core.base.arguments cimport check_same_length, cold_module, is_from, spelled, subscripted
+from herring._core.base.arguments cimport allow_interrupt, check_same_length, is_from, spelled, subscripted
 from herring._core.base.arrays cimport (
     Array,
     new_array,
@@ -33,6 +33,7 @@ from herring._core.base.moments cimport (
 from herring._core.base.portable cimport bits_float, float_bits
 from herring._core.columns.column cimport (
     PAIRED,
+    SLICE,
     Column,
     borrow_words,
     check_row,
@@ -45,10 +46,6 @@ from herring._core.columns.column cimport (
     whole,
     with_room,
 )
-
-cdef enum:
-    # The rows of an array that are converted at a time, so that NumPy's temporaries stay small.
-    SLICE = 1 << 16
 
 # By Sort. Pickles hold these names.
 cdef tuple SORT_NAMES = ("unsettled", "no weights", "numbers", "dates", "naive dates", "zoned dates")
@@ -140,7 +137,8 @@ cdef Times read_times(Column column, Use use):
 
 cdef Times from_array(Column column):
     """None unless the column is an array in which every cell is a time."""
-    if not (column.kind in b"bM" or (column.kind == c"f" and column.array.itemsize <= 8) or column.holds_integers()):
+    cdef bint holds_floats = column.kind == c"f" and column.array.itemsize <= 8
+    if not (holds_floats or column.kind in b"bM" or column.holds_integers()):
         return None
     cdef Array moments = new_array(column.length, sizeof(Moment))
     cdef int64_t start
@@ -236,6 +234,7 @@ cdef tuple split(Array moments):
         else:
             words.items[row] = integer_of(moment) if moment.form == INTEGER else float_bits(float_in(moment))
             extras.items[row] = moment.form
+        allow_interrupt(row)
     return words, extras
 
 
@@ -250,10 +249,12 @@ cdef object moment_array(Array moments, Sort sort):
     are_integers, floats = extras == INTEGER, words.view("float64")
     if are_integers.all() and (moments.count or sort == UNWEIGHTED):
         return words
-    for moment in (<Moment*>moments.items)[:moments.count]:
-        if moment.residual:
-            return numpy.where(are_integers, words.astype(object), floats.astype(object))
-    floats[are_integers] = words[are_integers]
+    if are_integers.any():
+        for moment in (<Moment*>moments.items)[:moments.count]:
+            if moment.residual:
+                return numpy.where(are_integers, words.astype(object), floats.astype(object))
+        floats[are_integers] = words[are_integers]
+    PyErr_CheckSignals()
     return floats.astype("float32") if moments.count and (extras == FLOAT32).all() else floats
 
 
@@ -272,6 +273,7 @@ cdef Times unpack_times(object packed):
     for row in range(words.count):
         if not is_sound(sort, words.items[row], extras.items[row]):
             raise ValueError(f"its time or weight {row} is not one of {name}")
+        allow_interrupt(row)
         moment_at(times.moments, row)[0] = joined(words.items[row], extras.items[row], sort >= DATES)
     times.sort = sort  # it outlasts a graph's edges
     return times

@@ -4,8 +4,9 @@
 # removed edges are dropped from a list when a walk meets them.
 
 from libc.math cimport INFINITY
-from libc.stdint cimport UINT32_MAX, int32_t, int64_t, uint32_t
+from libc.stdint cimport UINT32_MAX, int32_t, int64_t, uint32_t, uint64_t
 
+from herring._core.base.arguments cimport allow_interrupt
 from herring._core.base.arrays cimport Array, new_array, new_item
 from herring._core.base.memory cimport free_array, resize, roomy
 from herring._core.base.moments cimport Moment, float_moment
@@ -40,8 +41,8 @@ cdef struct Visit:
     int32_t source
 
 
-cdef inline int list_edges(Adjacency* lists, Edges* edges, int32_t keys) except -1:
-    """Catches up with the keys and edges that are new."""
+cdef inline int list_edges(Adjacency* lists, Edges* edges, int32_t keys, int64_t stop) except -1:
+    """Catches up with the keys that are new, and with the edges up to `stop`."""
     cdef int side
     cdef Edge* edge
     if keys > lists.key_capacity:
@@ -53,7 +54,7 @@ cdef inline int list_edges(Adjacency* lists, Edges* edges, int32_t keys) except 
     while lists.keys < keys:
         lists.hubs[lists.keys] = Hub(NO_HALF, 0)
         lists.keys += 1
-    while lists.listed < edges.count:
+    while lists.listed < min(stop, edges.count):
         edge = &edges.items[lists.listed]
         for side in range(1 if edge.ends[0] == edge.ends[1] else 2):
             lists.next_halves[2 * <uint32_t>lists.listed + side] = lists.hubs[edge.ends[side]].first_half
@@ -63,11 +64,15 @@ cdef inline int list_edges(Adjacency* lists, Edges* edges, int32_t keys) except 
 
 
 cdef inline void unlist_edges(Adjacency* lists, Edges* edges) noexcept:
-    """Costs nothing for a key without edges."""
+    """Its cost goes by the edges, however many keys have none."""
     cdef int32_t index
-    for index in range(lists.listed):
-        lists.hubs[edges.items[index].ends[0]].first_half = NO_HALF
-        lists.hubs[edges.items[index].ends[1]].first_half = NO_HALF
+    if lists.listed > lists.keys // 8:
+        for index in range(lists.keys):
+            lists.hubs[index].first_half = NO_HALF
+    else:
+        for index in range(lists.listed):
+            lists.hubs[edges.items[index].ends[0]].first_half = NO_HALF
+            lists.hubs[edges.items[index].ends[1]].first_half = NO_HALF
     free_array(lists.next_halves)
     lists.next_halves, lists.listed, lists.edge_capacity = NULL, 0, 0
 
@@ -118,14 +123,16 @@ cdef inline Array new_queue(Adjacency* lists):
 
 
 cdef inline bint explore(
-    Adjacency* lists, Edges* edges, Array queue, Moment at, int32_t goal, int64_t* budget
+    Adjacency* lists, Edges* edges, Array queue, Moment at, int32_t goal, int64_t* budget, uint64_t* version
 ) except -1:
     """Breadth-first over the edges that `at` sees, until `goal` is last in the queue, or none is left.
 
-    Each key and half costs 1. False if the budget runs out.
+    Each key and half costs 1. False if the budget runs out. Given the graph's `version`, it runs signal
+    handlers, and is also False if one edits or searches.
     """
-    cdef int64_t index = 0
-    cdef uint32_t half
+    cdef int64_t index = 0, steps = 0
+    cdef uint32_t half, mark = lists.last_mark
+    cdef uint64_t first_version = 0 if version == NULL else version[0]
     while index < queue.count:
         half = first_half(lists, edges, visit_at(queue, index).key)
         budget[0] -= 1
@@ -135,7 +142,11 @@ cdef inline bint explore(
                 if far_end(edges, half) == goal:
                     return True
             half = next_half(lists, edges, half)
-            budget[0] -= 1
+            budget[0], steps = budget[0] - 1, steps + 1
+            if version != NULL:
+                allow_interrupt(steps)
+                if version[0] != first_version or lists.last_mark != mark:
+                    return False
         if budget[0] < 0:
             return False
         index += 1

@@ -209,7 +209,7 @@ cdef class ComponentsCore(Keyed):
         trim_edges(self.current(), as_threshold(at))
 
     def edges(self):
-        """Every edge in the order added, as a `dict` of the arrays `u`, `v` and `weight`. O(m)."""
+        """Every edge in the order added, as a `dict` of the arrays `u`, `v` and `weight`. O(n + m)."""
         return cold_module("components.snapshots").table_of(self.current(), False)
 
     def connected(self, u, v, at=None):

@@ -60,10 +60,13 @@ cdef inline int reserve_edges(Edges* edges, int64_t added) except -1:
     return 0
 
 
-cdef inline void append_edge(Edges* edges, int64_t u, int64_t v, Moment rank) noexcept:
-    cdef Edge* edge = &edges.items[edges.count]
+cdef inline void write_edge(Edge* edge, int64_t u, int64_t v, Moment rank) noexcept:
     set_rank(edge, rank)
     edge.ends[0], edge.ends[1], edge.standing = <int32_t>u, <int32_t>v, REDUNDANT if u == v else CANDIDATE
+
+
+cdef inline void append_edge(Edges* edges, int64_t u, int64_t v, Moment rank) noexcept:
+    write_edge(edges.items + edges.count, u, v, rank)
     edges.count += 1
 
 

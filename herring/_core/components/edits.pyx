@@ -40,22 +40,37 @@ from herring._core.components.edges cimport (
     is_seen,
     reserve_edges,
     set_rank,
+    write_edge,
 )
-from herring._core.components.graph cimport Graph, graph_of, note_edit, prepare_lists, release_views, unsettle
+from herring._core.components.graph cimport (
+    Graph,
+    are_lists_ready,
+    graph_of,
+    is_disturbed,
+    note_edit,
+    release_views,
+    unsettle,
+)
 from herring._core.components.sorting cimport Ticket, sort_tickets, ticket, ticket_at
 from herring._core.components.weights cimport Scale, count_date, oriented, rank_for, threshold_rank
-from herring._core.keys.batch cimport KeyBatch
-from herring._core.keys.calls cimport (
-    Found,
-    admit,
-    firsts_of,
-    make_room,
-    number_of,
-    perform,
-    perform_batch,
-    seconds_of,
-)
+from herring._core.keys.batch cimport KeyBatch, admitted_number
+from herring._core.keys.calls cimport Found, admit, is_current, make_room, number_of, perform, perform_batch
 from herring._core.keys.table cimport KeyTable
+
+
+cdef struct Adding:
+    # Borrowed Times, or None.
+    PyObject* weights
+    # Cleared once a signal handler has spoiled a try, so that the next one ends.
+    bint heeds_signals
+
+
+cdef struct Removing:
+    # A borrowed Array of sorted Tickets: the two ends, and the row.
+    PyObject* pairs
+    bint heeds_signals
+    # The first row that has no edge, or else the number of rows.
+    int64_t row
 
 
 cdef int check_date(Scale* scale, Moment weight, str name, int64_t row) except -1:
@@ -80,13 +95,19 @@ cdef Scale scale_with(Scale scale, Times weights, int64_t rows) except *:
     return scale
 
 
-cdef void append_edges(Graph* graph, Array us, Array vs, Times weights) noexcept:
-    cdef int64_t row
-    for row in range(us.count):
+cdef bint stage_edges(Graph* graph, Scale scale, KeyBatch batch, Adding* adding) except -1:
+    """Writes them past the last edge. False if a signal handler edits."""
+    cdef Times weights = <Times>adding.weights
+    cdef int64_t row, first = batch.table.count
+    cdef uint64_t version = graph.version
+    for row in range(batch.firsts.count):
+        u = admitted_number(batch.firsts.items[row], first)
+        v = admitted_number(batch.seconds.items[row], first)
         weight = integer_moment(0) if weights is None else moment_at(weights.moments, row)[0]
-        append_edge(&graph.edges, us.items[row], vs.items[row], rank_for(graph.scale, weight))
-    if us.count:
-        note_edit(graph)
+        write_edge(graph.edges.items + graph.edges.count + row, u, v, rank_for(scale, weight))
+        if adding.heeds_signals and (is_disturbed(graph, version, row) or batch.table.count != first):
+            return False
+    return True
 
 
 cdef object do_add_keys(KeyTable table, Found* found, void* _call):
@@ -110,13 +131,26 @@ cdef object do_add_edge(KeyTable table, Found* found, void* call):
     note_edit(graph)
 
 
-cdef object do_add_edges(KeyTable table, Found* found, void* weights):
+cdef object do_add_edges(KeyTable table, Found* found, void* call):
+    """Ctrl-C can stop it until the keys are admitted, so that comes last if their numbers can be foreseen."""
     cdef Graph* graph = graph_of(table)
-    cdef Scale scale = scale_with(graph.scale, <Times>weights, found.stop)
+    cdef Adding* adding = <Adding*>call
+    cdef KeyBatch batch = <KeyBatch>found.batch
+    cdef Scale scale = scale_with(graph.scale, <Times>adding.weights, found.stop)
     reserve_edges(&graph.edges, found.stop)
-    do_add_keys(table, found, NULL)
-    graph.scale = scale
-    append_edges(graph, firsts_of(found), seconds_of(found), <Times>weights)
+    make_room(table, found)
+    if adding.heeds_signals and not batch.is_disturbed:
+        if not stage_edges(graph, scale, batch, adding) or not is_current(table, found):
+            adding.heeds_signals = False
+            return no_id
+        do_add_keys(table, found, NULL)
+    else:
+        do_add_keys(table, found, NULL)
+        adding.heeds_signals = False
+        stage_edges(graph, scale, batch, adding)
+    if found.stop:
+        graph.scale, graph.edges.count = scale, graph.edges.count + <int32_t>found.stop
+        note_edit(graph)
 
 
 cdef int add_key(KeyTable table, object key) except -1:
@@ -130,7 +164,8 @@ cdef int add_edge(KeyTable table, object u, object v, Time weight) except -1:
 
 
 cdef int add_edges(KeyBatch batch, Times weights) except -1:
-    perform_batch(batch, do_add_edges, <void*>weights)
+    cdef Adding adding = Adding(<PyObject*>weights, True)
+    perform_batch(batch, do_add_edges, &adding)
     return 0
 
 
@@ -236,47 +271,57 @@ cdef int64_t find_edges_from(Graph* graph, Ticket* pairs, int64_t count, Array f
     return row
 
 
-cdef int64_t remove_between(Graph* graph, Array us, Array vs) except -1:
-    """Removes every edge of every pair, and returns the number of rows. Or else the first row that has none.
+cdef Array sorted_pairs(Array us, Array vs):
+    cdef Array pairs = new_array(us.count, sizeof(Ticket))
+    cdef int64_t row
+    for row in range(us.count):
+        ticket_at(pairs, row)[0] = ticket(<uint64_t>us.items[row] << 32 | vs.items[row], row)
+    sort_tickets(pairs, True)
+    return pairs
 
-    Each key's list is walked once, however many pairs name it.
-    """
-    cdef Array pairs = new_array(us.count, sizeof(Ticket)), found = new_integers(0)
-    cdef int64_t index, start = 0, row = us.count
-    prepare_lists(graph)
-    for index in range(us.count):
-        ticket_at(pairs, index)[0] = ticket(<uint64_t>us.items[index] << 32 | vs.items[index], index)
-    sort_tickets(pairs, False)
+
+cdef object do_remove_edges(KeyTable table, Found* _found, void* call):
+    """Every edge of every pair, or none. Each key's list is walked once, however many pairs name it."""
+    cdef Graph* graph = graph_of(table)
+    cdef Removing* removing = <Removing*>call
+    cdef Array pairs = <Array>removing.pairs, found = new_integers(0)
+    cdef int64_t index, start = 0
+    cdef uint64_t version = graph.version
+    if not are_lists_ready(graph):
+        return no_id
+    removing.row = pairs.count
     for index in range(1, pairs.count + 1):
         if index == pairs.count or first_end(ticket_at(pairs, index)) != first_end(ticket_at(pairs, start)):
-            row = min(row, find_edges_from(graph, ticket_at(pairs, start), index - start, found))
-            start = index
-    if row == us.count:
+            row = find_edges_from(graph, ticket_at(pairs, start), index - start, found)
+            removing.row, start = min(removing.row, row), index
+        if removing.heeds_signals and is_disturbed(graph, version, index):
+            removing.heeds_signals = False
+            return no_id
+    if removing.row == pairs.count:
         for index in range(found.count):
             drop_edge(graph, <int32_t>found.items[index])
         tidy_edges(graph)
-    return row
 
 
 cdef object do_remove_edge(KeyTable table, Found* found, void* _call):
     """A hub's long list is not walked for the sake of one leaf."""
     cdef Graph* graph = graph_of(table)
-    cdef Array firsts = new_integers(1), seconds = new_integers(1)
+    cdef Array pairs = new_array(1, sizeof(Ticket))
+    cdef Removing removing = Removing(<PyObject*>pairs, False, 0)
     cdef int32_t u = number_of(found, 0), v = number_of(found, 1)
-    prepare_lists(graph)
+    if not are_lists_ready(graph):
+        return no_id
     if not has_fewer_edges(&graph.lists, &graph.edges, u, v):
         u, v = v, u
-    firsts.items[0], seconds.items[0] = u, v
-    return remove_between(graph, firsts, seconds) == 1
-
-
-cdef object do_remove_edges(KeyTable table, Found* found, void* row):
-    (<int64_t*>row)[0] = remove_between(graph_of(table), firsts_of(found), seconds_of(found))
+    ticket_at(pairs, 0)[0] = ticket(<uint64_t>u << 32 | v, 0)
+    do_remove_edges(table, found, &removing)
+    return removing.row == 1
 
 
 cdef object do_remove_key(KeyTable table, Found* found, void* removed):
     cdef Graph* graph = graph_of(table)
-    prepare_lists(graph)
+    if not are_lists_ready(graph):
+        return no_id
     cdef uint32_t half = first_half(&graph.lists, &graph.edges, number_of(found, 0))
     while half != NO_HALF:
         drop_edge(graph, half // 2)
@@ -313,6 +358,7 @@ cdef bint remove_edge(KeyTable table, object u, object v) except -1:
 
 
 cdef int64_t remove_edges(KeyBatch batch) except -1:
-    cdef int64_t row = 0
-    perform_batch(batch, do_remove_edges, &row)
-    return row
+    pairs = sorted_pairs(batch.firsts, batch.seconds)
+    cdef Removing removing = Removing(<PyObject*>pairs, True, 0)
+    perform_batch(batch, do_remove_edges, &removing)
+    return removing.row

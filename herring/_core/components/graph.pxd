@@ -7,6 +7,7 @@
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint64_t
 
+from herring._core.base.arguments cimport allow_interrupt
 from herring._core.components.adjacency cimport Adjacency
 from herring._core.components.edges cimport NO_EDGE, Edges
 from herring._core.components.spanning cimport Spanning
@@ -45,7 +46,7 @@ cdef class GraphOwner:
 cdef void release_views(Graph* graph) noexcept
 cdef int64_t graph_bytes(Graph* graph) noexcept
 cdef void unsettle(Graph* graph) noexcept
-cdef int prepare_lists(Graph* graph) except -1
+cdef bint are_lists_ready(Graph* graph) except -1
 cdef int update_views(Graph* graph, bint needs_timeline) except -1
 cdef int prepare_timeline(Graph* graph) except -1
 cdef bint has_backlog(Graph* graph) noexcept
@@ -58,6 +59,12 @@ cdef inline Graph* graph_of(KeyTable table) noexcept:
 cdef inline void note_edit(Graph* graph) noexcept:
     graph.version += 1
     graph.is_timely, graph.searched = False, 0
+
+
+cdef inline bint is_disturbed(Graph* graph, uint64_t version, int64_t done) except -1:
+    """Runs signal handlers now and then, and tells whether they have edited since that version."""
+    allow_interrupt(done)
+    return graph.version != version
 
 
 cdef inline bint is_spanned(Graph* graph) noexcept:

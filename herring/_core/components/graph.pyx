@@ -6,7 +6,7 @@ from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 from libc.string cimport memset
 
-from herring._core.base.arguments cimport SIGNAL_INTERVAL, allow_interrupt
+from herring._core.base.arguments cimport SIGNAL_INTERVAL
 from herring._core.base.arrays cimport Array, new_array
 from herring._core.base.memory cimport free_array
 from herring._core.base.moments cimport float_moment
@@ -55,6 +55,7 @@ from herring._core.unions.timeline cimport (
 cdef enum:
     # Working edge by edge costs about this many times as much as starting again, for each key and edge.
     PIECEMEAL_PRICE = 8
+    LISTED_AT_ONCE = 1 << 16
 
 
 @cython.final
@@ -103,13 +104,16 @@ cdef void unsettle(Graph* graph) noexcept:
     graph.settled, graph.last_break, graph.is_timely = 0, NO_EDGE, False
 
 
-cdef int prepare_lists(Graph* graph) except -1:
-    return list_edges(&graph.lists, &graph.edges, graph.keys)
+cdef bint are_lists_ready(Graph* graph) except -1:
+    """Lists some more edges. If any are left, it runs signal handlers, and the caller must start again."""
+    list_edges(&graph.lists, &graph.edges, graph.keys, <int64_t>graph.lists.listed + LISTED_AT_ONCE)
+    return graph.lists.listed == graph.edges.count or PyErr_CheckSignals()
 
 
 cdef int mend_breaks(Graph* graph) except -1:
     """Builds the broken components again, or if they are a large part of the graph, leaves all to be."""
-    prepare_lists(graph)
+    if not are_lists_ready(graph):
+        return 0
     cdef Array queue = new_queue(&graph.lists)
     cdef int64_t index, budget = (<int64_t>graph.keys + graph.edges.count) // PIECEMEAL_PRICE
     cdef int32_t broken = graph.last_break
@@ -117,7 +121,7 @@ cdef int mend_breaks(Graph* graph) except -1:
         visit(&graph.lists, queue, graph.edges.items[broken].ends[0], 0)
         visit(&graph.lists, queue, graph.edges.items[broken].ends[1], 0)
         broken = graph.edges.items[broken].next_break
-    if not explore(&graph.lists, &graph.edges, queue, float_moment(INFINITY), NO_KEY, &budget):
+    if not explore(&graph.lists, &graph.edges, queue, float_moment(INFINITY), NO_KEY, &budget, &graph.version):
         unsettle(graph)
         return 0
     for index in range(queue.count):
@@ -139,8 +143,9 @@ cdef void reinsert_edges(Graph* graph, int32_t key) noexcept:
         half = next_half(&graph.lists, &graph.edges, half)
 
 
-cdef Array candidate_tickets(Graph* graph):
-    """The forest's edges and those still to be tried, without a look at the ones in between."""
+cdef Array candidate_tickets(Graph* graph, bint heeds_signals):
+    """The forest's edges and those still to be tried, without those between. None if a handler edits."""
+    cdef uint64_t version = graph.version
     cdef Array tickets = new_array(0, sizeof(Ticket))
     cdef int32_t index
     cdef Vertex* vertex
@@ -152,6 +157,8 @@ cdef Array candidate_tickets(Graph* graph):
     for index in range(graph.settled, graph.edges.count):
         if graph.edges.items[index].standing == CANDIDATE:
             append_ticket(tickets, edge_ticket(edge_rank(&graph.edges.items[index]), index))
+        if heeds_signals and is_disturbed(graph, version, index):
+            return None
     return tickets
 
 
@@ -169,10 +176,8 @@ cdef int unite_in_order(Graph* graph, Array tickets, Timeline* timeline, bint he
         edge = &graph.edges.items[edge_of(tickets, index)]
         if not join(timeline, edge.ends[0], edge.ends[1], edge_rank(edge), edge_of(tickets, index)):
             edge.standing = REDUNDANT
-        if heeds_signals:
-            allow_interrupt(index)
-            if graph.version != version:
-                break
+        if heeds_signals and is_disturbed(graph, version, index):
+            break
     return 0
 
 
@@ -198,8 +203,10 @@ cdef int rebuild(Graph* graph, bint heeds_signals) except -1:
 
     Does nothing more once a signal handler has edited the edges, or settled any.
     """
-    cdef Array tickets = candidate_tickets(graph)
+    cdef Array tickets = candidate_tickets(graph, heeds_signals)
     cdef Timeline timeline
+    if tickets is None:
+        return 0
     unsettle(graph)
     release_timeline(&graph.timeline)
     graph.version += 1

@@ -16,9 +16,9 @@ from herring._core.components.adjacency cimport Visit, explore, new_queue, stron
 from herring._core.components.edges cimport CANDIDATE, NO_EDGE, NO_KEY, REDUNDANT
 from herring._core.components.graph cimport (
     Graph,
+    are_lists_ready,
     graph_of,
     has_backlog,
-    prepare_lists,
     prepare_spanning,
     prepare_timeline,
     timeline_price,
@@ -49,6 +49,8 @@ cdef struct Read:
     PyObject* keys
     PyObject* ranks
     bint names_all
+    # Cleared once a signal handler has spoiled a try, so that the next one ends.
+    bint heeds_signals
     Meeting meeting
     Cluster cluster
 
@@ -56,12 +58,11 @@ cdef struct Read:
 cdef bint search_cluster(
     Graph* graph, int32_t key, Moment at, Cluster* found, Array members
 ) except -1:
-    """False once searches since the last edit have cost what the timeline would."""
+    """False once searches since the last edit have cost what the timeline would, or if one is disturbed."""
     cdef int64_t index, price = timeline_price(graph), budget = price - graph.searched
-    prepare_lists(graph)
     cdef Array queue = new_queue(&graph.lists)
     visit(&graph.lists, queue, key, 0)
-    is_done = explore(&graph.lists, &graph.edges, queue, at, NO_KEY, &budget)
+    is_done = explore(&graph.lists, &graph.edges, queue, at, NO_KEY, &budget, &graph.version)
     graph.searched = price - budget
     if not is_done:
         return False
@@ -84,13 +85,15 @@ cdef int sort_numbers(Array numbers) except -1:
     return 0
 
 
-cdef int trace_path(Graph* graph, int32_t u, int32_t v, Moment at, Array stops, Array ranks) except -1:
-    """For two different keys that `at` connects. Lists the keys from `u` to `v`, and the ranks between."""
+cdef bint trace_path(Graph* graph, int32_t u, int32_t v, Read* read, Array stops) except -1:
+    """For two different keys that meet. Lists the keys from `u` to `v`, and the ranks between."""
     cdef int64_t budget = INT64_MAX
-    prepare_lists(graph)
-    cdef Array queue = new_queue(&graph.lists)
+    cdef uint64_t* version = &graph.version if read.heeds_signals else NULL
+    cdef Array queue = new_queue(&graph.lists), ranks = <Array>read.ranks
     visit(&graph.lists, queue, v, 0)
-    explore(&graph.lists, &graph.edges, queue, at, u, &budget)
+    read.heeds_signals = False
+    if not explore(&graph.lists, &graph.edges, queue, read.meeting.rank, u, &budget, version):
+        return False
     cdef Visit here = visit_at(queue, queue.count - 1)[0], there
     append_integer(stops, u)
     while here.key != v:
@@ -98,7 +101,7 @@ cdef int trace_path(Graph* graph, int32_t u, int32_t v, Moment at, Array stops, 
         append_integer(stops, there.key)
         (<Moment*>new_item(ranks))[0] = strongest_between(&graph.lists, &graph.edges, there.key, here.key)
         here = there
-    return 0
+    return True
 
 
 cdef object ask_meeting(KeyTable table, Found* found, void* call):
@@ -111,14 +114,15 @@ cdef object ask_meeting(KeyTable table, Found* found, void* call):
     read.meeting = Meeting(graph.scale, meeting_rank(&graph.spanning, u, v))
     if <object>read.keys is not None and isfinite(read.meeting.rank.nearest):
         stops = new_integers(0)
-        trace_path(graph, u, v, read.meeting.rank, stops, <Array>read.ranks)
+        if not are_lists_ready(graph) or not trace_path(graph, u, v, read, stops):
+            return no_id
         table.gather(stops, <Array>read.keys)
 
 
 cdef Meeting meet(KeyTable table, object u, object v, Array stops, Array ranks) except *:
     """Unless `stops` is None, it gets the keys of a path, if there is one, and `ranks` those between."""
     cdef Read read
-    read.keys, read.ranks = <PyObject*>stops, <PyObject*>ranks
+    read.keys, read.ranks, read.heeds_signals = <PyObject*>stops, <PyObject*>ranks, True
     perform(table, ask_meeting, &read, 0, u, v, no_id)
     return read.meeting
 
@@ -149,6 +153,8 @@ cdef bint read_cluster(KeyTable table, Found* found, Read* read, Array members) 
         prepare_spanning(graph)
     elif graph.is_timely:
         prepare_timeline(graph)
+    elif not are_lists_ready(graph):
+        return False
     if not is_current(table, found):
         return False
     cdef int32_t key = number_of(found, 0)
@@ -161,7 +167,7 @@ cdef bint read_cluster(KeyTable table, Found* found, Read* read, Array members) 
     elif not search_cluster(graph, key, threshold_rank(graph.scale, read.at), &read.cluster, members):
         prepare_timeline(graph)
         return read_cluster(table, found, read, members)
-    return True
+    return is_current(table, found)
 
 
 cdef object ask_cluster(KeyTable table, Found* found, void* call):
@@ -187,7 +193,7 @@ cdef int32_t cluster_size(KeyTable table, object key, Time at, Array named, bint
 
 cdef Array swept_labels(Graph* graph, Time at):
     """None once sweeps have cost what the timeline would, or if a signal handler edits."""
-    cdef int64_t start, key, cost = (<int64_t>graph.keys + graph.edges.count) // SWEEP_SPEED + 1
+    cdef int64_t start, stop, key, cost = (<int64_t>graph.keys + graph.edges.count) // SWEEP_SPEED + 1
     if graph.is_timely or graph.swept + cost > timeline_price(graph):
         return None
     cdef Moment rank = threshold_rank(graph.scale, at)
@@ -199,7 +205,8 @@ cdef Array swept_labels(Graph* graph, Time at):
         up[key] = <int32_t>key
     graph.swept += cost
     for start in range(0, graph.edges.count, SWATH):
-        sweep(up, graph.edges.items + start, min(<int64_t>SWATH, graph.edges.count - start), rank, last_standing)
+        stop = min(start + SWATH, graph.edges.count)
+        sweep(up, graph.edges.items + start, stop - start, rank, last_standing)
         PyErr_CheckSignals()
         if graph.version != version or graph.keys != room.count:
             return None

@@ -1,7 +1,8 @@
 """A graph's edges or merges as they were at one moment."""
 
 cimport cython
-from libc.stdint cimport int32_t
+from cpython.exc cimport PyErr_CheckSignals
+from libc.stdint cimport int32_t, int64_t, uint64_t
 
 from herring._core.base.arrays cimport (
     Array,
@@ -13,10 +14,10 @@ from herring._core.base.arrays cimport (
     pack_integers,
 )
 from herring._core.base.moments cimport Moment
-from herring._core.columns.column cimport id_array, numpy_array
+from herring._core.columns.column cimport SLICE, id_array, numpy_array
 from herring._core.columns.times cimport moment_array, pack_times
 from herring._core.components.edges cimport REMOVED, Edge, edge_rank
-from herring._core.components.graph cimport Graph, graph_of, prepare_timeline
+from herring._core.components.graph cimport Graph, graph_of, is_disturbed, prepare_timeline
 from herring._core.components.weights cimport Scale, oriented
 from herring._core.keys.table cimport KeyTable
 from herring._core.unions.timeline cimport step_count, step_edge, step_size
@@ -28,71 +29,82 @@ cdef class Snapshot:
     # Copied out of a graph, so that results can be made of them after the lock.
     cdef Scale scale
     cdef Array weights
-    # The ends, as keys; or as places in `keys`, which then has them all.
+    # The ends, as places in `keys`.
     cdef Array us
     cdef Array vs
     cdef Array keys
-    cdef int32_t key_count
     # For merges only: the size of the component that each made.
     cdef Array sizes
 
 
-cdef Snapshot take_snapshot(KeyTable table, bint of_merges, bint is_numbered):
+cdef Snapshot take_snapshot(KeyTable table, bint of_merges):
+    """A try that a signal handler spoils is followed by one that ignores signals."""
     cdef Snapshot taken = Snapshot.__new__(Snapshot)
-    cdef Graph* graph = graph_of(table)
-    cdef Array firsts = new_integers(0), seconds = new_integers(0)
-    cdef int32_t index, edge
-    taken.weights, taken.sizes, taken.keys = new_array(0, sizeof(Moment)), new_integers(0), new_integers(0)
-    taken.us, taken.vs = (firsts, seconds) if is_numbered else (new_integers(0), new_integers(0))
+    taken.weights, taken.sizes = new_array(0, sizeof(Moment)), new_integers(0)
+    taken.us, taken.vs, taken.keys = new_integers(0), new_integers(0), new_integers(0)
     with cython.critical_section(table.owner):
-        if of_merges:
-            prepare_timeline(graph)
-        taken.scale, taken.key_count = graph.scale, <int32_t>table.live
-        for index in range(step_count(&graph.timeline) if of_merges else graph.edges.count):
-            if of_merges:
-                append_integer(taken.sizes, step_size(&graph.timeline, index))
-            edge = step_edge(&graph.timeline, index) if of_merges else index
-            copy_edge(&graph.edges.items[edge], taken, firsts, seconds)
-        if is_numbered:
-            table.gather(table.live_numbers(), taken.keys)
-            table.to_places(firsts)
-            table.to_places(seconds)
-        else:
-            table.gather(firsts, taken.us)
-            table.gather(seconds, taken.vs)
+        if not copy_edges(graph_of(table), taken, of_merges, True):
+            copy_edges(graph_of(table), taken, of_merges, False)
+        table.gather(table.live_numbers(), taken.keys)
+        table.to_places(taken.us)
+        table.to_places(taken.vs)
     return taken
 
 
-cdef inline int copy_edge(Edge* edge, Snapshot taken, Array firsts, Array seconds) except -1:
-    if edge.standing != REMOVED:
-        append_integer(firsts, edge.ends[0])
-        append_integer(seconds, edge.ends[1])
-        (<Moment*>new_item(taken.weights))[0] = oriented(taken.scale, edge_rank(edge))
-    return 0
+cdef bint copy_edges(Graph* graph, Snapshot taken, bint of_merges, bint heeds_signals) except -1:
+    cdef int32_t index
+    cdef Edge* edge
+    if of_merges:
+        prepare_timeline(graph)
+    cdef uint64_t version = graph.version
+    taken.scale = graph.scale
+    taken.us.count = taken.vs.count = taken.weights.count = taken.sizes.count = 0
+    for index in range(step_count(&graph.timeline) if of_merges else graph.edges.count):
+        edge = graph.edges.items + (step_edge(&graph.timeline, index) if of_merges else index)
+        if edge.standing != REMOVED:
+            append_integer(taken.us, edge.ends[0])
+            append_integer(taken.vs, edge.ends[1])
+            (<Moment*>new_item(taken.weights))[0] = oriented(taken.scale, edge_rank(edge))
+        if of_merges:
+            append_integer(taken.sizes, step_size(&graph.timeline, index))
+        if heeds_signals and is_disturbed(graph, version, index):
+            return False
+    return True
+
+
+cdef object ids_at(object ids, Array places):
+    import numpy
+
+    cdef int64_t start
+    rows, found = numpy_array(places, "int64"), numpy.empty(places.count, ids.dtype)
+    for start in range(0, places.count, SLICE):
+        found[start:start + SLICE] = ids[rows[start:start + SLICE]]
+        PyErr_CheckSignals()
+    return found
 
 
 def table_of(KeyTable table not None, bint of_merges):
     import numpy
 
-    taken = take_snapshot(table, of_merges, False)
-    weights = moment_array(taken.weights, taken.scale.sort)
-    columns = {"u": id_array(taken.us), "v": id_array(taken.vs), "weight": weights}
+    taken = take_snapshot(table, of_merges)
+    ids, weights = id_array(taken.keys), moment_array(taken.weights, taken.scale.sort)
+    columns = {"u": ids_at(ids, taken.us), "v": ids_at(ids, taken.vs), "weight": weights}
     if not of_merges:
         return columns
     sizes = numpy_array(taken.sizes, "int64")
-    left, largest = taken.key_count - numpy.arange(1, len(sizes) + 1), numpy.maximum.accumulate(sizes)
+    left, largest = len(ids) - numpy.arange(1, len(sizes) + 1), numpy.maximum.accumulate(sizes)
     return dict(columns, merged_size=sizes, components=left, largest=largest)
 
 
 def numbered(KeyTable table not None, bint of_merges):
-    taken = take_snapshot(table, of_merges, True)
+    taken = take_snapshot(table, of_merges)
     ends = numpy_array(taken.us, "int64"), numpy_array(taken.vs, "int64")
     weights = moment_array(taken.weights, taken.scale.sort)
     return taken.scale.is_descending, array_list(taken.keys), *ends, weights
 
 
 def payload_of(KeyTable table not None):
-    taken = take_snapshot(table, False, True)
+    taken = take_snapshot(table, False)
     ends = pack_integers(taken.us, 4), pack_integers(taken.vs, 4)
     weights = pack_times(taken.weights, taken.scale.sort)
     return taken.scale.is_descending, array_list(taken.keys), *ends, weights

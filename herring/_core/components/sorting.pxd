@@ -1,10 +1,9 @@
 # A radix sort, to run under the lock. NumPy's sort lets other threads in, and ignores Ctrl-C.
 
-from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
-from herring._core.base.arguments cimport SIGNAL_INTERVAL
+from herring._core.base.arguments cimport allow_interrupt
 from herring._core.base.arrays cimport Array, new_array, new_item
 from herring._core.base.moments cimport Moment
 from herring._core.base.portable cimport float_bits, highest_bit
@@ -69,8 +68,8 @@ cdef inline uint64_t differing_bits(Ticket* items, int64_t count, int word) noex
     return bits
 
 
-cdef inline void deal(Ticket* items, Ticket* spare, int64_t count, uint32_t* ends) noexcept:
-    """Groups by the highest bits in which any differ. `ends` gets each group's end."""
+cdef inline int deal(Ticket* items, Ticket* spare, int64_t count, uint32_t* ends, bint heeds) except -1:
+    """Groups by the highest bits in which any differ, and `heeds` signals. `ends` gets each group's end."""
     cdef uint64_t bits = differing_bits(items, count, 0)
     cdef int word = bits == 0
     cdef int shift = max(0, highest_bit(differing_bits(items, count, 1) if word else bits) + 1 - DIGIT_BITS)
@@ -85,16 +84,17 @@ cdef inline void deal(Ticket* items, Ticket* spare, int64_t count, uint32_t* end
         digit = (items[index].words[word] >> shift) % BUCKETS
         spare[ends[digit]] = items[index]
         ends[digit] += 1
+        if heeds:
+            allow_interrupt(index)
     memcpy(items, spare, count * sizeof(Ticket))
+    return 0
 
 
 cdef inline int sort_many(Ticket* items, Ticket* spare, int64_t count, bint heeds_signals) except -1:
     """Recurses at most 16 deep, since each level uses up a digit."""
     cdef uint32_t ends[BUCKETS]
     cdef int64_t digit, start = 0
-    if heeds_signals and count >= SIGNAL_INTERVAL:
-        PyErr_CheckSignals()
-    deal(items, spare, count, ends)
+    deal(items, spare, count, ends, heeds_signals)
     for digit in range(BUCKETS):
         if ends[digit] - start > FEW:
             sort_many(items + start, spare, ends[digit] - start, heeds_signals)

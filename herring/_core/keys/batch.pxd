@@ -35,6 +35,8 @@ cdef class KeyBatch:
     # The gaps in the table's numbers when last looked at, and whether one has opened under the batch.
     cdef int64_t gaps
     cdef bint is_lost
+    # Whether others have removed one of its keys, or admitted one. If not, `admitted_number` holds.
+    cdef bint is_disturbed
 
     # Call this after `is_current` says no. It needs the lock to be free. Only the keys that have
     # changed are looked up again, so that a long batch ends however busy the table is.
@@ -57,3 +59,8 @@ cdef Array admit_stored(KeyTable table, object listed)
 cdef int check_spelling(KeyTable table, object key, str place) except -1
 cdef int check_pair_spelling(object u, object v) except -1
 cdef int refuse_unknown(KeyTable table, object key, str place) except -1
+
+
+cdef inline int64_t admitted_number(int64_t number, int64_t first) noexcept:
+    """For a number in a batch's column, if its first newcomer gets the number `first`."""
+    return number if number >= 0 else first + ~number

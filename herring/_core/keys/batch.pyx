@@ -31,6 +31,7 @@ from herring._core.keys.table cimport (
     KeyTable,
     Lookup,
     admit_key,
+    append_key,
     find_key,
     home_of,
     integer_key,
@@ -50,7 +51,7 @@ cdef enum:
     # The most keys in a group.
     GROUP = 64
     # The rows between two looks at Ctrl-C.
-    BLOCK = 512
+    BLOCK = 256
     # Integers are their own places if their range is under this many times their count.
     DENSITY = 2
     UNSOUGHT = 0x7FFFFFFF
@@ -128,11 +129,14 @@ cdef int search_columns(KeyBatch batch) except -1:
     cdef Places places[2]
     cdef int64_t start
     rooms = make_places(batch.us, batch.vs, places)
+    # Different places of one set are different keys, so in an empty table none has to be sought.
+    cdef bint are_new = batch.newcomers is batch.table and batch.table.count == 0 and places[0].numbers != NULL
+    are_new &= batch.vs is None or places[0].numbers == places[1].numbers
     for start in range(0, batch.us.count, BLOCK):
-        search_rows(batch, places, start, min(start + BLOCK, batch.us.count))
+        search_rows(batch, places, start, min(start + BLOCK, batch.us.count), are_new)
         PyErr_CheckSignals()
     del rooms
-    return 0
+    return batch.table.index(batch.table.count) if are_new else 0
 
 
 cdef tuple make_places(Array us, Array vs, Places* places):
@@ -180,8 +184,8 @@ cdef Array unsought(Places* places):
     return room
 
 
-cdef int search_rows(KeyBatch batch, Places* places, int64_t start, int64_t stop) except -1:
-    """Row by row. Where there are places, they stand in for the numbers until all of these have been sought."""
+cdef int search_rows(KeyBatch batch, Places* places, int64_t start, int64_t stop, bint are_new) except -1:
+    """Row by row. Where there are places, they stand in for the numbers until all have been sought."""
     cdef Cell cells[2 * BLOCK]
     cdef int64_t row, count = 0
     note_places(batch.us, places[0], batch.firsts, start, stop)
@@ -192,17 +196,19 @@ cdef int search_rows(KeyBatch batch, Places* places, int64_t start, int64_t stop
         if batch.vs is not None:
             cells[count] = Cell(row, True)
             count += is_unsought(places[1], batch.seconds, row)
-    for row in range(0, count, GROUP):
-        search_cells(batch, places, cells + row, min(<int64_t>GROUP, count - row))
+    if are_new:
+        append_cells(batch, places[0], cells, count)
+    else:
+        for row in range(0, count, GROUP):
+            search_cells(batch, places, cells + row, min(<int64_t>GROUP, count - row))
     take_numbers(places[0], batch.firsts, start, stop)
     take_numbers(places[1], batch.seconds, start, stop)
     return 0
 
 
-cdef inline int note_places(Array column, Places places, Array numbers, int64_t start, int64_t stop) except -1:
-    cdef int64_t row
+cdef inline int note_places(Array column, Places places, Array numbers, int64_t row, int64_t stop) except -1:
     cdef uint64_t place
-    for row in range(start, start if places.numbers == NULL else stop):
+    for row in range(row, row if places.numbers == NULL else stop):
         place = <uint64_t>column.items[row] - <uint64_t>places.least
         if place >= places.count:
             raise ValueError("a column was changed while it was read")
@@ -225,6 +231,23 @@ cdef inline void take_numbers(Places places, Array numbers, int64_t start, int64
     cdef int64_t row
     for row in range(start, start if places.numbers == NULL else stop):
         numbers.items[row] = places.numbers[numbers.items[row]]
+
+
+cdef int append_cells(KeyBatch batch, Places places, Cell* cells, int64_t count) except -1:
+    """A key comes from its place, since a borrowed column may have changed."""
+    cdef Array column = batch.us
+    cdef int64_t place
+    cdef Cell cell
+    batch.table.reserve_keys(count)
+    for cell in cells[:count]:
+        place = (batch.seconds if cell.is_second else batch.firsts).items[cell.row]
+        if column.distinct is None:
+            key = integer_key(places.least + place, column.is_unsigned)
+        else:
+            key = row_key(column.distinct, place)
+        places.numbers[place] = <int32_t>append_key(batch.table, key)
+        batch.sorts[cell.is_second] |= 1 << sort_of(key)
+    return 0
 
 
 cdef int search_cells(KeyBatch batch, Places* places, Cell* cells, int64_t count) except -1:
@@ -351,11 +374,13 @@ cdef int reopen_rows(KeyBatch batch, bint is_second) except -1:
     return 0
 
 
-cdef inline void number_rows(Array numbers, Array places) noexcept:
-    cdef int64_t row
+cdef inline void number_rows(KeyBatch batch, Array numbers) noexcept:
+    cdef int64_t row, first = batch.places.items[0]
     for row in range(0 if numbers is None else numbers.count):
-        if numbers.items[row] < 0:
-            numbers.items[row] = places.items[~numbers.items[row]]
+        if not batch.is_disturbed:
+            numbers.items[row] = admitted_number(numbers.items[row], first)
+        elif numbers.items[row] < 0:
+            numbers.items[row] = batch.places.items[~numbers.items[row]]
 
 
 cdef inline void admit_rows(KeyBatch batch) noexcept:
@@ -386,6 +411,7 @@ cdef class KeyBatch:
     cdef int refresh(self) except -1:
         cdef int64_t newcomer
         if self.is_lost:
+            self.is_disturbed = True
             reopen_rows(self, False)
             if self.vs is not None:
                 reopen_rows(self, True)
@@ -397,7 +423,7 @@ cdef class KeyBatch:
             # A callback or another thread has admitted a key, which may be one of the newcomers.
             newcomer = number_elsewhere(self.table, self.seen, self.newcomers)
             if newcomer != ABSENT:
-                self.places.items[newcomer] = self.seen
+                self.places.items[newcomer], self.is_disturbed = self.seen, True
             allow_interrupt(self.seen)
             self.seen += 1
         return PyErr_CheckSignals()
@@ -421,10 +447,15 @@ cdef class KeyBatch:
         return count
 
     cdef void admit(self) noexcept:
+        cdef int64_t newcomer
         if self.places.count:
-            admit_rows(self)
-            number_rows(self.firsts, self.places)
-            number_rows(self.seconds, self.places)
+            if self.is_disturbed:
+                admit_rows(self)
+            else:
+                for newcomer in range(self.places.count):
+                    admit_newcomer(self, newcomer)
+            number_rows(self, self.firsts)
+            number_rows(self, self.seconds)
 
 
 # An integer and the string that spells it are two keys. But where all of one column are of the one sort, and
@@ -494,7 +525,9 @@ cdef int check_newcomers(KeyBatch batch, int known) except -1:
     cdef bint meets_other = are_opposite(batch.sorts[0], batch.sorts[1])
     cdef bint are_admitted = batch.newcomers is batch.table
     cdef int64_t number
-    for number in range(batch.seen if are_admitted else 0, batch.newcomers.count if meets_table or meets_other else 0):
+    if not (meets_table or meets_other):
+        return 0
+    for number in range(batch.seen if are_admitted else 0, batch.newcomers.count):
         key = key_at(batch.newcomers, number)
         twin = twin_in(batch.table, key) if meets_table else None
         if twin is None and meets_other and type(key) is str:

@@ -97,6 +97,8 @@ cdef class KeyTable:
 
     # These need the lock.
     cdef int reserve(self, int64_t added) except -1
+    cdef int reserve_keys(self, int64_t added) except -1
+    cdef int index(self, int64_t keys) except -1
     cdef int copy_to(self, KeyTable twin) except -1
     cdef PyObject* remove(self, int64_t number) noexcept
     cdef void close_gaps(self, Renumber renumber) noexcept
@@ -260,16 +262,21 @@ cdef inline void fill_slot(KeyTable table, int64_t number, uint32_t tag) noexcep
     table.slots[position] = Slot(tag, <int32_t>number)
 
 
-cdef inline int64_t admit_key(KeyTable table, Key key, uint32_t tag) noexcept:
-    """Follows `reserve`. Returns the key's number."""
+cdef inline int64_t append_key(KeyTable table, Key key) noexcept:
+    """Follows `reserve_keys`, and returns the key's number. It cannot be found until `index` is called."""
     cdef KeySort sort = sort_of(key)
     if is_object(key):
         Py_XINCREF(key.held)
     if sort == TEXT and 1 < length_of(key.held) < 64 and letter_of(key.held, 0) == c"0":
         table.padded_lengths |= <uint64_t>1 << length_of(key.held)
     table.keys[table.count] = key
-    fill_slot(table, table.count, tag)
     table.counts[<int>sort] += 1
     table.count += 1
     table.live += 1
     return table.count - 1
+
+
+cdef inline int64_t admit_key(KeyTable table, Key key, uint32_t tag) noexcept:
+    """Follows `reserve`."""
+    fill_slot(table, table.count, tag)
+    return append_key(table, key)

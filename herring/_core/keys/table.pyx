@@ -129,15 +129,22 @@ cdef class KeyTable:
 
     cdef int reserve(self, int64_t added) except -1:
         """Makes room for that many more keys."""
+        self.reserve_keys(added)
+        return self.index(self.live + added) if 2 * self.slot_count < 3 * (self.live + added) else 0
+
+    cdef int reserve_keys(self, int64_t added) except -1:
         cdef int64_t needed = self.count + added
         if needed > self.capacity:
             check_size(needed)
             self.keys = <Key*>resize(self.keys, roomy(needed, self.count), sizeof(Key))
             self.capacity = roomy(needed, self.count)
-        if 2 * self.slot_count < 3 * (self.live + added):
-            self.slots = <Slot*>resize(self.slots, slots_for(self.live + added), sizeof(Slot))
-            self.slot_count = slots_for(self.live + added)
-            rehash(self)
+        return 0
+
+    cdef int index(self, int64_t keys) except -1:
+        """Makes the slots anew, with room for that many keys."""
+        self.slots = <Slot*>resize(self.slots, slots_for(keys), sizeof(Slot))
+        self.slot_count = slots_for(keys)
+        rehash(self)
         return 0
 
     cdef int copy_to(self, KeyTable twin) except -1:
