@@ -10,7 +10,19 @@ from types import ModuleType
 
 from tqdm import tqdm
 
-from benchmarks import charts, cliffs, commands, components, dsu, editing, forest, parent_array, treap
+from benchmarks import (
+    charts,
+    cliffs,
+    clustering,
+    commands,
+    components,
+    dsu,
+    editing,
+    forest,
+    parent_array,
+    scale,
+    treap,
+)
 from benchmarks.measure import Comparison, Footprint
 
 Row = Sequence[str]
@@ -57,7 +69,8 @@ def report_structure(module: ModuleType, options: argparse.Namespace) -> None:
                 [*editing.comparisons(options.trace), treap.two_opt(), treap.reversals_and_sums()],
             ),
         )
-    print_footprints(name, module.footprints(options.sizes[-1]))
+    if module is not clustering:
+        print_footprints(name, module.footprints(options.sizes[-1]))
 
 
 def print_footprints(name: str, footprints: Iterable[Footprint]) -> None:
@@ -75,6 +88,16 @@ def report_cliffs(options: argparse.Namespace) -> None:
     print_table(f"Components on hostile graphs, n = {size:,}", header, rows)
     rows = ((shape, *map(duration, forest.hostile_seconds(shape, size))) for shape in forest.HOSTILE_SHAPES)
     print_table(f"Forest on hostile shapes, n = {size:,}", ("Shape", *forest.HOSTILE_CALLS), rows)
+
+
+def report_scale(options: argparse.Namespace) -> None:
+    size = options.sizes[-1]
+    print_footprints(f"peaks at n = {size:,}", scale.footprints(size))
+    rows = (
+        (call, duration(seconds), duration(wait), verdict(500, (wait * 1e3).__le__))
+        for call, seconds, wait in scale.waits(size)
+    )
+    print_table(f"Ctrl-C, n = {size:,}", ("Call", "Its time", "Longest wait", "Target"), rows)
 
 
 def race_row(name: str, race: commands.Race, target: float | None) -> Row:
@@ -144,9 +167,11 @@ def main() -> None:
         sections: dict[str, Callable[[argparse.Namespace], None]] = {
             "commands": partial(report_commands, track),
             **{name: partial(report_structure, module) for name, module in STRUCTURES.items()},
+            "clustering": partial(report_structure, clustering),
             "components": partial(report_structure, components),
             "forest": partial(report_structure, forest),
             "cliffs": report_cliffs,
+            "scale": report_scale,
             "growth": partial(report_growth, track),
         }
         parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)

@@ -1,13 +1,11 @@
-"""Components against SciPy's connected_components, and against KeyedDSU."""
+"""Components under edits, against SciPy's connected_components and against KeyedDSU."""
 
 import sys
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import chain
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
@@ -15,7 +13,6 @@ from benchmarks.measure import Comparison, Entrant, Footprint, draws
 from herring import Components, KeyedDSU, PersistentDSU
 
 TARGET_SIZES = [10**6]
-THRESHOLDS = np.linspace(0.05, 0.95, 10).tolist()
 
 
 def random_graph(size: int) -> tuple[Any, Any, Any]:
@@ -27,50 +24,6 @@ def random_graph(size: int) -> tuple[Any, Any, Any]:
 def scipy_labels(size: int, us: Any, vs: Any) -> Any:
     matrix = coo_array((np.ones(len(us), bool), (us, vs)), shape=(size, size))
     return connected_components(matrix, directed=False)[1]
-
-
-def by_threshold(size: int, us: Any, vs: Any, weights: Any) -> list[Any]:
-    return [scipy_labels(size, us[seen], vs[seen]) for seen in (weights <= at for at in THRESHOLDS)]
-
-
-def partitions(_: object, labelings: list[Any]) -> list[bytes]:
-    return [pd.factorize(labels)[0].tobytes() for labels in labelings]
-
-
-def build_comparisons(size: int) -> Iterator[Comparison]:
-    us, vs, weights = random_graph(size)
-
-    def on_integers(*_: object) -> list[Any]:
-        graph = Components(us, vs, weights, keys=np.arange(size))
-        return [graph.labels(at) for at in THRESHOLDS]
-
-    ours = Entrant("herring", list, on_integers, 1, partitions)
-    rival = replace(ours, name="SciPy", run=lambda *_: by_threshold(size, us, vs, weights))
-    yield Comparison("build from integer columns, then `labels` at ten thresholds", ours, rival, 2.5)
-
-    def on_strings(frame: Any, _: int) -> list[Any]:
-        graph = Components(frame.u, frame.v, frame.weight)
-        return [graph.labels(at) for at in THRESHOLDS]
-
-    def factorized(frame: Any, _: int) -> list[Any]:
-        codes, keys = pd.factorize(pd.concat([frame.u, frame.v]))
-        return by_threshold(len(keys), codes[: len(frame)], codes[len(frame) :], frame.weight.to_numpy())
-
-    def in_order_of_admission() -> list[bytes]:
-        admitted = pd.unique(np.column_stack([us, vs]).ravel())
-        return partitions(None, [labels[admitted] for labels in by_threshold(size, us, vs, weights)])
-
-    for dtype in "str", "object":
-        frame = (
-            pd.DataFrame({"u": us, "v": vs})
-            .astype("str")
-            .radd("record-")
-            .astype(dtype)
-            .assign(weight=weights)
-        )
-        ours = Entrant("herring", frame.copy, on_strings, 1, partitions)
-        rival = replace(ours, name="`factorize` and SciPy", run=factorized)
-        yield Comparison(f"the same from strings, of dtype `{dtype}`", ours, rival, 2, in_order_of_admission)
 
 
 def window_comparison(size: int) -> Comparison:
@@ -150,7 +103,6 @@ def editing_comparison(size: int) -> Comparison:
 
 
 def comparisons(size: int) -> Iterator[Comparison]:
-    yield from build_comparisons(size)
     yield window_comparison(size)
     yield editing_comparison(size)
 

@@ -33,7 +33,7 @@ def below_root(parents: Any) -> SqrtParentArray:
     return SqrtParentArray(np.r_[-1, parents[1:]])
 
 
-def build_comparison(size: int) -> Comparison:
+def build_comparison(size: int, dtype: str) -> Comparison:
     rows, names = (
         np.random.default_rng(2).permutation(size),
         pd.Series(range(size)).astype("str").radd("node-"),
@@ -41,6 +41,7 @@ def build_comparison(size: int) -> Comparison:
     parents = SHAPES["a random tree"](size)
     frame = pd.DataFrame({"id": names[rows].array, "parent": names[parents[rows]].array})
     frame.loc[rows == 0, "parent"] = None
+    frame = frame.astype(dtype)
 
     def by_scipy(*_: object) -> Any:
         above = pd.Index(frame.id).get_indexer(frame.parent)
@@ -55,7 +56,7 @@ def build_comparison(size: int) -> Comparison:
     ours = Entrant("herring", list, lambda *_: Forest(frame.id, frame.parent), 1)
     ours = replace(ours, answer=lambda _, forest: list(map(forest.parent, frame.id)))
     rival = Entrant("`get_indexer` and SciPy", list, by_scipy, 1, named)
-    return Comparison("build from shuffled columns of strings", ours, rival, 1)
+    return Comparison(f"build from shuffled strings, of dtype `{dtype}`", ours, rival, 1)
 
 
 def move_and_measure(moves: list[Move], forest: Any, calls: int) -> list[float]:
@@ -169,7 +170,7 @@ def still_comparisons(size: int) -> Iterator[Comparison]:
 
 
 def comparisons(size: int) -> Iterator[Comparison]:
-    yield build_comparison(size)
+    yield from (build_comparison(size, dtype) for dtype in ("str", "object"))
     yield from move_comparisons(size)
     yield phylogeny_comparison(size // 10)
     yield from still_comparisons(size)
