@@ -92,7 +92,7 @@ cdef inline int check_row(Column column, int64_t row) except -1:
 
 
 cdef inline Array whole(Array array, Column column):
-    """Comes after the last."""
-    if array.count < column.length:
+    """Comes after the last. A callback can reshape an array too."""
+    if 0 <= column.length != array.count:
         column.refuse_length()
     return array

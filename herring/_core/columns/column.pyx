@@ -137,11 +137,9 @@ def listed(source, str name, int64_t count=-1):
     return column.source
 
 
-cdef Array copy_words(Column column, object array, str dtype):
+cdef Array copy_words(object array, str dtype):
     import numpy
 
-    if len(array) != column.length:  # a callback can reshape it
-        column.refuse_length()
     cdef Array words = new_integers(len(array))
     target = numpy.frombuffer(words, dtype)
     cdef int64_t start

@@ -120,7 +120,7 @@ cdef Array read_ids(Column column, object stored):
     if column.kind in b"iu":
         ids = borrow_words(column.array, "int64" if column.kind == c"i" else "uint64")
         ids.is_unsigned = column.kind == c"u"
-        return ids
+        return whole(ids, column)
     if column.text is not None and stored is None:
         return read_text((column,))[0]
     ids = with_room(new_references(), column)
@@ -148,9 +148,7 @@ cdef tuple read_text(tuple columns):
     lexicon = cold_module("columns.text").Lexicon(no_id)
     for column in columns:
         ids, first_missing = lexicon.number(column.text, column.length)
-        if ids.count != column.length:
-            column.refuse_length()
         if first_missing >= 0 and column.rule != OPTIONAL:
             refuse_missing(ValueError, column.name, first_missing)
-        numbered.append(ids)
+        numbered.append(whole(ids, column))
     return tuple(numbered)

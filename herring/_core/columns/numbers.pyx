@@ -53,15 +53,19 @@ cdef int64_t convert_integer(object given, str name, int64_t row) except? -1:
     return fitted(given if type(given) is int else whole_number(given, name, row), name, row, OverflowError)
 
 
+cdef Array words_of(Column column, str dtype):
+    return whole(copy_words(column.array, dtype), column)
+
+
 cdef Array read_integers(Column column):
-    return copy_words(column, column.array, "int64") if column.kind == c"b" else read_nodes(column, None)
+    return words_of(column, "int64") if column.kind == c"b" else read_nodes(column, None)
 
 
 cdef Array read_nodes(Column column, object too_large):
     """Without `too_large`, they are numbers to store."""
     cdef int64_t value = 0
     if column.holds_integers():
-        return copy_words(column, column.array, "int64")
+        return words_of(column, "int64")
     if column.kind == c"f" and (column.array != column.array).any():  # it may be why the rest are floats
         refuse_missing(TypeError, column.name, (column.array != column.array).argmax())
     cdef Array integers = with_room(new_integers(0), column)
@@ -118,7 +122,7 @@ cdef Array read_floats(Column column):
     cdef Array floats
     cdef int64_t row
     if holds_reals(column):
-        floats = copy_words(column, column.array, "float64")
+        floats = words_of(column, "float64")
         for row in range(floats.count):
             if not isfinite((<double*>floats.items)[row]):
                 check_finite((<double*>floats.items)[row], column.name, row)
@@ -154,7 +158,7 @@ cdef double as_optional_amount(object given, str name, int64_t row, bint* has_fl
 cdef Array read_optional_amounts(Column column, bint* has_floats):
     cdef Array amounts
     if holds_reals(column):
-        amounts = copy_words(column, column.array, "float64")
+        amounts = words_of(column, "float64")
         if are_amounts(amounts, column.kind == c"f", has_floats):
             return amounts
     amounts = with_room(new_integers(0), column)

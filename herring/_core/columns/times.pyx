@@ -7,7 +7,14 @@ from cpython.number cimport PyIndex_Check, PyNumber_Index
 from libc.math cimport INFINITY, isfinite, isinf, isnan
 from libc.stdint cimport int64_t
 
-from herring._core.base.arguments cimport allow_interrupt, check_same_length, is_from, spelled, subscripted
+from herring._core.base.arguments cimport (
+    allow_interrupt,
+    check_same_length,
+    cold_module,
+    is_from,
+    spelled,
+    subscripted,
+)
 from herring._core.base.arrays cimport (
     Array,
     new_array,
@@ -143,7 +150,8 @@ cdef Times from_array(Column column):
     cdef Array moments = new_array(column.length, sizeof(Moment))
     cdef int64_t start
     for start in range(0, moments.count, SLICE):
-        if not from_slice(column.array[start:start + SLICE], moment_at(moments, start), moments.count - start):
+        part = column.array[start:start + SLICE]
+        if not from_slice(part, moment_at(moments, start), moments.count - start):
             return None
         PyErr_CheckSignals()
     return new_times(moments, date_sort(column.source.is_zoned) if column.kind == c"M" else NUMBERS)

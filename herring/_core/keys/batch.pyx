@@ -89,12 +89,21 @@ cdef KeyBatch find_keys(KeyTable table, str name, Array us, Array vs, Strangers 
 
 
 cdef KeyBatch find_columns(KeyTable table, Column us, Column vs, Strangers strangers):
+    check_no_mask(table, us)
+    check_no_mask(table, vs)
     firsts, seconds = table.read(us, vs)
     cdef int known = sorts_in(table)
     cdef KeyBatch batch = find_keys(table, us.name, firsts, seconds, strangers)
     if strangers != REFUSED:
         check_newcomers(batch, known)
     return batch
+
+
+cdef int check_no_mask(KeyTable table, Column column) except -1:
+    """True is the key 1, as in a dict, but an array of booleans was not meant to name integers."""
+    if column is not None and column.kind == c"b" and column.length and table.counts[<int>NATURAL]:
+        raise TypeError(f"{column.name} has booleans, not ids: for the ids that a mask picks, pass ids[mask]")
+    return 0
 
 
 cdef KeyBatch find_pairs(KeyTable table, object us, object vs, Column beside, Strangers strangers):
@@ -529,8 +538,8 @@ cdef int check_newcomers(KeyBatch batch, int known) except -1:
         return 0
     for number in range(batch.seen if are_admitted else 0, batch.newcomers.count):
         key = key_at(batch.newcomers, number)
-        twin = twin_in(batch.table, key) if meets_table else None
-        if twin is None and meets_other and type(key) is str:
+        twin = twin_in(batch.table, key)
+        if twin is None and meets_other and not are_admitted and type(key) is str:
             twin = twin_in(batch.newcomers, key)
         if twin is not None:
             refuse_twins(key, twin, first_place(batch, number if are_admitted else ~number))
