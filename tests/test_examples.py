@@ -17,6 +17,7 @@ OUTCOMES = {
     "message_log.py": ("the best-linked week ended on 2026-02-20, with 920 people", "matplotlib pandas"),
     "org_chart.py": ("{'engineering': 335, 'operations': 230, 'finance': 210}", "pandas"),
     "phylogeny.py": ("rooted at cod, herring is 5 branches down, at 14.0", "treeswift"),
+    "stream_parquet.py": ("39998 ids in 5000 clusters", "pyarrow"),
 }
 
 
@@ -61,3 +62,14 @@ def test_a_local_cluster_gives_what_one_process_does(load):
         spread = example.on_dask(partitions)
     assert list(spread) == list(alone) and pd.DataFrame(spread.merges()).equals(pd.DataFrame(alone.merges()))
     assert all(np.array_equal(spread.labels(at), alone.labels(at)) for at in (0.05, 0.2, None))
+
+
+def test_a_stream_gives_the_clusters_of_the_whole_table(load, tmp_path):
+    pq = pytest.importorskip("pyarrow.parquet")
+    example, pairs, labels = load("stream_parquet"), tmp_path / "pairs", tmp_path / "labels"
+    example.invent_pairs(pairs, 80_000)
+    example.main(pairs, labels)
+    pairs, labels = pq.read_table(pairs), pq.read_table(labels)
+    whole = Components(pairs["u"], pairs["v"])
+    assert labels["id"].to_pylist() == list(whole)
+    assert np.array_equal(Components(labels["id"], labels["label"], keys=whole).labels(), whole.labels())

@@ -18,6 +18,12 @@ cdef struct Range:
     int64_t stop
 
 
+cdef struct Watch:
+    # A structure's count of edits, and what that was when a long pass began. With NULL, signals wait.
+    const uint64_t* version
+    uint64_t first
+
+
 cdef object cold_module(str name)
 cdef bint is_from(object given, str library, str name) except -1
 cdef int64_t as_count(object given, str name) except -1
@@ -88,3 +94,16 @@ cdef inline int allow_interrupt(int64_t done) except -1:
     if (done + 1) & (SIGNAL_INTERVAL - 1) == 0:
         PyErr_CheckSignals()
     return 0
+
+
+cdef inline Watch watching(const uint64_t* version, bint heeds_signals) noexcept:
+    """A pass that a signal handler has spoiled is tried again without heeding them, so that it ends."""
+    return Watch(version, version[0]) if heeds_signals else Watch(NULL, version[0])
+
+
+cdef inline bint is_spoiled(Watch watch, int64_t done) except -1:
+    """Runs signal handlers now and then, and tells whether they have edited."""
+    if (done + 1) & (SIGNAL_INTERVAL - 1) or watch.version == NULL:
+        return False
+    PyErr_CheckSignals()
+    return watch.version[0] != watch.first

@@ -171,7 +171,8 @@ cdef int number_chunk(Lexicon lexicon, Chunk* chunk, Layout layout, Array rows) 
         count = min(<int64_t>SLICE, chunk.length - start)
         for index in range(count):
             if layout.codes:
-                texts[index] = text_at(chunk.dictionary, code_at(chunk, start + index, layout.codes), layout.text)
+                code = code_at(chunk, start + index, layout.codes)
+                texts[index] = text_at(chunk.dictionary, code, layout.text)
             else:
                 texts[index] = text_at(chunk, start + index, layout.text)
         number_texts(lexicon, texts, count, rows)

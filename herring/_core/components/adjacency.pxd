@@ -4,9 +4,9 @@
 # removed edges are dropped from a list when a walk meets them.
 
 from libc.math cimport INFINITY
-from libc.stdint cimport UINT32_MAX, int32_t, int64_t, uint32_t, uint64_t
+from libc.stdint cimport UINT32_MAX, int32_t, int64_t, uint32_t
 
-from herring._core.base.arguments cimport allow_interrupt
+from herring._core.base.arguments cimport Watch, is_spoiled
 from herring._core.base.arrays cimport Array, new_array, new_item
 from herring._core.base.memory cimport free_array, resize, roomy
 from herring._core.base.moments cimport Moment, float_moment
@@ -123,16 +123,14 @@ cdef inline Array new_queue(Adjacency* lists):
 
 
 cdef inline bint explore(
-    Adjacency* lists, Edges* edges, Array queue, Moment at, int32_t goal, int64_t* budget, uint64_t* version
+    Adjacency* lists, Edges* edges, Array queue, Moment at, int32_t goal, int64_t* budget, Watch watch
 ) except -1:
     """Breadth-first over the edges that `at` sees, until `goal` is last in the queue, or none is left.
 
-    Each key and half costs 1. False if the budget runs out. Given the graph's `version`, it runs signal
-    handlers, and is also False if one edits or searches.
+    Each key and half costs 1. False if the budget runs out, or if a signal handler edits or searches.
     """
     cdef int64_t index = 0, steps = 0
     cdef uint32_t half, mark = lists.last_mark
-    cdef uint64_t first_version = 0 if version == NULL else version[0]
     while index < queue.count:
         half = first_half(lists, edges, visit_at(queue, index).key)
         budget[0] -= 1
@@ -143,10 +141,8 @@ cdef inline bint explore(
                     return True
             half = next_half(lists, edges, half)
             budget[0], steps = budget[0] - 1, steps + 1
-            if version != NULL:
-                allow_interrupt(steps)
-                if version[0] != first_version or lists.last_mark != mark:
-                    return False
+            if is_spoiled(watch, steps) or lists.last_mark != mark:
+                return False
         if budget[0] < 0:
             return False
         index += 1

@@ -79,9 +79,8 @@ cdef inline void drop_removed(Edges* edges) noexcept:
     """Drops the removed edges, which renumbers the rest."""
     cdef int32_t index, count = 0
     for index in range(edges.count):
-        if edges.items[index].standing != REMOVED:
-            edges.items[count] = edges.items[index]
-            count += 1
+        edges.items[count] = edges.items[index]
+        count += edges.items[count].standing != REMOVED
     edges.count, edges.removed = count, 0
     if edges.capacity > count + <int64_t>count // 4:
         edges.capacity = <int32_t>roomy(count, count)

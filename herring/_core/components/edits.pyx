@@ -5,9 +5,10 @@ from cpython.object cimport PyObject
 from cpython.ref cimport Py_XDECREF
 from libc.stdint cimport INT32_MAX, INT64_MAX, int32_t, int64_t, uint32_t, uint64_t
 
-from herring._core.base.arguments cimport allow_interrupt, subscripted
+from herring._core.base.arguments cimport Watch, allow_interrupt, is_spoiled, subscripted, watching
 from herring._core.base.arrays cimport Array, append_integer, new_array, new_integers
 from herring._core.base.moments cimport Moment, integer_moment
+from herring._core.base.portable cimport LOOKAHEAD, prefetch
 from herring._core.columns.column cimport Column
 from herring._core.columns.ids cimport no_id
 from herring._core.columns.times cimport (
@@ -46,7 +47,6 @@ from herring._core.components.graph cimport (
     Graph,
     are_lists_ready,
     graph_of,
-    is_disturbed,
     note_edit,
     release_views,
     unsettle,
@@ -99,19 +99,19 @@ cdef bint stage_edges(Graph* graph, Scale scale, KeyBatch batch, Adding* adding)
     """Writes them past the last edge. False if a signal handler edits."""
     cdef Times weights = <Times>adding.weights
     cdef int64_t row, first = batch.table.count
-    cdef uint64_t version = graph.version
+    cdef Watch watch = watching(&graph.version, adding.heeds_signals)
     for row in range(batch.firsts.count):
         u = admitted_number(batch.firsts.items[row], first)
         v = admitted_number(batch.seconds.items[row], first)
         weight = integer_moment(0) if weights is None else moment_at(weights.moments, row)[0]
         write_edge(graph.edges.items + graph.edges.count + row, u, v, rank_for(scale, weight))
-        if adding.heeds_signals and (is_disturbed(graph, version, row) or batch.table.count != first):
+        if is_spoiled(watch, row):
             return False
     return True
 
 
 cdef object do_add_keys(KeyTable table, Found* found, void* _call):
-    make_room(table, found)
+    graph_of(table).version += make_room(table, found)
     admit(table, found)
     graph_of(table).keys = <int32_t>table.count
 
@@ -286,7 +286,7 @@ cdef object do_remove_edges(KeyTable table, Found* _found, void* call):
     cdef Removing* removing = <Removing*>call
     cdef Array pairs = <Array>removing.pairs, found = new_integers(0)
     cdef int64_t index, start = 0
-    cdef uint64_t version = graph.version
+    cdef Watch watch = watching(&graph.version, removing.heeds_signals)
     if not are_lists_ready(graph):
         return no_id
     removing.row = pairs.count
@@ -294,11 +294,12 @@ cdef object do_remove_edges(KeyTable table, Found* _found, void* call):
         if index == pairs.count or first_end(ticket_at(pairs, index)) != first_end(ticket_at(pairs, start)):
             row = find_edges_from(graph, ticket_at(pairs, start), index - start, found)
             removing.row, start = min(removing.row, row), index
-        if removing.heeds_signals and is_disturbed(graph, version, index):
+        if is_spoiled(watch, index):
             removing.heeds_signals = False
             return no_id
     if removing.row == pairs.count:
         for index in range(found.count):
+            prefetch(graph.edges.items + found.items[min(index + LOOKAHEAD, found.count - 1)])
             drop_edge(graph, <int32_t>found.items[index])
         tidy_edges(graph)
 

@@ -7,7 +7,6 @@
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint64_t
 
-from herring._core.base.arguments cimport allow_interrupt
 from herring._core.components.adjacency cimport Adjacency
 from herring._core.components.edges cimport NO_EDGE, Edges
 from herring._core.components.spanning cimport Spanning
@@ -21,7 +20,7 @@ cdef struct Graph:
     Edges edges
     # How many numbers the key table has given out. A removed key's stays, alone.
     int32_t keys
-    # Grows with every edit to the edges, the numbers or the forest.
+    # Grows with every edit to the edges, the keys or the forest.
     uint64_t version
     Adjacency lists
     # Holds the candidates among the first `settled` edges, except in the components of a break.
@@ -59,12 +58,6 @@ cdef inline Graph* graph_of(KeyTable table) noexcept:
 cdef inline void note_edit(Graph* graph) noexcept:
     graph.version += 1
     graph.is_timely, graph.searched = False, 0
-
-
-cdef inline bint is_disturbed(Graph* graph, uint64_t version, int64_t done) except -1:
-    """Runs signal handlers now and then, and tells whether they have edited since that version."""
-    allow_interrupt(done)
-    return graph.version != version
 
 
 cdef inline bint is_spanned(Graph* graph) noexcept:

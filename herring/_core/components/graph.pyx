@@ -3,10 +3,10 @@
 cimport cython
 from cpython.exc cimport PyErr_CheckSignals
 from libc.math cimport INFINITY
-from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint32_t
 from libc.string cimport memset
 
-from herring._core.base.arguments cimport SIGNAL_INTERVAL
+from herring._core.base.arguments cimport SIGNAL_INTERVAL, Watch, is_spoiled, watching
 from herring._core.base.arrays cimport Array, new_array
 from herring._core.base.memory cimport free_array
 from herring._core.base.moments cimport float_moment
@@ -121,7 +121,8 @@ cdef int mend_breaks(Graph* graph) except -1:
         visit(&graph.lists, queue, graph.edges.items[broken].ends[0], 0)
         visit(&graph.lists, queue, graph.edges.items[broken].ends[1], 0)
         broken = graph.edges.items[broken].next_break
-    if not explore(&graph.lists, &graph.edges, queue, float_moment(INFINITY), NO_KEY, &budget, &graph.version):
+    watch = watching(&graph.version, True)
+    if not explore(&graph.lists, &graph.edges, queue, float_moment(INFINITY), NO_KEY, &budget, watch):
         unsettle(graph)
         return 0
     for index in range(queue.count):
@@ -143,9 +144,8 @@ cdef void reinsert_edges(Graph* graph, int32_t key) noexcept:
         half = next_half(&graph.lists, &graph.edges, half)
 
 
-cdef Array candidate_tickets(Graph* graph, bint heeds_signals):
+cdef Array candidate_tickets(Graph* graph, Watch watch):
     """The forest's edges and those still to be tried, without those between. None if a handler edits."""
-    cdef uint64_t version = graph.version
     cdef Array tickets = new_array(0, sizeof(Ticket))
     cdef int32_t index
     cdef Vertex* vertex
@@ -157,14 +157,13 @@ cdef Array candidate_tickets(Graph* graph, bint heeds_signals):
     for index in range(graph.settled, graph.edges.count):
         if graph.edges.items[index].standing == CANDIDATE:
             append_ticket(tickets, edge_ticket(edge_rank(&graph.edges.items[index]), index))
-        if heeds_signals and is_disturbed(graph, version, index):
+        if is_spoiled(watch, index):
             return None
     return tickets
 
 
-cdef int unite_in_order(Graph* graph, Array tickets, Timeline* timeline, bint heeds_signals) except -1:
-    """Kruskal's algorithm, into a timeline of the caller's. Stops if a signal handler edits."""
-    cdef uint64_t version = graph.version
+cdef bint unite_in_order(Graph* graph, Array tickets, Timeline* timeline, Watch watch) except -1:
+    """Kruskal's algorithm, into a timeline of the caller's. False if a signal handler edits."""
     cdef int64_t index
     cdef Edge* edge
     for index in range(tickets.count):
@@ -176,14 +175,14 @@ cdef int unite_in_order(Graph* graph, Array tickets, Timeline* timeline, bint he
         edge = &graph.edges.items[edge_of(tickets, index)]
         if not join(timeline, edge.ends[0], edge.ends[1], edge_rank(edge), edge_of(tickets, index)):
             edge.standing = REDUNDANT
-        if heeds_signals and is_disturbed(graph, version, index):
-            break
-    return 0
+        if is_spoiled(watch, index):
+            return False
+    return True
 
 
-cdef void adopt_timeline(Graph* graph, Timeline* timeline) noexcept:
-    """Union by size has made a balanced tree of the right bonds, so the empty forest copies it."""
-    cdef Vertex* vertices = graph.spanning.vertices
+cdef bint hang_steps(Spanning* spanning, Timeline* timeline, Watch watch) except -1:
+    """Union by size has made a balanced tree of the right bonds, so an empty forest copies it."""
+    cdef Vertex* vertices = spanning.vertices
     cdef int32_t step
     for step in range(step_count(timeline)):
         if step < step_count(timeline) - 2 * LOOKAHEAD:
@@ -191,36 +190,41 @@ cdef void adopt_timeline(Graph* graph, Timeline* timeline) noexcept:
             prefetch(&vertices[step_child(timeline, step + LOOKAHEAD)])
             prefetch(&vertices[step_root(timeline, step + LOOKAHEAD)])
         bond = bond_for(joining_time(timeline, step), step_edge(timeline, step))
-        hang(&graph.spanning, step_child(timeline, step), step_root(timeline, step), bond)
+        hang(spanning, step_child(timeline, step), step_root(timeline, step), bond)
         note_first(timeline, step, vertices[step_root(timeline, step)].bond.edge)
-    close_timeline(timeline)
-    graph.timeline, timeline[0] = timeline[0], graph.timeline
-    graph.settled, graph.is_timely, graph.swept = graph.edges.count, True, 0
+        if is_spoiled(watch, step):
+            return False
+    return True
 
 
 cdef int rebuild(Graph* graph, bint heeds_signals) except -1:
     """Sorts the candidates, and makes both the timeline and the forest. Needs every break mended.
 
-    Does nothing more once a signal handler has edited the edges, or settled any.
+    They are made outside the graph, and dropped if a signal handler edits it, or settles any edge.
     """
-    cdef Array tickets = candidate_tickets(graph, heeds_signals)
+    cdef Array tickets = candidate_tickets(graph, watching(&graph.version, heeds_signals))
     cdef Timeline timeline
     if tickets is None:
         return 0
     unsettle(graph)
     release_timeline(&graph.timeline)
     graph.version += 1
-    cdef uint64_t version = graph.version
-    sort_tickets(tickets, heeds_signals)
+    cdef Watch watch = watching(&graph.version, heeds_signals)
+    cdef Spanning spanning = graph.spanning
+    memset(&graph.spanning, 0, sizeof(Spanning))
     memset(&timeline, 0, sizeof(Timeline))
     try:
+        sort_tickets(tickets, heeds_signals)
         open_timeline(&timeline, graph.keys)
-        if graph.version == version:
-            unite_in_order(graph, tickets, &timeline, heeds_signals)
-        if graph.version == version:
-            adopt_timeline(graph, &timeline)
+        if graph.version == watch.first and unite_in_order(graph, tickets, &timeline, watch):
+            if hang_steps(&spanning, &timeline, watch):
+                close_timeline(&timeline)
+                graph.timeline, timeline = timeline, graph.timeline
+                graph.spanning, spanning = spanning, graph.spanning
+                graph.settled, graph.is_timely, graph.swept = graph.edges.count, True, 0
     finally:
         release_timeline(&timeline)
+        free_array(spanning.vertices)
     return 0
 
 

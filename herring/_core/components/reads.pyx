@@ -6,7 +6,7 @@ from cpython.object cimport PyObject
 from libc.math cimport isfinite
 from libc.stdint cimport INT64_MAX, int32_t, int64_t, uint64_t
 
-from herring._core.base.arguments cimport allow_interrupt
+from herring._core.base.arguments cimport allow_interrupt, watching
 from herring._core.base.arrays cimport Array, append_integer, new_array, new_integers, new_item, set_count
 from herring._core.base.moments cimport Moment
 from herring._core.base.portable cimport LOOKAHEAD, prefetch
@@ -62,7 +62,7 @@ cdef bint search_cluster(
     cdef int64_t index, price = timeline_price(graph), budget = price - graph.searched
     cdef Array queue = new_queue(&graph.lists)
     visit(&graph.lists, queue, key, 0)
-    is_done = explore(&graph.lists, &graph.edges, queue, at, NO_KEY, &budget, &graph.version)
+    is_done = explore(&graph.lists, &graph.edges, queue, at, NO_KEY, &budget, watching(&graph.version, True))
     graph.searched = price - budget
     if not is_done:
         return False
@@ -88,11 +88,11 @@ cdef int sort_numbers(Array numbers) except -1:
 cdef bint trace_path(Graph* graph, int32_t u, int32_t v, Read* read, Array stops) except -1:
     """For two different keys that meet. Lists the keys from `u` to `v`, and the ranks between."""
     cdef int64_t budget = INT64_MAX
-    cdef uint64_t* version = &graph.version if read.heeds_signals else NULL
+    watch = watching(&graph.version, read.heeds_signals)
     cdef Array queue = new_queue(&graph.lists), ranks = <Array>read.ranks
     visit(&graph.lists, queue, v, 0)
     read.heeds_signals = False
-    if not explore(&graph.lists, &graph.edges, queue, read.meeting.rank, u, &budget, version):
+    if not explore(&graph.lists, &graph.edges, queue, read.meeting.rank, u, &budget, watch):
         return False
     cdef Visit here = visit_at(queue, queue.count - 1)[0], there
     append_integer(stops, u)
@@ -208,7 +208,7 @@ cdef Array swept_labels(Graph* graph, Time at):
         stop = min(start + SWATH, graph.edges.count)
         sweep(up, graph.edges.items + start, stop - start, rank, last_standing)
         PyErr_CheckSignals()
-        if graph.version != version or graph.keys != room.count:
+        if graph.version != version:
             return None
     for key in range(room.count):
         labels.items[key] = up[key] = up[up[key]]

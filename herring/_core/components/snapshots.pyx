@@ -2,8 +2,9 @@
 
 cimport cython
 from cpython.exc cimport PyErr_CheckSignals
-from libc.stdint cimport int32_t, int64_t, uint64_t
+from libc.stdint cimport int32_t, int64_t
 
+from herring._core.base.arguments cimport is_spoiled, watching
 from herring._core.base.arrays cimport (
     Array,
     append_integer,
@@ -17,7 +18,7 @@ from herring._core.base.moments cimport Moment
 from herring._core.columns.column cimport SLICE, id_array, numpy_array
 from herring._core.columns.times cimport moment_array, pack_times
 from herring._core.components.edges cimport REMOVED, Edge, edge_rank
-from herring._core.components.graph cimport Graph, graph_of, is_disturbed, prepare_timeline
+from herring._core.components.graph cimport Graph, graph_of, prepare_timeline
 from herring._core.components.weights cimport Scale, oriented
 from herring._core.keys.table cimport KeyTable
 from herring._core.unions.timeline cimport step_count, step_edge, step_size
@@ -38,7 +39,6 @@ cdef class Snapshot:
 
 
 cdef Snapshot take_snapshot(KeyTable table, bint of_merges):
-    """A try that a signal handler spoils is followed by one that ignores signals."""
     cdef Snapshot taken = Snapshot.__new__(Snapshot)
     taken.weights, taken.sizes = new_array(0, sizeof(Moment)), new_integers(0)
     taken.us, taken.vs, taken.keys = new_integers(0), new_integers(0), new_integers(0)
@@ -56,7 +56,7 @@ cdef bint copy_edges(Graph* graph, Snapshot taken, bint of_merges, bint heeds_si
     cdef Edge* edge
     if of_merges:
         prepare_timeline(graph)
-    cdef uint64_t version = graph.version
+    watch = watching(&graph.version, heeds_signals)
     taken.scale = graph.scale
     taken.us.count = taken.vs.count = taken.weights.count = taken.sizes.count = 0
     for index in range(step_count(&graph.timeline) if of_merges else graph.edges.count):
@@ -67,7 +67,7 @@ cdef bint copy_edges(Graph* graph, Snapshot taken, bint of_merges, bint heeds_si
             (<Moment*>new_item(taken.weights))[0] = oriented(taken.scale, edge_rank(edge))
         if of_merges:
             append_integer(taken.sizes, step_size(&graph.timeline, index))
-        if heeds_signals and is_disturbed(graph, version, index):
+        if is_spoiled(watch, index):
             return False
     return True
 

@@ -1,5 +1,6 @@
 """A new forest from a table's columns or a pickle, with the refusals that name an id and its row."""
 
+from cpython.exc cimport PyErr_CheckSignals
 from libc.math cimport isnan
 from libc.stdint cimport int32_t, int64_t
 
@@ -35,6 +36,8 @@ from herring._core.keys.batch cimport (
 from herring._core.keys.table cimport KeyTable
 from herring._core.sequence.tracked cimport Stretch, insert_elements, part_of, stretch_over
 
+cdef int64_t BRACKETS_AT_ONCE = 1 << 21
+
 
 def load_columns(KeyTable table not None, ids, parents, lengths, values, roots):
     """Like `load_payload`, it fills a new forest's table, which nothing else can reach."""
@@ -43,12 +46,14 @@ def load_columns(KeyTable table not None, ids, parents, lengths, values, roots):
     lengths = None if lengths is None else open_column(lengths, "lengths", OPTIONAL)
     values = None if values is None else open_column(values, "values", OPTIONAL)
     align_all((rows, above, lengths, values))
-    cdef int64_t first = find_columns(table, open_column(roots, "roots", UNPAIRED), None, ADMITTED).table.count
+    find_columns(table, open_column(roots, "roots", UNPAIRED), None, ADMITTED)
+    cdef int64_t first = table.count
     check_node_count(first + rows.length)
     cdef Array keys = distinct_rows(find_columns(table, rows, None, ADMITTED), first)
     lengths = None if lengths is None else read_optional_amounts(lengths, &tour.has_float_lengths)
     values = None if values is None else read_optional_amounts(values, &tour.has_float_values)
-    load_rows(tour, first, keys, parent_numbers(table, first, keys, table.read(above, None)[0]), lengths, values)
+    parents = parent_numbers(table, first, keys, table.read(above, None)[0])
+    load_rows(tour, first, keys, parents, lengths, values)
 
 
 def load_payload(KeyTable table not None, payload):
@@ -72,6 +77,7 @@ cdef Array unpack_amounts(object packed, int64_t count, object has_floats):
         check_finite(amount, "its amounts", row)
         if has_floats is not True and not (amount.is_integer() and abs(amount) <= EXACT_LIMIT):
             raise ValueError(f"its amounts[{row}] is {amount}, but must be an exact integer")
+        allow_interrupt(row)
     return amounts
 
 
@@ -118,6 +124,7 @@ cdef Array lines_for(int64_t roots, Array ids, Array parents, Array lengths, Arr
             line.length = (<double*>lengths.items)[row]
         elif lengths is not None and line.parent != NO_NODE:
             raise ValueError(f"lengths[{row}] is missing, but the id {object_at(ids, row)!r} is not a root")
+        allow_interrupt(row)
     return lines
 
 
@@ -148,7 +155,7 @@ cdef struct Placing:
     int32_t position
 
 
-cdef int64_t size_subtrees(Array lines, Placing* placings, int32_t* order) noexcept:
+cdef int64_t size_subtrees(Array lines, Placing* placings, int32_t* order) except -1:
     """Lists children before their parents. Returns how many it could: all but the nodes on cycles."""
     cdef int32_t node, parent
     cdef int64_t done = 0, count = 0
@@ -157,12 +164,14 @@ cdef int64_t size_subtrees(Array lines, Placing* placings, int32_t* order) noexc
     for node in range(lines.count):
         if line_at(lines, node).parent != NO_NODE:
             placings[line_at(lines, node).parent].tally += 1
+        allow_interrupt(node)
     for node in range(lines.count):
         order[count] = node
         count += placings[node].tally == 0
     while done < count:
         node, parent = order[done], line_at(lines, order[done]).parent
         done += 1
+        allow_interrupt(done)
         if parent != NO_NODE:
             placings[parent].size += placings[node].size
             placings[parent].tally -= 1
@@ -171,7 +180,7 @@ cdef int64_t size_subtrees(Array lines, Placing* placings, int32_t* order) noexc
     return count
 
 
-cdef void place_subtrees(Array lines, Placing* placings, int32_t* order) noexcept:
+cdef int place_subtrees(Array lines, Placing* placings, int32_t* order) except -1:
     """Siblings keep the order of their lines."""
     cdef int32_t node, parent, index, taken_by_roots = 0
     cdef int32_t* taken
@@ -180,17 +189,20 @@ cdef void place_subtrees(Array lines, Placing* placings, int32_t* order) noexcep
         taken = &taken_by_roots if parent == NO_NODE else &placings[parent].tally
         placings[node].position = taken[0]
         taken[0] += 2 * placings[node].size
+        allow_interrupt(node)
     for index in range(<int32_t>lines.count - 1, -1, -1):
         parent = line_at(lines, order[index]).parent
         if parent != NO_NODE:
             placings[order[index]].position += placings[parent].position + 1
+        allow_interrupt(index)
+    return 0
 
 
 cdef int64_t load_tour(Tour* tour, Array lines) except -1:
     """Fills an empty tour from a line for each number. Returns their count, or else the first on a cycle."""
     cdef Array room = new_array(lines.count, sizeof(Placing)), order = new_array(lines.count, sizeof(int32_t))
     cdef Placing* placings = <Placing*>room.items
-    cdef int64_t node
+    cdef int64_t node, start
     if size_subtrees(lines, placings, <int32_t*>order.items) < lines.count:
         for node in range(lines.count):
             if placings[node].tally:
@@ -202,7 +214,10 @@ cdef int64_t load_tour(Tour* tour, Array lines) except -1:
     for node in range(lines.count):
         write_node(tour, brackets, node, placings[node], line_at(lines, node))
         allow_interrupt(node)
-    insert_elements(&tour.brackets, 0, brackets)
+    for start in range(0, 2 * lines.count, BRACKETS_AT_ONCE):
+        part = part_of(brackets, <int32_t>start, <int32_t>min(BRACKETS_AT_ONCE, 2 * lines.count - start))
+        insert_elements(&tour.brackets, <int32_t>start, part)
+        PyErr_CheckSignals()
     return lines.count
 
 

@@ -139,8 +139,8 @@ cdef int search_columns(KeyBatch batch) except -1:
     cdef int64_t start
     rooms = make_places(batch.us, batch.vs, places)
     # Different places of one set are different keys, so in an empty table none has to be sought.
-    cdef bint are_new = batch.newcomers is batch.table and batch.table.count == 0 and places[0].numbers != NULL
-    are_new &= batch.vs is None or places[0].numbers == places[1].numbers
+    cdef bint are_new = batch.newcomers is batch.table and batch.table.count == 0
+    are_new &= places[0].numbers != NULL and (batch.vs is None or places[0].numbers == places[1].numbers)
     for start in range(0, batch.us.count, BLOCK):
         search_rows(batch, places, start, min(start + BLOCK, batch.us.count), are_new)
         PyErr_CheckSignals()

@@ -305,7 +305,10 @@ cdef class Keyed:
 
     def __iter__(self):
         """The keys as they are now, in the order they were added."""
-        return iter(array_list(self.current().keys_of(None)))
+        cdef Array keys = self.current().keys_of(None)
+        if keys.holds_references:
+            return iter(array_list(keys))
+        return iter(memoryview(keys).cast("Q" if keys.is_unsigned else "q"))  # one object at a time
 
     cdef KeyTable current(self):
         if self.key_table is None:

@@ -5,7 +5,7 @@ from _collections_abc import Mapping
 cimport cython
 from libc.stdint cimport int32_t, int64_t
 
-from herring._core.base.arguments cimport cold_module
+from herring._core.base.arguments cimport allow_interrupt, cold_module
 from herring._core.base.arrays cimport Array, array_list, new_integers, object_at
 from herring._core.columns.column cimport (
     PAIRED,
@@ -271,8 +271,14 @@ cdef class KeyedCore(Keyed):
     def labels(self, at=None):
         """A dictionary from each key to the first added in its component. O(n)."""
         table = self.current()
-        labels = array_list(table.keys_of(core_of(table).labels_at(at)))
-        return dict(zip(array_list(table.keys_of(None)), labels))
+        cdef Array labels = core_of(table).labels_at(at)
+        cdef list keys = array_list(table.keys_of(None))
+        cdef dict labelled = {}
+        cdef int64_t row
+        for row in range(labels.count):
+            labelled[keys[row]] = keys[labels.items[row]]
+            allow_interrupt(row)
+        return labelled
 
     def groups(self, at=None):
         """Every component as a list, all in the order that keys were added. O(n)."""
