@@ -117,8 +117,9 @@ def forest_calls(size: int, names: Any) -> Iterator[tuple[str, Callable[[], obje
     yield "Forest.sum", lambda: forest.sum(names[0])
     yield "Forest.lca_many", lambda: forest.lca_many(ids, parents[::-1])
     yield "Forest.table", forest.table
-    yield "Forest.subtree", lambda: forest.subtree(names[0])
+    yield "Forest.descendants", lambda: forest.descendants(names[0])
     yield "Forest.copy", forest.copy
+    yield "Forest.prune", lambda: forest.prune(names[0])
 
 
 def waits(size: int) -> Iterator[tuple[str, float, float]]:

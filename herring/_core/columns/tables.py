@@ -53,7 +53,9 @@ def plain_column(source: "Any", name: str, may_be_masked: bool) -> Plain:
 def _is_in_arrow(column: "Any") -> bool:
     """For a pandas Series. Its categories count too, if they are text."""
     kind = column.dtype
-    if _is_from(kind, "pandas", "CategoricalDtype") and _is_from(kind.categories.dtype, "pandas", "StringDtype"):
+    if _is_from(kind, "pandas", "CategoricalDtype") and _is_from(
+        kind.categories.dtype, "pandas", "StringDtype"
+    ):
         kind = kind.categories.dtype
     return getattr(kind, "storage", None) == "pyarrow"
 

@@ -74,12 +74,12 @@ cdef bint search_cluster(
     return True
 
 
-cdef int sort_numbers(Array numbers) except -1:
+cdef int sort_numbers(Array numbers, bint heeds_signals) except -1:
     cdef Array tickets = new_array(numbers.count, sizeof(Ticket))
     cdef int64_t index
     for index in range(numbers.count):
         ticket_at(tickets, index)[0] = ticket(numbers.items[index], 0)
-    sort_tickets(tickets, False)
+    sort_tickets(tickets, heeds_signals)
     for index in range(numbers.count):
         numbers.items[index] = ticket_at(tickets, index).words[0]
     return 0
@@ -162,12 +162,14 @@ cdef bint read_cluster(KeyTable table, Found* found, Read* read, Array members) 
         root = &graph.spanning.vertices[balance(graph.spanning.vertices, key)]
         read.cluster = Cluster(root.bond.edge, root.size)
     elif graph.is_timely:
-        read.cluster.size = component_at(&graph.timeline, &key, threshold_rank(graph.scale, read.at), members)
+        rank, watch = threshold_rank(graph.scale, read.at), watching(&graph.version, read.heeds_signals)
+        read.cluster.size = component_at(&graph.timeline, &key, rank, members, watch)
         read.cluster.first = key
+        read.heeds_signals &= read.cluster.size > 0
     elif not search_cluster(graph, key, threshold_rank(graph.scale, read.at), &read.cluster, members):
         prepare_timeline(graph)
         return read_cluster(table, found, read, members)
-    return is_current(table, found)
+    return read.cluster.size > 0 and is_current(table, found)
 
 
 cdef object ask_cluster(KeyTable table, Found* found, void* call):
@@ -176,7 +178,11 @@ cdef object ask_cluster(KeyTable table, Found* found, void* call):
     if not read_cluster(table, found, read, numbers if read.names_all else None):
         return no_id
     if read.names_all:
-        sort_numbers(numbers)
+        version = graph_of(table).version
+        sort_numbers(numbers, read.heeds_signals)
+        if graph_of(table).version != version:
+            read.heeds_signals = False
+            return no_id
     elif numbers is not None:
         append_integer(numbers, read.cluster.first)
     if numbers is not None:
@@ -186,7 +192,7 @@ cdef object ask_cluster(KeyTable table, Found* found, void* call):
 cdef int32_t cluster_size(KeyTable table, object key, Time at, Array named, bint names_all) except -1:
     """Unless `named` is None, it gets the cluster's first key, or all in order."""
     cdef Read read
-    read.at, read.keys, read.names_all = at, <PyObject*>named, names_all
+    read.at, read.keys, read.names_all, read.heeds_signals = at, <PyObject*>named, names_all, True
     perform(table, ask_cluster, &read, 0, key, no_id, no_id)
     return read.cluster.size
 
@@ -218,11 +224,14 @@ cdef Array swept_labels(Graph* graph, Time at):
 cdef Array all_labels(Graph* graph, Time at, int64_t max_size):
     """By number. Like preparing a view, it runs signal handlers."""
     cdef Array labels = swept_labels(graph, at) if max_size == INT64_MAX else None
-    if labels is None:
-        labels = new_integers(0)
+    if labels is not None:
+        return labels
+    labels = new_integers(0)
+    for heeds_signals in True, False:
         prepare_timeline(graph)
-        label_all(&graph.timeline, threshold_rank(graph.scale, at), max_size, labels)
-    return labels
+        rank, watch = threshold_rank(graph.scale, at), watching(&graph.version, heeds_signals)
+        if label_all(&graph.timeline, rank, max_size, labels, watch):
+            return labels
 
 
 cdef int64_t count_components(KeyTable table, Time at) except -1:

@@ -5,16 +5,17 @@ from libc.math cimport NAN, isfinite, isnan
 from libc.stdint cimport INT64_MAX, int32_t, int64_t
 
 from herring._core.base cimport arrays
-from herring._core.base.arguments cimport element_index
+from herring._core.base.arguments cimport Watch, element_index, watching
 from herring._core.base.arrays cimport Array, Item, append_integer, new_integers, new_item, new_references
 from herring._core.base.portable cimport LOOKAHEAD
 from herring._core.base.wide cimport Wide, amount_object
+from herring._core.columns.ids cimport no_id
 from herring._core.forest cimport stills
 from herring._core.forest cimport tour as tours
 from herring._core.forest.brackets cimport LENGTH, VALUE, Profile
 from herring._core.forest.changes cimport insert_leaf, list_ancestors, set_amount, turn_path, unbracket
 from herring._core.forest.running cimport Running, plus, settled
-from herring._core.forest.stills cimport Still, count_queries, drop_still
+from herring._core.forest.stills cimport Still, drop_still
 from herring._core.forest.tour cimport CLOSING, OPENING, Tour, lca_at, node_at_position, position_of
 from herring._core.keys.batch cimport KeyBatch
 from herring._core.keys.calls cimport Found, admit, id_of, make_room, number_of
@@ -38,6 +39,8 @@ cdef struct Call:
     bint has_floats[2]
     # A borrowed Array for a longer result, or NULL.
     PyObject* rows
+    # Whether a signal handler has spoiled a try.
+    bint was_spoiled
 
 
 ctypedef object (*Action)(Woods* woods, KeyTable table, Call* call)
@@ -54,6 +57,22 @@ cdef inline int32_t opening(Woods* woods, Call* call, int which) noexcept:
 
 cdef inline int32_t closing(Woods* woods, Call* call, int which) noexcept:
     return position_of(&woods.tour, node_of(call, which), CLOSING)
+
+
+cdef inline Watch watch_for(Woods* woods, Call* call) noexcept:
+    return watching(&woods.still.version, not call.was_spoiled)
+
+
+cdef inline object try_again(Call* call):
+    call.was_spoiled = True
+    return no_id
+
+
+cdef inline bint count_queries(Woods* woods, KeyTable table, Call* call, int64_t queries) except -1:
+    """Comes before the queries, and builds the static index if they pay for it. False to try again."""
+    if not stills.is_still_due(&woods.still, table.count, queries):
+        return True
+    return stills.build_still(&woods.still, &woods.tour, table.count, watch_for(woods, call))
 
 
 cdef inline object give_node(KeyTable table, int64_t node):
@@ -128,13 +147,15 @@ cdef inline bint measure_path(Woods* woods, int64_t u, int64_t v, Running* dista
 
 
 cdef inline object ask_lca(Woods* woods, KeyTable table, Call* call):
-    count_queries(&woods.still, &woods.tour, table.count, 1)
+    if not count_queries(woods, table, call, 1):
+        return try_again(call)
     return give_node(table, common_ancestor(woods, node_of(call, 0), node_of(call, 1)))
 
 
 cdef inline object ask_distance(Woods* woods, KeyTable table, Call* call):
     cdef Running distance
-    count_queries(&woods.still, &woods.tour, table.count, 1)
+    if not count_queries(woods, table, call, 1):
+        return try_again(call)
     is_joined = measure_path(woods, node_of(call, 0), node_of(call, 1), &distance)
     return give_amount(woods, LENGTH, settled(distance)) if is_joined else None
 
@@ -175,7 +196,8 @@ cdef inline object ask_outline(Woods* woods, KeyTable table, Call* call):
     cdef bint is_whole = node_of(call, 0) == ABSENT
     cdef int32_t start = 0 if is_whole else opening(woods, call, 0)
     cdef int32_t stop = length_of(&woods.tour.brackets) if is_whole else closing(woods, call, 0) + 1
-    tours.list_lines(&woods.tour, start, stop, call.integer, <Array>call.rows)
+    if not tours.list_lines(&woods.tour, start, stop, call.integer, <Array>call.rows, watch_for(woods, call)):
+        return try_again(call)
     call.has_floats[0], call.has_floats[1] = woods.tour.has_float_lengths, woods.tour.has_float_values
     return give_nodes(table, nodes_in(<Array>call.rows))
 
@@ -231,6 +253,7 @@ cdef inline object do_set_length(Woods* woods, KeyTable _table, Call* call):
 cdef inline object do_set_value(Woods* woods, KeyTable _table, Call* call):
     set_amount(&woods.tour, node_of(call, 0), VALUE, call.amounts[1])
     woods.tour.has_float_values |= call.has_floats[1]
+    woods.still.version += 1
 
 
 cdef inline object do_reroot(Woods* woods, KeyTable _table, Call* call):
@@ -252,7 +275,8 @@ cdef inline object do_prune(Woods* woods, KeyTable table, Call* call):
     cdef Array removed = new_references(), lines = arrays.new_array(0, sizeof(tours.Line))
     cdef int32_t start = opening(woods, call, 0), stop = closing(woods, call, 0) + 1
     cdef int64_t index
-    tours.list_lines(&woods.tour, start, stop, INT64_MAX, lines)
+    if not tours.list_lines(&woods.tour, start, stop, INT64_MAX, lines, watch_for(woods, call)):
+        return try_again(call)
     removed.reserve(lines.count)
     remove_range(&woods.tour.brackets, start, stop)
     for index in range(lines.count):
@@ -284,7 +308,8 @@ cdef inline object ask_rows(Woods* woods, KeyTable table, Call* call):
     cdef bint is_measuring = call.integer
     cdef Array answers = <Array>call.rows, tops = new_integers(0 if is_measuring else stop - start)
     # A forest that is edited meanwhile must not be indexed again for each stretch.
-    count_queries(&woods.still, &woods.tour, table.count, stop - start if start else batch.us.count)
+    if not count_queries(woods, table, call, stop - start if start else batch.us.count):
+        return try_again(call)
     for row in range(start, stop):
         if woods.still.spots != NULL and row + 2 * LOOKAHEAD < stop:
             stills.prefetch_still(&woods.still, us[row + 2 * LOOKAHEAD], us[row + LOOKAHEAD], is_measuring)
@@ -301,7 +326,8 @@ cdef inline object ask_lca_of_all(Woods* woods, KeyTable table, Call* call):
     """For one column that is not empty. It is one stretch, since an edit could remove a top."""
     cdef Array nodes = (<KeyBatch>call.found.batch).firsts
     cdef int64_t row, top = nodes.items[0]
-    count_queries(&woods.still, &woods.tour, table.count, nodes.count - 1)
+    if not count_queries(woods, table, call, nodes.count - 1):
+        return try_again(call)
     for row in range(1, nodes.count):
         top = top if top == tours.NO_NODE else common_ancestor(woods, top, nodes.items[row])
     return give_node(table, top)

@@ -3,6 +3,7 @@
 from libc.math cimport fabs, isfinite
 from libc.stdint cimport INT64_MAX, INT64_MIN, int64_t
 
+from herring._core.base.arguments cimport allow_interrupt
 from herring._core.base.arrays cimport Array, array_list, new_array, new_integers, pack_integers
 from herring._core.base.portable cimport EXACT_LIMIT, float_bits
 from herring._core.base.wide cimport Wide, amount_object, wide_sum
@@ -20,6 +21,7 @@ cdef tuple line_columns(Array lines):
         line = line_at(lines, row)
         parents.items[row] = row if line.parent == NO_NODE else line.parent
         lengths.items[row], values.items[row] = float_bits(line.length), float_bits(line.value)
+        allow_interrupt(row)
     return parents, lengths, values
 
 
@@ -50,10 +52,12 @@ cdef object add_up(Array parents, Array amounts, bint is_downward, bint has_floa
         totals[row] = Wide(1 if amounts is None else (<double*>amounts.items)[row], 0)
         if is_downward:
             totals[row] = Wide(0, 0) if parent == row else wide_sum(totals[parent], totals[row])
+        allow_interrupt(row)
     for row in range(parents.count - 1, -1, -1):
         words.items[row], parent = total_word(totals[row], has_floats), parents.items[row]
         if not is_downward and parent != row:
             totals[parent] = wide_sum(totals[parent], totals[row])
+        allow_interrupt(row)
     return numpy_array(words, "float64" if has_floats else "int64")
 
 

@@ -2,8 +2,10 @@
 #
 # A *spot* is a node's place in the preorder, counted from 1. Spot 0 is a parent for all the roots.
 
-from libc.stdint cimport int32_t, int64_t
+from libc.stdint cimport int32_t, int64_t, uint64_t
+from libc.string cimport memset
 
+from herring._core.base.arguments cimport Watch, is_spoiled
 from herring._core.base.memory cimport free_array, try_resize
 from herring._core.base.portable cimport prefetch
 from herring._core.forest.brackets cimport LENGTH, closes, token_at
@@ -30,6 +32,8 @@ cdef struct Still:
     int32_t count
     # Queries on the tour since the last edit.
     int64_t queries
+    # Grows with every edit.
+    uint64_t version
 
 
 cdef inline void drop_still(Still* still) noexcept:
@@ -39,6 +43,7 @@ cdef inline void drop_still(Still* still) noexcept:
     free_array(still.root_distances)
     still.spots, still.nodes, still.root_distances = NULL, NULL, NULL
     still.numbers = still.count = still.queries = 0
+    still.version += 1
 
 
 cdef inline int64_t still_bytes(Still* still) noexcept:
@@ -46,7 +51,7 @@ cdef inline int64_t still_bytes(Still* still) noexcept:
     return still.numbers * sizeof(int32_t) + still.count * spot_bytes
 
 
-cdef inline void list_spots(Still* still, Tour* tour, int32_t* parents) noexcept:
+cdef inline bint list_spots(Still* still, Tour* tour, int32_t* parents, Watch watch) except -1:
     cdef int32_t position, spot = 0, above = 0
     cdef Stretch bracket
     cdef Running length
@@ -64,31 +69,40 @@ cdef inline void list_spots(Still* still, Tour* tour, int32_t* parents) noexcept
         take_term(&length, column_of(bracket, LENGTH).integer if above else 0, False)
         still.root_distances[spot] = plus(still.root_distances[above], length)
         above = spot
+        if is_spoiled(watch, spot):
+            return False
+    return True
 
 
-cdef inline void build_still(Still* still, Tour* tour, int64_t numbers) noexcept:
-    """Leaves nothing if there is no memory for it all."""
-    cdef int32_t count = length_of(&tour.brackets) // 2 + 1
-    cdef int32_t* parents = <int32_t*>try_resize(NULL, count, sizeof(int32_t))
-    cdef bint is_built = False
-    still.numbers, still.count = numbers, count
-    still.spots = <int32_t*>try_resize(NULL, numbers, sizeof(int32_t))
-    still.nodes = <int32_t*>try_resize(NULL, count, sizeof(int32_t))
-    still.root_distances = <Running*>try_resize(NULL, count, sizeof(Running))
-    if parents != NULL and still.spots != NULL and still.nodes != NULL and still.root_distances != NULL:
-        list_spots(still, tour, parents)
-        is_built = static_index.build_lca_index(&still.index, parents, count)
-    free_array(parents)
-    if not is_built:
-        drop_still(still)
+cdef inline bint build_still(Still* still, Tour* tour, int64_t numbers, Watch watch) except -1:
+    """False if a signal handler edits. Builds nothing then, or if there is no memory for it all."""
+    cdef Still made
+    memset(&made, 0, sizeof(Still))
+    made.numbers, made.count = numbers, length_of(&tour.brackets) // 2 + 1
+    cdef int32_t* parents = <int32_t*>try_resize(NULL, made.count, sizeof(int32_t))
+    made.spots = <int32_t*>try_resize(NULL, numbers, sizeof(int32_t))
+    made.nodes = <int32_t*>try_resize(NULL, made.count, sizeof(int32_t))
+    made.root_distances = <Running*>try_resize(NULL, made.count, sizeof(Running))
+    still.queries = 0
+    try:
+        if parents != NULL and made.spots != NULL and made.nodes != NULL and made.root_distances != NULL:
+            if not list_spots(&made, tour, parents, watch):
+                return False
+            if static_index.build_lca_index(&made.index, parents, made.count):
+                made.version = still.version
+                still[0], made = made, still[0]
+        return True
+    finally:
+        free_array(parents)
+        drop_still(&made)
 
 
-cdef inline void count_queries(Still* still, Tour* tour, int64_t numbers, int64_t queries) noexcept:
-    """Comes before the queries, and builds the index if they pay for it."""
-    if still.spots == NULL:
-        still.queries += queries
-        if still.queries > 4 + numbers // NODES_PER_QUERY:
-            build_still(still, tour, numbers)
+cdef inline bint is_still_due(Still* still, int64_t numbers, int64_t queries) noexcept:
+    """Counts queries that are about to be made, and tells whether they pay for the index."""
+    if still.spots != NULL:
+        return False
+    still.queries += queries
+    return still.queries > 4 + numbers // NODES_PER_QUERY
 
 
 cdef inline int64_t still_lca(Still* still, int64_t u, int64_t v) noexcept:

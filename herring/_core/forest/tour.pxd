@@ -3,6 +3,7 @@
 
 from libc.stdint cimport int32_t, int64_t, uintptr_t
 
+from herring._core.base.arguments cimport Watch, is_spoiled
 from herring._core.base.arrays cimport Array, new_item
 from herring._core.forest cimport brackets
 from herring._core.forest.brackets cimport LENGTH, TOKEN, VALUE, Profile, amount_in, closes, token_at
@@ -88,8 +89,10 @@ cdef inline Line* line_at(Array lines, int64_t index) noexcept:
     return <Line*>lines.items + index
 
 
-cdef inline int list_lines(Tour* tour, int32_t start, int32_t stop, int64_t levels, Array lines) except -1:
-    """The whole subtrees between two positions, down to that many levels. What lies deeper is not visited."""
+cdef inline bint list_lines(
+    Tour* tour, int32_t start, int32_t stop, int64_t levels, Array lines, Watch watch
+) except -1:
+    """The whole subtrees between two positions, down to that many levels. False if a signal handler edits."""
     cdef int32_t parent = NO_NODE, node
     cdef Stretch bracket
     while start < stop:
@@ -104,7 +107,10 @@ cdef inline int list_lines(Tour* tour, int32_t start, int32_t stop, int64_t leve
         parent, levels = <int32_t>lines.count - 1, levels - 1
         if levels == 0:
             start = position_of(tour, node, CLOSING)
-    return 0
+        if is_spoiled(watch, lines.count):
+            lines.count = 0
+            return False
+    return True
 
 
 # From here on, a node is given by the position of its opening bracket, and -1 is none.

@@ -82,7 +82,7 @@ cdef inline void list_paths(StaticIndex* index, int32_t size) noexcept:
         index.order[index.positions[node]] = node
 
 
-cdef inline void build_index(StaticIndex* index, const int32_t* parents, int32_t size) noexcept:
+cdef inline bint build_labels(StaticIndex* index, const int32_t* parents, int32_t size) noexcept:
     """Leaves no index if there is no memory for one."""
     cdef int64_t room = <int64_t>size + 1
     index.ancestries = <Ancestry*>try_resize(NULL, room, index_bytes_per_node())
@@ -91,6 +91,11 @@ cdef inline void build_index(StaticIndex* index, const int32_t* parents, int32_t
         index.depths, index.positions = index.above + room, index.above + 2 * room
         index.order = index.above + 3 * room
         label_nodes(index, parents, size)
+    return index.ancestries != NULL
+
+
+cdef inline void build_index(StaticIndex* index, const int32_t* parents, int32_t size) noexcept:
+    if build_labels(index, parents, size):
         list_paths(index, size)
 
 
@@ -100,8 +105,7 @@ cdef inline size_t lca_bytes_per_node() noexcept:
 
 cdef inline bint build_lca_index(StaticIndex* index, const int32_t* parents, int32_t size) noexcept:
     """Without the arrays that only depths and ancestors need. False if there is no memory."""
-    build_index(index, parents, size)
-    if index.ancestries != NULL:
+    if build_labels(index, parents, size):
         index.ancestries = <Ancestry*>shrunk(index.ancestries, <int64_t>size + 1, lca_bytes_per_node())
         index.above = <int32_t*>(index.ancestries + size + 1)
         index.depths = index.positions = index.order = NULL

@@ -6,8 +6,8 @@ from libc.math cimport INFINITY
 from libc.stdint cimport INT32_MAX, INT64_MAX, int32_t, int64_t
 
 from herring._core.base cimport arguments, moments
-from herring._core.base.arguments cimport allow_interrupt, as_node, check_id, cold_module
-from herring._core.base.arrays cimport Array, array_list, check_batch_id, new_array, new_integers, set_count
+from herring._core.base.arguments cimport allow_interrupt, as_node, check_id, cold_module, watching
+from herring._core.base.arrays cimport Array, array_list, check_batch_id, new_array, new_integers
 from herring._core.base.moments cimport DATE, INTEGER, Moment, widened
 from herring._core.base.portable cimport LOOKAHEAD, prefetch
 from herring._core.columns cimport column as columns
@@ -253,10 +253,11 @@ cdef class DSUCore:
         cdef Time time = timing.as_threshold(at)
         cdef Array members = new_integers(0)
         with cython.critical_section(self):
-            root = root_at(merges, element_of(self, element, u), checked(self, time))
-            step = step_at(merges, root, time.moment)
-            set_count(members, size_after(merges, step))
-            merging.list_members(merges, root, step, members.items)
+            for heeds_signals in True, False:
+                root = root_at(merges, element_of(self, element, u), checked(self, time))
+                step, watch = step_at(merges, root, time.moment), watching(&merges.version, heeds_signals)
+                if merging.list_members(merges, root, step, members, watch):
+                    break
         return sorted(array_list(members))
 
     def count(self, at=None):
@@ -325,15 +326,18 @@ cdef class DSUCore:
         with cython.critical_section(self):
             old = self.history
             self.history = source.history
+            self.history.merges.version = old.merges.version + 1
             source.history = old
 
     cdef Array labels_at(self, object at):
         cdef Time time = timing.as_threshold(at)
+        cdef Merges* merges = &self.history.merges
         cdef Array labels = new_integers(0)
         with cython.critical_section(self):
-            set_count(labels, self.history.merges.size)
-            steps = merging.steps_until(&self.history.merges, checked(self, time))
-            merging.list_labels(&self.history.merges, steps, NULL, labels.items)
+            for heeds_signals in True, False:
+                steps = merging.steps_until(merges, checked(self, time))
+                if merging.list_labels(merges, steps, NULL, labels, watching(&merges.version, heeds_signals)):
+                    break
         return labels
 
     cdef Array find_rows(self, Array us, Times at):

@@ -92,6 +92,7 @@ cdef list linkage_rows(Merges* merges):
         second = cluster_of(merges, merge.child, merge.inner)
         highest = max(highest, height_of(step_time(merges, step)))  # a float32 can round up
         rows.append([min(first, second), max(first, second), highest, <double>merge.size])
+        allow_interrupt(step)
     return rows
 
 
@@ -122,4 +123,5 @@ def linkage_of(DSUCore core not None, fill):
         check_fill(&whole.history, NULL if fill is None else &time)
         for element in range(1, merges.size):
             unite(&whole.history, 0, element, time.moment)
+            allow_interrupt(element)
     return linkage_rows(merges)

@@ -4,14 +4,18 @@
 # and appends to a log, as fast as one without a history. `catch_up` later files the log under the
 # elements, and everything that reads `links` or a Merge's chain must come after it.
 
-from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t
+from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t, uint64_t
 
+from herring._core.base.arguments cimport Watch, is_spoiled
+from herring._core.base.arrays cimport Array, set_count
 from herring._core.base.memory cimport copy_array, free_array, resize
 from herring._core.base.moments cimport Moment, is_after
 from herring._core.base.portable cimport LOOKAHEAD, prefetch
 
 cdef enum:
     NO_STEP = -1
+    # Walking to one member, and sorting it, costs about as much as labelling this many elements.
+    MEMBER_PRICE = 16
 
 
 cdef struct Link:
@@ -55,6 +59,8 @@ cdef struct Merges:
     # How far `catch_up` has come.
     int32_t filed_steps
     int32_t filed_elements
+    # Grows when steps are undone or replaced. Until then, the earlier ones stay as they are.
+    uint64_t version
     # The time of the last step, if there is one.
     Moment latest
     # By element. `up` is the parent, or minus the size for a root.
@@ -178,6 +184,7 @@ cdef inline Moment step_time(Merges* merges, int32_t step) noexcept:
 cdef inline void undo_step(Merges* merges) noexcept:
     catch_up(merges)
     merges.filed_steps = merges.steps = merges.steps - 1
+    merges.version += 1
     cdef Merge* merge = merge_of(merges, merges.steps)
     cdef int32_t root = merges.up[merge.child]
     merges.up[root], merges.links[root].step = -size_after(merges, merge.previous), merge.previous
@@ -253,31 +260,58 @@ cdef inline int32_t joining_step(Merges* merges, int32_t u, int32_t v) noexcept:
     return step
 
 
-cdef inline int64_t* list_members(Merges* merges, int32_t root, int32_t step, int64_t* target) noexcept:
-    """Writes the component as it was after `step`, and returns the end. Recurses 31 deep at most."""
+cdef inline int64_t* walk_members(Merges* merges, int32_t root, int32_t step, int64_t* target) noexcept:
+    """Returns the end of what it has written. Recurses 31 deep at most."""
     cdef Merge* merge
     target[0] = root
     target += 1
     while step != NO_STEP:
         merge = merge_of(merges, step)
-        target = list_members(merges, merge.child, merge.inner, target)
+        target = walk_members(merges, merge.child, merge.inner, target)
         step = merge.previous
     return target
 
 
-cdef inline void list_labels(Merges* merges, int32_t steps, const char* skipped, int64_t* labels) noexcept:
-    """Writes the smallest element of each element's component, as it was after that many steps.
+cdef inline bint list_members(
+    Merges* merges, int32_t root, int32_t step, Array members, Watch watch
+) except -1:
+    """The component as it was after `step`, in no certain order. False if a signal handler edits."""
+    cdef int64_t element, label, count = 0
+    if size_after(merges, step) <= MEMBER_PRICE + merges.size // MEMBER_PRICE:
+        set_count(members, size_after(merges, step))
+        walk_members(merges, root, step, members.items)
+        return True
+    if not list_labels(merges, step + 1, NULL, members, watch):
+        return False
+    label = members.items[root]
+    for element in range(members.count):
+        members.items[count], count = element, count + (members.items[element] == label)
+    members.count = count
+    return True
+
+
+cdef inline bint list_labels(
+    Merges* merges, int32_t steps, const char* skipped, Array listed, Watch watch
+) except -1:
+    """The smallest element of each element's component after that many steps. False if a handler edits.
 
     `skipped` may be NULL. With a step, it must mark every later one in that component.
     """
     cdef int32_t element, step, child
+    set_count(listed, merges.size)
+    cdef int64_t* labels = listed.items
     for element in range(merges.size):
         labels[element] = element
     for step in range(steps):
         if skipped == NULL or not skipped[step]:
             child = child_of(merges, step)
             labels[merges.up[child]] = min(labels[merges.up[child]], labels[child])
+        if is_spoiled(watch, step):
+            return False
     for step in range(steps - 1, -1, -1):
         if skipped == NULL or not skipped[step]:
             child = child_of(merges, step)
             labels[child] = labels[merges.up[child]]
+        if is_spoiled(watch, step):
+            return False
+    return True

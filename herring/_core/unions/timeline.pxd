@@ -3,7 +3,8 @@
 from libc.stdint cimport int32_t, int64_t
 from libc.string cimport memset
 
-from herring._core.base.arrays cimport Array, new_array, set_count
+from herring._core.base.arguments cimport Watch, is_spoiled
+from herring._core.base.arrays cimport Array, new_array
 from herring._core.base.memory cimport free_array, resize, shrunk
 from herring._core.base.moments cimport Moment, is_after
 from herring._core.base.portable cimport prefetch
@@ -95,18 +96,23 @@ cdef inline void note_first(Timeline* timeline, int32_t step, int32_t first) noe
     timeline.firsts[step] = first
 
 
-cdef inline int32_t component_at(Timeline* timeline, int32_t* element, Moment at, Array members) except -1:
+# These three are 0 if a signal handler edits.
+
+cdef inline int32_t component_at(
+    Timeline* timeline, int32_t* element, Moment at, Array members, Watch watch
+) except -1:
     """Returns its size, and puts its first element in that one's place. Lists `members`, unless None."""
     cdef Merges* merges = &timeline.history.merges
     cdef int32_t root = merging.root_at(merges, element[0], at), step = merging.step_at(merges, root, at)
-    if members is not None:
-        set_count(members, size_after(merges, step))
-        merging.list_members(merges, root, step, members.items)
+    if members is not None and not merging.list_members(merges, root, step, members, watch):
+        return 0
     element[0] = root if step == NO_STEP else timeline.firsts[step]
     return size_after(merges, step)
 
 
-cdef inline void mark_oversized(Merges* merges, int32_t steps, int64_t max_size, char* marks) noexcept:
+cdef inline bint mark_oversized(
+    Merges* merges, int32_t steps, int64_t max_size, char* marks, Watch watch
+) except -1:
     """The steps whose component is too large once all the steps that tie with them are done."""
     cdef int32_t step, earlier
     cdef Merge* merge
@@ -119,15 +125,19 @@ cdef inline void mark_oversized(Merges* merges, int32_t steps, int64_t max_size,
             for earlier in (merge.previous, merge.inner):
                 if earlier != NO_STEP and not is_after(step_time(merges, step), step_time(merges, earlier)):
                     marks[earlier] = True
+        if is_spoiled(watch, step):
+            return False
+    return True
 
 
-cdef inline int label_all(Timeline* timeline, Moment at, int64_t max_size, Array labels) except -1:
+cdef inline bint label_all(
+    Timeline* timeline, Moment at, int64_t max_size, Array labels, Watch watch
+) except -1:
     """The first element of each one's largest component that is not over that size."""
     cdef Merges* merges = &timeline.history.merges
     cdef int32_t steps = steps_until(merges, at)
     cdef Array skipped = new_array(steps if max_size < merges.size else 0, 1)
-    set_count(labels, merges.size)
-    if skipped.count:
-        mark_oversized(merges, steps, max_size, <char*>skipped.items)
-    merging.list_labels(merges, steps, <char*>skipped.items if skipped.count else NULL, labels.items)
-    return 0
+    cdef char* marks = <char*>skipped.items if skipped.count else NULL
+    if marks != NULL and not mark_oversized(merges, steps, max_size, marks, watch):
+        return False
+    return merging.list_labels(merges, steps, marks, labels, watch)

@@ -115,7 +115,10 @@ TestMachine = Machine.TestCase
 @pytest.mark.parametrize("form", FORMS)
 def test_a_forest_of_one_form_takes_ids_of_another(form, later):
     count = len(FORMS[form][0])
-    (ids, column), (parents, above) = drawn(form, range(count)), drawn(form, [row // 2 for row in range(count)])
+    (ids, column), (parents, above) = (
+        drawn(form, range(count)),
+        drawn(form, [row // 2 for row in range(count)]),
+    )
     forest, (others, more) = Forest(column, above), drawn(later, range(9))
     assert list(map(forest.parent, ids)) == [None, *parents[1:]]
     for key in others:
@@ -141,7 +144,9 @@ def test_running_out_of_memory(call, stride, monkeypatch):
     us, vs = np.arange(40) * stride, np.arange(40) // 2 * stride
     opened = {"us": tables.plain_column(us, "us", False), "vs": tables.plain_column(vs, "vs", False)}
     monkeypatch.setattr(tables, "plain_column", lambda source, name, may_be_masked: opened[name])
-    assert check_every_failure(lambda: Components([0], ["a"]), lambda graph: call(graph, us, vs), Components.groups)
+    assert check_every_failure(
+        lambda: Components([0], ["a"]), lambda graph: call(graph, us, vs), Components.groups
+    )
 
 
 def test_a_column_is_not_kept():

@@ -1,0 +1,135 @@
+"""Ctrl-C, or a signal handler that edits, at each place where a long call looks for signals."""
+
+import itertools
+from contextlib import suppress
+
+import numpy as np
+import pytest
+from concurrency import ctrl_c_at, signalled
+
+from herring import Components, Forest, KeyedDSU
+
+SIZE = 9000
+RNG = np.random.default_rng(1)
+US, VS = RNG.integers(SIZE, size=(2, 2 * SIZE))
+WEIGHTS, NODES = RNG.random(2 * SIZE), np.arange(SIZE)
+
+
+def graph():
+    return Components(US, VS, WEIGHTS, keys=NODES)
+
+
+def sorted_graph():
+    (built := graph()).merges()
+    return built
+
+
+def unions():
+    (built := KeyedDSU(NODES)).union_many(US, VS)
+    return built
+
+
+def forest():
+    return Forest(NODES, NODES // 2, values=NODES)
+
+
+GRAPH_EDITS = [
+    "s.add(-1)",
+    "s.add_edge(-1, 5, 0.0)",
+    "s.remove(7)",
+    "s.trim(0.3)",
+    "s.path(1, 2), s.merges()",
+]
+EDITS = {
+    graph: GRAPH_EDITS,
+    sorted_graph: GRAPH_EDITS,
+    unions: ["s.rollback(99)", "s.union(-1, 5)", "s.rollback(99), s.union_many(VS[::-1], US)"],
+    forest: ["s.remove(7)", "s.prune(2)", "s.move(5, 3)", "s.set_value(0, 9), s.set_value(SIZE - 1, 9)"],
+}
+GRAPH_READS = ["s.labels(0.7)", "s.count(0.7)", "s.members(1, 0.9)", "s.labels(max_size=9)", "s.merges()"]
+READS = {
+    graph: [*GRAPH_READS, "s.joined_at(1, 2)", "s.path(1, 2)", "s.edges()"],
+    sorted_graph: ["s.labels(0.7)", "s.members(1, 0.9)", "s.labels(max_size=9)"],
+    unions: ["s.groups(SIZE)", "s.members(1)"],
+    forest: ["s.table()", "s.descendants(1)", "s.lca_many([3] * 999, [6] * 999)", "s.lca(*[3] * 999)"],
+}
+EVERY_READ = [(build, read) for build in READS for read in READS[build]]
+
+
+def function_of(code):
+    return eval(f"lambda s: ({code})", globals())
+
+
+def plain(result):
+    if isinstance(result, dict):
+        return {name: plain(column) for name, column in result.items()}
+    return result.tolist() if isinstance(result, np.ndarray) else result
+
+
+def some_looks(build, call):
+    subject, looks = build(), itertools.count()
+    with signalled(lambda: next(looks)):
+        call(subject)
+    count = next(looks)
+    assert count > 1
+    return range(1, count, 1 + count // 12)
+
+
+@pytest.mark.parametrize(("build", "read"), EVERY_READ)
+def test_ctrl_c_stops_a_read_and_loses_nothing(build, read):
+    read = function_of(read)
+    expected = plain(read(build()))
+    for look in some_looks(build, read):
+        subject = build()
+        with pytest.raises(KeyboardInterrupt), ctrl_c_at(look):
+            read(subject)
+        assert plain(read(subject)) == expected
+    subject._check()
+
+
+@pytest.mark.parametrize(
+    ("build", "read", "edit"), [(*each, e) for each in EVERY_READ for e in EDITS[each[0]]]
+)
+def test_a_read_sees_all_of_a_handlers_edit_or_none(build, read, edit):
+    read, edit, edited = function_of(read), function_of(edit), build()
+    edit(edited)
+    expected = plain(read(build())), plain(read(edited))
+    for look in some_looks(build, read):
+        subject, looks = build(), itertools.count(1)
+        with signalled(lambda: next(looks) == look and edit(subject)):  # noqa: B023
+            result = read(subject)
+        assert plain(result) in expected and plain(read(subject)) == expected[1]
+    subject._check()
+
+
+@pytest.mark.parametrize(("build", "read"), EVERY_READ)
+def test_a_read_ends_although_a_handler_edits_at_every_look(build, read):
+    subject, keys = build(), itertools.count(SIZE)
+    edit = subject.add if build is not unions else lambda _: subject.rollback(subject.time - 1)
+    with signalled(lambda: edit(next(keys))):
+        function_of(read)(subject)
+    subject._check()
+    assert next(keys) > SIZE
+
+
+@pytest.mark.parametrize(
+    ("build", "call"),
+    [
+        (graph, "s.add_edges(US + 99, VS, WEIGHTS)"),
+        (graph, "s.remove_edges(US, VS)"),
+        (graph, "s.__init__(US, VS + 99)"),
+        (forest, "s.__init__(NODES, NODES // 3)"),
+        (forest, "s.prune(1)"),
+    ],
+)
+def test_ctrl_c_leaves_all_of_an_edit_or_none(build, call):
+    call, edited = function_of(call), build()
+    call(edited)
+    outcomes = []
+    for look in some_looks(build, call):
+        subject = build()
+        with suppress(KeyboardInterrupt), ctrl_c_at(look):
+            call(subject)
+        outcomes.append([build()._payload(), edited._payload()].index(subject._payload()))
+    subject._check()
+    assert outcomes[0] == 0
