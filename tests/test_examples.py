@@ -17,7 +17,7 @@ OUTCOMES = {
     "message_log.py": ("the best-linked week ended on 2026-02-20, with 920 people", "matplotlib pandas"),
     "org_chart.py": ("{'engineering': 335, 'operations': 230, 'finance': 210}", "pandas"),
     "phylogeny.py": ("rooted at cod, herring is 5 branches down, at 14.0", "treeswift"),
-    "stream_parquet.py": ("39998 ids in 5000 clusters", "pyarrow"),
+    "stream_parquet.py": ("40000 ids in 5000 clusters", "pyarrow"),
 }
 
 

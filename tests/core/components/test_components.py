@@ -208,7 +208,7 @@ def test_a_removed_edges_nanoseconds_no_longer_rule_out_far_dates(removal):
 
 def test_labels_of_a_few_keys_after_an_edit_build_no_timeline():
     graph = Components(range(1000), [key // 4 * 4 for key in range(1000)], [1] * 1000)
-    graph.count()
+    graph.merges()
     graph.add_edge("late", 7, 2)
     assert graph.labels(keys=["late"]).tolist() == [4] and graph.labels(1, keys=["late", 7]).tolist() == [
         "late",

@@ -11,7 +11,7 @@ def is_sorted(graph):
 
 
 def reads(graph, at):
-    return graph.labels(at).tolist(), graph.count(at), graph.groups(at), graph.sizes(at).tolist()
+    return graph.labels(at).tolist(), graph.groups(at), graph.sizes(at).tolist()
 
 
 WEIGHTS = {
@@ -34,6 +34,7 @@ def test_before_and_after_sorting(seed, kind, descending):
         at, twin = None if row == 5 else weights[row], graph.copy()
         twin.merges()
         assert reads(graph, at) == reads(twin, at) and is_sorted(twin) and not is_sorted(graph)
+        assert graph.count(at) == twin.count(at)
         graph.merges()  # which finds the redundant edges that the removals bring back
         graph.remove_edges(us[row::50], vs[row::50])
         graph.add_edge(f"key {row}", us[row], weights[row])
