@@ -261,23 +261,26 @@ cdef int append_cells(KeyBatch batch, Places places, Cell* cells, int64_t count)
 
 cdef int search_cells(KeyBatch batch, Places* places, Cell* cells, int64_t count) except -1:
     cdef Lookup lookups[GROUP]
+    cdef int32_t numbers[GROUP]
     cdef int64_t number, index = 0
     cdef int64_t* target
     try:
         for index in range(count):
             key = row_key(batch.vs if cells[index].is_second else batch.us, cells[index].row)
-            lookups[index] = lookup_for(key)
+            lookups[index], numbers[index] = lookup_for(key), UNSOUGHT
             batch.sorts[cells[index].is_second] |= 1 << sort_of(key)
     except TypeError as error:
         raise TypeError(f"{place_of(batch, cells[index])} cannot be an id: {error}") from None
-    prefetch_keys(batch.table, lookups, count)
+    recognise_keys(batch.table, lookups, count, numbers, False)
     if batch.newcomers is not None and batch.newcomers is not batch.table:
-        prefetch_keys(batch.newcomers, lookups, count)
+        recognise_keys(batch.newcomers, lookups, count, numbers, True)
     for index in range(count):
-        find_key(batch.table, lookups + index)
-        number = lookups[index].number
-        if number == ABSENT:
-            number = stranger_number(batch, lookups + index, cells[index])
+        number = numbers[index]
+        if number == UNSOUGHT:
+            find_key(batch.table, lookups + index)
+            number = lookups[index].number
+            if number == ABSENT:
+                number = stranger_number(batch, lookups + index, cells[index])
         target = (batch.seconds if cells[index].is_second else batch.firsts).items + cells[index].row
         if places[cells[index].is_second].numbers == NULL:
             target[0] = number
@@ -295,28 +298,39 @@ cdef inline Key row_key(Array column, int64_t row) except *:
         column, row = column.distinct, column.items[row]
     cdef Item* items = <Item*>column.items
     if not column.holds_references:
+        prefetch(items + min(row + GROUP, column.count - 1))
         return integer_key(items[row].integer, column.is_unsigned)
     if row + GROUP < column.count:
         prefetch_line_from(items[row + GROUP].reference)
     return key_for(<object>items[row].reference)
 
 
-cdef inline void prefetch_keys(KeyTable table, Lookup* lookups, int64_t count) noexcept:
-    """The slots, then the keys that they name, then those keys' objects."""
-    cdef int32_t numbers[GROUP]
+cdef inline void recognise_keys(
+    KeyTable table, Lookup* lookups, int64_t count, int32_t* numbers, bint are_waiting
+) noexcept:
+    """Fetches the slots, then the keys that they name, then those keys' objects.
+
+    A key that is the very same integer or object needs no more search, and gets its number.
+    """
+    cdef int32_t likely[GROUP]
     cdef int64_t index
+    cdef Key key
     with cython.critical_section(table.owner):
         if table.live == 0:
             return
         for index in range(count):
             prefetch(table.slots + home_of(table, lookups[index].tag))
         for index in range(count):
-            numbers[index] = likely_number(table, lookups[index].tag)
-            if numbers[index] != ABSENT:
-                prefetch(table.keys + numbers[index])
+            likely[index] = likely_number(table, lookups[index].tag)
+            prefetch(table.keys + max(0, likely[index]))
         for index in range(count):
-            if is_object(lookups[index].key) and numbers[index] != ABSENT:
-                prefetch_line_from(table.keys[numbers[index]].held)
+            if likely[index] == ABSENT:
+                continue
+            key = table.keys[likely[index]]
+            if key.held == lookups[index].key.held and key.word == lookups[index].key.word:
+                numbers[index] = ~likely[index] if are_waiting else likely[index]
+            else:
+                prefetch_line_from(key.held)
 
 
 cdef inline int32_t likely_number(KeyTable table, uint32_t tag) noexcept:

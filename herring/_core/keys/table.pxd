@@ -147,7 +147,8 @@ cdef inline KeySort sort_of(Key key) noexcept:
 
 
 cdef inline Key integer_key(int64_t word, bint is_unsigned) noexcept:
-    return Key(<PyObject*><uintptr_t>(NATURAL if word >= 0 else WIDE if is_unsigned else NEGATIVE), word)
+    cdef int step = <int>WIDE - <int>NATURAL if is_unsigned else <int>NEGATIVE - <int>NATURAL
+    return Key(<PyObject*><uintptr_t>(<int>NATURAL + step * (word < 0)), word)
 
 
 cdef inline Key key_for(object given) except *:
@@ -164,12 +165,12 @@ cdef inline object key_object(Key key):
 
 
 cdef inline int64_t hash_of(Key key) noexcept:
-    if is_object(key) or <uint64_t>key.word < HASH_MODULUS:
+    """Here and in `integer_key`, no branch depends on the sign, which in hashed ids is random."""
+    if is_object(key):
         return key.word
-    if <uintptr_t>key.held != NEGATIVE:
-        return <int64_t>(<uint64_t>key.word % HASH_MODULUS)
-    cdef int64_t hashed = -<int64_t>((0 - <uint64_t>key.word) % HASH_MODULUS)
-    return -2 if hashed == -1 else hashed
+    cdef uint64_t sign = 0 - <uint64_t>(<uintptr_t>key.held == NEGATIVE)
+    cdef int64_t hashed = <int64_t>((((<uint64_t>key.word ^ sign) - sign) % HASH_MODULUS ^ sign) - sign)
+    return hashed - (hashed == -1)
 
 
 cdef inline uint32_t tag_of(Key key) noexcept:
