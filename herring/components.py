@@ -23,8 +23,9 @@ class Components(ComponentsCore["_Key"], Stored):
     edge, ahead of the others. `at=t` sees the edges of weight `<= t`, which suits distances and dates. With
     `descending` it sees those `>= t`, which suits similarities. `at=None` sees them all.
 
-    In the costs, there are n keys and m edges. Building takes O(n + m), and the first read then sorts the
-    edges, in O(m log m).
+    In the costs, there are n keys and m edges. Building takes O(n + m). A *pass* takes about that too,
+    until the edges have been sorted, in O(m log m), and from then to the next edit O(n). They are sorted
+    once a dozen or so passes have cost as much, or when another read needs their order.
 
     >>> people = Components(["ann", "anne"], ["anne", "annie"], [0.93, 0.81], descending=True, keys=["bo"])
     >>> people.groups(0.9)

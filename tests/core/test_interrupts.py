@@ -50,7 +50,7 @@ GRAPH_READS = ["s.labels(0.7)", "s.count(0.7)", "s.members(1, 0.9)", "s.labels(m
 READS = {
     graph: [*GRAPH_READS, "s.joined_at(1, 2)", "s.path(1, 2)", "s.edges()"],
     sorted_graph: ["s.labels(0.7)", "s.members(1, 0.9)", "s.labels(max_size=9)"],
-    unions: ["s.groups(SIZE)", "s.members(1)"],
+    unions: ["s.groups(SIZE)", "s.members(1)", "s.connected(1, 2, SIZE)", "s.find_many([1, 2], SIZE)"],
     forest: ["s.table()", "s.descendants(1)", "s.lca_many([3] * 999, [6] * 999)", "s.lca(*[3] * 999)"],
 }
 EVERY_READ = [(build, read) for build in READS for read in READS[build]]

@@ -56,6 +56,7 @@ cdef int refuse_missing(object error, str name, int64_t row) except -1
 # These use their arrays up.
 cdef object numpy_array(Array array, str dtype)
 cdef object id_array(Array ids)
+cdef object ids_at(object ids, Array places)
 cdef list grouped(Array labels, Array names)
 
 

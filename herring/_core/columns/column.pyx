@@ -214,6 +214,17 @@ cdef object id_array(Array ids):
     return array
 
 
+cdef object ids_at(object ids, Array places):
+    import numpy
+
+    cdef int64_t start
+    rows, found = numpy_array(places, "int64"), numpy.empty(places.count, ids.dtype)
+    for start in range(0, places.count, SLICE):
+        found[start:start + SLICE] = ids[rows[start:start + SLICE]]
+        PyErr_CheckSignals()
+    return found
+
+
 cdef list grouped(Array labels, Array names):
     """The places, or their `names`, in one list for each label, which is the first of its places."""
     cdef int64_t place

@@ -198,7 +198,7 @@ cdef class ComponentsCore(Keyed):
     def trim(self, at):
         """Forgets the edges that the threshold `at` does not see. Keys stay.
 
-        O(m). If any edge went, the next read sorts those that are left.
+        O(m). If any edge went, those that are left must be sorted again.
 
         >>> from herring import Components
         >>> graph = Components(["a", "b"], ["b", "c"], [0.9, 0.4], descending=True)
@@ -330,7 +330,8 @@ cdef class ComponentsCore(Keyed):
         `max_size` breaks up large clusters: each key takes its largest component of at most that size, over
         `at` and all stricter thresholds. Tied edges count together.
 
-        O(n), and O(n log n) after an edit. Without `max_size`, under n / 32 `keys` cost one `label` each.
+        One pass, in O(n + m) or O(n). `max_size` needs the edges sorted. Without it, under n / 32 `keys` cost
+        one `label` each.
 
         >>> from herring import Components
         >>> graph = Components(["a", "b", "c"], ["b", "c", "d"], [0.9, 0.5, 0.8], descending=True)
@@ -357,7 +358,7 @@ cdef class ComponentsCore(Keyed):
     def count(self, at=None, *, min_size=1):
         """The number of components that have at least `min_size` keys.
 
-        O(log n) amortised; but O(n log n) with a `min_size` above 1, or at a threshold after an edit.
+        O(log n) amortised; but a pass in a new graph, at a threshold after an edit, or with a `min_size`.
         """
         cdef int64_t least = as_count(min_size, "min_size")
         if least > 1:
@@ -365,7 +366,7 @@ cdef class ComponentsCore(Keyed):
         return count_components(self.current(), as_threshold(at))
 
     def sizes(self, at=None):
-        """The size of each component, largest first, as a NumPy array. O(n log n)."""
+        """The size of each component, largest first, as a NumPy array. A pass, and O(n log n)."""
         import numpy
 
         sizes = numpy.bincount(numpy_array(dense_labels(self.current(), as_threshold(at), None), "int64"))
@@ -374,8 +375,8 @@ cdef class ComponentsCore(Keyed):
     def groups(self, at=None, *, min_size=1):
         """The components that have at least `min_size` keys, each as a list of its keys.
 
-        Keys are in the order added, and so are the lists, by their first keys. O(n), and O(n log n) after
-        an edit.
+        Keys are in the order added, and so are the lists, by their first keys. One pass, in O(n + m) or
+        O(n).
 
         >>> from herring import Components
         >>> graph = Components(["a", "b"], ["b", "c"], [10, 20])

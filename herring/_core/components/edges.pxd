@@ -32,7 +32,7 @@ cdef struct Edge:
 
 
 cdef struct Edges:
-    # In the order added. Removed ones keep their places until `drop_removed`.
+    # In the order added. Removed ones keep their places until `keep_seen`.
     Edge* items
     int32_t count
     int32_t capacity
@@ -71,16 +71,16 @@ cdef inline void append_edge(Edges* edges, int64_t u, int64_t v, Moment rank) no
 
 
 cdef inline void reconsider(Edge* edge) noexcept:
-    if edge.standing == REDUNDANT and edge.ends[0] != edge.ends[1]:
-        edge.standing = CANDIDATE
+    cdef bint is_due = (edge.standing == REDUNDANT) & (edge.ends[0] != edge.ends[1])
+    edge.standing = <uint8_t>CANDIDATE if is_due else edge.standing
 
 
-cdef inline void drop_removed(Edges* edges) noexcept:
-    """Drops the removed edges, which renumbers the rest."""
+cdef inline void keep_seen(Edges* edges, Moment at) noexcept:
+    """Drops the removed edges and those that `at` does not see, which renumbers the rest."""
     cdef int32_t index, count = 0
     for index in range(edges.count):
         edges.items[count] = edges.items[index]
-        count += edges.items[count].standing != REMOVED
+        count += (edges.items[index].standing != REMOVED) & is_seen(edges.items + index, at)
     edges.count, edges.removed = count, 0
     if edges.capacity > count + <int64_t>count // 4:
         edges.capacity = <int32_t>roomy(count, count)

@@ -3,11 +3,12 @@
 cimport cython
 from cpython.object cimport PyObject
 from cpython.ref cimport Py_XDECREF
+from libc.math cimport INFINITY
 from libc.stdint cimport INT32_MAX, INT64_MAX, int32_t, int64_t, uint32_t, uint64_t
 
 from herring._core.base.arguments cimport Watch, allow_interrupt, is_spoiled, subscripted, watching
 from herring._core.base.arrays cimport Array, append_integer, new_array, new_integers
-from herring._core.base.moments cimport Moment, integer_moment
+from herring._core.base.moments cimport Moment, float_moment, integer_moment
 from herring._core.base.portable cimport LOOKAHEAD, prefetch
 from herring._core.columns.column cimport Column
 from herring._core.columns.ids cimport no_id
@@ -36,9 +37,9 @@ from herring._core.components.edges cimport (
     REMOVED,
     Edge,
     append_edge,
-    drop_removed,
     edge_rank,
     is_seen,
+    keep_seen,
     reserve_edges,
     set_rank,
     write_edge,
@@ -202,13 +203,6 @@ cdef int load_weights(Graph* graph, Times weights) except -1:
     return 0
 
 
-cdef void mark_removed(Graph* graph, Edge* edge) noexcept:
-    count_date(&graph.scale, oriented(graph.scale, edge_rank(edge)), -1)
-    edge.standing = REMOVED
-    graph.edges.removed += 1
-    graph.version += 1
-
-
 cdef void drop_edge(Graph* graph, int32_t index) noexcept:
     """A redundant edge was in no view that cares."""
     cdef Edge* edge = &graph.edges.items[index]
@@ -216,32 +210,40 @@ cdef void drop_edge(Graph* graph, int32_t index) noexcept:
         edge.next_break, graph.last_break = graph.last_break, index
         note_edit(graph)
     if edge.standing != REMOVED:
-        mark_removed(graph, edge)
+        count_date(&graph.scale, oriented(graph.scale, edge_rank(edge)), -1)
+        edge.standing = REMOVED
+        graph.edges.removed += 1
+        graph.version += 1
 
 
-cdef void compact_edges(Graph* graph) noexcept:
+cdef void compact_edges(Graph* graph, Moment at) noexcept:
     unsettle(graph)
     unlist_edges(&graph.lists, &graph.edges)
-    drop_removed(&graph.edges)
+    keep_seen(&graph.edges, at)
     note_edit(graph)
 
 
 cdef void tidy_edges(Graph* graph) noexcept:
     if graph.edges.removed > graph.edges.count // 8:
-        compact_edges(graph)
+        compact_edges(graph, float_moment(INFINITY))
 
 
 cdef int trim_edges(KeyTable table, Time at) except -1:
     """Makes no break: an edge is redundant through stronger ones, and those stay if it does."""
     cdef Graph* graph = graph_of(table)
-    cdef int32_t index, removed
+    cdef int32_t index
+    cdef bint is_any_unseen = False
     with cython.critical_section(table.owner):
-        rank, removed = threshold_rank(graph.scale, at), graph.edges.removed
+        rank = threshold_rank(graph.scale, at)
         for index in range(graph.edges.count):
-            if graph.edges.items[index].standing != REMOVED and not is_seen(&graph.edges.items[index], rank):
-                mark_removed(graph, &graph.edges.items[index])
-        if graph.edges.removed > removed:
-            compact_edges(graph)
+            edge = graph.edges.items + index
+            if edge.standing != REMOVED and not is_seen(edge, rank):
+                is_any_unseen = True
+                if graph.scale.sort < DATES:
+                    break
+                count_date(&graph.scale, oriented(graph.scale, edge_rank(edge)), -1)
+        if is_any_unseen:
+            compact_edges(graph, rank)
     return 0
 
 
@@ -338,7 +340,7 @@ cdef bint renumber_keys(KeyTable table, const int64_t* numbers) noexcept:
     cdef Graph* graph = graph_of(table)
     cdef int32_t index
     cdef int side
-    compact_edges(graph)
+    compact_edges(graph, float_moment(INFINITY))
     release_views(graph)
     for index in range(graph.edges.count):
         for side in range(2):

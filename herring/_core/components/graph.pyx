@@ -218,10 +218,11 @@ cdef int rebuild(Graph* graph, bint heeds_signals) except -1:
         open_timeline(&timeline, graph.keys)
         if graph.version == watch.first and unite_in_order(graph, tickets, &timeline, watch):
             if hang_steps(&spanning, &timeline, watch):
-                close_timeline(&timeline)
-                graph.timeline, timeline = timeline, graph.timeline
-                graph.spanning, spanning = spanning, graph.spanning
-                graph.settled, graph.is_timely, graph.swept = graph.edges.count, True, 0
+                close_timeline(&timeline, heeds_signals)
+        if graph.version == watch.first:
+            graph.timeline, timeline = timeline, graph.timeline
+            graph.spanning, spanning = spanning, graph.spanning
+            graph.settled, graph.is_timely, graph.swept = graph.edges.count, True, 0
     finally:
         release_timeline(&timeline)
         free_array(spanning.vertices)

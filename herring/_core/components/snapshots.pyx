@@ -1,8 +1,7 @@
 """A graph's edges or merges as they were at one moment."""
 
 cimport cython
-from cpython.exc cimport PyErr_CheckSignals
-from libc.stdint cimport int32_t, int64_t
+from libc.stdint cimport int32_t
 
 from herring._core.base.arguments cimport is_spoiled, watching
 from herring._core.base.arrays cimport (
@@ -15,7 +14,7 @@ from herring._core.base.arrays cimport (
     pack_integers,
 )
 from herring._core.base.moments cimport Moment
-from herring._core.columns.column cimport SLICE, id_array, numpy_array
+from herring._core.columns.column cimport id_array, ids_at, numpy_array
 from herring._core.columns.times cimport moment_array, pack_times
 from herring._core.components.edges cimport REMOVED, Edge, edge_rank
 from herring._core.components.graph cimport Graph, graph_of, prepare_timeline
@@ -70,17 +69,6 @@ cdef bint copy_edges(Graph* graph, Snapshot taken, bint of_merges, bint heeds_si
         if is_spoiled(watch, index):
             return False
     return True
-
-
-cdef object ids_at(object ids, Array places):
-    import numpy
-
-    cdef int64_t start
-    rows, found = numpy_array(places, "int64"), numpy.empty(places.count, ids.dtype)
-    for start in range(0, places.count, SLICE):
-        found[start:start + SLICE] = ids[rows[start:start + SLICE]]
-        PyErr_CheckSignals()
-    return found
 
 
 def table_of(KeyTable table not None, bint of_merges):

@@ -7,7 +7,7 @@ from herring._core.base.arguments cimport allow_interrupt
 from herring._core.base.arrays cimport Array, array_list, new_array, new_integers, pack_integers
 from herring._core.base.portable cimport EXACT_LIMIT, float_bits
 from herring._core.base.wide cimport Wide, amount_object, wide_sum
-from herring._core.columns.column cimport id_array, numpy_array
+from herring._core.columns.column cimport id_array, ids_at, numpy_array
 from herring._core.forest.tour cimport NO_NODE, Line, line_at
 
 
@@ -66,7 +66,7 @@ def table_of(Array keys, Array lines, bint has_float_lengths, bint has_float_val
     parents, lengths, values = line_columns(lines)
     return {
         "id": ids,
-        "parent": ids[numpy_array(parents, "int64")],
+        "parent": ids_at(ids, parents),
         "depth": add_up(parents, None, True, False),
         "length": amount_array(lengths, has_float_lengths),
         "root_distance": add_up(parents, lengths, True, has_float_lengths),

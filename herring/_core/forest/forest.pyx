@@ -157,7 +157,9 @@ cdef class ForestCore(Keyed):
 
     def descendants(self, v):
         """The list of all k nodes below `v`, in preorder: each before those below it. O(log n + k)."""
-        return outline(self, as_key(self.current(), v, "v"), INT64_MAX, None)[1:]
+        nodes = outline(self, as_key(self.current(), v, "v"), INT64_MAX, None)
+        del nodes[0]
+        return nodes
 
     def depth(self, v):
         """The number of branches between `v` and its root, so 0 for a root. O(log n)."""

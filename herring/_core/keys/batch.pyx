@@ -474,6 +474,9 @@ cdef class KeyBatch:
         if self.places.count:
             if self.is_disturbed:
                 admit_rows(self)
+            elif self.table.count == 0:
+                self.table.take_all(self.newcomers)
+                self.places.items[0] = 0
             else:
                 for newcomer in range(self.places.count):
                     admit_newcomer(self, newcomer)

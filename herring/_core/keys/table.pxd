@@ -100,6 +100,7 @@ cdef class KeyTable:
     cdef int reserve_keys(self, int64_t added) except -1
     cdef int index(self, int64_t keys) except -1
     cdef int copy_to(self, KeyTable twin) except -1
+    cdef void take_all(self, KeyTable other) noexcept
     cdef PyObject* remove(self, int64_t number) noexcept
     cdef void close_gaps(self, Renumber renumber) noexcept
     cdef int to_places(self, Array numbers) except -1

@@ -161,6 +161,16 @@ cdef class KeyTable:
         twin.padded_lengths, twin.has_odd_keys = self.padded_lengths, self.has_odd_keys
         return 0
 
+    cdef void take_all(self, KeyTable other) noexcept:
+        """For a table that has given out no number. The other has no gaps, and is left empty."""
+        self.keys, other.keys = other.keys, self.keys
+        self.slots, other.slots = other.slots, self.slots
+        self.capacity, other.capacity = other.capacity, self.capacity
+        self.slot_count, other.slot_count = other.slot_count, self.slot_count
+        self.count, self.live, self.counts = other.count, other.live, other.counts
+        self.padded_lengths, other.count, other.live = other.padded_lengths, 0, 0
+        self.moves += 1
+
     cdef PyObject* remove(self, int64_t number) noexcept:
         """Leaves a gap in the numbers. The caller must release the key, or NULL, after the lock."""
         cdef Key key = self.keys[number]

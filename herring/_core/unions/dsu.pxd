@@ -2,8 +2,9 @@ from libc.stdint cimport int64_t
 
 from herring._core.base.arrays cimport Array
 from herring._core.base.moments cimport INTEGER, Moment, is_after, widened
-from herring._core.columns.times cimport Time, Times, blend_sort
+from herring._core.columns.times cimport Time, Times, as_threshold, blend_sort
 from herring._core.unions.history cimport History, own_value
+from herring._core.unions.merges cimport has_backlog
 
 
 cdef class DSUCore:
@@ -11,6 +12,7 @@ cdef class DSUCore:
 
     # These take the lock.
     cdef void take_history(self, DSUCore source) noexcept
+    cdef int file_backlog(self) except -1
     cdef Array labels_at(self, object at)
     cdef Array find_rows(self, Array us, Times at)
     cdef object connected_rows(self, Array us, Array vs, Times at)
@@ -23,6 +25,13 @@ cdef int check_times(History* history, Times times, int64_t rows) except -1
 cdef int unite_rows(History* history, Array us, Array vs, Times times) except -1
 cdef int step_slowly(Time* clock, int64_t row) except -1
 cdef int check_tie(History* history, Moment clock, Moment time, int64_t row) except -1
+
+
+cdef inline Time threshold_for(DSUCore core, object at, bint reads_history) except *:
+    """Needs the lock to be free. A long log is filed here, where Ctrl-C can stop that."""
+    if (reads_history or at is not None) and has_backlog(&core.history.merges):
+        core.file_backlog()
+    return as_threshold(at)
 
 
 cdef inline int advance(History* history, Time* clock, Time* time, int64_t row) except -1:

@@ -86,6 +86,12 @@ cdef inline int32_t element_in(Merges* merges, str name, Array batch, int64_t ro
     return <int32_t>batch.items[row]
 
 
+cdef int check_batch_times(History* history, Times at) except -1:
+    if at.sort != timing.UNSETTLED:
+        merging.file_backlog(&history.merges)
+    return timing.check_thresholds(history.clock.sort, at)
+
+
 cdef int unite_rows(History* history, Array us, Array vs, Times times) except -1:
     cdef int64_t row
     cdef Time clock
@@ -112,7 +118,7 @@ cdef inline int32_t element_of(DSUCore core, int64_t element, object given) exce
 
 cdef Tally checked_tally(DSUCore core, object u, object at) except *:
     cdef int64_t element = as_node(u)
-    cdef Time time = timing.as_threshold(at)
+    cdef Time time = threshold_for(core, at, False)
     with cython.critical_section(core):
         if not core.history.has_values:
             raise ValueError("runs and distinct count values, but this structure was made without values=")
@@ -212,7 +218,7 @@ cdef class DSUCore:
     def find(self, u, at=None):
         """The representative of the component of `u`. O(log n)."""
         cdef int64_t element = as_node(u)
-        cdef Time time = timing.as_threshold(at)
+        cdef Time time = threshold_for(self, at, False)
         with cython.critical_section(self):
             return root_at(&self.history.merges, element_of(self, element, u), checked(self, time))
 
@@ -224,7 +230,7 @@ cdef class DSUCore:
     def connected(self, u, v, at=None):
         """Whether two elements are in one component. O(log n)."""
         cdef int64_t first = as_node(u), second = as_node(v)
-        cdef Time time = timing.as_threshold(at)
+        cdef Time time = threshold_for(self, at, False)
         with cython.critical_section(self):
             first, second = element_of(self, first, u), element_of(self, second, v)
             return are_connected(&self.history.merges, <int32_t>first, <int32_t>second, checked(self, time))
@@ -241,7 +247,7 @@ cdef class DSUCore:
         """The number of elements in the component of `u`. O(log n)."""
         cdef int64_t element = as_node(u)
         cdef Merges* merges = &self.history.merges
-        cdef Time time = timing.as_threshold(at)
+        cdef Time time = threshold_for(self, at, True)
         with cython.critical_section(self):
             root = root_at(merges, element_of(self, element, u), checked(self, time))
             return size_after(merges, step_at(merges, root, time.moment))
@@ -250,7 +256,7 @@ cdef class DSUCore:
         """The k elements in the component of `u`, ascending. O(log n + k log k)."""
         cdef int64_t element = as_node(u)
         cdef Merges* merges = &self.history.merges
-        cdef Time time = timing.as_threshold(at)
+        cdef Time time = threshold_for(self, at, True)
         cdef Array members = new_integers(0)
         with cython.critical_section(self):
             for heeds_signals in True, False:
@@ -262,7 +268,7 @@ cdef class DSUCore:
 
     def count(self, at=None):
         """The number of components. O(log n)."""
-        cdef Time time = timing.as_threshold(at)
+        cdef Time time = threshold_for(self, at, False)
         with cython.critical_section(self):
             return self.history.merges.size - merging.steps_until(&self.history.merges, checked(self, time))
 
@@ -278,6 +284,7 @@ cdef class DSUCore:
         """When two elements first shared a component: None if never, -inf if they are one. O(log n)."""
         cdef int64_t first = as_node(u), second = as_node(v)
         with cython.critical_section(self):
+            merging.file_backlog(&self.history.merges)
             first, second = element_of(self, first, u), element_of(self, second, v)
             if first == second:
                 return -INFINITY
@@ -329,8 +336,12 @@ cdef class DSUCore:
             self.history.merges.version = old.merges.version + 1
             source.history = old
 
+    cdef int file_backlog(self) except -1:
+        with cython.critical_section(self):
+            return merging.file_backlog(&self.history.merges)
+
     cdef Array labels_at(self, object at):
-        cdef Time time = timing.as_threshold(at)
+        cdef Time time = threshold_for(self, at, False)
         cdef Merges* merges = &self.history.merges
         cdef Array labels = new_integers(0)
         with cython.critical_section(self):
@@ -345,7 +356,7 @@ cdef class DSUCore:
         cdef Merges* merges = &self.history.merges
         cdef int64_t row
         with cython.critical_section(self):
-            timing.check_thresholds(self.history.clock.sort, at)
+            check_batch_times(&self.history, at)
             for row in range(us.count):
                 allow_interrupt(row)
                 us.items[row] = root_at(merges, element_in(merges, "us", us, row), time_at(at, row).moment)
@@ -356,7 +367,7 @@ cdef class DSUCore:
         cdef Array mask = new_array(us.count, 1)
         cdef int64_t row
         with cython.critical_section(self):
-            timing.check_thresholds(self.history.clock.sort, at)
+            check_batch_times(&self.history, at)
             for row in range(us.count):
                 allow_interrupt(row)
                 u, v = element_in(merges, "us", us, row), element_in(merges, "vs", vs, row)

@@ -4,9 +4,10 @@
 # and appends to a log, as fast as one without a history. `catch_up` later files the log under the
 # elements, and everything that reads `links` or a Merge's chain must come after it.
 
+from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t, uint64_t
 
-from herring._core.base.arguments cimport Watch, is_spoiled
+from herring._core.base.arguments cimport SIGNAL_INTERVAL, Watch, is_spoiled
 from herring._core.base.arrays cimport Array, set_count
 from herring._core.base.memory cimport copy_array, free_array, resize
 from herring._core.base.moments cimport Moment, is_after
@@ -154,11 +155,27 @@ cdef inline void file_step(Merges* merges, int32_t step) noexcept:
 
 cdef inline void catch_up(Merges* merges) noexcept:
     """O(1) for each element and step that is new since the last call."""
+    file_until(merges, merges.steps)
+
+
+cdef inline bint has_backlog(Merges* merges) noexcept:
+    return merges.steps - merges.filed_steps > SIGNAL_INTERVAL
+
+
+cdef inline int file_backlog(Merges* merges) except -1:
+    """Runs signal handlers, so that the next `catch_up` is short."""
+    while has_backlog(merges):
+        file_until(merges, merges.filed_steps + SIGNAL_INTERVAL)
+        PyErr_CheckSignals()
+    return 0
+
+
+cdef inline void file_until(Merges* merges, int32_t stop) noexcept:
     cdef int32_t coming
     while merges.filed_elements < merges.size:
         merges.links[merges.filed_elements].step = NO_STEP
         merges.filed_elements += 1
-    while merges.filed_steps < merges.steps:
+    while merges.filed_steps < stop:
         if merges.filed_steps < merges.steps - 2 * LOOKAHEAD:
             coming = merges.records[merges.filed_steps + 2 * LOOKAHEAD].entry.child
             prefetch(&merges.up[coming])

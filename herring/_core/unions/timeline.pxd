@@ -32,10 +32,11 @@ cdef inline int cover_elements(Timeline* timeline, int32_t elements) except -1:
     return add_elements(&timeline.history, elements - timeline.history.merges.size, NULL)
 
 
-cdef inline void close_timeline(Timeline* timeline) noexcept:
+cdef inline int close_timeline(Timeline* timeline, bint heeds_signals) except -1:
     """Follows the last `join`."""
     timeline.edges = <int32_t*>shrunk(timeline.edges, step_count(timeline), sizeof(int32_t))
     timeline.firsts = <int32_t*>shrunk(timeline.firsts, step_count(timeline), sizeof(int32_t))
+    return merging.file_backlog(&timeline.history.merges) if heeds_signals else 0
 
 
 cdef inline void release_timeline(Timeline* timeline) noexcept:
@@ -87,7 +88,7 @@ cdef inline int32_t step_root(Timeline* timeline, int32_t step) noexcept:
 
 
 cdef inline Moment joining_time(Timeline* timeline, int32_t step) noexcept:
-    """Only until the timeline is first read at a time."""
+    """Only until the timeline is closed."""
     cdef Entry entry = timeline.history.merges.records[step].entry
     return Moment(entry.nearest, entry.residual, entry.form)
 

@@ -109,7 +109,11 @@ KINDS = {
         [2**63, 2**63 + 1, 10**400, -(10**400)],
         number,
     ),
-    "float32": ([*np.float32([0.95, 0.1, 1, 2**24])], [0.5, 0.95, 0.1], lambda given: float(np.float32(given))),
+    "float32": (
+        [*np.float32([0.95, 0.1, 1, 2**24])],
+        [0.5, 0.95, 0.1],
+        lambda given: float(np.float32(given)),
+    ),
     "naive": ([NOON, NOON.date(), datetime(1700, 1, 1, 0, 0, 0, 1), *NUMPY_DATES], [date.max], nanoseconds),
     "far": ([datetime.max, date.min, datetime.max - timedelta.resolution, NOON], NUMPY_DATES, nanoseconds),
     "zoned": ([NOON.replace(tzinfo=UTC), NOON.replace(tzinfo=EAST), np.datetime64(NOON)], [], nanoseconds),
