@@ -133,3 +133,61 @@ def test_ctrl_c_leaves_all_of_an_edit_or_none(build, call):
         outcomes.append([build()._payload(), edited._payload()].index(subject._payload()))
     subject._check()
     assert outcomes[0] == 0
+
+
+def test_a_batch_that_a_handler_starts_and_abandons_leaves_no_edge():
+    subject, zeros = Components([0], [1]), np.zeros(SIZE, int)
+
+    def start_another():
+        for look in range(1, 99):
+            with suppress(KeyboardInterrupt), ctrl_c_at(look):
+                Components.add_edges(scratch := Components(), NODES, NODES)
+                break
+        with suppress(KeyboardInterrupt), ctrl_c_at(look - 2):
+            subject.add_edges(NODES, NODES)
+        assert len(scratch) == SIZE
+
+    for look in range(1, 99):
+        looks = itertools.count(1)
+        with signalled(lambda: next(looks) == look and start_another()):  # noqa: B023
+            subject.add_edges(zeros, zeros + 1)
+        assert len(subject) == 2 and subject.edges()["v"].tolist() == [1] * (1 + look * SIZE)
+        if next(looks) < look:
+            break
+
+
+@pytest.mark.parametrize("call", ["s.remove_edge(US[0], VS[0])", "s.path(1, 2)", "s.label(1, 0.5)"])
+def test_a_call_ends_although_a_handler_keeps_dropping_the_lists(call):
+    subject, looks = Components(*np.tile([US, VS], 8), np.tile(WEIGHTS, 8)), itertools.count()
+
+    def compact():
+        assert next(looks) < 300
+        subject.add_edge(0, 1, 9.0), subject.trim(1)
+
+    with signalled(compact):
+        function_of(call)(subject)
+    assert next(looks) > 0
+
+
+def test_a_static_index_that_a_handler_builds_does_not_outlast_renumbering():
+    subject, leaves, looks = forest(), NODES[SIZE - 2000 :], itertools.count()
+
+    class Remover:
+        """The batch that looks it up keeps the gaps from being closed."""
+
+        def __hash__(self):
+            for leaf in range(5000, 6000):
+                if leaf in subject:
+                    subject.remove(leaf)
+            return 0
+
+        def __eq__(self, other):
+            return other == 0
+
+    def remove_and_index():
+        subject.lca_many([Remover()], [0])
+        subject.lca_many(leaves, leaves)
+
+    with signalled(lambda: next(looks) or remove_and_index()):
+        subject.descendants(0)
+    assert subject.lca_many(leaves, leaves ^ 1).tolist() == (leaves // 2).tolist()

@@ -27,7 +27,7 @@ cdef enum Rule:
 cdef class Column:
     cdef str name
     cdef Rule rule
-    # Iterating it gives the cells, which may be libraries' scalars. For an array it is a `cells.Plain`.
+    # Iterating it gives the cells, which may be libraries' scalars. For most arrays it is a `cells.Plain`.
     cdef object source
     # NumPy's letter for the type of `array`, or 0 if there is no array or it has missing cells.
     cdef char kind
@@ -36,6 +36,8 @@ cdef class Column:
     cdef object text
     # -1 if it is not known.
     cdef int64_t length
+    # Whether its ids will be done with before any of the caller's code runs, and so need no copy.
+    cdef bint may_lend
 
     # Whether NumPy can copy it as integers of 64 bits with a sign.
     cdef bint holds_integers(self) except -1

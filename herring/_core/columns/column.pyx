@@ -6,7 +6,7 @@ from _collections_abc import Mapping
 cimport cython
 from cpython.buffer cimport (
     PyBUF_FORMAT,
-    PyBUF_SIMPLE,
+    PyBUF_RECORDS_RO,
     PyBUF_WRITABLE,
     PyBuffer_Release,
     PyObject_CheckBuffer,
@@ -18,10 +18,11 @@ from cpython.number cimport PyNumber_Index
 from cpython.object cimport Py_TYPE, PyObject
 from libc.math cimport NAN
 from libc.stdint cimport INT32_MAX, int64_t
-from libc.string cimport strcmp, strncmp
+from libc.string cimport strchr, strcmp, strncmp
 
 from herring._core.base.arguments cimport allow_interrupt, check_size, cold_module, is_from, subscripted
 from herring._core.base.arrays cimport Array, Item, new_integers, object_at
+from herring._core.base.memory cimport copy_array
 from herring._core.base.moments cimport FLOAT, FLOAT16, FLOAT32
 
 
@@ -42,6 +43,11 @@ cdef Column open_column(object source, str name, Rule rule):
     if type(source) is list or type(source) is tuple:
         column.length = len(source)
         return column
+    if strcmp(Py_TYPE(source).tp_name, b"numpy.ndarray") == 0 and source.ndim == 1:
+        column.length, column.array, column.kind = len(source), source, ord(source.dtype.kind)
+        check_size(column.length)
+        if column.kind in b"iu":  # the commonest column needs nothing more
+            return column
     check_is_column(source, name, rule)
     column.length = len(source) if hasattr(type(source), "__len__") and getattr(source, "ndim", 1) else -1
     check_size(column.length)
@@ -137,12 +143,26 @@ def listed(source, str name, int64_t count=-1):
     return column.source
 
 
-cdef Array copy_words(object array, str dtype):
-    import numpy
+cdef Array words_in(object array, str dtype):
+    """Its own memory, if that is a row of such words; or else None."""
+    cdef const char* letters = b"lq" if dtype == "int64" else b"LQ" if dtype == "uint64" else b"d"
+    cdef Array words = new_integers(0)
+    cdef Py_buffer view
+    PyObject_GetBuffer(array, &view, PyBUF_RECORDS_RO)
+    if view.ndim == 1 and view.itemsize == view.strides[0] == 8 and <size_t>view.buf % 8 == 0:
+        if strchr(letters, view.format[0]):
+            words.lender, words.items, words.count = array, <int64_t*>view.buf, view.shape[0]
+    PyBuffer_Release(&view)
+    return None if words.lender is None else words
 
-    cdef Array words = new_integers(len(array))
-    target = numpy.frombuffer(words, dtype)
+
+cdef Array copy_words(object array, str dtype):
+    cdef Array own = words_in(array, dtype), words = new_integers(len(array) if own is None else own.count)
     cdef int64_t start
+    if own is not None:
+        copy_array(words.items, own.items, own.count, sizeof(int64_t))
+        return words
+    target = numpy_array(words, dtype)
     for start in range(0, words.count, SLICE):
         target[start:start + SLICE] = array[start:start + SLICE]
         PyErr_CheckSignals()
@@ -151,15 +171,8 @@ cdef Array copy_words(object array, str dtype):
 
 cdef Array borrow_words(object array, str dtype):
     """As `copy_words`, but without a copy if they lie in a row already."""
-    if array.dtype != dtype or not (array.flags.c_contiguous and array.flags.aligned):
-        return copy_words(array, dtype)
-    cdef Array words = new_integers(0)
-    cdef Py_buffer view
-    words.lender = memoryview(array)
-    PyObject_GetBuffer(words.lender, &view, PyBUF_SIMPLE)
-    words.items, words.count = <int64_t*>view.buf, view.len // sizeof(int64_t)
-    PyBuffer_Release(&view)
-    return words
+    cdef Array own = words_in(array, dtype)
+    return copy_words(array, dtype) if own is None else own
 
 
 cdef object plain_scalar(object given):

@@ -14,6 +14,7 @@ from herring._core.columns.column cimport (
     Column,
     borrow_words,
     check_row,
+    copy_words,
     narrow_form,
     plain_scalar,
     refuse_missing,
@@ -118,7 +119,8 @@ cdef Array read_ids(Column column, object stored):
     if isinstance(column.source, (bytes, bytearray)):
         raise TypeError(f"{column.name} must be a column, such as a list or an array, not one bytes")
     if column.kind in b"iu":
-        ids = borrow_words(column.array, "int64" if column.kind == c"i" else "uint64")
+        dtype = "int64" if column.kind == c"i" else "uint64"
+        ids = borrow_words(column.array, dtype) if column.may_lend else copy_words(column.array, dtype)
         ids.is_unsigned = column.kind == c"u"
         return whole(ids, column)
     if column.text is not None and stored is None:

@@ -49,7 +49,10 @@ from herring._core.components.edits cimport (
 from herring._core.components.graph cimport Graph, GraphOwner, graph_bytes, graph_of
 from herring._core.components.reads cimport (
     Meeting,
-    cluster_size,
+    about_cluster,
+    ask_label,
+    ask_members,
+    ask_size,
     count_components,
     dense_labels,
     label_keys,
@@ -209,7 +212,7 @@ cdef class ComponentsCore(Keyed):
         trim_edges(self.current(), as_threshold(at))
 
     def edges(self):
-        """Every edge in the order added, as a `dict` of the arrays `u`, `v` and `weight`. O(n + m)."""
+        """Every edge in the order added, as a `dict` of the arrays `u`, `v` and `weight`. O(m)."""
         return cold_module("components.snapshots").table_of(self.current(), False)
 
     def connected(self, u, v, at=None):
@@ -299,10 +302,8 @@ cdef class ComponentsCore(Keyed):
         >>> graph.label("c"), graph.label("c", at=15)
         ('a', 'b')
         """
-        cdef Array named = new_integers(0)
         table = self.current()
-        cluster_size(table, as_key(table, u, "u"), as_threshold(at), named, False)
-        return object_at(named, 0)
+        return about_cluster(table, ask_label, as_key(table, u, "u"), as_threshold(at), None)
 
     def size(self, u, at=None):
         """The number of keys in the component of `u`.
@@ -311,7 +312,7 @@ cdef class ComponentsCore(Keyed):
         component.
         """
         table = self.current()
-        return cluster_size(table, as_key(table, u, "u"), as_threshold(at), None, False)
+        return about_cluster(table, ask_size, as_key(table, u, "u"), as_threshold(at), None)
 
     def members(self, u, at=None):
         """The list of keys in the component of `u`, in the order they were added.
@@ -319,9 +320,9 @@ cdef class ComponentsCore(Keyed):
         O(log n + k log k) amortised, for k keys. While edits go on, add O(c) for the c edges that touch the
         component.
         """
-        cdef Array named = new_integers(0)
         table = self.current()
-        cluster_size(table, as_key(table, u, "u"), as_threshold(at), named, True)
+        cdef Array named = new_integers(0)
+        about_cluster(table, ask_members, as_key(table, u, "u"), as_threshold(at), named)
         return array_list(named)
 
     def labels(self, at=None, *, keys=None, max_size=None):
@@ -351,7 +352,7 @@ cdef class ComponentsCore(Keyed):
         cdef Array named = new_integers(0)
         cdef int64_t row
         for row in range(batch.us.count):
-            cluster_size(table, object_at(batch.us, row), threshold, named, False)
+            about_cluster(table, ask_label, object_at(batch.us, row), threshold, named)
             allow_interrupt(row)
         return id_array(named)
 

@@ -100,6 +100,7 @@ cdef bint stage_edges(Graph* graph, Scale scale, KeyBatch batch, Adding* adding)
     """Writes them past the last edge. False if a signal handler edits."""
     cdef Times weights = <Times>adding.weights
     cdef int64_t row, first = batch.table.count
+    graph.version += 1  # a call that this one has interrupted may be using the same room
     cdef Watch watch = watching(&graph.version, adding.heeds_signals)
     for row in range(batch.firsts.count):
         u = admitted_number(batch.firsts.items[row], first)

@@ -45,7 +45,7 @@ cdef class GraphOwner:
 cdef void release_views(Graph* graph) noexcept
 cdef int64_t graph_bytes(Graph* graph) noexcept
 cdef void unsettle(Graph* graph) noexcept
-cdef bint are_lists_ready(Graph* graph) except -1
+cdef bint are_lists_ready(Graph* graph, bint heeds_signals=*) except -1
 cdef int update_views(Graph* graph, bint needs_timeline) except -1
 cdef int prepare_timeline(Graph* graph) except -1
 cdef bint has_backlog(Graph* graph) noexcept

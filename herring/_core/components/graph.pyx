@@ -3,7 +3,7 @@
 cimport cython
 from cpython.exc cimport PyErr_CheckSignals
 from libc.math cimport INFINITY
-from libc.stdint cimport int32_t, int64_t, uint32_t
+from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 from libc.string cimport memset
 
 from herring._core.base.arguments cimport SIGNAL_INTERVAL, Watch, is_spoiled, watching
@@ -104,10 +104,15 @@ cdef void unsettle(Graph* graph) noexcept:
     graph.settled, graph.last_break, graph.is_timely = 0, NO_EDGE, False
 
 
-cdef bint are_lists_ready(Graph* graph) except -1:
-    """Lists some more edges. If any are left, it runs signal handlers, and the caller must start again."""
-    list_edges(&graph.lists, &graph.edges, graph.keys, <int64_t>graph.lists.listed + LISTED_AT_ONCE)
-    return graph.lists.listed == graph.edges.count or PyErr_CheckSignals()
+cdef bint are_lists_ready(Graph* graph, bint heeds_signals=True) except -1:
+    """Makes them so. False if that has run signal handlers, and the caller must start again."""
+    cdef uint64_t version = graph.version
+    cdef bint is_long = heeds_signals and graph.edges.count - graph.lists.listed > LISTED_AT_ONCE
+    while is_long and graph.lists.listed < graph.edges.count and graph.version == version:
+        list_edges(&graph.lists, &graph.edges, graph.keys, <int64_t>graph.lists.listed + LISTED_AT_ONCE)
+        PyErr_CheckSignals()
+    list_edges(&graph.lists, &graph.edges, graph.keys, graph.edges.count)
+    return not is_long
 
 
 cdef int mend_breaks(Graph* graph) except -1:

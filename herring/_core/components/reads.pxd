@@ -1,11 +1,12 @@
 from libc.math cimport INFINITY
-from libc.stdint cimport int32_t, int64_t
+from libc.stdint cimport int64_t
 
 from herring._core.base.arrays cimport Array
 from herring._core.base.moments cimport Moment, is_after
 from herring._core.columns.times cimport Time
 from herring._core.components.weights cimport Scale
 from herring._core.keys.batch cimport KeyBatch
+from herring._core.keys.calls cimport Action, Found
 from herring._core.keys.table cimport KeyTable
 
 
@@ -18,7 +19,10 @@ cdef struct Meeting:
 # Keys are as `as_key` gives them, and the arrays that get keys are as for `gather`.
 cdef Meeting meet(KeyTable table, object u, object v, Array stops, Array ranks) except *
 cdef Scale meet_each(KeyBatch batch, Array ranks) except *
-cdef int32_t cluster_size(KeyTable table, object key, Time at, Array named, bint names_all) except -1
+cdef object about_cluster(KeyTable table, Action question, object key, Time at, Array named)
+cdef object ask_size(KeyTable table, Found* found, void* read)
+cdef object ask_label(KeyTable table, Found* found, void* call)
+cdef object ask_members(KeyTable table, Found* found, void* call)
 cdef int64_t count_components(KeyTable table, Time at) except -1
 cdef Array dense_labels(KeyTable table, Time at, Array keys)
 cdef Array label_keys(KeyTable table, Time at, int64_t max_size, KeyBatch batch)

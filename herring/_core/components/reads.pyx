@@ -28,8 +28,8 @@ from herring._core.components.spanning cimport Vertex, balance, meeting_rank
 from herring._core.components.sweeps cimport SWATH, sweep
 from herring._core.components.weights cimport Scale, threshold_rank
 from herring._core.keys.batch cimport KeyBatch
-from herring._core.keys.calls cimport Found, firsts_of, is_current, number_of, perform, perform_batch
-from herring._core.keys.table cimport KeyTable
+from herring._core.keys.calls cimport Action, Found, firsts_of, is_current, number_of, perform, perform_batch
+from herring._core.keys.table cimport KeyTable, key_at
 from herring._core.unions.timeline cimport component_at, label_all, steps_at
 
 cdef enum:
@@ -48,7 +48,6 @@ cdef struct Read:
     # Borrowed Arrays that get the results, or None.
     PyObject* keys
     PyObject* ranks
-    bint names_all
     # Cleared once a signal handler has spoiled a try, so that the next one ends.
     bint heeds_signals
     Meeting meeting
@@ -113,8 +112,9 @@ cdef object ask_meeting(KeyTable table, Found* found, void* call):
         return no_id
     read.meeting = Meeting(graph.scale, meeting_rank(&graph.spanning, u, v))
     if <object>read.keys is not None and isfinite(read.meeting.rank.nearest):
-        stops = new_integers(0)
-        if not are_lists_ready(graph) or not trace_path(graph, u, v, read, stops):
+        stops, version = new_integers(0), graph.version
+        if not are_lists_ready(graph, read.heeds_signals) or not trace_path(graph, u, v, read, stops):
+            read.heeds_signals &= graph.version == version
             return no_id
         table.gather(stops, <Array>read.keys)
 
@@ -172,29 +172,39 @@ cdef bint read_cluster(KeyTable table, Found* found, Read* read, Array members) 
     return read.cluster.size > 0 and is_current(table, found)
 
 
-cdef object ask_cluster(KeyTable table, Found* found, void* call):
+cdef object ask_size(KeyTable table, Found* found, void* read):
+    return (<Read*>read).cluster.size if read_cluster(table, found, <Read*>read, None) else no_id
+
+
+cdef object ask_label(KeyTable table, Found* found, void* call):
+    """Returns it, unless there is an array to add it to."""
     cdef Read* read = <Read*>call
-    cdef Array numbers = None if <object>read.keys is None else new_integers(0)
-    if not read_cluster(table, found, read, numbers if read.names_all else None):
+    if not read_cluster(table, found, read, None):
         return no_id
-    if read.names_all:
-        version = graph_of(table).version
-        sort_numbers(numbers, read.heeds_signals)
-        if graph_of(table).version != version:
-            read.heeds_signals = False
-            return no_id
-    elif numbers is not None:
-        append_integer(numbers, read.cluster.first)
-    if numbers is not None:
-        table.gather(numbers, <Array>read.keys)
+    if <object>read.keys is None:
+        return key_at(table, read.cluster.first)
+    cdef Array numbers = new_integers(1)
+    numbers.items[0] = read.cluster.first
+    table.gather(numbers, <Array>read.keys)
 
 
-cdef int32_t cluster_size(KeyTable table, object key, Time at, Array named, bint names_all) except -1:
-    """Unless `named` is None, it gets the cluster's first key, or all in order."""
+cdef object ask_members(KeyTable table, Found* found, void* call):
+    cdef Read* read = <Read*>call
+    cdef Array numbers = new_integers(0)
+    if not read_cluster(table, found, read, numbers):
+        return no_id
+    version = graph_of(table).version
+    sort_numbers(numbers, read.heeds_signals)
+    if graph_of(table).version != version:
+        read.heeds_signals = False
+        return no_id
+    table.gather(numbers, <Array>read.keys)
+
+
+cdef object about_cluster(KeyTable table, Action question, object key, Time at, Array named):
     cdef Read read
-    read.at, read.keys, read.names_all, read.heeds_signals = at, <PyObject*>named, names_all, True
-    perform(table, ask_cluster, &read, 0, key, no_id, no_id)
-    return read.cluster.size
+    read.at, read.keys, read.heeds_signals = at, <PyObject*>named, True
+    return perform(table, question, &read, 0, key, no_id, no_id)
 
 
 cdef Array swept_labels(Graph* graph, Time at):

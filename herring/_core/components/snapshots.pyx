@@ -1,7 +1,7 @@
 """A graph's edges or merges as they were at one moment."""
 
 cimport cython
-from libc.stdint cimport int32_t
+from libc.stdint cimport int32_t, int64_t
 
 from herring._core.base.arguments cimport is_spoiled, watching
 from herring._core.base.arrays cimport (
@@ -37,17 +37,29 @@ cdef class Snapshot:
     cdef Array sizes
 
 
-cdef Snapshot take_snapshot(KeyTable table, bint of_merges):
+cdef Snapshot take_snapshot(KeyTable table, bint of_merges, bint needs_all_keys):
     cdef Snapshot taken = Snapshot.__new__(Snapshot)
     taken.weights, taken.sizes = new_array(0, sizeof(Moment)), new_integers(0)
     taken.us, taken.vs, taken.keys = new_integers(0), new_integers(0), new_integers(0)
     with cython.critical_section(table.owner):
         if not copy_edges(graph_of(table), taken, of_merges, True):
             copy_edges(graph_of(table), taken, of_merges, False)
-        table.gather(table.live_numbers(), taken.keys)
-        table.to_places(taken.us)
-        table.to_places(taken.vs)
+        if needs_all_keys or table.live < 2 * taken.us.count:
+            table.gather(table.live_numbers(), taken.keys)
+            table.to_places(taken.us)
+            table.to_places(taken.vs)
+        else:
+            gather_ends(table, taken.us, taken.keys)
+            gather_ends(table, taken.vs, taken.keys)
     return taken
+
+
+cdef int gather_ends(KeyTable table, Array ends, Array keys) except -1:
+    cdef int64_t row, first = keys.count
+    table.gather(ends, keys)
+    for row in range(ends.count):
+        ends.items[row] = first + row
+    return 0
 
 
 cdef bint copy_edges(Graph* graph, Snapshot taken, bint of_merges, bint heeds_signals) except -1:
@@ -74,7 +86,7 @@ cdef bint copy_edges(Graph* graph, Snapshot taken, bint of_merges, bint heeds_si
 def table_of(KeyTable table not None, bint of_merges):
     import numpy
 
-    taken = take_snapshot(table, of_merges)
+    taken = take_snapshot(table, of_merges, of_merges)
     ids, weights = id_array(taken.keys), moment_array(taken.weights, taken.scale.sort)
     columns = {"u": ids_at(ids, taken.us), "v": ids_at(ids, taken.vs), "weight": weights}
     if not of_merges:
@@ -85,14 +97,14 @@ def table_of(KeyTable table not None, bint of_merges):
 
 
 def numbered(KeyTable table not None, bint of_merges):
-    taken = take_snapshot(table, of_merges)
+    taken = take_snapshot(table, of_merges, True)
     ends = numpy_array(taken.us, "int64"), numpy_array(taken.vs, "int64")
     weights = moment_array(taken.weights, taken.scale.sort)
     return taken.scale.is_descending, array_list(taken.keys), *ends, weights
 
 
 def payload_of(KeyTable table not None):
-    taken = take_snapshot(table, False)
+    taken = take_snapshot(table, False, True)
     ends = pack_integers(taken.us, 4), pack_integers(taken.vs, 4)
     weights = pack_times(taken.weights, taken.scale.sort)
     return taken.scale.is_descending, array_list(taken.keys), *ends, weights

@@ -58,6 +58,7 @@ cdef object act(KeyTable table, Found* found, void* call):
 
 
 cdef bint renumber_nodes(KeyTable table, const int64_t* numbers) noexcept:
+    drop_still(&woods_of(table).still)
     return move_homes(&woods_of(table).tour, table.live, numbers)
 
 

@@ -50,7 +50,8 @@ cdef class KeyBatch:
 # `vs` may be None. `name` is what a message calls `us`. The columns have been aligned.
 cdef KeyBatch find_keys(KeyTable table, str name, Array us, Array vs, Strangers strangers)
 cdef KeyBatch find_columns(KeyTable table, Column us, Column vs, Strangers strangers)
-# Opens both, and aligns them with `beside`, which may be None.
+# Opens both, and aligns them with `beside`, which may be None. If strangers are ADMITTED, `us` and `vs` may
+# be borrowed, and the caller must drop them before it runs any Python code.
 cdef KeyBatch find_pairs(KeyTable table, object us, object vs, Column beside, Strangers strangers)
 # For a new table. It takes a pickle's list as it is.
 cdef Array admit_stored(KeyTable table, object listed)

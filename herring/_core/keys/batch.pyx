@@ -25,6 +25,7 @@ from herring._core.keys.table cimport (
     KEY_SORTS,
     NATURAL,
     NEGATIVE,
+    OTHER,
     TEXT,
     WIDE,
     Key,
@@ -43,6 +44,7 @@ from herring._core.keys.table cimport (
     lookup_for,
     new_key_table,
     next_slot,
+    number_if_any,
     sort_of,
     tag_of,
 )
@@ -109,6 +111,8 @@ cdef int check_no_mask(KeyTable table, Column column) except -1:
 cdef KeyBatch find_pairs(KeyTable table, object us, object vs, Column beside, Strangers strangers):
     cdef Column first = open_column(us, "us", PAIRED), second = open_column(vs, "vs", PAIRED)
     align(first, second, beside)
+    if strangers == ADMITTED and first.kind in b"iu" and second.kind in b"iu":
+        first.may_lend = second.may_lend = table.counts[<int>OTHER] == 0
     return find_columns(table, first, second, strangers)
 
 
@@ -558,7 +562,7 @@ cdef int check_newcomers(KeyBatch batch, int known) except -1:
         twin = twin_in(batch.table, key)
         if twin is None and meets_other and not are_admitted and type(key) is str:
             twin = twin_in(batch.newcomers, key)
-        if twin is not None:
+        if twin is not None and (meets_other or number_if_any(batch.table, twin) < batch.seen):
             refuse_twins(key, twin, first_place(batch, number if are_admitted else ~number))
         allow_interrupt(number)
     return 0

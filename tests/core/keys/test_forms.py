@@ -5,12 +5,11 @@ One structure gets the columns, and its twin the same ids one by one, which take
 
 import pickle
 import random
-from array import array
 
 import numpy as np
 import pytest
 from allocation import check_every_failure
-from concurrency import in_threads
+from concurrency import in_threads, signalled
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
 
@@ -157,18 +156,51 @@ def test_a_column_is_not_kept():
     assert list(graph) == list(range(9))
 
 
-def test_a_column_that_a_callback_changes_is_never_read_out_of_range():
-    us, graph = array("q", range(600)), Components(keys=range(600))
+@pytest.mark.parametrize(
+    "call",
+    [
+        "Components(column, [Shortener(1)] * SIZE)",
+        "Components(column, ones, keys=[Shortener(1)])",
+        "Components(column, ones, [Shortener(1)] * SIZE)",
+        "Components(keys=[Shortener(1)]).add_edges(column, ones)",
+        "KeyedDSU(column, values=[Shortener(1)] * SIZE)",
+        "Forest(column, [Shortener(1)] * SIZE)",
+    ],
+)
+def test_a_column_that_a_callback_frees_is_not_read(call):
+    """The sanitizers would notice."""
 
-    class Meddler:
-        def __hash__(self):
-            us[599] = 2**40
-            return 0
+    class Shortener(int):
+        __hash__ = int.__hash__
 
-    graph.add(meddler := Meddler())
-    us[599] = 599
-    with pytest.raises(KeyError):
-        graph.connected_many(us, [meddler] * 600)
+        def __eq__(self, other):
+            column.resize(1, refcheck=False)
+            return int(self) == other
+
+    class Number:
+        def __init__(self, _):
+            pass
+
+        def __index__(self):
+            return column.resize(1, refcheck=False) or 1
+
+    column, kind = np.arange(600), Number if "values" in call or ", ones, [" in call else Shortener
+    built = eval(
+        call, {**globals(), "column": column, "ones": column * 0 + 1, "SIZE": 600, "Shortener": kind}
+    )
+    assert len(column) == 1 and (built is None or sorted(built) == list(range(600)))
+
+
+def test_a_column_that_a_signal_handler_changes_is_not_read_out_of_range():
+    us = np.arange(600)
+    with pytest.raises(ValueError, match="changed while it was read"), signalled(lambda: us.fill(2**40)):
+        Components(us, us)
+
+
+def test_the_constructor_takes_what_add_edges_does():
+    graph = Components(keys=["a"])
+    graph.add_edges([1, 2], ["1", 3])
+    assert graph == Components([1, 2], ["1", 3], keys=["a"])
 
 
 def test_threads_admit_columns_of_every_form():
