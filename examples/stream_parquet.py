@@ -28,8 +28,9 @@ def cluster(pairs: Path) -> KeyedDSU[int]:
     return clusters
 
 
-def write_labels(clusters: KeyedDSU[int], kind: pa.DataType, labels: Path) -> None:
+def write_labels(clusters: KeyedDSU[int], labels: Path) -> None:
     """A batch at a time too: `clusters.labels()` would be a dict, with objects for every id."""
+    kind = pa.array(clusters.find_many(list(islice(clusters, 1)))).type  # one that suits all the ids
     keys = iter(clusters)
     with pq.ParquetWriter(labels, pa.schema({"id": kind, "label": kind})) as writer:
         while ids := list(islice(keys, BATCH)):
@@ -48,7 +49,7 @@ def invent_pairs(pairs: Path, ids: int = 40_000) -> None:
 
 def main(pairs: Path, labels: Path) -> None:
     clusters = cluster(pairs)
-    write_labels(clusters, pq.read_schema(pairs).field("u").type, labels)
+    write_labels(clusters, labels)
     print(f"{pq.read_metadata(labels).num_rows} ids in {clusters.count()} clusters")
 
 

@@ -55,10 +55,10 @@ cdef object plain_scalar(object given)
 cdef int narrow_form(object given) except -1
 cdef int refuse_missing(object error, str name, int64_t row) except -1
 
+cdef object ids_at(Array ids, Array places)
 # These use their arrays up.
 cdef object numpy_array(Array array, str dtype)
 cdef object id_array(Array ids)
-cdef object ids_at(object ids, Array places)
 cdef list grouped(Array labels, Array names)
 
 

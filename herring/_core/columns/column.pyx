@@ -21,9 +21,18 @@ from libc.stdint cimport INT32_MAX, int64_t
 from libc.string cimport strchr, strcmp, strncmp
 
 from herring._core.base.arguments cimport allow_interrupt, check_size, cold_module, is_from, subscripted
-from herring._core.base.arrays cimport Array, Item, new_integers, object_at
+from herring._core.base.arrays cimport (
+    Array,
+    Item,
+    append_integer,
+    append_reference,
+    new_integers,
+    new_references,
+    object_at,
+)
 from herring._core.base.memory cimport copy_array
 from herring._core.base.moments cimport FLOAT, FLOAT16, FLOAT32
+from herring._core.base.portable cimport LOOKAHEAD, prefetch
 
 
 @cython.final
@@ -227,15 +236,23 @@ cdef object id_array(Array ids):
     return array
 
 
-cdef object ids_at(object ids, Array places):
-    import numpy
-
-    cdef int64_t start
-    rows, found = numpy_array(places, "int64"), numpy.empty(places.count, ids.dtype)
-    for start in range(0, places.count, SLICE):
-        found[start:start + SLICE] = ids[rows[start:start + SLICE]]
-        PyErr_CheckSignals()
-    return found
+cdef object ids_at(Array ids, Array places):
+    cdef Array found = new_references() if ids.holds_references else new_integers(0)
+    cdef Item* items = <Item*>ids.items
+    cdef int64_t row
+    found.reserve(places.count)
+    found.is_unsigned = ids.is_unsigned
+    for row in range(places.count):
+        if row + 2 * LOOKAHEAD < places.count:
+            prefetch(items + places.items[row + 2 * LOOKAHEAD])
+            if ids.holds_references:
+                prefetch(items[places.items[row + LOOKAHEAD]].reference)
+        if ids.holds_references:
+            append_reference(found, items[places.items[row]].reference)
+        else:
+            append_integer(found, items[places.items[row]].integer)
+        allow_interrupt(row)
+    return id_array(found)
 
 
 cdef list grouped(Array labels, Array names):

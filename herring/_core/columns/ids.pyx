@@ -5,10 +5,10 @@ from cpython.object cimport PyObject
 from libc.math cimport INFINITY, fabs, isnan
 from libc.stdint cimport int64_t
 
-from herring._core.base.arguments cimport cold_module, is_from, subscripted
+from herring._core.base.arguments cimport allow_interrupt, cold_module, is_from, subscripted
 from herring._core.base.arrays cimport Array, append_reference, new_references
 from herring._core.base.moments cimport FLOAT, FLOAT32
-from herring._core.base.portable cimport EXACT_LIMIT
+from herring._core.base.portable cimport EXACT_LIMIT, bits_float
 from herring._core.columns.column cimport (
     OPTIONAL,
     Column,
@@ -66,6 +66,10 @@ cdef bint is_temporal(object given) except -1:
     )
 
 
+cdef inline bint is_exact_integer(double number) noexcept:
+    return fabs(number) < EXACT_LIMIT and <int64_t>number == number
+
+
 cdef object plain_float(object given, str name, int64_t row):
     """A whole one is an int, since an empty cell can turn a column of integers into floats."""
     cdef double number = PyFloat_AsDouble(given)
@@ -75,7 +79,7 @@ cdef object plain_float(object given, str name, int64_t row):
             f"{subscripted(name, row)} has {number}, a float too large to tell one id from the next: "
             "read such ids as integers that may be null, or as strings"
         )
-    if fabs(number) < EXACT_LIMIT and <int64_t>number == number:
+    if is_exact_integer(number):
         return <int64_t>number
     return no_id if isnan(number) else given if type(given) is float else number
 
@@ -125,6 +129,10 @@ cdef Array read_ids(Column column, object stored):
         return whole(ids, column)
     if column.text is not None and stored is None:
         return read_text((column,))[0]
+    if column.kind == c"f" and column.array.itemsize == 8:
+        ids = whole(copy_words(column.array, "float64"), column)
+        if turn_to_integers(ids):
+            return ids
     ids = with_room(new_references(), column)
     for cell in column.source:
         check_row(column, ids.count)
@@ -134,6 +142,18 @@ cdef Array read_ids(Column column, object stored):
                 refuse_missing(ValueError, column.name, ids.count)
         append_reference(ids, <PyObject*>cell)
     return whole(ids, column)
+
+
+cdef bint turn_to_integers(Array floats) except -1:
+    """False, with the array spoiled, unless `plain_float` would do that to every one."""
+    cdef int64_t row
+    for row in range(floats.count):
+        number = bits_float(floats.items[row])
+        if not is_exact_integer(number):
+            return False
+        floats.items[row] = <int64_t>number
+        allow_interrupt(row)
+    return True
 
 
 cdef tuple read_id_pair(Column first, Column second, object stored):

@@ -30,8 +30,11 @@ def plain_column(source: "Any", name: str, may_be_masked: bool) -> Plain:
     if _is_from(source, "pandas", "MultiIndex"):  # its own tuples would lose the width of a float
         levels = map(sys.modules["pandas"].Categorical.from_codes, source.codes, source.levels)
         return Plain(_rows(levels, name))
-    if isinstance(getattr(source, "dtype", None), np.dtype):
+    dtype: Any = getattr(source, "dtype", None)
+    if isinstance(dtype, np.dtype):
         return _from_pandas_on_numpy(source, name)
+    if _is_from(dtype, "polars", "Enum") and len(source) < len(dtype.categories):
+        source = source.cast(str)  # or every category would be read
     import narwhals.stable.v2 as nw
 
     native = source.to_native() if _is_from(source, "narwhals", "Series") else source

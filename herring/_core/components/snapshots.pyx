@@ -14,7 +14,7 @@ from herring._core.base.arrays cimport (
     pack_integers,
 )
 from herring._core.base.moments cimport Moment
-from herring._core.columns.column cimport id_array, ids_at, numpy_array
+from herring._core.columns.column cimport ids_at, numpy_array
 from herring._core.columns.times cimport moment_array, pack_times
 from herring._core.components.edges cimport REMOVED, Edge, edge_rank
 from herring._core.components.graph cimport Graph, graph_of, prepare_timeline
@@ -87,12 +87,12 @@ def table_of(KeyTable table not None, bint of_merges):
     import numpy
 
     taken = take_snapshot(table, of_merges, of_merges)
-    ids, weights = id_array(taken.keys), moment_array(taken.weights, taken.scale.sort)
+    ids, weights = taken.keys, moment_array(taken.weights, taken.scale.sort)
     columns = {"u": ids_at(ids, taken.us), "v": ids_at(ids, taken.vs), "weight": weights}
     if not of_merges:
         return columns
     sizes = numpy_array(taken.sizes, "int64")
-    left, largest = len(ids) - numpy.arange(1, len(sizes) + 1), numpy.maximum.accumulate(sizes)
+    left, largest = taken.keys.count - numpy.arange(1, len(sizes) + 1), numpy.maximum.accumulate(sizes)
     return dict(columns, merged_size=sizes, components=left, largest=largest)
 
 

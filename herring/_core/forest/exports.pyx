@@ -62,11 +62,11 @@ cdef object add_up(Array parents, Array amounts, bint is_downward, bint has_floa
 
 
 def table_of(Array keys, Array lines, bint has_float_lengths, bint has_float_values):
-    ids = id_array(keys)
     parents, lengths, values = line_columns(lines)
+    parent_ids = ids_at(keys, parents)
     return {
-        "id": ids,
-        "parent": ids_at(ids, parents),
+        "id": id_array(keys),
+        "parent": parent_ids,
         "depth": add_up(parents, None, True, False),
         "length": amount_array(lengths, has_float_lengths),
         "root_distance": add_up(parents, lengths, True, has_float_lengths),

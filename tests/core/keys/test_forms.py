@@ -35,6 +35,8 @@ FORMS = {
     "highest": (range(2**63 - 9, 2**63), integers("int64")),
     "across the sign bit": (range(2**63 - 4, 2**63 + 5), integers("uint64")),
     "the bits of negative ones": (range(2**64 - 9, 2**64), integers("uint64")),
+    "whole floats": (range(-4, 5), integers("float64")),
+    "floats": ([*range(8), 0.5], integers("float64")),
     "an outlier": ([*range(8), 2**40], integers("int64")),
     "high bits": (range(-(2**63), 2**63, 2**61), integers("int64")),
     "one hash": (range(0, 2**64, 2**61 - 1), integers("uint64")),
