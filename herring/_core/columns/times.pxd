@@ -79,10 +79,17 @@ cdef inline int as_time(object given, Time* time, Use use, str name, int64_t row
     return 0
 
 
-cdef inline Time as_threshold(object given) except *:
-    cdef Time at = Time(float_moment(INFINITY), UNSETTLED)
+cdef inline int read_threshold(object given, Time* at) except -1:
+    """In place, since returning a struct that may be an error costs a single call a fifth of its time."""
     if given is not None:
-        as_time(given, &at, THRESHOLD, "at", -1)
+        return as_time(given, at, THRESHOLD, "at", -1)
+    at.moment, at.sort = float_moment(INFINITY), UNSETTLED
+    return 0
+
+
+cdef inline Time as_threshold(object given) except *:
+    cdef Time at
+    read_threshold(given, &at)
     return at
 
 

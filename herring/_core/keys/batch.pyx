@@ -39,12 +39,12 @@ from herring._core.keys.table cimport (
     is_live,
     is_object,
     key_at,
-    key_for,
     key_object,
     lookup_for,
     new_key_table,
     next_slot,
     number_if_any,
+    read_key,
     sort_of,
     tag_of,
 )
@@ -251,13 +251,14 @@ cdef int append_cells(KeyBatch batch, Places places, Cell* cells, int64_t count)
     cdef Array column = batch.us
     cdef int64_t place
     cdef Cell cell
+    cdef Key key
     batch.table.reserve_keys(count)
     for cell in cells[:count]:
         place = (batch.seconds if cell.is_second else batch.firsts).items[cell.row]
         if column.distinct is None:
             key = integer_key(places.least + place, column.is_unsigned)
         else:
-            key = row_key(column.distinct, place)
+            read_row(column.distinct, place, &key)
         places.numbers[place] = <int32_t>append_key(batch.table, key)
         batch.sorts[cell.is_second] |= 1 << sort_of(key)
     return 0
@@ -268,9 +269,10 @@ cdef int search_cells(KeyBatch batch, Places* places, Cell* cells, int64_t count
     cdef int32_t numbers[GROUP]
     cdef int64_t number, index = 0
     cdef int64_t* target
+    cdef Key key
     try:
         for index in range(count):
-            key = row_key(batch.vs if cells[index].is_second else batch.us, cells[index].row)
+            read_row(batch.vs if cells[index].is_second else batch.us, cells[index].row, &key)
             lookups[index], numbers[index] = lookup_for(key), UNSOUGHT
             batch.sorts[cells[index].is_second] |= 1 << sort_of(key)
     except TypeError as error:
@@ -297,16 +299,17 @@ cdef str place_of(KeyBatch batch, Cell cell):
     return f"{'vs' if cell.is_second else batch.name}[{cell.row}]"
 
 
-cdef inline Key row_key(Array column, int64_t row) except *:
+cdef inline int read_row(Array column, int64_t row, Key* key) except -1:
     if column.distinct is not None:
         column, row = column.distinct, column.items[row]
     cdef Item* items = <Item*>column.items
     if not column.holds_references:
         prefetch(items + min(row + GROUP, column.count - 1))
-        return integer_key(items[row].integer, column.is_unsigned)
+        key[0] = integer_key(items[row].integer, column.is_unsigned)
+        return 0
     if row + GROUP < column.count:
         prefetch_line_from(items[row + GROUP].reference)
-    return key_for(<object>items[row].reference)
+    return read_key(<object>items[row].reference, key)
 
 
 cdef inline void recognise_keys(
@@ -392,7 +395,8 @@ cdef int reopen_rows(KeyBatch batch, bint is_second) except -1:
     cdef dict reopened = {}
     while row < numbers.count:
         if numbers.items[row] not in reopened:
-            lookup = lookup_for(row_key(batch.vs if is_second else batch.us, row))
+            read_row(batch.vs if is_second else batch.us, row, &lookup.key)
+            lookup = lookup_for(lookup.key)
             newcomer = ~stranger_number(batch, &lookup, Cell(row, is_second))
             batch.places.items[newcomer] = number_elsewhere(batch.newcomers, newcomer, batch.table)
             reopened[numbers.items[row]] = newcomer

@@ -18,11 +18,10 @@ from herring._core.keys.table cimport (
     find_key,
     home_of,
     is_lookup_current,
-    key_for,
     key_object,
-    lookup_for,
     may_be_equal,
     sort_of,
+    start_lookup,
 )
 
 
@@ -62,7 +61,9 @@ cdef inline object perform(
     cdef Found found
     found.count = 3 if third is not no_id else 2 if second is not no_id else 1
     found.admits, found.batch = admits, NULL
-    found.ids[0], found.ids[1], found.ids[2] = lookup_of(first), lookup_of(second), lookup_of(third)
+    start_single(first, &found.ids[0])
+    start_single(second, &found.ids[1])
+    start_single(third, &found.ids[2])
     return settle(table, &found, action, call)
 
 
@@ -76,8 +77,9 @@ cdef inline object perform_batch(KeyBatch batch, Action action, void* call):
     return perform_rows(batch, 0, batch.firsts.count, action, call)
 
 
-cdef inline Lookup lookup_of(object key) except *:
-    return Lookup(Key(NULL, 0), 0, ABSENT, 0, 0) if key is no_id else lookup_for(key_for(key))
+cdef inline int start_single(object key, Lookup* lookup) except -1:
+    lookup.key.held, lookup.tag, lookup.number = NULL, 0, ABSENT
+    return 0 if key is no_id else start_lookup(key, lookup)
 
 
 cdef inline int find_singles(KeyTable table, Found* found) except -1:

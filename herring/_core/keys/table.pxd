@@ -152,11 +152,15 @@ cdef inline Key integer_key(int64_t word, bint is_unsigned) noexcept:
     return Key(<PyObject*><uintptr_t>(<int>NATURAL + step * (word < 0)), word)
 
 
-cdef inline Key key_for(object given) except *:
+cdef inline int read_key(object given, Key* key) except -1:
     cdef int64_t small = 0
     if type(given) is not int:
-        return Key(<PyObject*>given, hash(given))
-    return integer_key(small, False) if read_small_int(given, &small) else large_key(given)
+        key.held, key.word = <PyObject*>given, hash(given)
+    elif read_small_int(given, &small):
+        key[0] = integer_key(small, False)
+    else:
+        key[0] = large_key(given)
+    return 0
 
 
 cdef inline object key_object(Key key):
@@ -183,6 +187,13 @@ cdef inline Lookup lookup_for(Key key) noexcept:
     return Lookup(key, tag_of(key), ABSENT, 0, 0)
 
 
+cdef inline int start_lookup(object given, Lookup* lookup) except -1:
+    """For `find_key`, which sets the other fields."""
+    read_key(given, &lookup.key)
+    lookup.tag = tag_of(lookup.key)
+    return 0
+
+
 cdef inline int find_key(KeyTable table, Lookup* lookup) except -1:
     with cython.critical_section(table.owner):
         if find_at_sight(table, lookup):
@@ -191,7 +202,8 @@ cdef inline int find_key(KeyTable table, Lookup* lookup) except -1:
 
 
 cdef inline int64_t number_if_any(KeyTable table, object key) except -2:
-    cdef Lookup lookup = lookup_for(key_for(key))
+    cdef Lookup lookup
+    start_lookup(key, &lookup)
     find_key(table, &lookup)
     return lookup.number
 

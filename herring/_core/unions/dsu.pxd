@@ -2,7 +2,7 @@ from libc.stdint cimport int64_t
 
 from herring._core.base.arrays cimport Array
 from herring._core.base.moments cimport INTEGER, Moment, is_after, widened
-from herring._core.columns.times cimport Time, Times, as_threshold, blend_sort
+from herring._core.columns.times cimport Time, Times, blend_sort, read_threshold
 from herring._core.unions.history cimport History, own_value
 from herring._core.unions.merges cimport has_backlog
 
@@ -27,11 +27,11 @@ cdef int step_slowly(Time* clock, int64_t row) except -1
 cdef int check_tie(History* history, Moment clock, Moment time, int64_t row) except -1
 
 
-cdef inline Time threshold_for(DSUCore core, object at, bint reads_history) except *:
+cdef inline int begin_read(DSUCore core, object at, Time* time, bint reads_history) except -1:
     """Needs the lock to be free. A long log is filed here, where Ctrl-C can stop that."""
     if (reads_history or at is not None) and has_backlog(&core.history.merges):
         core.file_backlog()
-    return as_threshold(at)
+    return read_threshold(at, time)
 
 
 cdef inline int advance(History* history, Time* clock, Time* time, int64_t row) except -1:

@@ -105,10 +105,10 @@ cdef int unite_rows(History* history, Array us, Array vs, Times times) except -1
     return 0
 
 
-cdef inline Moment checked(DSUCore core, Time at) except *:
+cdef inline Moment* checked(DSUCore core, Time* at) except NULL:
     """Needs the lock."""
-    timing.check_threshold(core.history.clock.sort, at, -1)
-    return at.moment
+    timing.check_threshold(core.history.clock.sort, at[0], -1)
+    return &at.moment
 
 
 cdef inline int32_t element_of(DSUCore core, int64_t element, object given) except -1:
@@ -118,11 +118,12 @@ cdef inline int32_t element_of(DSUCore core, int64_t element, object given) exce
 
 cdef Tally checked_tally(DSUCore core, object u, object at) except *:
     cdef int64_t element = as_node(u)
-    cdef Time time = threshold_for(core, at, False)
+    cdef Time time
+    begin_read(core, at, &time, False)
     with cython.critical_section(core):
         if not core.history.has_values:
             raise ValueError("runs and distinct count values, but this structure was made without values=")
-        return tally_at(&core.history, element_of(core, element, u), checked(core, time))
+        return tally_at(&core.history, element_of(core, element, u), checked(core, &time)[0])
 
 
 cdef class DSUCore:
@@ -218,9 +219,10 @@ cdef class DSUCore:
     def find(self, u, at=None):
         """The representative of the component of `u`. O(log n)."""
         cdef int64_t element = as_node(u)
-        cdef Time time = threshold_for(self, at, False)
+        cdef Time time
+        begin_read(self, at, &time, False)
         with cython.critical_section(self):
-            return root_at(&self.history.merges, element_of(self, element, u), checked(self, time))
+            return root_at(&self.history.merges, element_of(self, element, u), checked(self, &time)[0])
 
     def find_many(self, us, at=None):
         """`find` of each element, as an array. `at` is one time, or one for each. O(log n) each."""
@@ -230,10 +232,12 @@ cdef class DSUCore:
     def connected(self, u, v, at=None):
         """Whether two elements are in one component. O(log n)."""
         cdef int64_t first = as_node(u), second = as_node(v)
-        cdef Time time = threshold_for(self, at, False)
+        cdef Time time
+        begin_read(self, at, &time, False)
         with cython.critical_section(self):
             first, second = element_of(self, first, u), element_of(self, second, v)
-            return are_connected(&self.history.merges, <int32_t>first, <int32_t>second, checked(self, time))
+            checked(self, &time)
+            return are_connected(&self.history.merges, <int32_t>first, <int32_t>second, time.moment)
 
     def connected_many(self, us, vs, at=None):
         """`connected` of each pair, as an array. `at` is one time, or one for each. O(log n) a pair."""
@@ -247,20 +251,22 @@ cdef class DSUCore:
         """The number of elements in the component of `u`. O(log n)."""
         cdef int64_t element = as_node(u)
         cdef Merges* merges = &self.history.merges
-        cdef Time time = threshold_for(self, at, True)
+        cdef Time time
+        begin_read(self, at, &time, True)
         with cython.critical_section(self):
-            root = root_at(merges, element_of(self, element, u), checked(self, time))
+            root = root_at(merges, element_of(self, element, u), checked(self, &time)[0])
             return size_after(merges, step_at(merges, root, time.moment))
 
     def members(self, u, at=None):
         """The k elements in the component of `u`, ascending. O(log n + k log k)."""
         cdef int64_t element = as_node(u)
         cdef Merges* merges = &self.history.merges
-        cdef Time time = threshold_for(self, at, True)
+        cdef Time time
+        begin_read(self, at, &time, True)
         cdef Array members = new_integers(0)
         with cython.critical_section(self):
             for heeds_signals in True, False:
-                root = root_at(merges, element_of(self, element, u), checked(self, time))
+                root = root_at(merges, element_of(self, element, u), checked(self, &time)[0])
                 step, watch = step_at(merges, root, time.moment), watching(&merges.version, heeds_signals)
                 if merging.list_members(merges, root, step, members, watch):
                     break
@@ -268,9 +274,11 @@ cdef class DSUCore:
 
     def count(self, at=None):
         """The number of components. O(log n)."""
-        cdef Time time = threshold_for(self, at, False)
+        cdef Time time
+        begin_read(self, at, &time, False)
         with cython.critical_section(self):
-            return self.history.merges.size - merging.steps_until(&self.history.merges, checked(self, time))
+            steps = merging.steps_until(&self.history.merges, checked(self, &time)[0])
+            return self.history.merges.size - steps
 
     def labels(self, at=None):
         """For each element, the smallest one in its component, as an array. O(n)."""
@@ -341,12 +349,13 @@ cdef class DSUCore:
             return merging.file_backlog(&self.history.merges)
 
     cdef Array labels_at(self, object at):
-        cdef Time time = threshold_for(self, at, False)
+        cdef Time time
+        begin_read(self, at, &time, False)
         cdef Merges* merges = &self.history.merges
         cdef Array labels = new_integers(0)
         with cython.critical_section(self):
             for heeds_signals in True, False:
-                steps = merging.steps_until(merges, checked(self, time))
+                steps = merging.steps_until(merges, checked(self, &time)[0])
                 if merging.list_labels(merges, steps, NULL, labels, watching(&merges.version, heeds_signals)):
                     break
         return labels

@@ -49,7 +49,7 @@ from herring._core.keys.calls cimport (
     seconds_of,
 )
 from herring._core.keys.table cimport ABSENT, KeyTable, Keyed, as_key, key_at, new_key_table, number_if_any
-from herring._core.unions.dsu cimport DSUCore, advance, check_times, new_dsu, threshold_for, unite_rows
+from herring._core.unions.dsu cimport DSUCore, advance, begin_read, check_times, new_dsu, unite_rows
 from herring._core.unions.history cimport History, add_elements, copy_history, unite
 from herring._core.unions.merges cimport are_connected, root_at
 
@@ -227,7 +227,8 @@ cdef class KeyedCore(Keyed):
     def find(self, u, at=None):
         """The key that represents the component of `u`. O(log n)."""
         table = self.current()
-        cdef Time time = threshold_for(core_of(table), at, False)
+        cdef Time time
+        begin_read(core_of(table), at, &time, False)
         cdef int32_t element = <int32_t>element_of(table, u, "u")
         with cython.critical_section(table.owner):
             check_threshold(history_of(table).clock.sort, time, -1)
@@ -243,7 +244,8 @@ cdef class KeyedCore(Keyed):
     def connected(self, u, v, at=None):
         """Whether two keys are in one component. O(log n)."""
         table = self.current()
-        cdef Time time = threshold_for(core_of(table), at, False)
+        cdef Time time
+        begin_read(core_of(table), at, &time, False)
         return perform(table, ask_connected, &time, 0, as_key(table, u, "u"), as_key(table, v, "v"), no_id)
 
     def connected_many(self, us, vs, at=None):
