@@ -85,14 +85,14 @@ def _from_pandas(column: "Any", name: str) -> Plain:
         kinds, codes = plain_column(column.cat.categories, name, True), column.array.codes
         values = _objects(kinds) if kinds.values is None else kinds.values
         return Plain(values[codes[codes >= 0]], codes < 0, kinds.is_zoned)
-    if _is_from(column.dtype, "pandas", "SparseDtype"):  # its fill value could turn integers into floats
-        missing = np.asarray(column.isna())
-        return Plain(column[~missing].to_numpy(column.dtype.subtype), missing)
     if isinstance(column.dtype, np.dtype):
         return _from_pandas_on_numpy(column, name)
-    if column.dtype.kind == "O":
+    is_sparse = _is_from(column.dtype, "pandas", "SparseDtype")
+    if is_sparse or column.dtype.kind in "biufO":
+        # Without a type, a missing cell or a sparse column's fill value could turn integers into floats.
+        kind = column.dtype.subtype if is_sparse else getattr(column.dtype, "numpy_dtype", object)
         missing = np.asarray(column.isna())
-        return Plain(np.asarray(column)[~missing], missing)
+        return Plain((column[~missing] if missing.any() else column).to_numpy(kind), missing)
     return _from_series(nw.from_native(column, series_only=True), name)
 
 
