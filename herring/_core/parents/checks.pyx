@@ -46,9 +46,12 @@ cdef int check_block(Tree* tree, int32_t number) except -1:
 def check_parent_array(ParentArrayCore core not None):
     cdef Tree* tree = &core.tree
     cdef int32_t number, debtors = 0
+    cdef list parents = []
     with cython.critical_section(core):
         for number in range(block_count(tree, tree.size)):
             check_block(tree, number)
             debtors += tree.blocks[number].owed != 0
         assert debtors == tree.debtors
-        return [checked_parent(tree, number) if number else -1 for number in range(tree.size)]
+        for number in range(tree.size):
+            parents.append(checked_parent(tree, number) if number else -1)
+    return parents

@@ -61,7 +61,8 @@ cdef int64_t list_trie(ValueSets* sets, uint32_t trie, list ranks) except -1:
     cdef TrieNode node = sets.nodes[trie]
     cdef int bit
     if not node.label & 1:
-        return 1 + sum([list_trie(sets, child, ranks) for child in node.content.children])
+        low_nodes = list_trie(sets, node.content.children[0], ranks)
+        return 1 + low_nodes + list_trie(sets, node.content.children[1], ranks)
     assert node.content.bits
     for bit in range(VALUES_PER_WORD):
         if node.content.bits >> bit & 1:
