@@ -7,7 +7,7 @@ from pathlib import Path
 
 
 def at_floor(requirement: str) -> str:
-    """`numpy>=1.26` becomes `numpy==1.26`, which is 1.26.0."""
+    """`tqdm>=4.60` becomes `tqdm==4.60`, which is 4.60.0."""
     pinned, count = re.subn(r"^([^;]*?)>=", r"\1==", requirement)
     if not count:
         sys.exit(f"pyproject.toml: {requirement} needs a floor, given with >=")
