@@ -42,10 +42,15 @@ TREAP_CALLS = [
 ]
 
 
+def unsorted_components():
+    """It has no views yet, and is too large for a sweep's arrays to fit inside their objects."""
+    return Components(range(200), [key // 5 * 5 for key in range(200)], range(200), keys=["text"])
+
+
 def mended_components():
     """Its views are built, and the next read must mend a small part of them."""
-    built = Components(range(200), [key // 5 * 5 for key in range(200)], range(200), keys=["text"])
-    built.count(0)
+    built = unsorted_components()
+    built.labels(max_size=9)
     built.remove_edge(0, 1)
     built.add_edge(2, 7, 0)
     return built
@@ -95,6 +100,7 @@ CALLS = {
         "s.distance_many([49] * 20, ['b'] * 20)",
         "s.copy()",
     ],
+    unsorted_components: ["s.count(7)", "s.labels(7)"],
     # NumPy's own operators lose a failed allocation's error, which rules out `edges`, `merges` and `sizes`.
     mended_components: [
         "s.connected(0, 7)",
@@ -115,7 +121,6 @@ CALLS = {
         "s.path('b', (1, 2))",
         "s.members('b', 7)",
         "s.label('b')",
-        "s.count(7)",
         "s.groups()",
         "s.copy()",
     ],
