@@ -24,15 +24,8 @@ from herring._core.forest.tour cimport (
     token_for,
     write_bracket,
 )
-from herring._core.keys.batch cimport (
-    ADMITTED,
-    WAITING,
-    KeyBatch,
-    admit_stored,
-    check_spelling,
-    find_columns,
-    find_keys,
-)
+from herring._core.keys.batch cimport ADMITTED, WAITING, KeyBatch, admit_stored, find_columns, find_keys
+from herring._core.keys.spelling cimport check_spelling
 from herring._core.keys.table cimport KeyTable
 from herring._core.sequence.tracked cimport Stretch, insert_elements, part_of, stretch_over
 

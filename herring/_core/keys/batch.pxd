@@ -56,11 +56,6 @@ cdef KeyBatch find_pairs(KeyTable table, object us, object vs, Column beside, St
 # For a new table. It takes a pickle's list as it is.
 cdef Array admit_stored(KeyTable table, object listed)
 
-# `place` is where the key was given, for a message.
-cdef int check_spelling(KeyTable table, object key, str place) except -1
-cdef int check_pair_spelling(object u, object v) except -1
-cdef int refuse_unknown(KeyTable table, object key, str place) except -1
-
 
 cdef inline int64_t admitted_number(int64_t number, int64_t first) noexcept:
     """For a number in a batch's column, if its first newcomer gets the number `first`."""

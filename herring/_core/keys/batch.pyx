@@ -19,15 +19,11 @@ from herring._core.base.arrays cimport (
 from herring._core.base.portable cimport LOOKAHEAD, prefetch, prefetch_line_from
 from herring._core.columns.column cimport PAIRED, Column, align, open_column
 from herring._core.columns.ids cimport is_usual_id, plain_id
+from herring._core.keys.spelling cimport are_opposite, refuse_twins, refuse_unknown, sorts_in, twin_in
 from herring._core.keys.table cimport (
     ABSENT,
-    HUGE,
-    KEY_SORTS,
     NATURAL,
-    NEGATIVE,
     OTHER,
-    TEXT,
-    WIDE,
     Key,
     KeyTable,
     Lookup,
@@ -57,9 +53,6 @@ cdef enum:
     # Integers are their own places if their range is under this many times their count.
     DENSITY = 2
     UNSOUGHT = 0x7FFFFFFF
-    # As in `sorts`.
-    TEXTS = 1 << TEXT
-    INTEGERS = 1 << NEGATIVE | 1 << NATURAL | 1 << WIDE | 1 << HUGE
 
 
 cdef struct Cell:
@@ -490,68 +483,6 @@ cdef class KeyBatch:
                     admit_newcomer(self, newcomer)
             number_rows(self, self.firsts)
             number_rows(self, self.seconds)
-
-
-# An integer and the string that spells it are two keys. But where all of one column are of the one sort, and
-# all that they meet of the other, one table was read as text and another as numbers.
-
-cdef int sorts_in(KeyTable table) noexcept:
-    cdef int sort, sorts = 0
-    for sort in range(<int>KEY_SORTS):
-        sorts |= (table.counts[sort] > 0) << sort
-    return sorts
-
-
-cdef inline bint are_opposite(int sorts, int others) noexcept:
-    cdef int integers = sorts if others == TEXTS else others if sorts == TEXTS else 0
-    return integers != 0 and not integers & ~INTEGERS
-
-
-cdef object spelled_number(object text):
-    text = text.removesuffix(".0")  # from a column that an empty cell had turned into floats
-    if len(text) < 64 and text.isascii() and text.removeprefix("-").isdecimal():
-        return int(text)
-
-
-cdef object twin_in(KeyTable table, object key):
-    """The table's key of the other sort that spells this one, or that it spells; or None."""
-    cdef int length
-    if type(key) is str:
-        twin = spelled_number(key)
-        return twin if twin is not None and twin in table else None
-    if type(key) is int and key.bit_length() < 200:
-        for length in range(64):
-            if (length == 0 or table.padded_lengths >> length & 1) and str(key).zfill(length) in table:
-                return str(key).zfill(length)
-        return f"{key}.0" if f"{key}.0" in table else None
-
-
-cdef int refuse_twins(object key, object twin, str place) except -1:
-    raise ValueError(
-        f"{place or 'the id'} is {key!r}, beside the id {twin!r}: "
-        "give all such ids one type, or if they differ, tag them as tuples such as ('crm', 7)"
-    )
-
-
-cdef int check_spelling(KeyTable table, object key, str place) except -1:
-    if are_opposite(TEXTS if type(key) is str else INTEGERS, sorts_in(table)):
-        twin = twin_in(table, key)
-        if twin is not None:
-            refuse_twins(key, twin, place)
-    return 0
-
-
-cdef int check_pair_spelling(object u, object v) except -1:
-    text, other = (u, v) if type(u) is str else (v, u)
-    return refuse_twins(v, u, None) if type(other) is int and other == spelled_number(text) else 0
-
-
-cdef int refuse_unknown(KeyTable table, object key, str place) except -1:
-    check_spelling(table, key, place)
-    error = KeyError(key)
-    if place is not None:
-        error.add_note(f"{place} is not known: add it first, or drop such rows")
-    raise error
 
 
 cdef int check_newcomers(KeyBatch batch, int known) except -1:

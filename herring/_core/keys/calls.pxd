@@ -7,7 +7,8 @@ from libc.stdint cimport int32_t, int64_t
 from herring._core.base.arrays cimport Array
 from herring._core.base.portable cimport prefetch
 from herring._core.columns.ids cimport no_id
-from herring._core.keys.batch cimport KeyBatch, check_pair_spelling, check_spelling, refuse_unknown
+from herring._core.keys.batch cimport KeyBatch
+from herring._core.keys.spelling cimport check_pair_spelling, check_spelling, refuse_unknown
 from herring._core.keys.table cimport (
     ABSENT,
     TEXT,

@@ -36,7 +36,6 @@ from herring._core.keys.batch cimport (
     admit_stored,
     find_columns,
     find_pairs,
-    refuse_unknown,
 )
 from herring._core.keys.calls cimport (
     Found,
@@ -48,6 +47,7 @@ from herring._core.keys.calls cimport (
     perform_batch,
     seconds_of,
 )
+from herring._core.keys.spelling cimport refuse_unknown
 from herring._core.keys.table cimport ABSENT, KeyTable, Keyed, as_key, key_at, new_key_table, number_if_any
 from herring._core.unions.dsu cimport DSUCore, advance, begin_read, check_times, new_dsu, unite_rows
 from herring._core.unions.history cimport History, add_elements, copy_history, unite
