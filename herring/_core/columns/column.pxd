@@ -99,3 +99,8 @@ cdef inline Array whole(Array array, Column column):
     if 0 <= column.length != array.count:
         column.refuse_length()
     return array
+
+
+cdef inline bint is_missing(object plain) except -1:
+    """For what `plain_scalar` has given."""
+    return plain is None or (type(plain) is float and plain != plain)

@@ -13,6 +13,7 @@ from herring._core.columns.column cimport (
     Column,
     check_row,
     copy_words,
+    is_missing,
     plain_scalar,
     refuse_missing,
     whole,
@@ -27,7 +28,7 @@ cdef object plain_number(object given):
 
 
 cdef int refuse_type(object given, str wanted, str name, int64_t row) except -1:
-    if given is None or (isinstance(given, float) and isnan(given)):
+    if is_missing(given):
         refuse_missing(TypeError, name, row)
     remedy = "give whole cents, or floats" if is_from(given, "decimal", "Decimal") else "convert it"
     raise TypeError(f"{subscripted(name, row)} must be {wanted}, not {type(given).__name__}: {remedy}")
@@ -150,7 +151,7 @@ cdef double convert_amount(object given, str name, int64_t row, bint* has_floats
 cdef double as_optional_amount(object given, str name, int64_t row, bint* has_floats) except? -1:
     if type(given) is not int:
         given = plain_number(given)
-        if given is None or (type(given) is float and isnan(given)) or (type(given) is str and not given):
+        if is_missing(given) or (type(given) is str and not given):
             return NAN
     return as_amount(given, name, row, has_floats)
 

@@ -248,6 +248,10 @@ cdef int trim_edges(KeyTable table, Time at) except -1:
     return 0
 
 
+cdef inline Ticket pair_ticket(int64_t u, int64_t v, int64_t row) noexcept:
+    return ticket(<uint64_t>u << 32 | v, row)
+
+
 cdef int32_t first_end(Ticket* pair) noexcept:
     return <int32_t>(pair.words[0] >> 32)
 
@@ -278,7 +282,7 @@ cdef Array sorted_pairs(Array us, Array vs):
     cdef Array pairs = new_array(us.count, sizeof(Ticket))
     cdef int64_t row
     for row in range(us.count):
-        ticket_at(pairs, row)[0] = ticket(<uint64_t>us.items[row] << 32 | vs.items[row], row)
+        ticket_at(pairs, row)[0] = pair_ticket(us.items[row], vs.items[row], row)
     sort_tickets(pairs, True)
     return pairs
 
@@ -317,7 +321,7 @@ cdef object do_remove_edge(KeyTable table, Found* found, void* _call):
         return no_id
     if not has_fewer_edges(&graph.lists, &graph.edges, u, v):
         u, v = v, u
-    ticket_at(pairs, 0)[0] = ticket(<uint64_t>u << 32 | v, 0)
+    ticket_at(pairs, 0)[0] = pair_ticket(u, v, 0)
     do_remove_edges(table, found, &removing)
     return removing.row == 1
 

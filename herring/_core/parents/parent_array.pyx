@@ -7,7 +7,15 @@ from libc.string cimport memcpy
 from herring._core.base cimport arguments, arrays
 from herring._core.base.arguments cimport Range, as_count, as_node, check_id, check_range
 from herring._core.base.arrays cimport Array, check_batch_id
-from herring._core.columns.column cimport PAIRED, Column, align, numpy_array, open_column, plain_scalar
+from herring._core.columns.column cimport (
+    PAIRED,
+    Column,
+    align,
+    is_missing,
+    numpy_array,
+    open_column,
+    plain_scalar,
+)
 from herring._core.columns.numbers cimport read_nodes
 from herring._core.parents cimport blocks, static_index
 from herring._core.parents.blocks cimport Tree
@@ -35,8 +43,7 @@ cdef Array checked(Array parents):
 
 
 def label_text(label):
-    plain = plain_scalar(label)
-    return "" if plain is None or (type(plain) is float and plain != plain) else str(label)
+    return "" if is_missing(plain_scalar(label)) else str(label)
 
 
 cdef class ParentArrayCore:

@@ -13,7 +13,7 @@ from herring._core.base.arguments cimport Range, as_index, as_range, check_range
 from herring._core.base.arrays cimport Array, Item, pack_integers, unpack_integers
 from herring._core.base.portable cimport EXACT_LIMIT, bits_float, read_small_int
 from herring._core.columns cimport numbers
-from herring._core.columns.column cimport open_beside, open_with, plain_scalar, refuse_missing
+from herring._core.columns.column cimport is_missing, open_beside, open_with, plain_scalar, refuse_missing
 from herring._core.columns.numbers cimport as_float, as_integer, check_finite, read_floats, read_integers
 from herring._core.sequence.arithmetic cimport Arithmetic, NumberSummary, equals_of
 from herring._core.sequence.edits cimport Sequence, apply_tag, item_at
@@ -177,7 +177,7 @@ cdef object place_in_order(NumberTreapCore treap, object given, bint is_after_eq
     cdef int64_t stored = 0
     given = plain_scalar(given)
     if not read_exactly(treap, given, &stored):
-        if given is None or (type(given) is float and given != given):
+        if is_missing(given):
             refuse_missing(<object>TypeError if given is None else <object>ValueError, "x", -1)
         import bisect  # only Python can compare the elements with this
 
