@@ -15,14 +15,18 @@ _SLICE = 8192
 class Plain:
     """A column as a one-dimensional array of the cells that are present, and a mask of the missing ones.
 
-    Zoned dates are in UTC. `is_zoned` is None for NumPy's dates, which do not say.
+    Zoned dates are in UTC. `is_zoned` is None for NumPy's dates, which do not say. `fields` names the parts
+    of each cell, if the column does.
     """
 
     # Something with Arrow's C stream interface, if the column is text that lies in Arrow's buffers.
     text: "Any" = None
 
-    def __init__(self, values: "Any", missing: "Any" = None, is_zoned: bool | None = None) -> None:
+    def __init__(
+        self, values: "Any", missing: "Any" = None, is_zoned: bool | None = None, fields: "Any" = None
+    ) -> None:
         self.values, self.is_zoned = values, is_zoned
+        self.fields = tuple(map(str, fields)) if fields else None
         self.missing = missing if missing is not None and missing.any() else None
 
     def __len__(self) -> int:
@@ -57,9 +61,9 @@ def plain_array(source: "Any", name: str, may_be_masked: bool) -> Plain:
         remedy = "pass one, as array[:, 0]" if array.ndim else "pass a list or an array"
         raise TypeError(f"{name} must be one column, but has {array.ndim} dimensions: {remedy}")
     if type(array) is np.ndarray or not isinstance(array, np.ma.MaskedArray):
-        return Plain(np.asarray(array))
+        return Plain(np.asarray(array), fields=array.dtype.names)
     if array.dtype.names:
-        return Plain(array)
+        return Plain(array, fields=array.dtype.names)
     missing = np.ma.getmaskarray(array)
     if missing.any() and not may_be_masked:
         raise ValueError(f"{name}[{missing.argmax()}] is missing: drop the masked rows, or fill them in")

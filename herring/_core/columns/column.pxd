@@ -34,6 +34,7 @@ cdef class Column:
     cdef object array
     # As in a Plain.
     cdef object text
+    cdef tuple fields
     # -1 if it is not known.
     cdef int64_t length
     # Whether its ids will be done with before any of the caller's code runs, and so need no copy.

@@ -62,7 +62,7 @@ cdef Column open_column(object source, str name, Rule rule):
     check_size(column.length)
     if is_array(source):
         column.source = plain = cold_module("columns.tables").plain_column(source, name, rule == OPTIONAL)
-        column.length, column.text = len(plain), plain.text
+        column.length, column.text, column.fields = len(plain), plain.text, plain.fields
         check_size(column.length)
         if plain.missing is None and plain.text is None:
             column.array, column.kind = plain.values, ord(plain.values.dtype.kind)

@@ -14,6 +14,8 @@ cdef object plain_id(object given, str name, int64_t row, object stored)
 cdef object checked_id(object given, str name, int64_t row, object stored)
 # As integers, references, or places among either. In an OPTIONAL column, they may be `no_id`.
 cdef Array read_ids(Column column, object stored)
+# `known`, or if that is None, the column's fields. The column may be None.
+cdef tuple agreed_fields(tuple known, Column column)
 # The second may be None. Two columns of places may share their `distinct` ids.
 cdef tuple read_id_pair(Column first, Column second, object stored)
 

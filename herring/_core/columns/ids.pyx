@@ -144,6 +144,17 @@ cdef Array read_ids(Column column, object stored):
     return whole(ids, column)
 
 
+cdef tuple agreed_fields(tuple known, Column column):
+    """An id is a tuple, so the same fields in another order would make two ids of one record."""
+    if column is None or column.fields is None:
+        return known
+    if known is not None and known != column.fields and sorted(known) == sorted(column.fields):
+        raise ValueError(
+            f"{column.name} has the fields {column.fields}, but other ids have {known}: put them in one order"
+        )
+    return known or column.fields
+
+
 cdef bint turn_to_integers(Array floats) except -1:
     """False, with the array spoiled, unless `plain_float` would do that to every one."""
     cdef int64_t row

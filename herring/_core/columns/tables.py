@@ -29,7 +29,7 @@ def plain_column(source: "Any", name: str, may_be_masked: bool) -> Plain:
         return plain_array(source, name, may_be_masked)
     if _is_from(source, "pandas", "MultiIndex"):  # its own tuples would lose the width of a float
         levels = map(sys.modules["pandas"].Categorical.from_codes, source.codes, source.levels)
-        return Plain(_rows(levels, name))
+        return Plain(_rows(levels, name), fields=source.names)
     dtype: Any = getattr(source, "dtype", None)
     if isinstance(dtype, np.dtype):
         return _from_pandas_on_numpy(source, name)
@@ -105,8 +105,9 @@ def _from_series(series: "Any", name: str) -> Plain:
         return Plain(_objects(series.to_list()))
     missing = series.is_null().to_numpy() if series.null_count() else None
     if kind == nw.Struct:
-        rows = _rows((series.struct.field(field.name).to_native() for field in kind.fields), name)
-        return Plain(rows if missing is None else rows[~missing], missing)
+        fields = [field.name for field in kind.fields]
+        rows = _rows((series.struct.field(field).to_native() for field in fields), name)
+        return Plain(rows if missing is None else rows[~missing], missing, fields=fields)
     present = series if missing is None else series.drop_nulls()
     values = _times_of_day(present) if kind == nw.Time else present.to_numpy()
     return Plain(values, missing, getattr(kind, "time_zone", None) is not None)

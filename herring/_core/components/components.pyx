@@ -410,6 +410,9 @@ cdef class ComponentsCore(Keyed):
         """An independent structure with the same keys and edges. O(n + m)."""
         cdef ComponentsCore twin = ComponentsCore.__new__(type(self))
         ComponentsCore._restore(twin, ComponentsCore._payload(self))
+        table = self.current()
+        with cython.critical_section(table.owner):
+            twin.key_table.fields = table.fields
         return twin
 
     def _numbered(self, bint of_merges):

@@ -25,6 +25,8 @@ cdef class KeyBatch:
     cdef Array us
     cdef Array vs
     cdef int sorts[2]
+    # What the table's `fields` will be, once the newcomers are in.
+    cdef tuple fields
     # The unknown keys in order of appearance, row by row. Until `admit`, the one with the number j here
     # stands as ~j in the columns. It is None if they are REFUSED, and `table` itself if they are ADMITTED.
     cdef KeyTable newcomers

@@ -18,7 +18,7 @@ from herring._core.base.arrays cimport (
 )
 from herring._core.base.portable cimport LOOKAHEAD, prefetch, prefetch_line_from
 from herring._core.columns.column cimport PAIRED, Column, align, open_column
-from herring._core.columns.ids cimport is_usual_id, plain_id
+from herring._core.columns.ids cimport agreed_fields, is_usual_id, plain_id
 from herring._core.keys.spelling cimport are_opposite, refuse_twins, refuse_unknown, sorts_in, twin_in
 from herring._core.keys.table cimport (
     ABSENT,
@@ -86,11 +86,17 @@ cdef KeyBatch find_keys(KeyTable table, str name, Array us, Array vs, Strangers 
 cdef KeyBatch find_columns(KeyTable table, Column us, Column vs, Strangers strangers):
     check_no_mask(table, us)
     check_no_mask(table, vs)
+    with cython.critical_section(table.owner):
+        known_fields = table.fields
+    fields = agreed_fields(agreed_fields(known_fields, us), vs)
     firsts, seconds = table.read(us, vs)
     cdef int known = sorts_in(table)
     cdef KeyBatch batch = find_keys(table, us.name, firsts, seconds, strangers)
     if strangers != REFUSED:
         check_newcomers(batch, known)
+    batch.fields = fields
+    if strangers == ADMITTED and table.count > batch.seen:
+        table.fields = fields
     return batch
 
 
@@ -473,6 +479,8 @@ cdef class KeyBatch:
     cdef void admit(self) noexcept:
         cdef int64_t newcomer
         if self.places.count:
+            if self.table.fields is None:
+                self.table.fields = self.fields
             if self.is_disturbed:
                 admit_rows(self)
             elif self.table.count == 0:

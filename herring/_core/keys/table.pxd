@@ -89,6 +89,8 @@ cdef class KeyTable:
     cdef uint64_t padded_lengths
     # Whether a pickle has brought keys that the rules for ids would change or refuse.
     cdef bint has_odd_keys
+    # The names of the keys' parts, from the first column that had names and brought a key; or None.
+    cdef tuple fields
     # These grow whenever slots move, and whenever numbers change.
     cdef uint64_t moves
     cdef uint64_t numbering

@@ -159,6 +159,7 @@ cdef class KeyTable:
         twin.count = twin.capacity = self.count
         twin.live, twin.slot_count, twin.counts = self.live, self.slot_count, self.counts
         twin.padded_lengths, twin.has_odd_keys = self.padded_lengths, self.has_odd_keys
+        twin.fields = self.fields
         return 0
 
     cdef void take_all(self, KeyTable other) noexcept:

@@ -199,6 +199,49 @@ def test_a_level_of_a_multiindex_keeps_its_width(make):
         make(pd.MultiIndex.from_arrays([["a", "b"], pd.array([2**60, None], "Int64")]))
 
 
+@pytest.fixture(
+    params=[
+        "pl.DataFrame(table).to_struct()",
+        "pa.StructArray.from_arrays(list(table.values()), list(table))",
+        "pd.MultiIndex.from_frame(pd.DataFrame(table))",
+        "np.rec.fromarrays(list(table.values()), names=list(table))",
+    ]
+)
+def records(request):
+    """Makes a column of ids from its fields."""
+    return lambda **table: eval(request.param, {**globals(), "table": table})
+
+
+@pytest.mark.parametrize(
+    ("call", "name"),
+    [
+        ("Components(straight, swapped)", "vs"),
+        ("Components(swapped, swapped, keys=straight)", "us"),
+        ("Components(straight, straight).copy().add_edges(swapped, swapped)", "us"),
+        ("KeyedDSU().union_many(straight, swapped)", "vs"),
+        ("KeyedDSU(straight).copy().union_many(swapped, swapped)", "us"),
+        ("Forest(swapped, [None], roots=straight)", "ids"),
+    ],
+)
+def test_fields_in_another_order_are_refused(records, call, name):
+    columns = {"straight": records(source=["crm"], row=[1]), "swapped": records(row=[1], source=["crm"])}
+    with pytest.raises(ValueError, match=rf"{name} has the fields \('row', 'source'\).* one order"):
+        eval(call, {**globals(), **columns})
+
+
+@pytest.mark.parametrize(("kind", "join"), [(Components, "add_edges"), (KeyedDSU, "union_many")])
+def test_the_first_batch_that_is_taken_sets_the_order_of_the_fields(records, kind, join):
+    straight, swapped = records(source=["crm"], row=[1]), records(row=[1], source=["crm"])
+    structure = kind()
+    add = getattr(structure, join)
+    with pytest.raises(ValueError, match="is missing"):
+        add(swapped, [None])
+    add(straight, records(right_source=["erp"], right_row=[2]))
+    with pytest.raises(ValueError, match="one order"):
+        add(swapped, swapped)
+    assert list(structure) == [("crm", 1), ("erp", 2)]
+
+
 @pytest.mark.parametrize(
     "call",
     [
