@@ -1,13 +1,11 @@
-# Each key's edges as a linked list, and the searches that stay near one key.
+# Each key's edges as a linked list.
 #
 # A *half* is one end of an edge: twice the edge's index, plus 0 or 1. A loop has only its first. Halves of
-# removed edges are dropped from a list when a walk meets them.
+# removed edges are dropped from a list when a walk meets them, but those of broken edges stay.
 
 from libc.math cimport INFINITY
 from libc.stdint cimport UINT32_MAX, int32_t, int64_t, uint32_t
 
-from herring._core.base.arguments cimport Watch, is_spoiled
-from herring._core.base.arrays cimport Array, new_array, new_item
 from herring._core.base.memory cimport free_array, resize, roomy
 from herring._core.base.moments cimport Moment, float_moment
 from herring._core.components.edges cimport REMOVED, Edge, Edges, edge_rank, is_seen
@@ -33,12 +31,6 @@ cdef struct Adjacency:
     int32_t listed
     int32_t edge_capacity
     uint32_t last_mark
-
-
-cdef struct Visit:
-    int32_t key
-    # The place in the queue of the visit that led here.
-    int32_t source
 
 
 cdef inline int list_edges(Adjacency* lists, Edges* edges, int32_t keys, int64_t stop) except -1:
@@ -95,58 +87,19 @@ cdef inline int32_t far_end(Edges* edges, uint32_t half) noexcept:
     return edges.items[half // 2].ends[1 - half % 2]
 
 
+cdef inline int32_t near_end(Edges* edges, uint32_t half) noexcept:
+    return edges.items[half // 2].ends[half % 2]
+
+
 cdef inline uint32_t new_mark(Adjacency* lists) noexcept:
-    """No key has this mark, nor the one after it."""
+    """A multiple of 4. No key has this mark, nor the three after it."""
     cdef int32_t key
-    if lists.last_mark >= UINT32_MAX - 3:
+    if lists.last_mark >= UINT32_MAX - 7:
         for key in range(lists.keys):
             lists.hubs[key].mark = 0
         lists.last_mark = 0
-    lists.last_mark += 2
+    lists.last_mark += 4
     return lists.last_mark
-
-
-cdef inline Visit* visit_at(Array queue, int64_t index) noexcept:
-    return <Visit*>queue.items + index
-
-
-cdef inline int visit(Adjacency* lists, Array queue, int32_t key, int64_t source) except -1:
-    if lists.hubs[key].mark != lists.last_mark:
-        lists.hubs[key].mark = lists.last_mark
-        (<Visit*>new_item(queue))[0] = Visit(key, <int32_t>source)
-    return 0
-
-
-cdef inline Array new_queue(Adjacency* lists):
-    new_mark(lists)
-    return new_array(0, sizeof(Visit))
-
-
-cdef inline bint explore(
-    Adjacency* lists, Edges* edges, Array queue, Moment at, int32_t goal, int64_t* budget, Watch watch
-) except -1:
-    """Breadth-first over the edges that `at` sees, until `goal` is last in the queue, or none is left.
-
-    Each key and half costs 1. False if the budget runs out, or if a signal handler edits or searches.
-    """
-    cdef int64_t index = 0, steps = 0
-    cdef uint32_t half, mark = lists.last_mark
-    while index < queue.count:
-        half = first_half(lists, edges, visit_at(queue, index).key)
-        budget[0] -= 1
-        while half != NO_HALF and budget[0] >= 0:
-            if is_seen(&edges.items[half // 2], at):
-                visit(lists, queue, far_end(edges, half), index)
-                if far_end(edges, half) == goal:
-                    return True
-            half = next_half(lists, edges, half)
-            budget[0], steps = budget[0] - 1, steps + 1
-            if is_spoiled(watch, steps) or lists.last_mark != mark:
-                return False
-        if budget[0] < 0:
-            return False
-        index += 1
-    return True
 
 
 cdef inline bint has_fewer_edges(Adjacency* lists, Edges* edges, int32_t u, int32_t v) noexcept:
@@ -158,8 +111,10 @@ cdef inline bint has_fewer_edges(Adjacency* lists, Edges* edges, int32_t u, int3
 
 
 cdef inline Moment strongest_between(Adjacency* lists, Edges* edges, int32_t u, int32_t v) noexcept:
-    """The list goes from the newest edge to the oldest, so the last of a tie wins."""
+    """Needs every break mended. A list goes from the newest edge to the oldest, so the last of a tie wins."""
     cdef Moment strongest = float_moment(INFINITY)
+    if not has_fewer_edges(lists, edges, u, v):
+        u, v = v, u
     cdef uint32_t half = first_half(lists, edges, u)
     while half != NO_HALF:
         if far_end(edges, half) == v and is_seen(&edges.items[half // 2], strongest):

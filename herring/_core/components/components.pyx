@@ -445,5 +445,5 @@ cdef class ComponentsCore(Keyed):
         self.replace(table)
 
     def _check(self):
-        """For tests: checks the invariants, and returns which views are up to date, without building any."""
+        """For tests: checks the invariants, and returns which views are up to date, and the ghosts."""
         return cold_module("components.checks").check_graph(self.current())

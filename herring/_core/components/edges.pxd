@@ -14,10 +14,13 @@ cdef enum:
 
 
 cdef enum Standing:
-    # In the spanning forest, or not yet tried.
+    # No view holds it, and no other edge's standing rests on it.
+    UNTRIED
+    # The candidates alone join what all the tried edges do, at every threshold.
     CANDIDATE
-    # Stronger edges were found to join its ends.
     REDUNDANT
+    # A candidate that has been removed. It stands in for itself in the tree and the lists until it is mended.
+    BROKEN
     REMOVED
 
 
@@ -27,8 +30,8 @@ cdef struct Edge:
     uint8_t form
     uint8_t standing
     int32_t ends[2]
-    # Chains the removed candidates whose components have not been mended.
-    int32_t next_break
+    # For a broken edge, the one broken before it. Otherwise it is scratch.
+    int32_t link
 
 
 cdef struct Edges:
@@ -36,6 +39,7 @@ cdef struct Edges:
     Edge* items
     int32_t count
     int32_t capacity
+    # The broken ones too.
     int32_t removed
 
 
@@ -45,6 +49,15 @@ cdef inline Moment edge_rank(Edge* edge) noexcept:
 
 cdef inline void set_rank(Edge* edge, Moment rank) noexcept:
     edge.nearest, edge.residual, edge.form = rank.nearest, rank.residual, rank.form
+
+
+cdef inline bint is_present(Edge* edge) noexcept:
+    return edge.standing < BROKEN
+
+
+cdef inline bint is_held(Edge* edge) noexcept:
+    """Whether the tree is made of it."""
+    return edge.standing == CANDIDATE or edge.standing == BROKEN
 
 
 cdef inline bint is_seen(Edge* edge, Moment at) noexcept:
@@ -62,7 +75,7 @@ cdef inline int reserve_edges(Edges* edges, int64_t added) except -1:
 
 cdef inline void write_edge(Edge* edge, int64_t u, int64_t v, Moment rank) noexcept:
     set_rank(edge, rank)
-    edge.ends[0], edge.ends[1], edge.standing = <int32_t>u, <int32_t>v, REDUNDANT if u == v else CANDIDATE
+    edge.ends[0], edge.ends[1], edge.standing = <int32_t>u, <int32_t>v, REDUNDANT if u == v else UNTRIED
 
 
 cdef inline void append_edge(Edges* edges, int64_t u, int64_t v, Moment rank) noexcept:
@@ -70,9 +83,8 @@ cdef inline void append_edge(Edges* edges, int64_t u, int64_t v, Moment rank) no
     edges.count += 1
 
 
-cdef inline void reconsider(Edge* edge) noexcept:
-    cdef bint is_due = (edge.standing == REDUNDANT) & (edge.ends[0] != edge.ends[1])
-    edge.standing = <uint8_t>CANDIDATE if is_due else edge.standing
+cdef inline bint is_kept(Edge* edge, Moment at) noexcept:
+    return is_present(edge) & is_seen(edge, at)
 
 
 cdef inline void keep_seen(Edges* edges, Moment at) noexcept:
@@ -80,7 +92,7 @@ cdef inline void keep_seen(Edges* edges, Moment at) noexcept:
     cdef int32_t index, count = 0
     for index in range(edges.count):
         edges.items[count] = edges.items[index]
-        count += (edges.items[index].standing != REMOVED) & is_seen(edges.items + index, at)
+        count += is_kept(edges.items + index, at)
     edges.count, edges.removed = count, 0
     if edges.capacity > count + <int64_t>count // 4:
         edges.capacity = <int32_t>roomy(count, count)

@@ -33,11 +33,15 @@ from herring._core.components.adjacency cimport (
     unlist_edges,
 )
 from herring._core.components.edges cimport (
+    BROKEN,
     CANDIDATE,
+    NO_EDGE,
     REMOVED,
     Edge,
     append_edge,
     edge_rank,
+    is_kept,
+    is_present,
     is_seen,
     keep_seen,
     reserve_edges,
@@ -57,6 +61,7 @@ from herring._core.components.weights cimport Scale, count_date, oriented, rank_
 from herring._core.keys.batch cimport KeyBatch, admitted_number
 from herring._core.keys.calls cimport Found, admit, is_current, make_room, number_of, perform, perform_batch
 from herring._core.keys.table cimport KeyTable
+from herring._core.unions.timeline cimport rename_edge, step_count, step_edge
 
 
 cdef struct Adding:
@@ -205,44 +210,57 @@ cdef int load_weights(Graph* graph, Times weights) except -1:
 
 
 cdef void drop_edge(Graph* graph, int32_t index) noexcept:
-    """A redundant edge was in no view that cares."""
     cdef Edge* edge = &graph.edges.items[index]
+    if not is_present(edge):
+        return
     if edge.standing == CANDIDATE:
-        edge.next_break, graph.last_break = graph.last_break, index
-        note_edit(graph)
-    if edge.standing != REMOVED:
-        count_date(&graph.scale, oriented(graph.scale, edge_rank(edge)), -1)
+        edge.standing, edge.link, graph.last_break, graph.is_timely = BROKEN, graph.last_break, index, False
+        graph.searched = 0
+    else:
         edge.standing = REMOVED
-        graph.edges.removed += 1
-        graph.version += 1
+    count_date(&graph.scale, oriented(graph.scale, edge_rank(edge)), -1)
+    graph.edges.removed += 1
+    graph.version += 1
 
 
 cdef void compact_edges(Graph* graph, Moment at) noexcept:
-    unsettle(graph)
+    """The tree and the timeline stay, unless there are breaks. `at` must see every edge that they hold."""
+    cdef int32_t index, step, kept = 0
+    if graph.last_break != NO_EDGE:
+        unsettle(graph)
+    for index in range(graph.settled):
+        graph.edges.items[index].link = kept
+        kept += is_kept(graph.edges.items + index, at)
+    for step in range(step_count(&graph.timeline) if graph.is_timely else 0):
+        rename_edge(&graph.timeline, step, graph.edges.items[step_edge(&graph.timeline, step)].link)
+    graph.settled = kept
     unlist_edges(&graph.lists, &graph.edges)
     keep_seen(&graph.edges, at)
     note_edit(graph)
 
 
 cdef void tidy_edges(Graph* graph) noexcept:
+    """Gaps waste memory and slow every pass, but closing them is a pass too, so enough must share it."""
     if graph.edges.removed > graph.edges.count // 8:
         compact_edges(graph, float_moment(INFINITY))
 
 
 cdef int trim_edges(KeyTable table, Time at) except -1:
-    """Makes no break: an edge is redundant through stronger ones, and those stay if it does."""
+    """Makes no break: an edge is redundant through those no weaker, and they stay if it does."""
     cdef Graph* graph = graph_of(table)
     cdef int32_t index
-    cdef bint is_any_unseen = False
+    cdef bint is_any_unseen = False, loses_candidate = False
     with cython.critical_section(table.owner):
         rank = threshold_rank(graph.scale, at)
         for index in range(graph.edges.count):
             edge = graph.edges.items + index
-            if edge.standing != REMOVED and not is_seen(edge, rank):
-                is_any_unseen = True
-                if graph.scale.sort < DATES:
+            if is_present(edge) and not is_seen(edge, rank):
+                is_any_unseen, loses_candidate = True, loses_candidate | (edge.standing == CANDIDATE)
+                if loses_candidate and graph.scale.sort < DATES:
                     break
                 count_date(&graph.scale, oriented(graph.scale, edge_rank(edge)), -1)
+        if loses_candidate:
+            unsettle(graph)
         if is_any_unseen:
             compact_edges(graph, rank)
     return 0
@@ -268,7 +286,7 @@ cdef int64_t find_edges_from(Graph* graph, Ticket* pairs, int64_t count, Array f
     for index in range(count):
         lists.hubs[second_end(pairs + index)].mark = wanted
     while half != NO_HALF:
-        if lists.hubs[far_end(&graph.edges, half)].mark >= wanted:
+        if lists.hubs[far_end(&graph.edges, half)].mark >= wanted and is_present(&graph.edges.items[half // 2]):
             lists.hubs[far_end(&graph.edges, half)].mark = wanted + 1
             append_integer(found, half // 2)
         half = next_half(lists, &graph.edges, half)

@@ -3,37 +3,27 @@
 cimport cython
 from cpython.exc cimport PyErr_CheckSignals
 from libc.math cimport INFINITY
-from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
+from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint32_t, uint64_t
 from libc.string cimport memset
 
-from herring._core.base.arguments cimport SIGNAL_INTERVAL, Watch, is_spoiled, watching
+from herring._core.base.arguments cimport Watch, is_spoiled, watching
 from herring._core.base.arrays cimport Array, new_array
 from herring._core.base.memory cimport free_array
-from herring._core.base.moments cimport float_moment
 from herring._core.base.portable cimport LOOKAHEAD, prefetch
-from herring._core.components.adjacency cimport (
-    NO_HALF,
-    Adjacency,
-    Hub,
-    explore,
-    first_half,
-    list_edges,
-    new_queue,
-    next_half,
-    visit,
-    visit_at,
-)
-from herring._core.components.edges cimport CANDIDATE, NO_EDGE, NO_KEY, REDUNDANT, Edge, edge_rank, reconsider
+from herring._core.components.adjacency cimport Adjacency, Hub, list_edges
+from herring._core.components.edges cimport BROKEN, CANDIDATE, NO_EDGE, REDUNDANT, REMOVED, Edge, edge_rank
+from herring._core.components.floods cimport Search
+from herring._core.components.mending cimport mend_break
 from herring._core.components.sorting cimport Ticket, append_ticket, edge_of, edge_ticket, sort_tickets
 from herring._core.components.spanning cimport (
+    Node,
     Spanning,
-    Vertex,
-    bond_for,
-    bond_rank,
-    cover_vertices,
+    cover_keys,
+    ghost_count,
     hang,
-    insert_edge,
+    insert_bond,
     isolate,
+    release_spanning,
 )
 from herring._core.unions.timeline cimport (
     Timeline,
@@ -53,15 +43,13 @@ from herring._core.unions.timeline cimport (
 )
 
 cdef enum:
-    # Working edge by edge costs about this many times as much as starting again, for each key and edge.
-    PIECEMEAL_PRICE = 8
     LISTED_AT_ONCE = 1 << 16
 
 
 @cython.final
 cdef class GraphOwner:
     def __cinit__(self):
-        self.graph.last_break = NO_EDGE
+        self.graph.last_break, self.graph.doubt_start, self.graph.doubt_stop = NO_EDGE, INFINITY, -INFINITY
 
     def __dealloc__(self):
         release_views(&self.graph)
@@ -70,10 +58,9 @@ cdef class GraphOwner:
 
 cdef void release_views(Graph* graph) noexcept:
     release_timeline(&graph.timeline)
-    free_array(graph.spanning.vertices)
+    release_spanning(&graph.spanning)
     free_array(graph.lists.hubs)
     free_array(graph.lists.next_halves)
-    memset(&graph.spanning, 0, sizeof(Spanning))
     memset(&graph.lists, 0, sizeof(Adjacency))
     graph.settled, graph.is_timely = 0, False
 
@@ -83,25 +70,37 @@ cdef int64_t graph_bytes(Graph* graph) noexcept:
         graph.edges.capacity * sizeof(Edge)
         + graph.lists.edge_capacity * 2 * sizeof(uint32_t)
         + graph.lists.key_capacity * sizeof(Hub)
-        + graph.spanning.capacity * sizeof(Vertex)
+        + graph.spanning.capacity * sizeof(Node)
         + timeline_bytes(&graph.timeline)
     )
 
 
 cdef void unsettle(Graph* graph) noexcept:
-    """Empties the forest, at a cost that does not depend on the keys without edges."""
+    """Empties the tree, at a cost that does not depend on the keys without edges."""
     cdef int32_t index
-    if graph.settled > graph.spanning.count:
-        for index in range(graph.spanning.count):
-            isolate(&graph.spanning, index)
+    if graph.settled > graph.spanning.keys // 8:
+        release_spanning(&graph.spanning)
     else:
         for index in range(graph.settled):
-            isolate(&graph.spanning, graph.edges.items[index].ends[0])
-            isolate(&graph.spanning, graph.edges.items[index].ends[1])
-    if graph.last_break != NO_EDGE:
-        for index in range(graph.edges.count):
-            reconsider(&graph.edges.items[index])
-    graph.settled, graph.last_break, graph.is_timely = 0, NO_EDGE, False
+            isolate_ends(&graph.spanning, &graph.edges.items[index])
+    graph.spanning.joins, graph.settled, graph.is_timely = 0, 0, False
+    while graph.last_break != NO_EDGE:
+        edge = &graph.edges.items[graph.last_break]
+        doubt(graph, edge.nearest, INFINITY)
+        edge.standing, graph.last_break = REMOVED, edge.link
+    graph.version += 1
+
+
+cdef inline void isolate_ends(Spanning* spanning, Edge* edge) noexcept:
+    isolate(spanning, edge.ends[0])
+    isolate(spanning, edge.ends[1])
+
+
+cdef void drop_tree(Graph* graph) noexcept:
+    """With its ghosts."""
+    release_spanning(&graph.spanning)
+    graph.settled = 0
+    unsettle(graph)
 
 
 cdef bint are_lists_ready(Graph* graph, bint heeds_signals=True) except -1:
@@ -115,52 +114,51 @@ cdef bint are_lists_ready(Graph* graph, bint heeds_signals=True) except -1:
     return not is_long
 
 
-cdef int mend_breaks(Graph* graph) except -1:
-    """Builds the broken components again, or if they are a large part of the graph, leaves all to be."""
-    if not are_lists_ready(graph):
-        return 0
-    cdef Array queue = new_queue(&graph.lists)
-    cdef int64_t index, budget = (<int64_t>graph.keys + graph.edges.count) // PIECEMEAL_PRICE
-    cdef int32_t broken = graph.last_break
-    while broken != NO_EDGE:
-        visit(&graph.lists, queue, graph.edges.items[broken].ends[0], 0)
-        visit(&graph.lists, queue, graph.edges.items[broken].ends[1], 0)
-        broken = graph.edges.items[broken].next_break
-    watch = watching(&graph.version, True)
-    if not explore(&graph.lists, &graph.edges, queue, float_moment(INFINITY), NO_KEY, &budget, watch):
-        unsettle(graph)
-        return 0
-    for index in range(queue.count):
-        isolate(&graph.spanning, visit_at(queue, index).key)
-    for index in range(queue.count):
-        reinsert_edges(graph, visit_at(queue, index).key)
-    graph.last_break = NO_EDGE
-    return 0
+cdef bint mend_breaks(Graph* graph, bint heeds_signals) except -1:
+    """Or drops the tree, if that is cheaper. Needs every edge settled. False if a signal handler meddles."""
+    cdef uint64_t version = graph.version
+    if not are_lists_ready(graph, heeds_signals):
+        return graph.version == version
+    graph.version += 1
+    cdef Watch watch = watching(&graph.version, heeds_signals)
+    cdef Search search = Search(&graph.lists, &graph.edges, allowance(graph), watch)
+    cdef int64_t done = 0
+    while graph.last_break != NO_EDGE:
+        if not mend_break(graph, &search):
+            if search.budget >= 0:
+                return False
+            unsettle(graph)
+        elif is_spoiled(watch, done):
+            return False
+        done += 1
+    return True
 
 
-cdef void reinsert_edges(Graph* graph, int32_t key) noexcept:
-    """Those whose first end it is."""
-    cdef uint32_t half = first_half(&graph.lists, &graph.edges, key)
-    while half != NO_HALF:
-        if half % 2 == 0:
-            reconsider(&graph.edges.items[half // 2])
-            if half // 2 < <uint32_t>graph.settled and graph.edges.items[half // 2].standing == CANDIDATE:
-                insert_edge(&graph.spanning, &graph.edges, half // 2)
-        half = next_half(&graph.lists, &graph.edges, half)
+cdef bint settle_edges(Graph* graph, bint heeds_signals) except -1:
+    """Puts the new ones in the tree. False if a signal handler edits."""
+    cdef Edge* edge
+    graph.version += 1
+    cdef Watch watch = watching(&graph.version, heeds_signals)
+    while graph.settled < graph.edges.count:
+        edge = &graph.edges.items[graph.settled]
+        if edge.standing == BROKEN or may_merge(graph, edge):
+            is_change = insert_bond(&graph.spanning, edge.ends[0], edge.ends[1], edge_rank(edge))
+            graph.is_timely &= not is_change
+            if edge.standing != BROKEN:
+                edge.standing = CANDIDATE if is_change else REDUNDANT
+        graph.settled += 1
+        if is_spoiled(watch, graph.settled):
+            return False
+    return True
 
 
 cdef Array candidate_tickets(Graph* graph, Watch watch):
-    """The forest's edges and those still to be tried, without those between. None if a handler edits."""
+    """None if a signal handler edits."""
     cdef Array tickets = new_array(0, sizeof(Ticket))
     cdef int32_t index
-    cdef Vertex* vertex
-    tickets.reserve(<int64_t>graph.spanning.bonds + graph.edges.count - graph.settled)
-    for index in range(graph.spanning.count):
-        vertex = &graph.spanning.vertices[index]
-        if vertex.parent != NO_KEY:
-            append_ticket(tickets, edge_ticket(bond_rank(vertex.bond), vertex.bond.edge))
-    for index in range(graph.settled, graph.edges.count):
-        if graph.edges.items[index].standing == CANDIDATE:
+    tickets.reserve(graph.edges.count)  # what is never touched takes no memory
+    for index in range(graph.edges.count):
+        if may_merge(graph, &graph.edges.items[index]):
             append_ticket(tickets, edge_ticket(edge_rank(&graph.edges.items[index]), index))
         if is_spoiled(watch, index):
             return None
@@ -178,92 +176,92 @@ cdef bint unite_in_order(Graph* graph, Array tickets, Timeline* timeline, Watch 
             prefetch_member(timeline, edge.ends[0])
             prefetch_member(timeline, edge.ends[1])
         edge = &graph.edges.items[edge_of(tickets, index)]
-        if not join(timeline, edge.ends[0], edge.ends[1], edge_rank(edge), edge_of(tickets, index)):
-            edge.standing = REDUNDANT
+        is_merge = join(timeline, edge.ends[0], edge.ends[1], edge_rank(edge), edge_of(tickets, index))
+        edge.standing = CANDIDATE if is_merge else REDUNDANT
         if is_spoiled(watch, index):
             return False
     return True
 
 
 cdef bint hang_steps(Spanning* spanning, Timeline* timeline, Watch watch) except -1:
-    """Union by size has made a balanced tree of the right bonds, so an empty forest copies it."""
-    cdef Vertex* vertices = spanning.vertices
+    """Union by size has made a balanced tree of the right bonds, so a new one copies it."""
+    cdef Node* nodes = spanning.nodes
     cdef int32_t step
     for step in range(step_count(timeline)):
         if step < step_count(timeline) - 2 * LOOKAHEAD:
             prefetch_member(timeline, step_child(timeline, step + 2 * LOOKAHEAD))
-            prefetch(&vertices[step_child(timeline, step + LOOKAHEAD)])
-            prefetch(&vertices[step_root(timeline, step + LOOKAHEAD)])
-        bond = bond_for(joining_time(timeline, step), step_edge(timeline, step))
-        hang(spanning, step_child(timeline, step), step_root(timeline, step), bond)
-        note_first(timeline, step, vertices[step_root(timeline, step)].bond.edge)
+            prefetch(&nodes[step_child(timeline, step + LOOKAHEAD)])
+            prefetch(&nodes[step_root(timeline, step + LOOKAHEAD)])
+        hang(spanning, step_child(timeline, step), step_root(timeline, step), joining_time(timeline, step))
+        note_first(timeline, step, nodes[step_root(timeline, step)].cargo.census.first)
         if is_spoiled(watch, step):
             return False
     return True
 
 
 cdef int rebuild(Graph* graph, bint heeds_signals) except -1:
-    """Sorts the candidates, and makes both the timeline and the forest. Needs every break mended.
+    """Sorts the edges that may merge, and makes both the timeline and the tree.
 
     They are made outside the graph, and dropped if a signal handler edits it, or settles any edge.
     """
-    cdef Array tickets = candidate_tickets(graph, watching(&graph.version, heeds_signals))
     cdef Timeline timeline
+    cdef Spanning spanning
+    drop_tree(graph)
+    release_timeline(&graph.timeline)
+    cdef Watch watch = watching(&graph.version, heeds_signals)
+    cdef Array tickets = candidate_tickets(graph, watch)
     if tickets is None:
         return 0
-    unsettle(graph)
-    release_timeline(&graph.timeline)
-    graph.version += 1
-    cdef Watch watch = watching(&graph.version, heeds_signals)
-    cdef Spanning spanning = graph.spanning
-    memset(&graph.spanning, 0, sizeof(Spanning))
+    memset(&spanning, 0, sizeof(Spanning))
     memset(&timeline, 0, sizeof(Timeline))
     try:
         sort_tickets(tickets, heeds_signals)
         open_timeline(&timeline, graph.keys)
+        cover_keys(&spanning, graph.keys)
         if graph.version == watch.first and unite_in_order(graph, tickets, &timeline, watch):
             if hang_steps(&spanning, &timeline, watch):
                 close_timeline(&timeline, heeds_signals)
         if graph.version == watch.first:
             graph.timeline, timeline = timeline, graph.timeline
             graph.spanning, spanning = spanning, graph.spanning
-            graph.settled, graph.is_timely, graph.swept = graph.edges.count, True, 0
+            graph.settled, graph.is_timely, graph.searched, graph.swept = graph.edges.count, True, 0, 0
+            graph.doubt_start, graph.doubt_stop = INFINITY, -INFINITY
     finally:
         release_timeline(&timeline)
-        free_array(spanning.vertices)
+        release_spanning(&spanning)
     return 0
 
 
 cdef int update_views(Graph* graph, bint needs_timeline) except -1:
     """After one try that a signal handler spoiled, the next ignores signals, so that it ends."""
-    cdef bint heeds_signals = True
-    while not is_spanned(graph) or (needs_timeline and not graph.is_timely):
-        cover_vertices(&graph.spanning, graph.keys)
-        if graph.last_break != NO_EDGE:
-            mend_breaks(graph)
-        elif (needs_timeline and not graph.is_timely) or has_backlog(graph):
+    cdef bint heeds_signals = True, lacks_timeline = needs_timeline and not graph.is_timely
+    while lacks_timeline or not is_spanned(graph):
+        # Mending comes first, since it tells which few of the redundant edges need sorting.
+        if has_backlog(graph) or (lacks_timeline and graph.last_break == NO_EDGE):
             rebuild(graph, heeds_signals)
             heeds_signals = False
+        elif graph.spanning.keys < graph.keys:
+            if graph.keys > INT32_MAX - ghost_count(&graph.spanning):
+                drop_tree(graph)
+            cover_keys(&graph.spanning, graph.keys)
+        elif graph.settled < graph.edges.count:
+            heeds_signals &= settle_edges(graph, heeds_signals)
         else:
-            settle_some(graph)
+            heeds_signals &= mend_breaks(graph, heeds_signals)
+        lacks_timeline = needs_timeline and not graph.is_timely
     return 0
 
 
-cdef bint has_backlog(Graph* graph) noexcept:
-    return graph.edges.count - graph.settled > 1 + graph.keys // PIECEMEAL_PRICE
-
-
-cdef int settle_some(Graph* graph) except -1:
-    cdef int64_t stop = min(<int64_t>graph.edges.count, <int64_t>graph.settled + SIGNAL_INTERVAL)
-    graph.version += 1
-    while graph.settled < stop:
-        if graph.edges.items[graph.settled].standing == CANDIDATE:
-            insert_edge(&graph.spanning, &graph.edges, graph.settled)
-        graph.settled += 1
-    return PyErr_CheckSignals() if stop < graph.edges.count else 0
+cdef bint keeps_timeline(Graph* graph) except -1:
+    """Whether it has one that is ready to read, once the new edges have been tried."""
+    graph.is_timely &= not has_backlog(graph)
+    if graph.is_timely:
+        prepare_spanning(graph)
+    if graph.is_timely:
+        cover_elements(&graph.timeline, graph.keys)
+    return graph.is_timely
 
 
 cdef int prepare_timeline(Graph* graph) except -1:
-    if not graph.is_timely:
-        update_views(graph, True)
+    update_views(graph, True)
     return cover_elements(&graph.timeline, graph.keys)

@@ -3,28 +3,32 @@
 cimport cython
 from cpython.exc cimport PyErr_CheckSignals
 from cpython.object cimport PyObject
-from libc.math cimport isfinite
+from libc.math cimport INFINITY, isfinite
 from libc.stdint cimport INT64_MAX, int32_t, int64_t, uint64_t
 
-from herring._core.base.arguments cimport allow_interrupt, watching
-from herring._core.base.arrays cimport Array, append_integer, new_array, new_integers, new_item, set_count
-from herring._core.base.moments cimport Moment
+from herring._core.base.arguments cimport allow_interrupt, is_spoiled, watching
+from herring._core.base.arrays cimport Array, new_array, new_integers, set_count
+from herring._core.base.moments cimport Moment, float_moment
 from herring._core.base.portable cimport LOOKAHEAD, prefetch
 from herring._core.columns.ids cimport no_id
 from herring._core.columns.times cimport UNSETTLED, Time, moment_at
-from herring._core.components.adjacency cimport Visit, explore, new_queue, strongest_between, visit, visit_at
-from herring._core.components.edges cimport CANDIDATE, NO_EDGE, NO_KEY, REDUNDANT
+from herring._core.components.adjacency cimport strongest_between
+from herring._core.components.edges cimport CANDIDATE, REDUNDANT
+from herring._core.components.floods cimport Search, find_chain, find_cluster
 from herring._core.components.graph cimport (
     Graph,
+    allowance,
     are_lists_ready,
     graph_of,
     has_backlog,
+    keeps_timeline,
+    needs_redundant_edges,
     prepare_spanning,
     prepare_timeline,
-    timeline_price,
+    rent_left,
 )
 from herring._core.components.sorting cimport Ticket, sort_tickets, ticket, ticket_at
-from herring._core.components.spanning cimport Vertex, balance, meeting_rank
+from herring._core.components.spanning cimport Census, census_of, ghost_count, meeting_rank
 from herring._core.components.sweeps cimport SWATH, sweep
 from herring._core.components.weights cimport Scale, threshold_rank
 from herring._core.keys.batch cimport KeyBatch
@@ -33,13 +37,8 @@ from herring._core.keys.table cimport KeyTable, key_at
 from herring._core.unions.timeline cimport component_at, label_all, steps_at
 
 cdef enum:
-    # A sweep passes this many edges or keys in the time of one step of a search.
-    SWEEP_SPEED = 16
-
-
-cdef struct Cluster:
-    int32_t first
-    int32_t size
+    # About how many sweeps take as long as a first rebuild.
+    SWEEPS = 16
 
 
 cdef struct Read:
@@ -51,25 +50,49 @@ cdef struct Read:
     # Cleared once a signal handler has spoiled a try, so that the next one ends.
     bint heeds_signals
     Meeting meeting
-    Cluster cluster
+    Census cluster
 
 
-cdef bint search_cluster(
-    Graph* graph, int32_t key, Moment at, Cluster* found, Array members
-) except -1:
-    """False once searches since the last edit have cost what the timeline would, or if one is disturbed."""
-    cdef int64_t index, price = timeline_price(graph), budget = price - graph.searched
-    cdef Array queue = new_queue(&graph.lists)
-    visit(&graph.lists, queue, key, 0)
-    is_done = explore(&graph.lists, &graph.edges, queue, at, NO_KEY, &budget, watching(&graph.version, True))
-    graph.searched = price - budget
-    if not is_done:
-        return False
-    found[0] = Cluster(key, <int32_t>queue.count)
-    for index in range(queue.count):
-        found.first = min(found.first, visit_at(queue, index).key)
-        if members is not None:
-            append_integer(members, visit_at(queue, index).key)
+cdef inline Search new_search(Graph* graph, int64_t budget, bint heeds_signals) noexcept:
+    return Search(&graph.lists, &graph.edges, budget, watching(&graph.version, heeds_signals))
+
+
+cdef Census census_from(Array keys) noexcept:
+    cdef Census census = Census(<int32_t>keys.count, <int32_t>keys.items[0])
+    cdef int64_t index
+    for index in range(keys.count):
+        census.first = min(census.first, <int32_t>keys.items[index])
+    return census
+
+
+cdef Array search_cluster(Graph* graph, int32_t key, Moment at):
+    """None if the timeline is the better way, or if a signal handler meddles."""
+    cdef Search search = new_search(graph, rent_left(graph), True)
+    cdef int64_t budget = search.budget
+    cdef Array keys = find_cluster(&search, key, at)
+    graph.searched += budget - search.budget
+    return keys
+
+
+cdef bint confirm_first(Graph* graph, int32_t key, Read* read) except -1:
+    """The first key may have left the component. False if a signal handler meddles.
+
+    In a large component the next is soon found by trying the keys in order, and a small one is soon searched.
+    """
+    cdef Search search = new_search(graph, INT64_MAX, read.heeds_signals)
+    cdef int64_t tries = 0
+    while meeting_rank(&graph.spanning, read.cluster.first, key).nearest == INFINITY:
+        if is_spoiled(search.watch, tries):
+            return False
+        if tries < read.cluster.keys:
+            read.cluster.first, tries = read.cluster.first + 1, tries + 1
+            continue
+        are_lists_ready(graph, False)
+        keys = find_cluster(&search, key, float_moment(INFINITY))
+        if keys is None:
+            return False
+        read.cluster = census_from(keys)
+    census_of(&graph.spanning, key).first = read.cluster.first
     return True
 
 
@@ -84,23 +107,18 @@ cdef int sort_numbers(Array numbers, bint heeds_signals) except -1:
     return 0
 
 
-cdef bint trace_path(Graph* graph, int32_t u, int32_t v, Read* read, Array stops) except -1:
-    """For two different keys that meet. Lists the keys from `u` to `v`, and the ranks between."""
-    cdef int64_t budget = INT64_MAX
-    watch = watching(&graph.version, read.heeds_signals)
-    cdef Array queue = new_queue(&graph.lists), ranks = <Array>read.ranks
-    visit(&graph.lists, queue, v, 0)
+cdef Array trace_path(Graph* graph, int32_t u, int32_t v, Read* read):
+    """For two different keys that meet: the keys from `u` to `v`, or None if a signal handler meddles."""
+    cdef Search search = new_search(graph, INT64_MAX, read.heeds_signals)
+    cdef int64_t index
     read.heeds_signals = False
-    if not explore(&graph.lists, &graph.edges, queue, read.meeting.rank, u, &budget, watch):
-        return False
-    cdef Visit here = visit_at(queue, queue.count - 1)[0], there
-    append_integer(stops, u)
-    while here.key != v:
-        there = visit_at(queue, here.source)[0]
-        append_integer(stops, there.key)
-        (<Moment*>new_item(ranks))[0] = strongest_between(&graph.lists, &graph.edges, there.key, here.key)
-        here = there
-    return True
+    cdef Array stops = find_chain(&search, u, v, read.meeting.rank)
+    if stops is not None:
+        set_count(<Array>read.ranks, stops.count - 1)
+        for index in range(stops.count - 1):
+            u, v = <int32_t>stops.items[index], <int32_t>stops.items[index + 1]
+            moment_at(<Array>read.ranks, index)[0] = strongest_between(&graph.lists, &graph.edges, u, v)
+    return stops
 
 
 cdef object ask_meeting(KeyTable table, Found* found, void* call):
@@ -112,8 +130,9 @@ cdef object ask_meeting(KeyTable table, Found* found, void* call):
         return no_id
     read.meeting = Meeting(graph.scale, meeting_rank(&graph.spanning, u, v))
     if <object>read.keys is not None and isfinite(read.meeting.rank.nearest):
-        stops, version = new_integers(0), graph.version
-        if not are_lists_ready(graph, read.heeds_signals) or not trace_path(graph, u, v, read, stops):
+        version = graph.version
+        stops = trace_path(graph, u, v, read) if are_lists_ready(graph, read.heeds_signals) else None
+        if stops is None:
             read.heeds_signals &= graph.version == version
             return no_id
         table.gather(stops, <Array>read.keys)
@@ -138,48 +157,61 @@ cdef Scale meet_each(KeyBatch batch, Array ranks) except *:
             allow_interrupt(row)
             prepare_spanning(graph)
             if row + LOOKAHEAD < us.count:
-                prefetch(&graph.spanning.vertices[us.items[row + LOOKAHEAD]])
-                prefetch(&graph.spanning.vertices[vs.items[row + LOOKAHEAD]])
+                prefetch(&graph.spanning.nodes[us.items[row + LOOKAHEAD]])
+                prefetch(&graph.spanning.nodes[vs.items[row + LOOKAHEAD]])
             moment_at(ranks, row)[0] = meeting_rank(&graph.spanning, us.items[row], vs.items[row])
         return graph.scale
 
 
-cdef bint read_cluster(KeyTable table, Found* found, Read* read, Array members) except -1:
-    """False if the key must be found again."""
+cdef bint read_whole(KeyTable table, Found* found, Read* read, bint needs_first) except -1:
+    """Of the component that `at=None` sees. False if the key must be found again."""
     cdef Graph* graph = graph_of(table)
-    cdef bint is_whole = read.at.sort == UNSETTLED and members is None
-    cdef Vertex* root
-    if is_whole:
-        prepare_spanning(graph)
-    elif graph.is_timely:
-        prepare_timeline(graph)
-    elif not are_lists_ready(graph):
-        return False
+    prepare_spanning(graph)
     if not is_current(table, found):
         return False
+    read.cluster = census_of(&graph.spanning, number_of(found, 0))[0]
+    if needs_first and ghost_count(&graph.spanning) and not confirm_first(graph, number_of(found, 0), read):
+        read.heeds_signals = False
+        return False
+    return is_current(table, found)
+
+
+cdef Array read_cluster(KeyTable table, Found* found, Read* read, bint needs_members):
+    """Returns its members, if they are needed. None if the key must be found again."""
+    cdef Graph* graph = graph_of(table)
+    cdef Array members
+    if not (keeps_timeline(graph) or are_lists_ready(graph)) or not is_current(table, found):
+        return None
+    cdef Moment rank = threshold_rank(graph.scale, read.at)
     cdef int32_t key = number_of(found, 0)
-    if is_whole:
-        root = &graph.spanning.vertices[balance(graph.spanning.vertices, key)]
-        read.cluster = Cluster(root.bond.edge, root.size)
-    elif graph.is_timely:
-        rank, watch = threshold_rank(graph.scale, read.at), watching(&graph.version, read.heeds_signals)
-        read.cluster.size = component_at(&graph.timeline, &key, rank, members, watch)
-        read.cluster.first = key
-        read.heeds_signals &= read.cluster.size > 0
-    elif not search_cluster(graph, key, threshold_rank(graph.scale, read.at), &read.cluster, members):
+    if graph.is_timely:
+        members, watch = new_integers(0), watching(&graph.version, read.heeds_signals)
+        size = component_at(&graph.timeline, &key, rank, members if needs_members else None, watch)
+        read.cluster = Census(size, key)
+        read.heeds_signals &= size > 0
+        return members if size and is_current(table, found) else None
+    members = search_cluster(graph, key, rank)
+    if members is None:
         prepare_timeline(graph)
-        return read_cluster(table, found, read, members)
-    return read.cluster.size > 0 and is_current(table, found)
+        return read_cluster(table, found, read, needs_members)
+    read.cluster = census_from(members)
+    return members if is_current(table, found) else None
+
+
+cdef bint take_census(KeyTable table, Found* found, Read* read, bint needs_first) except -1:
+    if read.at.sort == UNSETTLED:
+        return read_whole(table, found, read, needs_first)
+    return read_cluster(table, found, read, False) is not None
 
 
 cdef object ask_size(KeyTable table, Found* found, void* read):
-    return (<Read*>read).cluster.size if read_cluster(table, found, <Read*>read, None) else no_id
+    return (<Read*>read).cluster.keys if take_census(table, found, <Read*>read, False) else no_id
 
 
 cdef object ask_label(KeyTable table, Found* found, void* call):
     """Returns it, unless there is an array to add it to."""
     cdef Read* read = <Read*>call
-    if not read_cluster(table, found, read, None):
+    if not take_census(table, found, read, True):
         return no_id
     if <object>read.keys is None:
         return key_at(table, read.cluster.first)
@@ -190,8 +222,8 @@ cdef object ask_label(KeyTable table, Found* found, void* call):
 
 cdef object ask_members(KeyTable table, Found* found, void* call):
     cdef Read* read = <Read*>call
-    cdef Array numbers = new_integers(0)
-    if not read_cluster(table, found, read, numbers):
+    cdef Array numbers = read_cluster(table, found, read, True)
+    if numbers is None:
         return no_id
     version = graph_of(table).version
     sort_numbers(numbers, read.heeds_signals)
@@ -208,13 +240,13 @@ cdef object about_cluster(KeyTable table, Action question, object key, Time at, 
 
 
 cdef Array swept_labels(Graph* graph, Time at):
-    """None once sweeps have cost what the timeline would, or if a signal handler edits."""
-    cdef int64_t start, stop, key, cost = (<int64_t>graph.keys + graph.edges.count) // SWEEP_SPEED + 1
-    if graph.is_timely or graph.swept + cost > timeline_price(graph):
+    """None if the timeline is the better way, or if a signal handler edits."""
+    cdef int64_t start, stop, key, cost = allowance(graph) // SWEEPS
+    if keeps_timeline(graph) or cost > rent_left(graph):
         return None
     cdef Moment rank = threshold_rank(graph.scale, at)
     cdef uint64_t version = graph.version
-    cdef int last_standing = CANDIDATE if graph.last_break == NO_EDGE else REDUNDANT
+    cdef int last_standing = REDUNDANT if needs_redundant_edges(graph) else CANDIDATE
     cdef Array room = new_array(graph.keys, sizeof(int32_t)), labels = new_integers(graph.keys)
     cdef int32_t* up = <int32_t*>room.items
     for key in range(room.count):
@@ -256,7 +288,7 @@ cdef int64_t count_components(KeyTable table, Time at) except -1:
             return count - (table.count - table.live)
         if at.sort == UNSETTLED:
             prepare_spanning(graph)
-            return table.live - graph.spanning.bonds
+            return table.live - graph.spanning.joins
         prepare_timeline(graph)
         return table.live - steps_at(&graph.timeline, threshold_rank(graph.scale, at))
 

@@ -16,7 +16,7 @@ from herring._core.base.arrays cimport (
 from herring._core.base.moments cimport Moment
 from herring._core.columns.column cimport ids_at, numpy_array
 from herring._core.columns.times cimport moment_array, pack_times
-from herring._core.components.edges cimport REMOVED, Edge, edge_rank
+from herring._core.components.edges cimport Edge, edge_rank, is_present
 from herring._core.components.graph cimport Graph, graph_of, prepare_timeline
 from herring._core.components.weights cimport Scale, oriented
 from herring._core.keys.table cimport KeyTable
@@ -72,7 +72,7 @@ cdef bint copy_edges(Graph* graph, Snapshot taken, bint of_merges, bint heeds_si
     taken.us.count = taken.vs.count = taken.weights.count = taken.sizes.count = 0
     for index in range(step_count(&graph.timeline) if of_merges else graph.edges.count):
         edge = graph.edges.items + (step_edge(&graph.timeline, index) if of_merges else index)
-        if edge.standing != REMOVED:
+        if is_present(edge):
             append_integer(taken.us, edge.ends[0])
             append_integer(taken.vs, edge.ends[1])
             (<Moment*>new_item(taken.weights))[0] = oriented(taken.scale, edge_rank(edge))

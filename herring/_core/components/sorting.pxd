@@ -1,4 +1,5 @@
-# A radix sort, to run under the lock. NumPy's sort lets other threads in, and ignores Ctrl-C.
+# Putting things in order under the lock, by a radix sort or a heap. NumPy's sort lets other threads in, and
+# ignores Ctrl-C.
 
 from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
@@ -34,7 +35,7 @@ cdef inline int append_ticket(Array tickets, Ticket added) except -1:
     return 0
 
 
-cdef inline Ticket edge_ticket(Moment rank, int32_t edge) noexcept:
+cdef inline Ticket edge_ticket(Moment rank, uint32_t edge) noexcept:
     """A float's bits order as it does once the negative ones are inverted. Adding 0 turns -0 into 0."""
     cdef uint64_t bits = <uint64_t>float_bits(rank.nearest + 0.0), sign = <uint64_t>1 << 63
     return ticket(~bits if bits & sign else bits | sign, <uint64_t>(rank.residual + 0x8000) << 32 | edge)
@@ -48,6 +49,31 @@ cdef inline bint precedes(Ticket first, Ticket second) noexcept:
     if first.words[0] != second.words[0]:
         return first.words[0] < second.words[0]
     return first.words[1] < second.words[1]
+
+
+cdef inline int push_ticket(Array heap, Ticket added) except -1:
+    cdef int64_t place = heap.count
+    new_item(heap)
+    cdef Ticket* items = ticket_at(heap, 0)
+    while place and precedes(added, items[(place - 1) // 2]):
+        items[place], place = items[(place - 1) // 2], (place - 1) // 2
+    items[place] = added
+    return 0
+
+
+cdef inline Ticket pop_ticket(Array heap) noexcept:
+    """The first, from a heap that is not empty."""
+    cdef Ticket* items = ticket_at(heap, 0)
+    cdef Ticket first = items[0], last = items[heap.count - 1]
+    cdef int64_t place = 0, child = 1
+    heap.count -= 1
+    while child < heap.count:
+        child += precedes(items[child + 1], items[child])  # at worst that is `last`
+        if not precedes(items[child], last):
+            break
+        items[place], place, child = items[child], child, 2 * child + 1
+    items[place] = last
+    return first
 
 
 cdef inline void sort_few(Ticket* items, int64_t count) noexcept:

@@ -74,6 +74,10 @@ cdef inline int32_t step_edge(Timeline* timeline, int32_t step) noexcept:
     return timeline.edges[step]
 
 
+cdef inline void rename_edge(Timeline* timeline, int32_t step, int32_t edge) noexcept:
+    timeline.edges[step] = edge
+
+
 cdef inline int32_t step_size(Timeline* timeline, int32_t step) noexcept:
     return size_after(&timeline.history.merges, step)
 

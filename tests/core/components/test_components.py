@@ -246,7 +246,7 @@ def test_memory_is_within_40_bytes_an_edge_and_120_a_key():
     us, vs = np.random.default_rng(1).integers(20_000, size=(2, 80_000))
     graph = Components(us, vs, us, keys=range(20_000))
     graph.path(us[0], vs[0])
-    assert graph._check() == (True, True, True)
+    assert graph._check() == (True, True, True, 0)
     assert sys.getsizeof(graph) <= 40 * 80_000 + 120 * 20_000
 
 

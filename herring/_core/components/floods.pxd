@@ -1,0 +1,30 @@
+from libc.stdint cimport int32_t, int64_t
+
+from herring._core.base.arguments cimport Watch
+from herring._core.base.arrays cimport Array
+from herring._core.base.moments cimport Moment
+from herring._core.components.adjacency cimport Adjacency
+from herring._core.components.edges cimport Edges
+
+
+cdef struct Search:
+    # They list every edge.
+    Adjacency* lists
+    Edges* edges
+    # The steps that it may still take, one for each half. Below 0 once they have run out.
+    int64_t budget
+    Watch watch
+
+
+cdef struct Cut:
+    # The rank at which the ends of a broken edge join without it. Infinite if the component has split.
+    Moment level
+    # How many keys have split off, and an end that is not among them.
+    int32_t parted
+    int32_t stayer
+
+
+# These return keys; or None if the budget runs out, or if a signal handler edits or searches.
+cdef Array find_cluster(Search* search, int32_t key, Moment at)
+cdef Array find_chain(Search* search, int32_t u, int32_t v, Moment at)
+cdef Array find_cut(Search* search, int32_t broken, Cut* cut)
