@@ -4,6 +4,7 @@ import argparse
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import ModuleType
@@ -20,6 +21,7 @@ from benchmarks import (
     editing,
     forest,
     parent_array,
+    removals,
     scale,
     treap,
 )
@@ -81,11 +83,20 @@ def print_footprints(name: str, footprints: Iterable[Footprint]) -> None:
     print_table(f"{name}, memory", ("State", "Bytes an element", "Target"), rows)
 
 
+def report_removals(options: argparse.Namespace) -> None:
+    size = options.sizes[-1]
+    earlier = removals.earlier_comparisons(size, options.earlier) if options.earlier else ()
+    rows = map(comparison_row, chain(removals.comparisons(size), earlier))
+    print_table(f"removals, n = {size:,}", COMPARISON_HEADER, rows)
+
+
 def report_cliffs(options: argparse.Namespace) -> None:
     size = options.sizes[-1]
     header = "Graph", "build", *(name for name in cliffs.ROUNDS)
     rows = ((shape, *map(duration, cliffs.seconds(shape, size))) for shape in cliffs.SHAPES)
     print_table(f"Components on hostile graphs, n = {size:,}", header, rows)
+    rows = ((shape, *map(duration, cliffs.removal_seconds(shape, size))) for shape in cliffs.REMOVAL_SHAPES)
+    print_table(f"Removals on hostile graphs, n = {size:,}", ("Graph", *cliffs.REMOVALS), rows)
     rows = ((shape, *map(duration, forest.hostile_seconds(shape, size))) for shape in forest.HOSTILE_SHAPES)
     print_table(f"Forest on hostile shapes, n = {size:,}", ("Shape", *forest.HOSTILE_CALLS), rows)
 
@@ -169,6 +180,7 @@ def main() -> None:
             **{name: partial(report_structure, module) for name, module in STRUCTURES.items()},
             "clustering": partial(report_structure, clustering),
             "components": partial(report_structure, components),
+            "removals": report_removals,
             "forest": partial(report_structure, forest),
             "cliffs": report_cliffs,
             "scale": report_scale,
@@ -178,6 +190,7 @@ def main() -> None:
         parser.add_argument("--only", nargs="+", choices=sections, default=list(sections))
         parser.add_argument("--sizes", nargs="+", type=int, default=[10**5, 10**6], metavar="N")
         parser.add_argument("--trace", type=Path, metavar="FILE", help="a real editing trace, as .json.gz")
+        parser.add_argument("--earlier", type=Path, metavar="DIR", help="a checkout, built in place, to race")
         parser.add_argument("--charts", type=Path, metavar="DIR", help="where to draw the charts")
         options = parser.parse_args()
         for name in options.only:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from benchmarks.components import random_graph, scipy_labels
+from benchmarks.removals import grid, random_tree
 from herring import Components
 
 SECONDS_PER_CELL, MOST_ROUNDS = 0.3, 20_000
@@ -47,7 +48,6 @@ ROUNDS: dict[str, tuple[Callable[[Any, int, int], None], Callable[[Any, int, int
     "add, `path`": (add_again, lambda graph, u, far: graph.path(u, far)),
     "add, `labels`": (add_again, lambda graph, *_: graph.labels(0.5)),
     "remove, no read": (replace_edge, lambda *_: None),
-    "remove, `connected`": (replace_edge, lambda graph, u, far: graph.connected(u, far)),
 }
 
 
@@ -75,6 +75,88 @@ def seconds(shape: str, size: int) -> Iterator[float]:
                 break
         yield (time.perf_counter() - began) / done
     check(graph, shape)
+
+
+def tied(us: Any, vs: Any) -> tuple[Any, Any, Any]:
+    return us, vs, np.full(len(us), 0.5)
+
+
+def scored(us: Any, vs: Any) -> tuple[Any, Any, Any]:
+    return us, vs, shuffled(len(us))
+
+
+def ladder(size: int) -> tuple[Any, Any]:
+    return np.r_[: size - 2, : size - 1 : 2], np.r_[2:size, 1:size:2]
+
+
+def halves(size: int) -> tuple[Any, Any]:
+    """The bridge is at the first key."""
+    us, vs, _ = random_graph(size // 2)
+    us, vs = np.maximum(us, 1), np.maximum(vs, 1)
+    return np.r_[0, 0, us, us + size // 2], np.r_[1, size // 2 + 1, vs, vs + size // 2]
+
+
+REMOVAL_SHAPES: dict[str, Callable[[int], tuple[Any, Any, Any]]] = {
+    "a giant component": random_graph,
+    "the same, all tied": SHAPES["a giant component, all tied"],
+    "two of them, joined at the first key": lambda size: scored(*halves(size)),
+    "a grid": lambda size: scored(*grid(size)),
+    "a grid, all tied": lambda size: tied(*grid(size)),
+    "a ladder": lambda size: scored(*ladder(size)),
+    "a star": SHAPES["a star"],
+    "a random tree": lambda size: scored(*random_tree(size)[:2]),
+    "a cycle": lambda size: scored(np.arange(size), np.arange(1, size + 1) % size),
+    "pairs": SHAPES["pairs"],
+}
+
+
+def any_edges(us: Any, _vs: Any, _weights: Any) -> Any:
+    return np.random.default_rng(3).permutation(len(us))
+
+
+def strongest_edges(_us: Any, _vs: Any, weights: Any) -> Any:
+    return np.argsort(weights, kind="stable")
+
+
+def first_keys_edges(us: Any, vs: Any, _weights: Any) -> Any:
+    return np.resize(np.flatnonzero((us == 0) | (vs == 0)), MOST_ROUNDS)
+
+
+def census(graph: Any, key: int) -> object:
+    return graph.size(key), graph.label(key), graph.count()
+
+
+# Which edges are taken in turn, and what is removed. After the reads, that edge is added again.
+REMOVALS = {
+    "any edge": (any_edges, Components.remove_edge),
+    "the strongest": (strongest_edges, Components.remove_edge),
+    "the first key's": (first_keys_edges, Components.remove_edge),
+    "a key": (any_edges, lambda graph, u, v: graph.remove(max(u, v))),
+}
+
+
+def removal_seconds(shape: str, size: int) -> Iterator[float]:
+    """For each kind of removal, on a new graph."""
+    us, vs, weights = REMOVAL_SHAPES[shape](size)
+    for choose, remove in REMOVALS.values():
+        graph, edges = (
+            Components(us, vs, weights, keys=np.arange(size)),
+            choose(us, vs, weights)[:MOST_ROUNDS],
+        )
+        graph.path(us[0], vs[0])
+        rows = zip(us[edges].tolist(), vs[edges].tolist(), weights[edges].tolist(), strict=True)
+        began = time.perf_counter()
+        for done, (u, v, weight) in enumerate(rows, 1):
+            remove(graph, u, v)
+            census(graph, min(u, v) if u != v else 0)
+            graph.add_edge(u, v, weight)
+            graph.connected(u, v)  # or its next removal would be free
+            if done >= 4 and time.perf_counter() > began + 3 * SECONDS_PER_CELL:
+                break
+        yield (time.perf_counter() - began) / done
+        fresh = graph.copy()
+        if any(census(graph, key) != census(fresh, key) for key in (0, u, v)):
+            raise SystemExit(f"{shape}: the graph and its copy give different answers")
 
 
 def check(graph: Any, shape: str) -> None:

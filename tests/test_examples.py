@@ -15,6 +15,7 @@ OUTCOMES = {
     "dask_components.py": ("19999 edges kept; 11281 components at 0.02", "distributed pandas"),
     "deduplicate.py": ("27 records, 9 people", "matplotlib pandas scipy"),
     "message_log.py": ("the best-linked week ended on 2026-02-20, with 920 people", "matplotlib pandas"),
+    "network_failures.py": ("344 failures cut someone off", ""),
     "org_chart.py": ("{'engineering': 335, 'operations': 230, 'finance': 210}", "pandas"),
     "phylogeny.py": ("rooted at cod, herring is 5 branches down, at 14.0", "treeswift"),
     "stream_parquet.py": ("40000 ids in 5000 clusters", "pyarrow"),
@@ -45,6 +46,18 @@ def test_the_seven_day_window_equals_a_rebuild_for_each_day(load):
     for day, largest in example.largest_each_week(log).items():
         week = log[log.sent.between(day - example.WEEK, day)]
         assert Components(week.sender, week.receiver).sizes()[0] == largest
+
+
+def test_a_failure_cuts_off_those_that_a_new_network_lacks(load):
+    example = load("network_failures")
+    links, losses = example.invent_links(), 0
+    network = Components(*zip(*links, strict=True), descending=True)
+    for u, v, _ in links[::60]:
+        before = network.copy().members(example.HEAD_OFFICE)
+        lost = example.fail(network, u, v)
+        assert set(lost) == set(before) - set(network.copy().members(example.HEAD_OFFICE))
+        losses += bool(lost)
+    assert losses > 3
 
 
 @pytest.mark.filterwarnings("ignore")  # Dask's own

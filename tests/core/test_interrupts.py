@@ -24,6 +24,18 @@ def sorted_graph():
     return built
 
 
+def broken_graph():
+    """Mending takes floods of several thousand steps, and the component has lost its first key."""
+    size = 12 * SIZE
+    tail = np.r_[0, size - SIZE // 2 : size]
+    built = Components(
+        np.r_[tail[:-1], 1 : size - SIZE], np.r_[tail[1:], 2 : size - SIZE + 1], keys=range(size)
+    )
+    built.path(1, 2)
+    built.remove_edges([0, SIZE // 2], [tail[1], SIZE // 2 + 1])
+    return built
+
+
 def unions():
     (built := KeyedDSU(NODES)).union_many(US, VS)
     return built
@@ -43,6 +55,7 @@ GRAPH_EDITS = [
 EDITS = {
     graph: GRAPH_EDITS,
     sorted_graph: GRAPH_EDITS,
+    broken_graph: ["s.add_edge(0, 5)", "s.remove(7)", "s.members(3)", "s.count()", "s.merges()"],
     unions: ["s.rollback(99)", "s.union(-1, 5)", "s.rollback(99), s.union_many(VS[::-1], US)"],
     forest: ["s.remove(7)", "s.prune(2)", "s.move(5, 3)", "s.set_value(0, 9), s.set_value(SIZE - 1, 9)"],
 }
@@ -50,6 +63,7 @@ GRAPH_READS = ["s.labels(0.7)", "s.count(0.7)", "s.members(1, 0.9)", "s.labels(m
 READS = {
     graph: [*GRAPH_READS, "s.joined_at(1, 2)", "s.path(1, 2)", "s.edges()"],
     sorted_graph: ["s.labels(0.7)", "s.members(1, 0.9)", "s.labels(max_size=9)"],
+    broken_graph: ["s.size(1)", "s.label(12 * SIZE - 1)"],
     unions: ["s.groups(SIZE)", "s.members(1)", "s.connected(1, 2, SIZE)", "s.find_many([1, 2], SIZE)"],
     forest: ["s.table()", "s.descendants(1)", "s.lca_many([3] * 999, [6] * 999)", "s.lca(*[3] * 999)"],
 }
@@ -85,6 +99,10 @@ def test_ctrl_c_stops_a_read_and_loses_nothing(build, read):
             read(subject)
         assert plain(read(subject)) == expected
     subject._check()
+
+
+def test_the_broken_graph_is_mended_and_not_rebuilt():
+    assert (subject := broken_graph()).size(1) == SIZE // 2 == subject._check()[3] - 1
 
 
 @pytest.mark.parametrize(

@@ -56,6 +56,15 @@ def mended_components():
     return built
 
 
+def broken_grid():
+    """Its floods outgrow the arrays that they start with, and key 0 is cut off."""
+    us, vs = [*range(399), *range(380)], [*range(1, 400), *range(20, 400)]
+    built = Components(us, vs, [index * 37 % 101 for index in range(779)], keys=range(1000))
+    built.path(0, 1)
+    built.remove_edges([0, 0, 131, 172], [1, 20, 132, 173])
+    return built
+
+
 CALLS = {
     parent_array: [
         "s.__init__([-1, 0])",
@@ -109,6 +118,7 @@ CALLS = {
         "s.labels()",
         "s.labels(keys=[0], max_size=2)",
     ],
+    broken_grid: ["s.label(399)", "s.path(1, 399)"],
     components: [
         "s.__init__(['x'], ['y'], [1], keys=['z'])",
         "s.add('new')",

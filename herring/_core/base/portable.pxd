@@ -22,10 +22,14 @@ cdef extern from "portable.h":
     bint try_retain "herring_try_retain" (PyObject* target) noexcept
 
 
-cdef inline void prefetch_line_from(const void* address) noexcept:
-    """A cache line's worth of bytes, which mostly straddle two lines."""
+cdef inline void prefetch_bytes(const void* address, size_t count) noexcept:
+    """At most a cache line's worth, which may straddle two lines."""
     prefetch(address)
-    prefetch(<const char*>address + 63)
+    prefetch(<const char*>address + count - 1)
+
+
+cdef inline void prefetch_line_from(const void* address) noexcept:
+    prefetch_bytes(address, 64)
 
 
 cdef inline uint64_t scrambled(uint64_t word) noexcept:

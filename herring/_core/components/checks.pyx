@@ -136,7 +136,8 @@ cdef Moment way_rank(Spanning* spanning, int32_t first, int32_t second) noexcept
 
 cdef int check_standings(Graph* graph) except -1:
     """Kruskal's algorithm, twice. The tree joins just what its edges do, and no merge can be overlooked."""
-    cdef Array tickets = sorted_edges(&graph.edges), held = singletons(graph.keys), present = singletons(graph.keys)
+    cdef Array tickets = sorted_edges(&graph.edges)
+    cdef Array held = singletons(graph.keys), present = singletons(graph.keys)
     cdef int32_t place, index, joins = 0
     for place in range(graph.edges.count):
         index = edge_of(tickets, place)
@@ -147,8 +148,8 @@ cdef int check_standings(Graph* graph) except -1:
         if index < graph.settled and is_held(edge) and unite(held, u, v):
             assert not is_after(rank, way_rank(&graph.spanning, u, v))
             joins += 1
-        if index < graph.settled and edge.standing != REMOVED:
-            assert not is_after(way_rank(&graph.spanning, u, v), rank) or not (is_held(edge) or is_spanned(graph))
+        if (index < graph.settled and is_held(edge)) or (is_present(edge) and is_spanned(graph)):
+            assert not is_after(way_rank(&graph.spanning, u, v), rank)
     assert joins == graph.spanning.joins
     return 0
 

@@ -142,8 +142,7 @@ cdef class ComponentsCore(Keyed):
     def remove(self, key):
         """Drops a key and all its edges.
 
-        O(log n) amortised for the key and for each edge. The next read may have to build the key's component
-        again, in O(c log c) for the c edges that touch it.
+        O(d) amortised for its d edges. The next read searches as after `remove_edges`.
         """
         table = self.current()
         remove_key(table, as_key(table, key, "key"))
@@ -171,8 +170,8 @@ cdef class ComponentsCore(Keyed):
     def remove_edge(self, u, v):
         """Removes every edge between `u` and `v`, either way round. `KeyError` if there is none.
 
-        O(d log n) amortised, where the end with fewer edges has d. The next read may have to build their
-        component again, in O(c log c) for the c edges that touch it.
+        O(d) amortised, where the end with fewer edges has d. If the edge was a merge, the next read searches
+        from both ends until they meet or one side is used up. At worst that costs as much as a new build.
 
         >>> from herring import Components
         >>> graph = Components(["a", "b", "b"], ["b", "a", "c"])
@@ -189,8 +188,8 @@ cdef class ComponentsCore(Keyed):
 
         If a pair had no edge before the call, that is a `KeyError` and nothing is removed.
 
-        O(log n) amortised for each row, and for each edge of the keys in `us`. The next read builds each of
-        their components again, once, as after `remove_edge`.
+        O(1) amortised for each row, and for each edge of the keys in `us`. The next read searches as after
+        `remove_edge`, for each row, but at worst costs as much as one new build.
         """
         batch = find_pairs(self.current(), us, vs, None, REFUSED)
         cdef int64_t row = remove_edges(batch)
@@ -201,7 +200,7 @@ cdef class ComponentsCore(Keyed):
     def trim(self, at):
         """Forgets the edges that the threshold `at` does not see. Keys stay.
 
-        O(m). If any edge went, those that are left must be sorted again.
+        O(m). If a merge went, the edges that are left must be sorted again.
 
         >>> from herring import Components
         >>> graph = Components(["a", "b"], ["b", "c"], [0.9, 0.4], descending=True)
@@ -274,7 +273,7 @@ cdef class ComponentsCore(Keyed):
         """Why `u` and `v` are connected: a chain of edges from one to the other, as `(a, b, weight)`.
 
         It is a shortest chain among the edges that `joined_at(u, v)` sees. `[]` if `u == v`, and None if
-        they are apart. O(log n + c) amortised, for the c edges that touch their component.
+        they are apart. It searches from both ends: at worst O(c), for the c edges of their component.
 
         >>> from herring import Components
         >>> graph = Components(["a", "b", "a"], ["b", "c", "c"], [0.9, 0.8, 0.3], descending=True)
@@ -295,7 +294,7 @@ cdef class ComponentsCore(Keyed):
         """The name of the component of `u`: whichever of its keys was added first.
 
         So a cluster keeps its name until it merges with an older one. O(log n) amortised; but at a threshold
-        and while edits go on, O(c) for the c edges that touch the component.
+        and while edits go on, or once the first key has left, up to O(c) for the component's c edges.
 
         >>> from herring import Components
         >>> graph = Components(["a", "b"], ["b", "c"], [20, 10])
@@ -397,7 +396,7 @@ cdef class ComponentsCore(Keyed):
 
         The result is a `dict` of arrays, with the strongest edge first. `u`, `v` and `weight` are the edge,
         and `merged_size` is the size of the component that it makes. `components` and `largest` are the
-        number of components, and the size of the largest, from then on. O(n), and O(n log n) after an edit.
+        number of components, and the size of the largest, from then on. O(n), once the edges are sorted.
 
         >>> from herring import Components
         >>> table = Components(["a", "b", "a"], ["b", "c", "c"], [20, 10, 30]).merges()

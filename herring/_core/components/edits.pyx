@@ -286,8 +286,9 @@ cdef int64_t find_edges_from(Graph* graph, Ticket* pairs, int64_t count, Array f
     for index in range(count):
         lists.hubs[second_end(pairs + index)].mark = wanted
     while half != NO_HALF:
-        if lists.hubs[far_end(&graph.edges, half)].mark >= wanted and is_present(&graph.edges.items[half // 2]):
-            lists.hubs[far_end(&graph.edges, half)].mark = wanted + 1
+        hub = &lists.hubs[far_end(&graph.edges, half)]
+        if hub.mark >= wanted and is_present(&graph.edges.items[half // 2]):
+            hub.mark = wanted + 1
             append_integer(found, half // 2)
         half = next_half(lists, &graph.edges, half)
     for index in range(count):
@@ -354,7 +355,7 @@ cdef object do_remove_key(KeyTable table, Found* found, void* removed):
         half = next_half(&graph.lists, &graph.edges, half)
     (<PyObject**>removed)[0] = table.remove(number_of(found, 0))
     tidy_edges(graph)
-    # Renumbering visits the edges too, so it waits until enough removals can share that cost.
+    # The same for keys' gaps. Renumbering visits the edges too, so those raise the bar.
     if table.count - table.live > table.live // 4 + graph.edges.count // 16:
         table.close_gaps(renumber_keys)
 

@@ -11,8 +11,8 @@ from herring._core.base.arguments cimport is_spoiled
 from herring._core.base.arrays cimport Array, append_integer, new_array, new_integers, new_item
 from herring._core.base.moments cimport Moment, float_moment
 from herring._core.components.adjacency cimport NO_HALF, far_end, first_half, near_end, new_mark, next_half
-from herring._core.components.edges cimport CANDIDATE, REDUNDANT, Edge, edge_rank, is_kept, is_seen
-from herring._core.components.sorting cimport Ticket, edge_ticket, pop_ticket, push_ticket, ticket_at
+from herring._core.components.edges cimport CANDIDATE, REDUNDANT, Edge, Edges, edge_rank, is_kept, is_seen
+from herring._core.components.sorting cimport Ticket, edge_ticket, pop_ticket, push_ticket
 
 
 cdef struct Visit:
@@ -165,7 +165,8 @@ cdef Array find_cut(Search* search, int32_t broken, Cut* cut):
     """
     cdef Edge* edge = &search.edges.items[broken]
     cdef uint32_t half, mark = new_mark(search.lists)
-    cdef Flood flood = new_flood(search, edge.ends[0], mark), other = new_flood(search, edge.ends[1], mark + 2)
+    cdef Flood flood = new_flood(search, edge.ends[0], mark)
+    cdef Flood other = new_flood(search, edge.ends[1], mark + 2)
     flood.waiting, other.waiting = new_array(0, sizeof(Ticket)), new_array(0, sizeof(Ticket))
     cut[0] = Cut(edge_rank(edge), 0, edge.ends[0])
     while may_step(flood):
@@ -174,25 +175,29 @@ cdef Array find_cut(Search* search, int32_t broken, Cut* cut):
             half = take_waiting(flood, cut)
         if half == NO_HALF:
             cut[0] = Cut(float_moment(INFINITY), <int32_t>flood.cut_off, visit_at(other, 0).key)
-            return append_keys(append_keys(new_integers(0), flood, flood.cut_off), other, other.cut_off)
+            return keys_cut_off(flood, other)
         if not is_seen(edge_with(search, half), cut.level):
             push_ticket(flood.waiting, edge_ticket(edge_rank(edge_with(search, half)), half))
         elif half // 2 != <uint32_t>broken and cross(flood, half):
             enlist_way(flood, half)
             enlist_way(other, half ^ 1)
-            return append_keys(append_keys(new_integers(0), flood, flood.cut_off), other, other.cut_off)
+            return keys_cut_off(flood, other)
         flood, other = other, flood
     return None
 
 
 cdef inline uint32_t take_waiting(Flood flood, Cut* cut) noexcept:
-    """The strongest, or NO_HALF. If the level must rise to it, the flood was dry, and its keys are cut off."""
+    """The strongest, or NO_HALF. If the level must rise to it, the flood was dry: its keys are cut off."""
     cdef uint32_t half = <uint32_t>pop_ticket(flood.waiting).words[1] if flood.waiting.count else NO_HALF
     if half == NO_HALF:
         flood.cut_off = flood.visits.count
     elif not is_seen(edge_with(flood.search, half), cut.level):
         flood.cut_off, cut.level = flood.visits.count, edge_rank(edge_with(flood.search, half))
     return half
+
+
+cdef Array keys_cut_off(Flood flood, Flood other):
+    return append_keys(append_keys(new_integers(0), flood, flood.cut_off), other, other.cut_off)
 
 
 cdef int enlist_way(Flood flood, uint32_t last) except -1:

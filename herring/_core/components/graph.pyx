@@ -9,7 +9,7 @@ from libc.string cimport memset
 from herring._core.base.arguments cimport Watch, is_spoiled, watching
 from herring._core.base.arrays cimport Array, new_array
 from herring._core.base.memory cimport free_array
-from herring._core.base.portable cimport LOOKAHEAD, prefetch
+from herring._core.base.portable cimport LOOKAHEAD, prefetch_bytes
 from herring._core.components.adjacency cimport Adjacency, Hub, list_edges
 from herring._core.components.edges cimport BROKEN, CANDIDATE, NO_EDGE, REDUNDANT, REMOVED, Edge, edge_rank
 from herring._core.components.floods cimport Search
@@ -19,6 +19,7 @@ from herring._core.components.spanning cimport (
     Node,
     Spanning,
     cover_keys,
+    empty_spanning,
     ghost_count,
     hang,
     insert_bond,
@@ -29,6 +30,7 @@ from herring._core.unions.timeline cimport (
     Timeline,
     close_timeline,
     cover_elements,
+    file_timeline,
     join,
     joining_time,
     note_first,
@@ -37,7 +39,6 @@ from herring._core.unions.timeline cimport (
     release_timeline,
     step_child,
     step_count,
-    step_edge,
     step_root,
     timeline_bytes,
 )
@@ -79,7 +80,7 @@ cdef void unsettle(Graph* graph) noexcept:
     """Empties the tree, at a cost that does not depend on the keys without edges."""
     cdef int32_t index
     if graph.settled > graph.spanning.keys // 8:
-        release_spanning(&graph.spanning)
+        empty_spanning(&graph.spanning)
     else:
         for index in range(graph.settled):
             isolate_ends(&graph.spanning, &graph.edges.items[index])
@@ -98,7 +99,7 @@ cdef inline void isolate_ends(Spanning* spanning, Edge* edge) noexcept:
 
 cdef void drop_tree(Graph* graph) noexcept:
     """With its ghosts."""
-    release_spanning(&graph.spanning)
+    empty_spanning(&graph.spanning)
     graph.settled = 0
     unsettle(graph)
 
@@ -171,7 +172,7 @@ cdef bint unite_in_order(Graph* graph, Array tickets, Timeline* timeline, Watch 
     cdef Edge* edge
     for index in range(tickets.count):
         if index + 2 * LOOKAHEAD < tickets.count:
-            prefetch(&graph.edges.items[edge_of(tickets, index + 2 * LOOKAHEAD)])
+            prefetch_bytes(&graph.edges.items[edge_of(tickets, index + 2 * LOOKAHEAD)], sizeof(Edge))
             edge = &graph.edges.items[edge_of(tickets, index + LOOKAHEAD)]
             prefetch_member(timeline, edge.ends[0])
             prefetch_member(timeline, edge.ends[1])
@@ -190,8 +191,8 @@ cdef bint hang_steps(Spanning* spanning, Timeline* timeline, Watch watch) except
     for step in range(step_count(timeline)):
         if step < step_count(timeline) - 2 * LOOKAHEAD:
             prefetch_member(timeline, step_child(timeline, step + 2 * LOOKAHEAD))
-            prefetch(&nodes[step_child(timeline, step + LOOKAHEAD)])
-            prefetch(&nodes[step_root(timeline, step + LOOKAHEAD)])
+            prefetch_bytes(&nodes[step_child(timeline, step + LOOKAHEAD)], sizeof(Node))
+            prefetch_bytes(&nodes[step_root(timeline, step + LOOKAHEAD)], sizeof(Node))
         hang(spanning, step_child(timeline, step), step_root(timeline, step), joining_time(timeline, step))
         note_first(timeline, step, nodes[step_root(timeline, step)].cargo.census.first)
         if is_spoiled(watch, step):
@@ -205,14 +206,14 @@ cdef int rebuild(Graph* graph, bint heeds_signals) except -1:
     They are made outside the graph, and dropped if a signal handler edits it, or settles any edge.
     """
     cdef Timeline timeline
-    cdef Spanning spanning
     drop_tree(graph)
     release_timeline(&graph.timeline)
     cdef Watch watch = watching(&graph.version, heeds_signals)
     cdef Array tickets = candidate_tickets(graph, watch)
     if tickets is None:
         return 0
-    memset(&spanning, 0, sizeof(Spanning))
+    cdef Spanning spanning = graph.spanning
+    memset(&graph.spanning, 0, sizeof(Spanning))
     memset(&timeline, 0, sizeof(Timeline))
     try:
         sort_tickets(tickets, heeds_signals)
@@ -220,7 +221,7 @@ cdef int rebuild(Graph* graph, bint heeds_signals) except -1:
         cover_keys(&spanning, graph.keys)
         if graph.version == watch.first and unite_in_order(graph, tickets, &timeline, watch):
             if hang_steps(&spanning, &timeline, watch):
-                close_timeline(&timeline, heeds_signals)
+                close_timeline(&timeline)
         if graph.version == watch.first:
             graph.timeline, timeline = timeline, graph.timeline
             graph.spanning, spanning = spanning, graph.spanning
@@ -256,6 +257,7 @@ cdef bint keeps_timeline(Graph* graph) except -1:
     """Whether it has one that is ready to read, once the new edges have been tried."""
     graph.is_timely &= not has_backlog(graph)
     if graph.is_timely:
+        file_timeline(&graph.timeline)
         prepare_spanning(graph)
     if graph.is_timely:
         cover_elements(&graph.timeline, graph.keys)
@@ -264,4 +266,6 @@ cdef bint keeps_timeline(Graph* graph) except -1:
 
 cdef int prepare_timeline(Graph* graph) except -1:
     update_views(graph, True)
+    file_timeline(&graph.timeline)
+    update_views(graph, True)  # in case a signal handler has edited
     return cover_elements(&graph.timeline, graph.keys)

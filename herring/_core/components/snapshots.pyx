@@ -17,7 +17,7 @@ from herring._core.base.moments cimport Moment
 from herring._core.columns.column cimport ids_at, numpy_array
 from herring._core.columns.times cimport moment_array, pack_times
 from herring._core.components.edges cimport Edge, edge_rank, is_present
-from herring._core.components.graph cimport Graph, graph_of, prepare_timeline
+from herring._core.components.graph cimport Graph, graph_of, update_views
 from herring._core.components.weights cimport Scale, oriented
 from herring._core.keys.table cimport KeyTable
 from herring._core.unions.timeline cimport step_count, step_edge, step_size
@@ -66,7 +66,7 @@ cdef bint copy_edges(Graph* graph, Snapshot taken, bint of_merges, bint heeds_si
     cdef int32_t index
     cdef Edge* edge
     if of_merges:
-        prepare_timeline(graph)
+        update_views(graph, True)
     watch = watching(&graph.version, heeds_signals)
     taken.scale = graph.scale
     taken.us.count = taken.vs.count = taken.weights.count = taken.sizes.count = 0

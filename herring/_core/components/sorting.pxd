@@ -130,9 +130,20 @@ cdef inline int sort_many(Ticket* items, Ticket* spare, int64_t count, bint heed
     return 0
 
 
+cdef inline bint is_in_order(Ticket* items, int64_t count) noexcept:
+    """As edges without weights are."""
+    cdef int64_t index
+    for index in range(1, count):
+        if precedes(items[index], items[index - 1]):
+            return False
+    return True
+
+
 cdef inline int sort_tickets(Array tickets, bint heeds_signals) except -1:
     if tickets.count <= FEW:
         sort_few(ticket_at(tickets, 0), tickets.count)
+        return 0
+    if is_in_order(ticket_at(tickets, 0), tickets.count):
         return 0
     cdef Array spare = new_array(tickets.count, sizeof(Ticket))
     return sort_many(ticket_at(tickets, 0), ticket_at(spare, 0), tickets.count, heeds_signals)

@@ -73,6 +73,13 @@ cdef inline void release_spanning(Spanning* spanning) noexcept:
     memset(spanning, 0, sizeof(Spanning))
 
 
+cdef inline void empty_spanning(Spanning* spanning) noexcept:
+    """It keeps its memory, unless ghosts have swollen that."""
+    if ghost_count(spanning):
+        release_spanning(spanning)
+    spanning.count = spanning.keys = spanning.joins = 0
+
+
 cdef inline int reserve_nodes(Spanning* spanning, int32_t added) except -1:
     """The caller has checked that their count will fit."""
     cdef int64_t capacity = roomy(spanning.count + added, spanning.count)

@@ -32,11 +32,15 @@ cdef inline int cover_elements(Timeline* timeline, int32_t elements) except -1:
     return add_elements(&timeline.history, elements - timeline.history.merges.size, NULL)
 
 
-cdef inline int close_timeline(Timeline* timeline, bint heeds_signals) except -1:
+cdef inline void close_timeline(Timeline* timeline) noexcept:
     """Follows the last `join`."""
     timeline.edges = <int32_t*>shrunk(timeline.edges, step_count(timeline), sizeof(int32_t))
     timeline.firsts = <int32_t*>shrunk(timeline.firsts, step_count(timeline), sizeof(int32_t))
-    return merging.file_backlog(&timeline.history.merges) if heeds_signals else 0
+
+
+cdef inline int file_timeline(Timeline* timeline) except -1:
+    """Runs signal handlers, to do what the first read at a time would do without. They may release it."""
+    return merging.file_backlog(&timeline.history.merges)
 
 
 cdef inline void release_timeline(Timeline* timeline) noexcept:
@@ -92,7 +96,7 @@ cdef inline int32_t step_root(Timeline* timeline, int32_t step) noexcept:
 
 
 cdef inline Moment joining_time(Timeline* timeline, int32_t step) noexcept:
-    """Only until the timeline is closed."""
+    """Only until the timeline is filed."""
     cdef Entry entry = timeline.history.merges.records[step].entry
     return Moment(entry.nearest, entry.residual, entry.form)
 

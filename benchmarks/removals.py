@@ -1,0 +1,196 @@
+"""Removing an edge from a giant component: against networkit, NetworkX and an earlier build of herring."""
+
+import sys
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass, replace
+from functools import cache
+from multiprocessing import get_context
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from benchmarks.measure import Comparison, Entrant, draws
+
+Rows = list[tuple[int, int, Any]]
+
+
+def random_graph(size: int) -> tuple[Any, Any, Any]:
+    """With no loops or repeated pairs, since the rivals would treat those otherwise."""
+    rng = np.random.default_rng(1)
+    us, vs = np.sort(rng.integers(size, size=(2, 4 * size)), axis=0)
+    us, vs = np.divmod(rng.permutation(np.unique((us * size + vs)[us != vs])), size)
+    return us, vs, rng.random(len(us))
+
+
+def grid(size: int) -> tuple[Any, Any]:
+    width = int(size**0.5)
+    cells = np.arange(width * width).reshape(width, width)
+    return np.append(cells[:, :-1], cells[:-1]), np.append(cells[:, 1:], cells[1:])
+
+
+def roads(size: int) -> tuple[Any, Any, None]:
+    """A grid that keeps 65 in 100 of its streets, for a mean degree of 2.6."""
+    us, vs = grid(size)
+    kept = np.random.default_rng(1).random(len(us)) < 0.65
+    return us[kept], vs[kept], None
+
+
+def random_tree(size: int) -> tuple[Any, Any, None]:
+    """Aldous's uniform tree, which is about the square root of its size deep."""
+    rng, later = np.random.default_rng(1), np.arange(1, size)
+    names = rng.permutation(size)
+    return names[later], names[np.minimum(later - 1, rng.integers(size, size=size - 1))], None
+
+
+def line(size: int) -> tuple[Any, Any, None]:
+    return np.arange(size - 1), np.arange(1, size), None
+
+
+@dataclass(frozen=True)
+class Job:
+    """Rounds on one graph. It can be sent to another process."""
+
+    shape: Callable[[int], tuple[Any, Any, Any]]
+    size: int
+    play: Callable[[Any, Rows], list[Any]]
+    calls: int
+
+    @cache  # noqa: B019
+    def data(self) -> tuple[tuple[Any, Any, Any], Rows]:
+        """The columns, and a different edge for each round. On a line those are from its middle."""
+        us, vs, weights = columns = self.shape(self.size)
+        count = self.calls if self.shape is line else len(us)
+        chosen = (len(us) - count) // 2 + np.random.default_rng(2).permutation(count)[: self.calls]
+        weights = [None] * len(chosen) if weights is None else weights[chosen].tolist()
+        return columns, list(zip(us[chosen].tolist(), vs[chosen].tolist(), weights, strict=True))
+
+    def entrant(
+        self, name: str, build: Callable[..., Any], play: Callable[[Any, Rows], list[Any]], calls: int
+    ) -> Entrant:
+        columns, rows = self.data()
+        return Entrant(
+            name, lambda: build(self.size, *columns), lambda graph, count: play(graph, rows[:count]), calls
+        )
+
+    def ours(self, calls: int | None = None) -> Entrant:
+        return self.entrant("herring", herring_graph, self.play, calls or self.calls)
+
+
+def herring_graph(size: int, us: Any, vs: Any, weights: Any) -> Any:
+    """Each side builds its indexes before the clock starts."""
+    from herring import Components  # not before `--earlier` has had its say
+
+    graph = Components(us, vs, weights, keys=np.arange(size))
+    graph.path(us[0], vs[0])
+    return graph
+
+
+def herring_rounds(graph: Any, rows: Rows) -> list[bool]:
+    answers = []
+    for u, v, weight in rows:
+        graph.remove_edge(u, v)
+        answers.append(graph.connected(u, v))
+        graph.add_edge(u, v, weight)
+    return answers
+
+
+def herring_paths(graph: Any, rows: Rows) -> list[int | None]:
+    lengths = []
+    for (u, v, weight), far in zip(rows, draws(len(rows), len(graph), 3), strict=True):
+        graph.add_edge(u, v, weight / 2)
+        chain = graph.path(u, far)
+        lengths.append(chain and len(chain))
+    return lengths
+
+
+def networkit_graph(size: int, us: Any, vs: Any, _: Any) -> Any:
+    import networkit
+
+    graph = networkit.Graph(size)
+    graph.addEdges((us.astype(np.uint64), vs.astype(np.uint64)))
+    components = networkit.components.DynConnectedComponents(graph)
+    components.run()
+    return graph, components
+
+
+def networkit_rounds(state: Any, rows: Rows) -> list[bool]:
+    from networkit.dynamics import GraphEvent, GraphEventType
+
+    (graph, components), answers = state, []
+    for u, v, _ in rows:
+        graph.removeEdge(u, v)
+        components.update(GraphEvent(GraphEventType.EDGE_REMOVAL, u, v, 1))
+        answers.append(components.componentOfNode(u) == components.componentOfNode(v))
+        graph.addEdge(u, v)
+        components.update(GraphEvent(GraphEventType.EDGE_ADDITION, u, v, 1))
+    return answers
+
+
+def networkx_graph(_size: int, us: Any, vs: Any, _: Any) -> Any:
+    import networkx
+
+    return networkx.Graph(zip(us.tolist(), vs.tolist(), strict=True))
+
+
+def networkx_rounds(graph: Any, rows: Rows) -> list[bool]:
+    from networkx import has_path
+
+    answers = []
+    for u, v, _ in rows:
+        graph.remove_edge(u, v)
+        answers.append(has_path(graph, u, v))
+        graph.add_edge(u, v)
+    return answers
+
+
+def comparisons(size: int) -> Iterator[Comparison]:
+    job = Job(random_graph, size, herring_rounds, 5000)
+    rival = job.entrant("networkit", networkit_graph, networkit_rounds, 1000)
+    yield Comparison("a round in a giant random graph, with weights", job.ours(), rival, 5)
+    job = Job(roads, size // 10, herring_rounds, size // 10)
+    rival = job.entrant("NetworkX", networkx_graph, networkx_rounds, job.calls)
+    yield Comparison("a round in a road-like graph of n / 10 keys", job.ours(), rival, 5)
+
+
+def _outcome(job: Job, calls: int) -> object:
+    return job.ours().outcome(calls)
+
+
+def _seconds(job: Job, calls: int) -> float:
+    return job.ours(calls).seconds_per_call()
+
+
+def _prefer(folder: Path) -> None:
+    sys.path.insert(0, str(folder))
+    import herring
+
+    assert Path(herring.__file__).is_relative_to(folder), f"{folder} has no build of herring"
+
+
+@dataclass(frozen=True)
+class Earlier:
+    """An Entrant in a process that imports another build."""
+
+    name: str
+    pool: ProcessPoolExecutor
+    job: Job
+    calls: int
+
+    def seconds_per_call(self) -> float:
+        return self.pool.submit(_seconds, self.job, self.calls).result()
+
+
+def earlier_comparisons(size: int, folder: Path) -> Iterator[Comparison]:
+    """It is far slower, so it plays the first few rounds, and only those are compared with its answers."""
+    jobs = {
+        "a round in a random tree": (Job(random_tree, size, herring_rounds, 10_000), 100),
+        "a round near the middle of a path": (Job(line, size, herring_rounds, 20), 1),
+        "`add_edge` and `path`, in the giant graph": (Job(random_graph, size, herring_paths, 1000), 20),
+    }
+    with ProcessPoolExecutor(1, get_context("spawn"), _prefer, (folder.resolve(),)) as pool:
+        for work, (job, target) in jobs.items():
+            ours = replace(job.ours(), answer=lambda _, answers: answers[:20])
+            rival: Any = Earlier(folder.name, pool, job, 20)
+            yield Comparison(work, ours, rival, target, pool.submit(_outcome, job, 20).result)
