@@ -20,6 +20,7 @@ from benchmarks import (
     dsu,
     editing,
     forest,
+    linkage,
     parent_array,
     removals,
     scale,
@@ -71,7 +72,7 @@ def report_structure(module: ModuleType, options: argparse.Namespace) -> None:
                 [*editing.comparisons(options.trace), treap.two_opt(), treap.reversals_and_sums()],
             ),
         )
-    if module is not clustering:
+    if module not in (clustering, linkage):
         print_footprints(name, module.footprints(options.sizes[-1]))
 
 
@@ -97,6 +98,8 @@ def report_cliffs(options: argparse.Namespace) -> None:
     print_table(f"Components on hostile graphs, n = {size:,}", header, rows)
     rows = ((shape, *map(duration, cliffs.removal_seconds(shape, size))) for shape in cliffs.REMOVAL_SHAPES)
     print_table(f"Removals on hostile graphs, n = {size:,}", ("Graph", *cliffs.REMOVALS), rows)
+    rows = ((shape, *map(duration, linkage.hostile_seconds(shape, size))) for shape in linkage.HOSTILE_GRAPHS)
+    print_table(f"Linkage on hostile input, n = {size:,}", ("Graph", *linkage.HOSTILE_CALLS), rows)
     rows = ((shape, *map(duration, forest.hostile_seconds(shape, size))) for shape in forest.HOSTILE_SHAPES)
     print_table(f"Forest on hostile shapes, n = {size:,}", ("Shape", *forest.HOSTILE_CALLS), rows)
 
@@ -180,6 +183,7 @@ def main() -> None:
             **{name: partial(report_structure, module) for name, module in STRUCTURES.items()},
             "clustering": partial(report_structure, clustering),
             "components": partial(report_structure, components),
+            "linkage": partial(report_structure, linkage),
             "removals": report_removals,
             "forest": partial(report_structure, forest),
             "cliffs": report_cliffs,

@@ -1,71 +1,91 @@
-"""De-duplicates a table of people from scored pairs. Needs pandas, SciPy and matplotlib.
+"""Links the records of two files, from scored pairs to a cluster column. Needs pandas, pyarrow and matplotlib.
 
-python examples/deduplicate.py [PICTURE]
+python examples/deduplicate.py [PICTURE [PARQUET]]
 """
 
 import sys
 from difflib import SequenceMatcher
-from itertools import combinations, product
+from itertools import product
 from random import Random
 
 import pandas as pd
 from matplotlib.figure import Figure
-from scipy.cluster.hierarchy import dendrogram
 
 from herring import Components
 
-THRESHOLD = 0.85
-PEOPLE = product(["Marianne", "Josephine", "Christopher"], ["Lindqvist", "Okonkwo", "Fairweather"])
+FIRST = ["Maria", "Marian", "Marianne", "Josef", "Josefine", "Christa", "Christian", "Ana", "Anna", "Hanna"]
+LAST = ["Lind", "Lindqvist", "Lundqvist", "Okonkwo", "Okonjo", "Fairweather", "Meyer", "Maier"]
+TOWNS = 5
 
 
-def invent_records() -> pd.DataFrame:
-    """Each person three times, with a letter dropped from some."""
-    rng, names = Random(1), []
-    for name in [*map(" ".join, PEOPLE)] * 3:
-        slip = rng.randrange(len(name) + 5)
-        names.append(name[:slip] + name[slip + 1 :])
-    return pd.DataFrame({"id": [f"r{number}" for number in range(len(names))], "name": names})
+def invent_file(source: str, seed: int) -> pd.DataFrame:
+    """Most of the people, once each, and often with a letter dropped. Only a reviewer would know `person`."""
+    rng, rows = Random(seed), []
+    people = list(enumerate(product(FIRST, LAST, range(TOWNS))))
+    for person, (first, last, town) in rng.sample(people, len(people) * 4 // 5):
+        name, slip = f"{first} {last}", rng.randrange(25)
+        rows.append((source, len(rows), name[:slip] + name[slip + 1 :], town, person))
+    return pd.DataFrame(rows, columns=["source", "row", "name", "town", "person"]).set_index(
+        ["source", "row"]
+    )
 
 
 def score_pairs(records: pd.DataFrame) -> pd.DataFrame:
-    """Stands in for a record-linkage model."""
-    rows = [
-        (first.id, second.id, round(SequenceMatcher(None, first.name, second.name).ratio(), 2))
-        for first, second in combinations(records.itertuples(), 2)
-    ]
-    return pd.DataFrame(rows, columns=["a", "b", "score"]).query("score >= 0.6")
+    """Stands in for a record-linkage model. It compares the two files' records within each town."""
+    sides = (records.loc[[source]].assign(id=lambda side: list(side.index)) for source in ("crm", "billing"))
+    pairs = pd.merge(*sides, on="town", suffixes=("_a", "_b"))
+    names = zip(pairs.name_a, pairs.name_b, strict=True)
+    pairs["score"] = [round(SequenceMatcher(None, *pair).ratio(), 2) for pair in names]
+    return pairs.query("score >= 0.8")
 
 
-def draw(people: Components[str], names: list[str], path: str) -> None:
-    figure = Figure(figsize=(7, 6), layout="constrained")
-    axes = figure.subplots()
-    matrix = people.linkage(height=lambda score: 1 - score, fill=0.5)
-    dendrogram(matrix, labels=names, orientation="right", color_threshold=1 - THRESHOLD, ax=axes)
-    axes.axvline(1 - THRESHOLD, color="grey", linestyle=":")
-    axes.set_xlabel(f"1 - score; the dotted line is the threshold, a score of {THRESHOLD}")
-    figure.savefig(path)
+def choose_threshold(people: Components, sample: pd.DataFrame, picture: str) -> float:
+    """The one with the best F1 score. Of the rows that tie in weight, the last is that threshold's."""
+    merges = pd.DataFrame(people.merges(truth=(sample.index, sample.person)))
+    curve = merges.groupby("weight")[["precision", "recall"]].last()
+    best = (curve.precision * curve.recall / (curve.precision + curve.recall)).idxmax()
+    figure = Figure(figsize=(7, 3.5), layout="constrained")
+    axes = curve.plot(ax=figure.subplots(), xlabel="threshold", marker=".")
+    axes.axvline(best, color="grey", linestyle=":")
+    figure.savefig(picture)
+    return best
 
 
-def main(picture: str = "dendrogram.png") -> None:
-    records = invent_records()
+def main(picture: str = "precision_recall.png", parquet: str = "people.parquet") -> None:
+    # 1. Both files number their rows from 0, so an id is (source, row).
+    records = pd.concat([invent_file("crm", 1), invent_file("billing", 2)])
     pairs = score_pairs(records)
-    is_late = pairs.b.isin(records.id[18:])
-    early, late = pairs[~is_late], pairs[is_late]
+    early, late = pairs[pairs.town < TOWNS - 1], pairs[pairs.town == TOWNS - 1]
+    matches = Components(early.id_a, early.id_b, early.score, descending=True, keys=records.index)
 
-    people = Components(early.a, early.b, early.score, descending=True, keys=records.id[:18])
-    print(f"{len(people)} records, {people.count(THRESHOLD)} people")
+    # 2. Someone has worked out who is who in one town.
+    threshold = choose_threshold(matches, records[records.town == 0], picture)
+    print(f"at {threshold}, the largest cluster has {matches.sizes(threshold)[0]} records")
 
-    people.add_edges(late.a, late.b, late.score)  # clusters keep their labels as records join them
-    records["cluster"] = people.labels(THRESHOLD, keys=records.id)
-    print(records[records.cluster == "r0"].to_string(index=False))
+    # 3. The weak links that hold the most together are the first to review.
+    bridges = pd.DataFrame(matches.bridges(threshold)).assign(
+        side=lambda t: t[["u_side", "v_side"]].min(axis=1)
+    )
+    print(bridges.sort_values(["side", "weight"], ascending=[False, True]).head(3).to_string(index=False))
 
-    people.add_edge("r9", "r4", 0.99)  # say that two people shared a telephone number
-    print("why r0 matches r13:", people.path("r0", "r13"))
-    people.remove_edge("r9", "r4")
-    print("once that pair is rejected:", people.connected("r0", "r13", THRESHOLD))
+    # 4. Reviewers have rejected some pairs, and neither file has anyone twice.
+    rejected = early[early.person_a != early.person_b].nlargest(20, "score")
+    rules = {
+        "apart": (rejected.id_a, rejected.id_b),
+        "one_per": (records.index, records.index.get_level_values("source")),
+    }
+    people = matches.constrained(**rules)
+    print(f"with the rules, the largest has {people.sizes(threshold)[0]}")
 
-    draw(people, records.set_index("id").name[list(people)].tolist(), picture)
-    print(f"{len(people)} records, {people.count(THRESHOLD)} people")
+    # 5. Edges that are added to `people` would not be checked, so the late ones go to `matches`.
+    matches.add_edges(late.id_a, late.id_b, late.score)
+    people = matches.constrained(**rules)
+    print("rejected pairs that are still joined:", people.connected_many(rejected.id_a, rejected.id_b).sum())
+
+    # 6. The labels are tuples, and a table is better off with numbers.
+    records["cluster"] = people.labels(threshold, keys=records.index, codes=True)
+    records.to_parquet(parquet)
+    print(f"{len(records)} records, {people.count(threshold)} clusters")
 
 
 if __name__ == "__main__":

@@ -67,6 +67,8 @@ class Components(ComponentsCore["_Key"], Stored):
         if weights.dtype.kind == "f":  # a float32 can come just ahead of a float64 that rounds to it
             weights = (np.minimum if is_descending else np.maximum).accumulate(weights)
         heights = _checked_heights(weights if height is None else np.asarray(height(weights)), len(weights))
+        if (wrong := _first_wrong(heights)) is not None:
+            _refuse_height(keys[us[wrong]], keys[vs[wrong]], weights[wrong], heights, wrong)
         _check_fill(fill, len(keys) - len(heights), float(heights.max(initial=0)))
         replay = DSUCore(len(keys))
         replay.union_many(us, vs, heights)
@@ -80,18 +82,31 @@ def _are_equal(ours: "NDArray[Any]", theirs: "NDArray[Any]") -> bool:
     return bool((ours == theirs).all() if ours.dtype == theirs.dtype else ours.tolist() == theirs.tolist())
 
 
+_ADVICE = "give height= a function from the weights to rising numbers, such as lambda s: 1 - s for scores"
+
+
 def _checked_heights(heights: "NDArray[Any]", count: int) -> "NDArray[float64]":
+    if heights.shape != (count,):
+        raise ValueError(f"there are {count} merges, but heights of shape {heights.shape}: {_ADVICE}")
+    if count and heights.dtype.kind not in "biuf":
+        raise ValueError(f"the heights are {heights.dtype}, not numbers: {_ADVICE}")
+    return heights.astype("float64")
+
+
+def _first_wrong(heights: "NDArray[float64]") -> "int | None":
     import numpy as np
 
-    advice = "give height= a function from the weights to rising numbers, such as lambda s: 1 - s for scores"
-    if heights.shape != (count,):
-        raise ValueError(f"there are {count} merges, but heights of shape {heights.shape}: {advice}")
-    if count and heights.dtype.kind not in "biuf":
-        raise ValueError(f"the heights are {heights.dtype}, not numbers: {advice}")
-    numbers = heights.astype(np.float64)
-    if not np.isfinite(numbers).all() or (np.diff(numbers, prepend=0) < 0).any():
-        raise ValueError(f"the heights must be finite, start at 0 or more, and never fall: {advice}")
-    return numbers
+    are_wrong = ~np.isfinite(heights) | (heights < np.append(0, heights)[:-1])
+    return int(are_wrong.argmax()) if are_wrong.any() else None
+
+
+def _refuse_height(u: object, v: object, weight: object, heights: "NDArray[float64]", row: int) -> None:
+    is_slight = row == 0 and -1e-3 < heights[0] < 0
+    clipping = "if that is only rounding, clip the heights, as in height=lambda s: (1 - s).clip(0)"
+    raise ValueError(
+        f"the edge between {u!r} and {v!r} has the weight {weight!s} and the height {heights[row]}, but "
+        f"heights must be finite, start at 0 or more, and never fall: {clipping if is_slight else _ADVICE}"
+    )
 
 
 def _check_fill(fill: "Any", apart: int, highest: float) -> None:

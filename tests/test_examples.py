@@ -13,7 +13,7 @@ EXAMPLES = Path(__file__).parent.with_name("examples")
 # Each program's last line, and the libraries that it needs.
 OUTCOMES = {
     "dask_components.py": ("19999 edges kept; 11281 components at 0.02", "distributed pandas"),
-    "deduplicate.py": ("27 records, 9 people", "matplotlib pandas scipy"),
+    "deduplicate.py": ("640 records, 451 clusters", "matplotlib pandas pyarrow"),
     "message_log.py": ("the best-linked week ended on 2026-02-20, with 920 people", "matplotlib pandas"),
     "network_failures.py": ("344 failures cut someone off", ""),
     "org_chart.py": ("{'engineering': 335, 'operations': 230, 'finance': 210}", "pandas"),
@@ -46,6 +46,16 @@ def test_the_seven_day_window_equals_a_rebuild_for_each_day(load):
     for day, largest in example.largest_each_week(log).items():
         week = log[log.sent.between(day - example.WEEK, day)]
         assert Components(week.sender, week.receiver).sizes()[0] == largest
+
+
+def test_the_linked_records_keep_the_rules(load, tmp_path, capsys):
+    pd = pytest.importorskip("pandas")
+    pytest.importorskip("matplotlib"), pytest.importorskip("pyarrow")
+    load("deduplicate").main(tmp_path / "curve.png", tmp_path / "people")
+    records = pd.read_parquet(tmp_path / "people")
+    assert records.groupby(["cluster", "source"]).size().max() == 1
+    assert "still joined: 0\n" in capsys.readouterr().out
+    assert (records.groupby("cluster").person.nunique() == 1).mean() > 0.9
 
 
 def test_a_failure_cuts_off_those_that_a_new_network_lacks(load):

@@ -60,8 +60,14 @@ EDITS = {
     forest: ["s.remove(7)", "s.prune(2)", "s.move(5, 3)", "s.set_value(0, 9), s.set_value(SIZE - 1, 9)"],
 }
 GRAPH_READS = ["s.labels(0.7)", "s.count(0.7)", "s.members(1, 0.9)", "s.labels(max_size=9)", "s.merges()"]
+LINKAGE_READS = [
+    "s.edges(NODES[8:])",
+    "s.bridges(0.7)",
+    "s.merges(truth=(NODES[8:], NODES[8:] % 5))",
+    "s.constrained(one_per=(NODES[8:], NODES[8:] % 99)).edges()",
+]
 READS = {
-    graph: [*GRAPH_READS, "s.joined_at(1, 2)", "s.path(1, 2)", "s.edges()"],
+    graph: [*GRAPH_READS, "s.joined_at(1, 2)", "s.path(1, 2)", "s.edges()", *LINKAGE_READS],
     sorted_graph: ["s.labels(0.7)", "s.members(1, 0.9)", "s.labels(max_size=9)"],
     broken_graph: ["s.size(1)", "s.label(12 * SIZE - 1)"],
     unions: ["s.groups(SIZE)", "s.members(1)", "s.connected(1, 2, SIZE)", "s.find_many([1, 2], SIZE)"],
@@ -135,6 +141,7 @@ def test_a_read_ends_although_a_handler_edits_at_every_look(build, read):
     [
         (graph, "s.add_edges(US + 99, VS, WEIGHTS)"),
         (graph, "s.remove_edges(US, VS)"),
+        (graph, "s.remove_edges(US + NODES[-1] * (US % 2), VS, missing_ok=True)"),
         (graph, "s.__init__(US, VS + 99)"),
         (forest, "s.__init__(NODES, NODES // 3)"),
         (forest, "s.prune(1)"),

@@ -109,7 +109,15 @@ CALLS = {
         "s.distance_many([49] * 20, ['b'] * 20)",
         "s.copy()",
     ],
-    unsorted_components: ["s.count(7)", "s.labels(7)"],
+    unsorted_components: [
+        "s.count(7)",
+        "s.labels(7)",
+        "s.labels(7, codes=True)",
+        "s.has_edge(0, 1)",
+        "s.remove_edges([0, 999], [1, 2], missing_ok=True)",
+        "s.constrained(apart=([0] * 40, range(5, 45)), one_per=(range(200), [0, 1, 2, None] * 50))",
+        "s.from_groups([*range(20)] * 2, range(40), keys=['z'])",
+    ],
     # NumPy's own operators lose a failed allocation's error, which rules out `edges`, `merges` and `sizes`.
     mended_components: [
         "s.connected(0, 7)",

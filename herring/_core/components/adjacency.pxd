@@ -8,7 +8,7 @@ from libc.stdint cimport UINT32_MAX, int32_t, int64_t, uint32_t
 
 from herring._core.base.memory cimport free_array, resize, roomy
 from herring._core.base.moments cimport Moment, float_moment
-from herring._core.components.edges cimport REMOVED, Edge, Edges, edge_rank, is_seen
+from herring._core.components.edges cimport REMOVED, Edge, Edges, edge_rank, is_kept
 
 
 cdef extern from "stdint.h":
@@ -111,13 +111,13 @@ cdef inline bint has_fewer_edges(Adjacency* lists, Edges* edges, int32_t u, int3
 
 
 cdef inline Moment strongest_between(Adjacency* lists, Edges* edges, int32_t u, int32_t v) noexcept:
-    """Needs every break mended. A list goes from the newest edge to the oldest, so the last of a tie wins."""
+    """Infinite if there is none. A list has the oldest edge last, so the last of a tie wins."""
     cdef Moment strongest = float_moment(INFINITY)
     if not has_fewer_edges(lists, edges, u, v):
         u, v = v, u
     cdef uint32_t half = first_half(lists, edges, u)
     while half != NO_HALF:
-        if far_end(edges, half) == v and is_seen(&edges.items[half // 2], strongest):
+        if far_end(edges, half) == v and is_kept(&edges.items[half // 2], strongest):
             strongest = edge_rank(&edges.items[half // 2])
         half = next_half(lists, edges, half)
     return strongest

@@ -39,6 +39,7 @@ from herring._core.components.edits cimport (
     add_edge,
     add_edges,
     add_key,
+    copy_graph,
     load_columns,
     load_edges,
     remove_edge,
@@ -55,6 +56,7 @@ from herring._core.components.reads cimport (
     ask_size,
     count_components,
     dense_labels,
+    has_edge,
     label_keys,
     meet,
     meet_each,
@@ -104,6 +106,10 @@ cdef int64_t as_size(object given, str name) except -1:
     return size
 
 
+cdef KeyBatch some_keys(KeyTable table, object keys):
+    return None if keys is None else find_columns(table, open_column(keys, "keys", UNPAIRED), None, REFUSED)
+
+
 cdef int refuse_pair(object u, object v, str cause) except -1:
     error = KeyError((u, v))
     error.add_note(cause)
@@ -127,6 +133,23 @@ cdef class ComponentsCore(Keyed):
         cdef Column column = open_beside(weights, "weights")
         load_columns(find_pairs(table, us, vs, column, ADMITTED), column)
         self.replace(table)
+
+    @classmethod
+    def from_groups(cls, groups, ids, *, keys=()):
+        """A graph that joins the ids that share a group, such as a hash bucket or an e-mail address.
+
+        Row i puts `ids[i]` in `groups[i]`, by an edge without weight from that group's first id. Groups are
+        not keys. A missing group joins nobody, but its id is a key. O(r) for r rows.
+
+        >>> from herring import Components
+        >>> Components.from_groups(["a@x", "b@x", "a@x", None], [1, 2, 3, 4]).groups()
+        [[1, 3], [2], [4]]
+        """
+        cdef KeyTable table = new_key_table(GraphOwner())
+        cold_module("components.rules").load_groups(table, groups, ids, keys)
+        graph = <ComponentsCore?>cls()
+        graph.replace(table)
+        return graph
 
     def __sizeof__(self):
         table = self.current()
@@ -183,15 +206,16 @@ cdef class ComponentsCore(Keyed):
         if not remove_edge(table, as_key(table, u, "u"), as_key(table, v, "v")):
             refuse_pair(u, v, "there is no edge between these two")
 
-    def remove_edges(self, us, vs):
+    def remove_edges(self, us, vs, *, bint missing_ok=False):
         """Removes every edge between `us[i]` and `vs[i]`, for each row i. A pair may be named twice.
 
-        If a pair had no edge before the call, that is a `KeyError` and nothing is removed.
+        If a pair had no edge before the call, that is a `KeyError` and nothing is removed. With `missing_ok`,
+        such pairs are passed over, and so are those with an unknown id.
 
         O(1) amortised for each row, and for each edge of the keys in `us`. The next read searches as after
         `remove_edge`, for each row, but at worst costs as much as one new build.
         """
-        batch = find_pairs(self.current(), us, vs, None, REFUSED)
+        batch = find_pairs(self.current(), us, vs, None, WAITING if missing_ok else REFUSED)
         cdef int64_t row = remove_edges(batch)
         if row < batch.us.count:
             cause = f"there is no edge between us[{row}] and vs[{row}]"
@@ -210,9 +234,55 @@ cdef class ComponentsCore(Keyed):
         """
         trim_edges(self.current(), as_threshold(at))
 
-    def edges(self):
-        """Every edge in the order added, as a `dict` of the arrays `u`, `v` and `weight`. O(m)."""
-        return cold_module("components.snapshots").table_of(self.current(), False)
+    def constrained(self, *, apart=None, one_per=None):
+        """A new graph with the same keys, and without the edges that would break a rule at any threshold.
+
+        `apart=(us, vs)`: no component holds both ids of a row. `one_per=(ids, groups)`: none holds two ids of
+        one group. An id may be in several groups, and a missing group is none.
+
+        It is greedy: edges are taken strongest first, and one is left out if its merge would break a rule.
+        Edges that are added to the result are not checked. O(m log m + r log r) for r rows of rules, unless
+        many components with many rules each are kept apart.
+
+        >>> from herring import Components
+        >>> graph = Components(["a", "b"], ["b", "c"], [0.9, 0.8], descending=True)
+        >>> graph.constrained(apart=(["a"], ["c"])).groups()
+        [['a', 'b'], ['c']]
+        """
+        cdef ComponentsCore twin = ComponentsCore.__new__(type(self))
+        table = copy_graph(self.current())
+        cold_module("components.rules").constrain(table, apart, one_per)
+        twin.replace(table)
+        return twin
+
+    def edges(self, keys=None):
+        """Every edge in the order added, as a `dict` of the arrays `u`, `v` and `weight`. O(m).
+
+        With `keys`, only the d edges that touch one of them, in O(d log d) amortised.
+        """
+        table = self.current()
+        return cold_module("components.snapshots").edges_table(table, some_keys(table, keys))
+
+    def has_edge(self, u, v):
+        """Whether there is an edge between `u` and `v`, either way round. False if either is not a key.
+
+        O(d) amortised, where the end with fewer edges has d.
+        """
+        table = self.current()
+        return has_edge(table, as_key(table, u, "u"), as_key(table, v, "v"))
+
+    def bridges(self, at=None):
+        """The edges that `at` sees, and whose removal would split a component there, in the order added.
+
+        The result is a `dict` of the arrays `u`, `v` and `weight`, and of `u_side` and `v_side`, the sizes of
+        the two parts. Two edges between the same keys are no bridges. Nearly O(n + m).
+
+        >>> from herring import Components
+        >>> table = Components(["a", "b", "c", "c"], ["b", "c", "a", "d"]).bridges()
+        >>> table["v"].tolist(), table["u_side"].tolist(), table["v_side"].tolist()
+        (['d'], [3], [1])
+        """
+        return cold_module("components.snapshots").bridges_table(self.current(), at)
 
     def connected(self, u, v, at=None):
         """Whether a chain of edges that `at` sees joins `u` and `v`. O(log n) amortised."""
@@ -324,14 +394,15 @@ cdef class ComponentsCore(Keyed):
         about_cluster(table, ask_members, as_key(table, u, "u"), as_threshold(at), named)
         return array_list(named)
 
-    def labels(self, at=None, *, keys=None, max_size=None):
+    def labels(self, at=None, *, keys=None, max_size=None, bint codes=False):
         """The `label` of each of `keys`, or of every key in the order added, as a NumPy array.
 
         `max_size` breaks up large clusters: each key takes its largest component of at most that size, over
-        `at` and all stricter thresholds. Tied edges count together.
+        `at` and all stricter thresholds. Tied edges count together. `codes` gives numbers from 0 in place of
+        the labels, counting all the components in order of their labels.
 
-        One pass, in O(n + m) or O(n). `max_size` needs the edges sorted. Without it, under n / 32 `keys` cost
-        one `label` each.
+        One pass, in O(n + m) or O(n). `max_size` needs the edges sorted. Without it or `codes`, under n / 32
+        `keys` cost one `label` each.
 
         >>> from herring import Components
         >>> graph = Components(["a", "b", "c"], ["b", "c", "d"], [0.9, 0.5, 0.8], descending=True)
@@ -343,11 +414,9 @@ cdef class ComponentsCore(Keyed):
         cdef Time threshold = as_threshold(at)
         cdef int64_t limit = INT64_MAX if max_size is None else as_size(max_size, "max_size")
         table = self.current()
-        cdef KeyBatch batch = None
-        if keys is not None:
-            batch = find_columns(table, open_column(keys, "keys", UNPAIRED), None, REFUSED)
-        if batch is None or max_size is not None or not 0 < batch.us.count < table.live // FEW_KEYS:
-            return id_array(label_keys(table, threshold, limit, batch))
+        cdef KeyBatch batch = some_keys(table, keys)
+        if batch is None or max_size is not None or codes or not 0 < batch.us.count < table.live // FEW_KEYS:
+            return id_array(label_keys(table, threshold, limit, codes, batch))
         cdef Array named = new_integers(0)
         cdef int64_t row
         for row in range(batch.us.count):
@@ -391,27 +460,27 @@ cdef class ComponentsCore(Keyed):
                 groups.append(group)
         return groups
 
-    def merges(self):
+    def merges(self, *, truth=None):
         """How the components grow as the threshold loosens: a row for each edge that merges two of them.
 
         The result is a `dict` of arrays, with the strongest edge first. `u`, `v` and `weight` are the edge,
         and `merged_size` is the size of the component that it makes. `components` and `largest` are the
         number of components, and the size of the largest, from then on. O(n), once the edges are sorted.
 
+        `truth=(ids, classes)` adds `precision` and `recall` from then on, over the pairs of ids that have a
+        class. Each is 1 where it would divide by 0. O(k log k) more, for k such ids.
+
         >>> from herring import Components
         >>> table = Components(["a", "b", "a"], ["b", "c", "c"], [20, 10, 30]).merges()
         >>> table["weight"].tolist(), table["merged_size"].tolist(), table["components"].tolist()
         ([10, 20], [2, 3], [2, 1])
         """
-        return cold_module("components.snapshots").table_of(self.current(), True)
+        return cold_module("components.snapshots").merges_table(self.current(), truth)
 
     def copy(self):
         """An independent structure with the same keys and edges. O(n + m)."""
         cdef ComponentsCore twin = ComponentsCore.__new__(type(self))
-        ComponentsCore._restore(twin, ComponentsCore._payload(self))
-        table = self.current()
-        with cython.critical_section(table.owner):
-            twin.key_table.fields = table.fields
+        twin.replace(copy_graph(self.current()))
         return twin
 
     def _numbered(self, bint of_merges):

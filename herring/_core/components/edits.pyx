@@ -38,6 +38,7 @@ from herring._core.components.edges cimport (
     NO_EDGE,
     REMOVED,
     Edge,
+    Edges,
     append_edge,
     edge_rank,
     is_kept,
@@ -50,17 +51,18 @@ from herring._core.components.edges cimport (
 )
 from herring._core.components.graph cimport (
     Graph,
+    GraphOwner,
     are_lists_ready,
     graph_of,
     note_edit,
     release_views,
     unsettle,
 )
-from herring._core.components.sorting cimport Ticket, sort_tickets, ticket, ticket_at
+from herring._core.components.sorting cimport Ticket, append_ticket, sort_tickets, ticket, ticket_at
 from herring._core.components.weights cimport Scale, count_date, oriented, rank_for, threshold_rank
-from herring._core.keys.batch cimport KeyBatch, admitted_number
+from herring._core.keys.batch cimport KeyBatch, admitted_number, number_now
 from herring._core.keys.calls cimport Found, admit, is_current, make_room, number_of, perform, perform_batch
-from herring._core.keys.table cimport KeyTable
+from herring._core.keys.table cimport ABSENT, KeyTable, new_key_table
 from herring._core.unions.timeline cimport rename_edge, step_count, step_edge
 
 
@@ -69,14 +71,6 @@ cdef struct Adding:
     PyObject* weights
     # Cleared once a signal handler has spoiled a try, so that the next one ends.
     bint heeds_signals
-
-
-cdef struct Removing:
-    # A borrowed Array of sorted Tickets: the two ends, and the row.
-    PyObject* pairs
-    bint heeds_signals
-    # The first row that has no edge, or else the number of rows.
-    int64_t row
 
 
 cdef int check_date(Scale* scale, Moment weight, str name, int64_t row) except -1:
@@ -209,6 +203,32 @@ cdef int load_weights(Graph* graph, Times weights) except -1:
     return 0
 
 
+cdef KeyTable copy_graph(KeyTable table):
+    """Keys keep their numbers. It has no views."""
+    cdef KeyTable twin = new_key_table(GraphOwner())
+    cdef Graph* graph = graph_of(table)
+    with cython.critical_section(table.owner):
+        if not copy_present(&graph.edges, &graph_of(twin).edges, watching(&graph.version, True)):
+            copy_present(&graph.edges, &graph_of(twin).edges, watching(&graph.version, False))
+        table.copy_to(twin)
+        graph_of(twin).scale, graph_of(twin).keys = graph.scale, graph.keys
+    return twin
+
+
+cdef bint copy_present(Edges* edges, Edges* twin, Watch watch) except -1:
+    """False if a signal handler edits."""
+    cdef int32_t index
+    twin.count = 0
+    reserve_edges(twin, edges.count - edges.removed)
+    for index in range(edges.count):
+        edge = edges.items + index
+        if is_present(edge):
+            append_edge(twin, edge.ends[0], edge.ends[1], edge_rank(edge))
+        if is_spoiled(watch, index):
+            return False
+    return True
+
+
 cdef void drop_edge(Graph* graph, int32_t index) noexcept:
     cdef Edge* edge = &graph.edges.items[index]
     if not is_present(edge):
@@ -297,52 +317,67 @@ cdef int64_t find_edges_from(Graph* graph, Ticket* pairs, int64_t count, Array f
     return row
 
 
-cdef Array sorted_pairs(Array us, Array vs):
-    cdef Array pairs = new_array(us.count, sizeof(Ticket))
+cdef Array sorted_pairs(KeyBatch batch, bint heeds_signals):
+    """Without the rows that have an unknown key."""
+    cdef Array pairs = new_array(0, sizeof(Ticket))
     cdef int64_t row
-    for row in range(us.count):
-        ticket_at(pairs, row)[0] = pair_ticket(us.items[row], vs.items[row], row)
-    sort_tickets(pairs, True)
+    pairs.reserve(batch.us.count)
+    for row in range(batch.us.count):
+        u, v = number_now(batch, batch.firsts.items[row]), number_now(batch, batch.seconds.items[row])
+        if u != ABSENT and v != ABSENT:
+            append_ticket(pairs, pair_ticket(u, v, row))
+    sort_tickets(pairs, heeds_signals)
     return pairs
 
 
-cdef object do_remove_edges(KeyTable table, Found* _found, void* call):
+cdef void drop_edges(Graph* graph, Array edges) noexcept:
+    cdef int64_t index
+    for index in range(edges.count):
+        prefetch(graph.edges.items + edges.items[min(index + LOOKAHEAD, edges.count - 1)])
+        drop_edge(graph, <int32_t>edges.items[index])
+    tidy_edges(graph)
+
+
+cdef object do_remove_edges(KeyTable table, Found* found, void* call):
     """Every edge of every pair, or none. Each key's list is walked once, however many pairs name it."""
     cdef Graph* graph = graph_of(table)
-    cdef Removing* removing = <Removing*>call
-    cdef Array pairs = <Array>removing.pairs, found = new_integers(0)
-    cdef int64_t index, start = 0
-    cdef Watch watch = watching(&graph.version, removing.heeds_signals)
+    cdef bint* heeds_signals = <bint*>call
+    cdef KeyBatch batch = <KeyBatch>found.batch
+    cdef int64_t index, start = 0, row = batch.us.count
     if not are_lists_ready(graph):
         return no_id
-    removing.row = pairs.count
+    cdef Watch watch = watching(&graph.version, heeds_signals[0])
+    cdef Array pairs = sorted_pairs(batch, heeds_signals[0]), edges = new_integers(0)
+    heeds_signals[0] = False
+    if graph.version != watch.first:
+        return no_id
     for index in range(1, pairs.count + 1):
         if index == pairs.count or first_end(ticket_at(pairs, index)) != first_end(ticket_at(pairs, start)):
-            row = find_edges_from(graph, ticket_at(pairs, start), index - start, found)
-            removing.row, start = min(removing.row, row), index
+            row = min(row, find_edges_from(graph, ticket_at(pairs, start), index - start, edges))
+            start = index
         if is_spoiled(watch, index):
-            removing.heeds_signals = False
             return no_id
-    if removing.row == pairs.count:
-        for index in range(found.count):
-            prefetch(graph.edges.items + found.items[min(index + LOOKAHEAD, found.count - 1)])
-            drop_edge(graph, <int32_t>found.items[index])
-        tidy_edges(graph)
+    if not is_current(table, found):
+        return no_id
+    if row < batch.us.count and batch.newcomers is None:
+        return row
+    drop_edges(graph, edges)
+    return batch.us.count
 
 
 cdef object do_remove_edge(KeyTable table, Found* found, void* _call):
     """A hub's long list is not walked for the sake of one leaf."""
     cdef Graph* graph = graph_of(table)
-    cdef Array pairs = new_array(1, sizeof(Ticket))
-    cdef Removing removing = Removing(<PyObject*>pairs, False, 0)
+    cdef Array edges = new_integers(0)
     cdef int32_t u = number_of(found, 0), v = number_of(found, 1)
     if not are_lists_ready(graph):
         return no_id
     if not has_fewer_edges(&graph.lists, &graph.edges, u, v):
         u, v = v, u
-    ticket_at(pairs, 0)[0] = pair_ticket(u, v, 0)
-    do_remove_edges(table, found, &removing)
-    return removing.row == 1
+    cdef Ticket pair = pair_ticket(u, v, 0)
+    find_edges_from(graph, &pair, 1, edges)
+    drop_edges(graph, edges)
+    return edges.count > 0
 
 
 cdef object do_remove_key(KeyTable table, Found* found, void* removed):
@@ -385,7 +420,5 @@ cdef bint remove_edge(KeyTable table, object u, object v) except -1:
 
 
 cdef int64_t remove_edges(KeyBatch batch) except -1:
-    pairs = sorted_pairs(batch.firsts, batch.seconds)
-    cdef Removing removing = Removing(<PyObject*>pairs, True, 0)
-    perform_batch(batch, do_remove_edges, &removing)
-    return removing.row
+    cdef bint heeds_signals = True
+    return perform_batch(batch, do_remove_edges, &heeds_signals)

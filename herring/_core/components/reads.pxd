@@ -25,7 +25,8 @@ cdef object ask_label(KeyTable table, Found* found, void* call)
 cdef object ask_members(KeyTable table, Found* found, void* call)
 cdef int64_t count_components(KeyTable table, Time at) except -1
 cdef Array dense_labels(KeyTable table, Time at, Array keys)
-cdef Array label_keys(KeyTable table, Time at, int64_t max_size, KeyBatch batch)
+cdef Array label_keys(KeyTable table, Time at, int64_t max_size, bint gives_codes, KeyBatch batch)
+cdef bint has_edge(KeyTable table, object u, object v) except -1
 
 
 cdef inline bint sees_meeting(Moment at, Moment rank) noexcept:

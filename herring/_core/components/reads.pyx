@@ -27,13 +27,13 @@ from herring._core.components.graph cimport (
     prepare_timeline,
     rent_left,
 )
-from herring._core.components.sorting cimport Ticket, sort_tickets, ticket, ticket_at
+from herring._core.components.sorting cimport sorted_set
 from herring._core.components.spanning cimport Census, census_of, ghost_count, meeting_rank
 from herring._core.components.sweeps cimport SWATH, sweep
 from herring._core.components.weights cimport Scale, threshold_rank
 from herring._core.keys.batch cimport KeyBatch
 from herring._core.keys.calls cimport Action, Found, firsts_of, is_current, number_of, perform, perform_batch
-from herring._core.keys.table cimport KeyTable, key_at
+from herring._core.keys.table cimport ABSENT, KeyTable, is_live, key_at
 from herring._core.unions.timeline cimport component_at, label_all, steps_at
 
 cdef enum:
@@ -44,6 +44,7 @@ cdef enum:
 cdef struct Read:
     Time at
     int64_t max_size
+    bint gives_codes
     # Borrowed Arrays that get the results, or None.
     PyObject* keys
     PyObject* ranks
@@ -94,17 +95,6 @@ cdef bint confirm_first(Graph* graph, int32_t key, Read* read) except -1:
         read.cluster = census_from(keys)
     census_of(&graph.spanning, key).first = read.cluster.first
     return True
-
-
-cdef int sort_numbers(Array numbers, bint heeds_signals) except -1:
-    cdef Array tickets = new_array(numbers.count, sizeof(Ticket))
-    cdef int64_t index
-    for index in range(numbers.count):
-        ticket_at(tickets, index)[0] = ticket(numbers.items[index], 0)
-    sort_tickets(tickets, heeds_signals)
-    for index in range(numbers.count):
-        numbers.items[index] = ticket_at(tickets, index).words[0]
-    return 0
 
 
 cdef Array trace_path(Graph* graph, int32_t u, int32_t v, Read* read):
@@ -226,7 +216,7 @@ cdef object ask_members(KeyTable table, Found* found, void* call):
     if numbers is None:
         return no_id
     version = graph_of(table).version
-    sort_numbers(numbers, read.heeds_signals)
+    numbers = sorted_set(numbers, read.heeds_signals)
     if graph_of(table).version != version:
         read.heeds_signals = False
         return no_id
@@ -315,21 +305,47 @@ cdef Array dense_labels(KeyTable table, Time at, Array keys):
     return labels
 
 
+cdef void number_labels(KeyTable table, Array every) noexcept:
+    """From 0, in order. No key comes before its label."""
+    cdef int64_t key, count = 0
+    for key in range(every.count):
+        if every.items[key] == key:
+            every.items[key], count = count, count + is_live(table, key)
+        else:
+            every.items[key] = every.items[every.items[key]]
+
+
 cdef object ask_labels(KeyTable table, Found* found, void* call):
     cdef Read* read = <Read*>call
-    every = all_labels(graph_of(table), read.at, read.max_size)
+    cdef Array keys = new_integers(0), every = all_labels(graph_of(table), read.at, read.max_size)
     if not is_current(table, found):
         return no_id
-    table.gather(labels_of(table, every, firsts_of(found)), <Array>read.keys)
-
-
-cdef Array label_keys(KeyTable table, Time at, int64_t max_size, KeyBatch batch):
-    """The labels of a batch, or of every key if that is None."""
-    cdef Array keys = new_integers(0)
-    cdef Read read
-    read.at, read.max_size, read.keys = at, max_size, <PyObject*>keys
-    if batch is None:
-        perform(table, ask_labels, &read, 0, no_id, no_id, no_id)
-    else:
-        perform_batch(batch, ask_labels, &read)
+    if read.gives_codes:
+        number_labels(table, every)
+        return labels_of(table, every, firsts_of(found))
+    table.gather(labels_of(table, every, firsts_of(found)), keys)
     return keys
+
+
+cdef Array label_keys(KeyTable table, Time at, int64_t max_size, bint gives_codes, KeyBatch batch):
+    """The labels of a batch, or of every key if that is None."""
+    cdef Read read
+    read.at, read.max_size, read.gives_codes = at, max_size, gives_codes
+    if batch is None:
+        return perform(table, ask_labels, &read, 0, no_id, no_id, no_id)
+    return perform_batch(batch, ask_labels, &read)
+
+
+cdef object ask_edge(KeyTable table, Found* found, void* _call):
+    cdef Graph* graph = graph_of(table)
+    cdef int32_t u = number_of(found, 0), v = number_of(found, 1)
+    if u == ABSENT or v == ABSENT:
+        return False
+    if not are_lists_ready(graph) and not is_current(table, found):
+        return no_id
+    return strongest_between(&graph.lists, &graph.edges, u, v).nearest != INFINITY
+
+
+cdef bint has_edge(KeyTable table, object u, object v) except -1:
+    """The keys may be new, but are not admitted."""
+    return perform(table, ask_edge, NULL, 2, u, v, no_id)

@@ -5,7 +5,7 @@ from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
 from herring._core.base.arguments cimport allow_interrupt
-from herring._core.base.arrays cimport Array, new_array, new_item
+from herring._core.base.arrays cimport Array, append_integer, new_array, new_integers, new_item
 from herring._core.base.moments cimport Moment
 from herring._core.base.portable cimport float_bits, highest_bit
 
@@ -147,3 +147,16 @@ cdef inline int sort_tickets(Array tickets, bint heeds_signals) except -1:
         return 0
     cdef Array spare = new_array(tickets.count, sizeof(Ticket))
     return sort_many(ticket_at(tickets, 0), ticket_at(spare, 0), tickets.count, heeds_signals)
+
+
+cdef inline Array sorted_set(Array numbers, bint heeds_signals):
+    """For numbers that are not negative."""
+    cdef Array tickets = new_array(numbers.count, sizeof(Ticket)), different = new_integers(0)
+    cdef int64_t index
+    for index in range(numbers.count):
+        ticket_at(tickets, index)[0] = ticket(numbers.items[index], index)
+    sort_tickets(tickets, heeds_signals)
+    for index in range(numbers.count):
+        if index == 0 or ticket_at(tickets, index).words[0] != ticket_at(tickets, index - 1).words[0]:
+            append_integer(different, ticket_at(tickets, index).words[0])
+    return different

@@ -62,3 +62,8 @@ cdef Array admit_stored(KeyTable table, object listed)
 cdef inline int64_t admitted_number(int64_t number, int64_t first) noexcept:
     """For a number in a batch's column, if its first newcomer gets the number `first`."""
     return number if number >= 0 else first + ~number
+
+
+cdef inline int64_t number_now(KeyBatch batch, int64_t number) noexcept:
+    """For a number in a current batch's column, before `admit`: the key's number in the table, or ABSENT."""
+    return number if number >= 0 else batch.places.items[~number]

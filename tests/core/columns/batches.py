@@ -74,6 +74,8 @@ class Role:
 
 ID = Role("id", IDS, ValueError)
 KEY = Role("id", IDS, ValueError, (set,), is_paired=False)
+# Row 1 is alone in its group, which is as good as being in none.
+GROUP = Role("group", IDS, None, rows=(0, 1, 0))
 PARENT = Role("id", IDS, None)
 NODE = Role("node", {"int": [*range(6), -1]}, TypeError)
 WEIGHT = Role("time", TIMES, ValueError, rows=(1, 2, 3))
@@ -145,6 +147,14 @@ BATCHES = [
     Batch(graph, "it.connected_many(us, vs, at)", "connected", us=ID(0, 0, 3), vs=ID(1, 2, 0), at=AT),
     Batch(graph, "it.joined_at_many(us, vs)", us=ID(0, 0, 3), vs=ID(1, 2, 0)),
     Batch(graph, "it.labels(keys=keys)", "label", keys=KEY(3, 1, 3)),
+    Batch(graph, "it.labels(keys=keys, codes=True)", keys=KEY(3, 1, 3)),
+    Batch(graph, "it.edges(keys)", keys=KEY(3, 0, 3)),
+    Batch(graph, "it.remove_edges(us, vs, missing_ok=True)", us=ID(0, 2, 4), vs=ID(1, 0, 3)),
+    Batch(nothing, "Components.from_groups(groups, ids)", groups=GROUP, ids=ID(0, 1, 4)),
+    Batch(nothing, "Components.from_groups([], [], keys=keys)", keys=KEY(5, 1, 5)),
+    Batch(graph, "it.constrained(apart=(us, vs))", us=ID(0, 3, 1), vs=ID(2, 0, 3)),
+    Batch(graph, "it.constrained(one_per=(ids, groups))", ids=ID(0, 1, 2), groups=GROUP),
+    Batch(graph, "it.merges(truth=(ids, classes))['recall']", ids=ID(0, 1, 2), classes=GROUP),
     Batch(nothing, "KeyedDSU(keys)", keys=KEY(2, 1, 2)),
     Batch(nothing, "KeyedDSU(keys, values=values)", keys=ID, values=MAPPED),
     Batch(keyed, "it.union_many(us, vs, times)", "union", us=ID(4, 0, 5), vs=ID(5, 3, 1), times=TIME),
@@ -188,6 +198,8 @@ def seen(result):
         return repr(result._payload()).replace("naive dates", "dates")
     if isinstance(result, np.ndarray):
         return result.dtype.name, repr(result.tolist())
+    if isinstance(result, dict):
+        return {name: seen(column) for name, column in result.items()}
     return tuple(map(seen, result)) if isinstance(result, tuple) else repr(result)
 
 

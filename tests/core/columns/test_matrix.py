@@ -166,7 +166,7 @@ def test_nan_among_floats(holder):
         else:
             check_missing(place, column, place.role.null if is_null else ValueError)
 
-    check_each(places("id", "time", "at", "float", samples=["float"]), check)
+    check_each(places("id", "group", "time", "at", "float", samples=["float"]), check)
 
 
 @pytest.mark.parametrize("holder", ["NumPy", "pandas", "polars", "Arrow"])
@@ -221,7 +221,7 @@ def test_an_id_that_is_empty_or_has_a_missing_part(sample, blank, holder):
     def check(place):
         check_missing(place, column_of(holder, place.with_cell(blank)), ValueError)
 
-    check_each(places("id", samples=[sample]), check)
+    check_each(places("id", "group", samples=[sample]), check)
 
 
 @pytest.mark.parametrize(
@@ -234,7 +234,7 @@ def test_a_single_id_that_is_empty_or_has_a_missing_part(cell):
         check_missing(place, place.with_cell(cell), ValueError)
         check_refused_alone(place, cell, ValueError, MISSING_ALONE)
 
-    check_each(places("id", samples=["int"]), check)
+    check_each(places("id", "group", samples=["int"]), check)
 
 
 @pytest.mark.parametrize(
@@ -244,7 +244,7 @@ def test_nat_inside_an_array(hold):
     def check(place):
         check_missing(place, hold(np.array(place.with_cell("NaT"), "M8[ns]")), place.role.null)
 
-    check_each(places("id", "time", "at", samples=["naive"]), check)
+    check_each(places("id", "group", "time", "at", samples=["naive"]), check)
 
 
 # What is no column.
@@ -289,7 +289,9 @@ def test_an_array_without_dimensions():
 
 def test_bytes_are_no_column_of_ids():
     message = "^{} must be a column, such as a list or an array, not one bytes"
-    check_each(places("id", samples=["int"]), lambda place: check_refused(place, b"abc", TypeError, message))
+    check_each(
+        places("id", "group", samples=["int"]), lambda place: check_refused(place, b"abc", TypeError, message)
+    )
 
 
 @pytest.mark.parametrize(
@@ -461,7 +463,7 @@ def test_a_float_id_that_may_have_been_rounded(holder, cells):
         check_refused(place, column_of(holder, cells), ValueError, r"^{}\[1\] " + message)
         check_refused_alone(place, cells[1], ValueError, "^{} " + message)
 
-    check_each(places("id", samples=["int"]), check)
+    check_each(places("id", "group", samples=["int"]), check)
 
 
 @pytest.mark.parametrize("holder", holders_of([np.datetime64(1, "ns")]))
@@ -472,7 +474,7 @@ def test_an_id_finer_than_a_microsecond(holder):
         check_refused(place, column_of(holder, cells), ValueError, r"^{}\[1\] " + message)
         check_refused_alone(place, cells[1], ValueError, "^{} " + message)
 
-    check_each(places("id", samples=["naive"]), check)
+    check_each(places("id", "group", samples=["naive"]), check)
 
 
 def test_an_id_that_cannot_be_hashed():
@@ -480,7 +482,7 @@ def test_an_id_that_cannot_be_hashed():
         for cell in [2], (2, [3]):
             check_refused(place, place.with_cell(cell), TypeError, r"^{}\[1\] cannot be an id: ")
 
-    check_each(places("id", samples=["int"]), check)
+    check_each(places("id", "group", samples=["int"]), check)
 
 
 TWINS = r"is (\d+, beside the id '\d+'|'\d+', beside the id \d+): give all such ids one type.* tuples"
@@ -531,9 +533,8 @@ def test_an_unknown_id_is_named_with_its_row(holder):
         assert caught.value.__notes__ == [f"{place.name}[1] is not known: add it first, or drop such rows"]
 
     admitting = ("add_edge", "union")
-    check_each(
-        [p for p in meeting_others() if p.fresh() is not None and p.batch.each not in admitting], check
-    )
+    chosen = [p for p in meeting_others() if p.fresh() is not None and p.batch.each not in admitting]
+    check_each([place for place in chosen if "missing_ok" not in place.batch.call], check)
 
 
 # Times of the wrong sort.

@@ -69,7 +69,23 @@ def one_edge(weight):
         ("graph.connected_many([], [], NOON)", TypeError, "at cannot be naive dates"),
         ("graph.labels(max_size=0)", ValueError, "max_size is 0, but must be at least 1"),
         ("graph.groups(min_size=1.5)", TypeError, None),
+        ("graph.edges(['a', 'typo'])", KeyError, "keys[1] is not known"),
+        ("graph.has_edge('a', None)", ValueError, "v is missing"),
+        ("graph.constrained(apart=(['a', 'b'], ['c', 'b']))", ValueError, "us[1] and vs[1] are both 'b'"),
+        ("graph.constrained(apart=[('a', 'c'), ('b', 'z')])", TypeError, "as in apart=(us, vs)"),
+        ("graph.constrained(one_per={'a': 1, 'b': 1})", TypeError, "as in one_per=(ids, groups)"),
+        ("graph.merges(truth=(['a'], [1], [1]))", TypeError, "as in truth=(ids, classes)"),
+        (
+            "graph.merges(truth=([*'aba'], [1, 1, 2]))",
+            ValueError,
+            "classes[2] is a second class for the id 'a'",
+        ),
         ("graph.linkage(fill=1)", ValueError, "never fall: give height="),
+        (
+            "graph.linkage(height=lambda s: 0.8999999 - s, fill=1)",
+            ValueError,
+            "the edge between 'a' and 'b' has the weight 0.9 and the height -",
+        ),
         ("graph.linkage(height=np.negative, fill=1)", ValueError, "start at 0 or more"),
         ("graph.linkage(height=lambda s: s.astype(str), fill=1)", ValueError, "not numbers: give height="),
         ("graph.linkage(height=np.sum, fill=1)", ValueError, "there are 2 merges"),
@@ -227,6 +243,16 @@ def test_single_linkage_equals_scipys():
     rows = graph.linkage(height=np.negative, fill=5)
     clusters = hierarchy.fcluster(rows, 1, "distance").tolist()
     assert hierarchy.is_valid_linkage(rows) and list(map(clusters.index, clusters)) == graph.labels().tolist()
+
+
+def test_a_cosine_above_1_is_named_with_its_remedy():
+    graph = Components([*"ab"], [*"bc"], np.float32([0.5, 1.0000001]), descending=True)
+    with pytest.raises(
+        ValueError, match=r"'b' and 'c' has the weight 1\.0000001 .*clip the heights"
+    ) as caught:
+        graph.linkage(height=lambda score: 1 - score)
+    remedy = eval(str(caught.value).rpartition("height=")[2])
+    assert graph.linkage(height=remedy)[:, 2].tolist() == [0, 0.5]
 
 
 def test_an_empty_graph():

@@ -205,6 +205,20 @@ class Machine(RuleBasedStateMachine):
             with pytest.raises(KeyError, match=r"us\[1\]"):
                 self.graph.remove_edges([known_u, u], [known_v, v])
 
+    @rule(pairs=st.lists(st.tuples(KEYS, KEYS), max_size=4))
+    def remove_edges_if_any(self, pairs):
+        assert [self.graph.has_edge(*pair) for pair in pairs] == [any(self.model.between(*p)) for p in pairs]
+        self.graph.remove_edges([u for u, _ in pairs], [v for _, v in pairs], missing_ok=True)
+        for pair in pairs:
+            self.model.remove_edge(*pair)
+
+    @has_keys
+    @rule(choices=st.lists(NUMBERS, max_size=3))
+    def read_some_edges(self, choices):
+        keys = list(map(self.key, choices))
+        touching = [edge for edge in self.model.edges if edge[0] in keys or edge[1] in keys]
+        assert rows_of(self.graph.edges(keys), self.plain) == touching
+
     @rule(choice=NUMBERS)
     def trim(self, choice):
         at, plain = self.threshold(choice)
@@ -258,6 +272,9 @@ class Machine(RuleBasedStateMachine):
         capped = [self.model.capped_label(key, plain, size) for key in keys]
         assert self.graph.labels(at, keys=keys, max_size=size).tolist() == capped
         assert rows_of(self.graph.merges(), self.plain) == self.model.merges()
+        codes = {key: code for code, group in enumerate(groups) for key in group}
+        assert self.graph.labels(at, codes=True).tolist() == [codes[key] for key in self.model.keys]
+        assert self.graph.labels(at, keys=keys[-1:], codes=True).tolist() == [codes[key] for key in keys[-1:]]
 
     @invariant()
     def agrees(self):

@@ -39,6 +39,13 @@ CALLS = [
     "graph.add_edges([Key(20), Key(1)], [Key(21), Key(20)], [Key(2), 3])",
     "graph.remove_edge(Key(1), Key(2))",
     "graph.remove_edges([Key(1), Key(5)], [Key(2), Key(4)])",
+    "graph.remove_edges([Key(1), Key(30)], [Key(2), Key(4)], missing_ok=True)",
+    "graph.has_edge(Key(1), Key(2)), graph.has_edge(Key(30), Key(32))",
+    "graph.edges([Key(7), Key(2)])",
+    "graph.bridges(Key(4))",
+    "graph.constrained(apart=([Key(1)], [Key(4)]), one_per=([Key(5), Key(7)], [Key(0), Key(0)]))._check()",
+    "graph.merges(truth=([Key(1), Key(2)], [Key(0), Key(0)]))",
+    "graph.labels(keys=[Key(7), Key(2)], codes=True)",
     "graph.trim(Key(4))",
     "graph.connected(Key(1), Key(7), Key(9))",
     "graph.connected_many([Key(1)], [Key(7)], [Key(9)])",
@@ -48,7 +55,7 @@ CALLS = [
     "graph.members(Key(7), Key(8))",
     "graph.labels(keys=[Key(7), Key(2)], max_size=Key(3))",
     "graph.groups(Key(3))",
-    "graph == graph.copy()",
+    "graph.copy() == type(graph)(keys=map(Key, range(11)))",
     "graph.__init__([Key(1)], [Key(2)], [0])",
 ]
 
@@ -106,7 +113,12 @@ def test_references_are_neither_leaked_nor_lost_and_cycles_are_collected():
     before = sys.getrefcount(key)
     graph = Components([key, 1], [1, key], keys=[key])
     graph.labels(), graph.edges(), graph.merges(), graph.groups(), graph.path(1, key), graph.members(1)
-    graph.label(1), graph.copy(), graph.linkage()
+    graph.label(1), graph.copy(), graph.linkage(), graph.edges([key]), graph.bridges(), graph.has_edge(key, 1)
+    (
+        graph.constrained(one_per=([key], [key])),
+        graph.merges(truth=([key], [key])),
+        graph.from_groups([key], [key]),
+    )
     assert sys.getrefcount(key) == before + 1
     graph.remove(key)
     assert sys.getrefcount(key) == before
