@@ -1,4 +1,4 @@
-"""Rules, truth and bridges, beside a build and `merges()`; and the inputs that an opponent would give them."""
+"""Rules, truth and bridges, beside a build and `merges()`, and on the inputs that an opponent would give."""
 
 import time
 from collections.abc import Callable, Iterator

@@ -1,4 +1,4 @@
-"""Links the records of two files, from scored pairs to a cluster column. Needs pandas, pyarrow and matplotlib.
+"""Links two files of records, from scored pairs to a cluster column. Needs pandas, pyarrow and matplotlib.
 
 python examples/deduplicate.py [PICTURE [PARQUET]]
 """

@@ -56,6 +56,7 @@ static inline int herring_highest_bit(uint64_t word) {
 static inline void herring_prefetch(const void *address) {
 #if HERRING_BUILTINS
     __builtin_prefetch(address);
+    __asm__ __volatile__(""); /* or GCC deletes the calls to a function that only prefetches */
 #else
     (void)address;
 #endif

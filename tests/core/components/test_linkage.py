@@ -157,7 +157,7 @@ def test_ctrl_c_stops_from_groups():
 
 
 def test_codes_number_the_parts_that_max_size_leaves():
-    graph = Components([*"abc"], [*"bcd"], [1, 3, 2], keys=["gone", "z"] + [*range(9)])
+    graph = Components([*"abc"], [*"bcd"], [1, 3, 2], keys=["gone", "z", *range(9)])
     graph.remove("gone")
     codes = graph.labels(keys=[*"dzab"], max_size=2, codes=True)
     assert codes.dtype == "int64" and codes.tolist() == [11, 0, 10, 10]
