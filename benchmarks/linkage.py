@@ -98,7 +98,18 @@ def chain(size: int) -> tuple[Any, Any, Any]:
     return np.arange(size - 1), np.arange(1, size), np.random.default_rng(2).random(size - 1)
 
 
-HOSTILE_GRAPHS = {"small clusters": small_clusters, "a giant component": random_graph, "a chain": chain}
+def blocks(size: int) -> tuple[Any, Any, Any]:
+    """Chains of 500 keys, and weaker edges at random."""
+    (us, vs, weights), inner = random_graph(size), np.flatnonzero(np.arange(size) % 500)
+    return np.r_[inner - 1, us], np.r_[inner, vs], np.r_[inner * 0, weights]
+
+
+HOSTILE_GRAPHS = {
+    "small clusters": small_clusters,
+    "a giant component": random_graph,
+    "a chain": chain,
+    "blocks of 500": blocks,
+}
 HOSTILE_CALLS: dict[str, Callable[[Any, Any], object]] = {
     "`merges`": lambda graph, _: graph.merges(),
     "`bridges`": lambda graph, _: graph.bridges(),
@@ -106,6 +117,7 @@ HOSTILE_CALLS: dict[str, Callable[[Any, Any], object]] = {
     "`one_per`, n groups": lambda graph, ids: graph.constrained(one_per=(ids, ids)),
     "the same, in pairs": lambda graph, ids: graph.constrained(one_per=(ids, ids // 2)),
     "half in one group": lambda graph, ids: graph.constrained(one_per=(ids, ids % 2 * ids)),
+    "one in 500 in it": lambda graph, ids: graph.constrained(one_per=(ids, np.where(ids % 500 == 3, 3, ids))),
     "one `apart` from all": lambda graph, ids: graph.constrained(apart=(ids[1:] * 0, ids[1:])),
 }
 

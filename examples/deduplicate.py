@@ -55,32 +55,32 @@ def main(picture: str = "precision_recall.png", parquet: str = "people.parquet")
     # 1. Both files number their rows from 0, so an id is (source, row).
     records = pd.concat([invent_file("crm", 1), invent_file("billing", 2)])
     pairs = score_pairs(records)
+    known = records[records.town < TOWNS - 1]  # the last town's records come late
     early, late = pairs[pairs.town < TOWNS - 1], pairs[pairs.town == TOWNS - 1]
-    matches = Components(early.id_a, early.id_b, early.score, descending=True, keys=records.index)
+    matches = Components(early.id_a, early.id_b, early.score, descending=True, keys=known.index)
 
-    # 2. Someone has worked out who is who in one town.
-    threshold = choose_threshold(matches, records[records.town == 0], picture)
-    print(f"at {threshold}, the largest cluster has {matches.sizes(threshold)[0]} records")
-
-    # 3. The weak links that hold the most together are the first to review.
-    bridges = pd.DataFrame(matches.bridges(threshold)).assign(
-        side=lambda t: t[["u_side", "v_side"]].min(axis=1)
-    )
-    print(bridges.sort_values(["side", "weight"], ascending=[False, True]).head(3).to_string(index=False))
-
-    # 4. Reviewers have rejected some pairs, and neither file has anyone twice.
+    # 2. Reviewers have rejected some pairs, and neither file has anyone twice.
     rejected = early[early.person_a != early.person_b].nlargest(20, "score")
-    rules = {
-        "apart": (rejected.id_a, rejected.id_b),
-        "one_per": (records.index, records.index.get_level_values("source")),
-    }
-    people = matches.constrained(**rules)
-    print(f"with the rules, the largest has {people.sizes(threshold)[0]}")
+    apart = rejected.id_a, rejected.id_b
+    people = matches.constrained(apart=apart, one_per=(known.index, known.index.get_level_values("source")))
+
+    # 3. Someone has worked out who is who in one town. With the rules, a looser threshold is safe.
+    threshold = choose_threshold(people, known[known.town == 0], picture)
+    before, after = matches.sizes(threshold)[0], people.sizes(threshold)[0]
+    print(f"at {threshold}, the rules cut the largest cluster from {before} records to {after}")
+
+    # 4. The weak links that would glue the most together are the first to review.
+    bridges = pd.DataFrame(matches.bridges(threshold)).eval("pairs_joined = u_side * v_side")
+    print(bridges.sort_values(["pairs_joined", "weight"], ascending=[False, True]).head(3))
 
     # 5. Edges that are added to `people` would not be checked, so the late ones go to `matches`.
     matches.add_edges(late.id_a, late.id_b, late.score)
-    people = matches.constrained(**rules)
-    print("rejected pairs that are still joined:", people.connected_many(rejected.id_a, rejected.id_b).sum())
+    for record in records.index:  # some are in no pair
+        matches.add(record)
+    people = matches.constrained(
+        apart=apart, one_per=(records.index, records.index.get_level_values("source"))
+    )
+    print("rejected pairs that are still joined:", people.connected_many(*apart).sum())
 
     # 6. The labels are tuples, and a table is better off with numbers.
     records["cluster"] = people.labels(threshold, keys=records.index, codes=True)

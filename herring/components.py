@@ -68,7 +68,11 @@ class Components(ComponentsCore["_Key"], Stored):
             weights = (np.minimum if is_descending else np.maximum).accumulate(weights)
         heights = _checked_heights(weights if height is None else np.asarray(height(weights)), len(weights))
         if (wrong := _first_wrong(heights)) is not None:
-            _refuse_height(keys[us[wrong]], keys[vs[wrong]], weights[wrong], heights, wrong)
+            raise ValueError(
+                f"the edge between {keys[us[wrong]]!r} and {keys[vs[wrong]]!r} has the weight "
+                f"{weights[wrong]!s} and the height {heights[wrong]}, but heights must be finite, start at 0 "
+                f"or more, and never fall: {_height_advice(np.asarray(weights[wrong]), is_descending)}"
+            )
         _check_fill(fill, len(keys) - len(heights), float(heights.max(initial=0)))
         replay = DSUCore(len(keys))
         replay.union_many(us, vs, heights)
@@ -100,13 +104,12 @@ def _first_wrong(heights: "NDArray[float64]") -> "int | None":
     return int(are_wrong.argmax()) if are_wrong.any() else None
 
 
-def _refuse_height(u: object, v: object, weight: object, heights: "NDArray[float64]", row: int) -> None:
-    is_slight = row == 0 and -1e-3 < heights[0] < 0
-    clipping = "if that is only rounding, clip the heights, as in height=lambda s: (1 - s).clip(0)"
-    raise ValueError(
-        f"the edge between {u!r} and {v!r} has the weight {weight!s} and the height {heights[row]}, but "
-        f"heights must be finite, start at 0 or more, and never fall: {clipping if is_slight else _ADVICE}"
-    )
+def _height_advice(weight: "Any", is_descending: bool) -> str:
+    if weight.dtype.kind == "f" and is_descending and 1 < weight < 1.001:
+        return "if rounding has put it past 1, clip the weights, as in height=lambda s: 1 - s.clip(max=1)"
+    if weight.dtype.kind == "f" and not is_descending and -0.001 < weight < 0:
+        return "if rounding has put it below 0, clip the weights, as in height=lambda d: d.clip(min=0)"
+    return _ADVICE
 
 
 def _check_fill(fill: "Any", apart: int, highest: float) -> None:

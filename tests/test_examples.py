@@ -13,7 +13,7 @@ EXAMPLES = Path(__file__).parent.with_name("examples")
 # Each program's last line, and the libraries that it needs.
 OUTCOMES = {
     "dask_components.py": ("19999 edges kept; 11281 components at 0.02", "distributed pandas"),
-    "deduplicate.py": ("640 records, 451 clusters", "matplotlib pandas pyarrow"),
+    "deduplicate.py": ("640 records, 386 clusters", "matplotlib pandas pyarrow"),
     "message_log.py": ("the best-linked week ended on 2026-02-20, with 920 people", "matplotlib pandas"),
     "network_failures.py": ("344 failures cut someone off", ""),
     "org_chart.py": ("{'engineering': 335, 'operations': 230, 'finance': 210}", "pandas"),

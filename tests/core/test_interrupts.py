@@ -51,6 +51,7 @@ GRAPH_EDITS = [
     "s.remove(7)",
     "s.trim(0.3)",
     "s.path(1, 2), s.merges()",
+    "s.remove_edges([1], [2], missing_ok=True)",  # which only searches
 ]
 EDITS = {
     graph: GRAPH_EDITS,
@@ -160,6 +161,46 @@ def test_ctrl_c_leaves_all_of_an_edit_or_none(build, call):
     assert outcomes[0] == 0
 
 
+@pytest.mark.parametrize("call", ["s.members(1)", "s.size(1, 0.9)", "s.labels(max_size=9)", "s.count(0.7)"])
+def test_a_read_ends_although_a_handler_changes_a_merge_at_every_look(call):
+    subject, looks = graph(), itertools.count()
+
+    def strengthen():
+        look = next(looks)
+        assert look < 300
+        subject.add_edge(1, 2, -look)
+
+    with signalled(strengthen):
+        function_of(call)(subject)
+    assert next(looks) > 0
+
+
+@pytest.mark.parametrize("read", ["s.path(0, 2 * SIZE - 1)", "s.members(0)"])
+def test_a_search_starts_again_if_a_handler_has_used_the_marks(read):
+    def line():
+        keys = np.arange(2 * SIZE)
+        (built := Components(keys[:-1], keys[1:], keys=range(20 * SIZE))).path(0, 1)
+        built.add_edge(-1, -2)
+        return built
+
+    read = function_of(read)
+    for look in some_looks(line, read):
+        subject, looks = line(), itertools.count(1)
+        subject.count()
+        with signalled(lambda: next(looks) == look and subject.path(1, 2 * SIZE - 2)):  # noqa: B023
+            result = read(subject)
+        assert result == read(line())
+
+
+def test_ctrl_c_stops_many_small_mends():
+    subject = Components(NODES * 2, NODES * 2 + 1, keys=range(80 * SIZE))
+    subject.add_edges(*[np.full(8 * SIZE, -1)] * 2)
+    subject.count(), subject.path(0, 1), subject.remove_edges(NODES * 2, NODES * 2 + 1)
+    with pytest.raises(KeyboardInterrupt), ctrl_c_at(2):
+        subject.count()
+    assert 0 < subject._check()[3] < SIZE and subject.count() == 80 * SIZE + 1
+
+
 def test_a_batch_that_a_handler_starts_and_abandons_leaves_no_edge():
     subject, zeros = Components([0], [1]), np.zeros(SIZE, int)
 
@@ -181,7 +222,32 @@ def test_a_batch_that_a_handler_starts_and_abandons_leaves_no_edge():
             break
 
 
-@pytest.mark.parametrize("call", ["s.remove_edge(US[0], VS[0])", "s.path(1, 2)", "s.label(1, 0.5)"])
+@pytest.mark.parametrize(
+    "call", ["s.add_edges(-2 - NODES, NODES, NODES)", "s.remove_edges([1, -5], [2, 3], missing_ok=True)"]
+)
+def test_a_batch_with_new_ids_ends_although_a_handler_adds_a_key_at_every_look(call):
+    subject, looks = graph(), itertools.count(SIZE)
+
+    def add_a_key():
+        key = next(looks)
+        assert key < SIZE + 300
+        subject.add(key)
+
+    with signalled(add_a_key):
+        function_of(call)(subject)
+    assert next(looks) > SIZE
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "s.remove_edge(US[0], VS[0])",
+        "s.remove_edges(US[:9], VS[:9])",
+        "s.remove(7)",
+        "s.path(1, 2)",
+        "s.label(1, 0.5)",
+    ],
+)
 def test_a_call_ends_although_a_handler_keeps_dropping_the_lists(call):
     subject, looks = Components(*np.tile([US, VS], 8), np.tile(WEIGHTS, 8)), itertools.count()
 

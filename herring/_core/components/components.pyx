@@ -147,7 +147,7 @@ cdef class ComponentsCore(Keyed):
         """
         cdef KeyTable table = new_key_table(GraphOwner())
         cold_module("components.rules").load_groups(table, groups, ids, keys)
-        graph = <ComponentsCore?>cls()
+        cdef ComponentsCore graph = ComponentsCore.__new__(cls)
         graph.replace(table)
         return graph
 
@@ -194,7 +194,8 @@ cdef class ComponentsCore(Keyed):
         """Removes every edge between `u` and `v`, either way round. `KeyError` if there is none.
 
         O(d) amortised, where the end with fewer edges has d. If the edge was a merge, the next read searches
-        from both ends until they meet or one side is used up. At worst that costs as much as a new build.
+        from both ends, strongest edges first, until they meet or one side is used up. That costs the smaller
+        side of the merge, and the way round. At worst it costs as much as a new build.
 
         >>> from herring import Components
         >>> graph = Components(["a", "b", "b"], ["b", "a", "c"])
@@ -364,7 +365,7 @@ cdef class ComponentsCore(Keyed):
         """The name of the component of `u`: whichever of its keys was added first.
 
         So a cluster keeps its name until it merges with an older one. O(log n) amortised; but at a threshold
-        and while edits go on, or once the first key has left, up to O(c) for the component's c edges.
+        and while merges change, or once the first key has left, up to O(c) for the component's c edges.
 
         >>> from herring import Components
         >>> graph = Components(["a", "b"], ["b", "c"], [20, 10])
@@ -377,7 +378,7 @@ cdef class ComponentsCore(Keyed):
     def size(self, u, at=None):
         """The number of keys in the component of `u`.
 
-        O(log n) amortised; but at a threshold and while edits go on, O(c) for the c edges that touch the
+        O(log n) amortised; but at a threshold and while merges change, O(c) for the c edges that touch the
         component.
         """
         table = self.current()
@@ -386,7 +387,7 @@ cdef class ComponentsCore(Keyed):
     def members(self, u, at=None):
         """The list of keys in the component of `u`, in the order they were added.
 
-        O(log n + k log k) amortised, for k keys. While edits go on, add O(c) for the c edges that touch the
+        O(log n + k log k) amortised, for k keys. While merges change, add O(c) for the c edges that touch the
         component.
         """
         table = self.current()
@@ -427,7 +428,7 @@ cdef class ComponentsCore(Keyed):
     def count(self, at=None, *, min_size=1):
         """The number of components that have at least `min_size` keys.
 
-        O(log n) amortised; but a pass in a new graph, at a threshold after an edit, or with a `min_size`.
+        O(log n) amortised; but a pass in a new graph, at a threshold while merges change, or with `min_size`.
         """
         cdef int64_t least = as_count(min_size, "min_size")
         if least > 1:

@@ -52,9 +52,9 @@ from herring._core.components.edges cimport (
 from herring._core.components.graph cimport (
     Graph,
     GraphOwner,
-    are_lists_ready,
     graph_of,
     note_edit,
+    prepare_lists,
     release_views,
     unsettle,
 )
@@ -344,7 +344,9 @@ cdef object do_remove_edges(KeyTable table, Found* found, void* call):
     cdef bint* heeds_signals = <bint*>call
     cdef KeyBatch batch = <KeyBatch>found.batch
     cdef int64_t index, start = 0, row = batch.us.count
-    if not are_lists_ready(graph):
+    prepare_lists(graph, heeds_signals[0])
+    if not is_current(table, found):
+        heeds_signals[0] = False
         return no_id
     cdef Watch watch = watching(&graph.version, heeds_signals[0])
     cdef Array pairs = sorted_pairs(batch, heeds_signals[0]), edges = new_integers(0)
@@ -370,7 +372,8 @@ cdef object do_remove_edge(KeyTable table, Found* found, void* _call):
     cdef Graph* graph = graph_of(table)
     cdef Array edges = new_integers(0)
     cdef int32_t u = number_of(found, 0), v = number_of(found, 1)
-    if not are_lists_ready(graph):
+    prepare_lists(graph)
+    if not is_current(table, found):
         return no_id
     if not has_fewer_edges(&graph.lists, &graph.edges, u, v):
         u, v = v, u
@@ -382,7 +385,8 @@ cdef object do_remove_edge(KeyTable table, Found* found, void* _call):
 
 cdef object do_remove_key(KeyTable table, Found* found, void* removed):
     cdef Graph* graph = graph_of(table)
-    if not are_lists_ready(graph):
+    prepare_lists(graph)
+    if not is_current(table, found):
         return no_id
     cdef uint32_t half = first_half(&graph.lists, &graph.edges, number_of(found, 0))
     while half != NO_HALF:

@@ -23,6 +23,7 @@ cdef struct Visit:
 
 @cython.final
 @cython.internal
+@cython.no_gc  # or making one could start a collection, whose finalizers may edit the graph
 cdef class Flood:
     cdef Search* search
     # In the order found. The lists of the first `opened` have been begun, and `half` is next in the last.

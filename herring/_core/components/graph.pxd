@@ -1,8 +1,7 @@
 # A graph's state, and how its views keep up with the edge list.
 #
 # An edit changes only the list, and notes what it has made stale. Each `prepare_` function then brings one
-# view up to date. Those for the forest and the timeline run signal handlers, which may edit, so a caller
-# checks its keys afterwards.
+# view up to date. They run signal handlers, which may edit, so a caller checks its keys afterwards.
 
 cimport cython
 from libc.math cimport INFINITY
@@ -56,7 +55,7 @@ cdef class GraphOwner:
 cdef void release_views(Graph* graph) noexcept
 cdef int64_t graph_bytes(Graph* graph) noexcept
 cdef void unsettle(Graph* graph) noexcept
-cdef bint are_lists_ready(Graph* graph, bint heeds_signals=*) except -1
+cdef int prepare_lists(Graph* graph, bint heeds_signals=*) except -1
 cdef int update_views(Graph* graph, bint needs_timeline) except -1
 cdef bint keeps_timeline(Graph* graph) except -1
 cdef int prepare_timeline(Graph* graph) except -1

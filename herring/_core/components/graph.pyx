@@ -104,22 +104,22 @@ cdef void drop_tree(Graph* graph) noexcept:
     unsettle(graph)
 
 
-cdef bint are_lists_ready(Graph* graph, bint heeds_signals=True) except -1:
-    """Makes them so. False if that has run signal handlers, and the caller must start again."""
+cdef int prepare_lists(Graph* graph, bint heeds_signals=True) except -1:
+    """Once a signal handler has edited, the others wait."""
     cdef uint64_t version = graph.version
-    cdef bint is_long = heeds_signals and graph.edges.count - graph.lists.listed > LISTED_AT_ONCE
-    while is_long and graph.lists.listed < graph.edges.count and graph.version == version:
+    while heeds_signals and graph.edges.count - graph.lists.listed > LISTED_AT_ONCE:
         list_edges(&graph.lists, &graph.edges, graph.keys, <int64_t>graph.lists.listed + LISTED_AT_ONCE)
         PyErr_CheckSignals()
-    list_edges(&graph.lists, &graph.edges, graph.keys, graph.edges.count)
-    return not is_long
+        heeds_signals = graph.version == version
+    return list_edges(&graph.lists, &graph.edges, graph.keys, graph.edges.count)
 
 
 cdef bint mend_breaks(Graph* graph, bint heeds_signals) except -1:
     """Or drops the tree, if that is cheaper. Needs every edge settled. False if a signal handler meddles."""
     cdef uint64_t version = graph.version
-    if not are_lists_ready(graph, heeds_signals):
-        return graph.version == version
+    prepare_lists(graph, heeds_signals)
+    if graph.version != version:
+        return False
     graph.version += 1
     cdef Watch watch = watching(&graph.version, heeds_signals)
     cdef Search search = Search(&graph.lists, &graph.edges, allowance(graph), watch)
@@ -128,7 +128,7 @@ cdef bint mend_breaks(Graph* graph, bint heeds_signals) except -1:
         if not mend_break(graph, &search):
             if search.budget >= 0:
                 return False
-            unsettle(graph)
+            drop_tree(graph)
         elif is_spoiled(watch, done):
             return False
         done += 1

@@ -18,11 +18,11 @@ from herring._core.components.floods cimport Search, find_chain, find_cluster
 from herring._core.components.graph cimport (
     Graph,
     allowance,
-    are_lists_ready,
     graph_of,
     has_backlog,
     keeps_timeline,
     needs_redundant_edges,
+    prepare_lists,
     prepare_spanning,
     prepare_timeline,
     rent_left,
@@ -79,20 +79,22 @@ cdef bint confirm_first(Graph* graph, int32_t key, Read* read) except -1:
     """The first key may have left the component. False if a signal handler meddles.
 
     In a large component the next is soon found by trying the keys in order, and a small one is soon searched.
+    So the two ways take ever longer turns.
     """
-    cdef Search search = new_search(graph, INT64_MAX, read.heeds_signals)
-    cdef int64_t tries = 0
+    cdef Search search = new_search(graph, 0, read.heeds_signals)
+    cdef int64_t tries = 0, turn = min(read.cluster.keys, 64)
     while meeting_rank(&graph.spanning, read.cluster.first, key).nearest == INFINITY:
         if is_spoiled(search.watch, tries):
             return False
-        if tries < read.cluster.keys:
-            read.cluster.first, tries = read.cluster.first + 1, tries + 1
-            continue
-        are_lists_ready(graph, False)
-        keys = find_cluster(&search, key, float_moment(INFINITY))
-        if keys is None:
-            return False
-        read.cluster = census_from(keys)
+        read.cluster.first, tries = read.cluster.first + 1, tries + 1
+        if tries == turn:
+            prepare_lists(graph, False)
+            search.budget, turn = 256 + turn // 4, 2 * turn
+            keys = find_cluster(&search, key, float_moment(INFINITY))
+            if keys is not None:
+                read.cluster = census_from(keys)
+            elif search.budget >= 0:
+                return False
     census_of(&graph.spanning, key).first = read.cluster.first
     return True
 
@@ -101,7 +103,6 @@ cdef Array trace_path(Graph* graph, int32_t u, int32_t v, Read* read):
     """For two different keys that meet: the keys from `u` to `v`, or None if a signal handler meddles."""
     cdef Search search = new_search(graph, INT64_MAX, read.heeds_signals)
     cdef int64_t index
-    read.heeds_signals = False
     cdef Array stops = find_chain(&search, u, v, read.meeting.rank)
     if stops is not None:
         set_count(<Array>read.ranks, stops.count - 1)
@@ -121,9 +122,10 @@ cdef object ask_meeting(KeyTable table, Found* found, void* call):
     read.meeting = Meeting(graph.scale, meeting_rank(&graph.spanning, u, v))
     if <object>read.keys is not None and isfinite(read.meeting.rank.nearest):
         version = graph.version
-        stops = trace_path(graph, u, v, read) if are_lists_ready(graph, read.heeds_signals) else None
+        prepare_lists(graph, read.heeds_signals)
+        stops = trace_path(graph, u, v, read) if graph.version == version else None
         if stops is None:
-            read.heeds_signals &= graph.version == version
+            read.heeds_signals = False
             return no_id
         table.gather(stops, <Array>read.keys)
 
@@ -170,22 +172,24 @@ cdef Array read_cluster(KeyTable table, Found* found, Read* read, bint needs_mem
     """Returns its members, if they are needed. None if the key must be found again."""
     cdef Graph* graph = graph_of(table)
     cdef Array members
-    if not (keeps_timeline(graph) or are_lists_ready(graph)) or not is_current(table, found):
+    if not keeps_timeline(graph):
+        prepare_lists(graph)
+    if not is_current(table, found):
         return None
-    cdef Moment rank = threshold_rank(graph.scale, read.at)
     cdef int32_t key = number_of(found, 0)
-    if graph.is_timely:
-        members, watch = new_integers(0), watching(&graph.version, read.heeds_signals)
-        size = component_at(&graph.timeline, &key, rank, members if needs_members else None, watch)
-        read.cluster = Census(size, key)
-        read.heeds_signals &= size > 0
-        return members if size and is_current(table, found) else None
-    members = search_cluster(graph, key, rank)
-    if members is None:
-        prepare_timeline(graph)
-        return read_cluster(table, found, read, needs_members)
-    read.cluster = census_from(members)
-    return members if is_current(table, found) else None
+    members = None if graph.is_timely else search_cluster(graph, key, threshold_rank(graph.scale, read.at))
+    if members is not None:
+        read.cluster = census_from(members)
+        return members if is_current(table, found) else None
+    prepare_timeline(graph)
+    if not is_current(table, found):
+        return None
+    members, rank = new_integers(0), threshold_rank(graph.scale, read.at)
+    watch = watching(&graph.version, read.heeds_signals)
+    size = component_at(&graph.timeline, &key, rank, members if needs_members else None, watch)
+    read.cluster = Census(size, key)
+    read.heeds_signals &= size > 0
+    return members if size and is_current(table, found) else None
 
 
 cdef bint take_census(KeyTable table, Found* found, Read* read, bint needs_first) except -1:
@@ -341,7 +345,8 @@ cdef object ask_edge(KeyTable table, Found* found, void* _call):
     cdef int32_t u = number_of(found, 0), v = number_of(found, 1)
     if u == ABSENT or v == ABSENT:
         return False
-    if not are_lists_ready(graph) and not is_current(table, found):
+    prepare_lists(graph)
+    if not is_current(table, found):
         return no_id
     return strongest_between(&graph.lists, &graph.edges, u, v).nearest != INFINITY
 

@@ -5,13 +5,13 @@ Each works on a table or arrays that nothing else can reach, so signal handlers 
 
 cimport cython
 from libc.math cimport INFINITY
-from libc.stdint cimport int32_t, int64_t
+from libc.stdint cimport int32_t, int64_t, uint64_t
 from libc.string cimport memset
 
 from herring._core.base.arguments cimport allow_interrupt, check_size
 from herring._core.base.arrays cimport Array, append_integer, new_array, new_integers, object_at
 from herring._core.base.moments cimport float_moment
-from herring._core.base.portable cimport LOOKAHEAD, prefetch, prefetch_bytes
+from herring._core.base.portable cimport LOOKAHEAD, prefetch, prefetch_bytes, scrambled
 from herring._core.columns.column cimport OPTIONAL, PAIRED, UNPAIRED, Column, align, numpy_array, open_column
 from herring._core.columns.ids cimport no_id
 from herring._core.components.edges cimport Edge, edge_rank
@@ -22,11 +22,12 @@ from herring._core.components.tags cimport (
     Tagging,
     find_both,
     give_tag,
+    has_tag,
     merge_tags,
     open_tagging,
     prefetch_tags,
     release_tagging,
-    share_a_tag,
+    shared_tag,
 )
 from herring._core.keys.batch cimport (
     ADMITTED,
@@ -41,16 +42,15 @@ from herring._core.keys.table cimport KeyTable, new_key_table, number_if_any
 
 cdef enum:
     NO_GROUP = -1
-    # Comparing sets with more tags than this costs more than remembering that they clash.
-    FEW_TAGS = 16
+    # Comparing sets with more tags than this costs more than trying the tags that have clashed before.
+    FEW_TAGS = 4
+    HINTS = 1 << 16
 
 
 @cython.final
 @cython.internal
 cdef class Tags:
     cdef Tagging tagging
-    # Pairs of roots whose large sets were found to share a tag. Sets only grow, so they always will.
-    cdef set clashes
 
     def __dealloc__(self):
         release_tagging(&self.tagging)
@@ -58,7 +58,6 @@ cdef class Tags:
 
 cdef Tags new_tags(int64_t keys):
     cdef Tags tags = Tags.__new__(Tags)
-    tags.clashes = set()
     open_tagging(&tags.tagging, keys)
     return tags
 
@@ -153,6 +152,8 @@ cdef int drop_clashes(Graph* graph, Tags tags) except -1:
     cdef Array tickets = new_array(graph.edges.count, sizeof(Ticket))
     cdef Edge* edges = graph.edges.items
     cdef int32_t index, larger, smaller
+    cdef Array hints = new_array(<int64_t>graph.keys + min(<int32_t>HINTS, graph.edges.count), sizeof(int32_t))
+    memset(hints.items, 0, hints.count * sizeof(int32_t))
     for index in range(graph.edges.count):
         ticket_at(tickets, index)[0] = edge_ticket(edge_rank(edges + index), index)
         allow_interrupt(index)
@@ -162,7 +163,7 @@ cdef int drop_clashes(Graph* graph, Tags tags) except -1:
             look_ahead(&tags.tagging, edges, tickets, index)
         larger, smaller = edges[edge_of(tickets, index)].ends[0], edges[edge_of(tickets, index)].ends[1]
         find_both(&tags.tagging, &larger, &smaller)
-        if larger != smaller and do_clash(tags, larger, smaller):
+        if larger != smaller and do_clash(&tags.tagging, larger, smaller, hints):
             drop_edge(graph, edge_of(tickets, index))
         elif larger != smaller:
             merge_tags(&tags.tagging, larger, smaller)
@@ -179,14 +180,23 @@ cdef inline void look_ahead(Tagging* tagging, Edge* edges, Array tickets, int64_
         prefetch_tags(tagging, edges[edge_of(tickets, index + LOOKAHEAD)].ends[side])
 
 
-cdef inline bint do_clash(Tags tags, int32_t larger, int32_t smaller) except -1:
-    if tags.tagging.sets[smaller].different <= FEW_TAGS:
-        return share_a_tag(&tags.tagging, larger, smaller)
-    pair = <int64_t>min(larger, smaller) << 32 | max(larger, smaller)
-    if pair not in tags.clashes and not share_a_tag(&tags.tagging, larger, smaller):
-        return False
-    tags.clashes.add(pair)
-    return True
+cdef inline bint do_clash(Tagging* tagging, int32_t larger, int32_t smaller, Array hints) noexcept:
+    """`hints` has the tag that last clashed: for each root, and after those, by a hash of the two roots.
+
+    The first serve when one group keeps many components apart, and the second when few have many rules.
+    """
+    if tagging.sets[smaller].different <= FEW_TAGS:
+        return shared_tag(tagging, larger, smaller) >= 0
+    cdef int32_t* tags = <int32_t*>hints.items
+    cdef uint64_t hashed = scrambled(<uint64_t>larger << 32 | smaller) >> 32
+    cdef int64_t place, pair = tagging.opened + <int64_t>(hashed % (hints.count - tagging.opened))
+    for place in (smaller, pair):
+        if has_tag(tagging.sets + smaller, tags[place]) and has_tag(tagging.sets + larger, tags[place]):
+            return True
+    cdef int32_t tag = shared_tag(tagging, larger, smaller)
+    if tag >= 0:
+        tags[smaller] = tags[pair] = tag
+    return tag >= 0
 
 
 def read_truth(KeyTable table not None, truth):

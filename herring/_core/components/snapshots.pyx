@@ -21,7 +21,7 @@ from herring._core.columns.times cimport Time, as_threshold, moment_array, momen
 from herring._core.components.adjacency cimport NO_HALF, first_half, next_half
 from herring._core.components.bridges cimport find_bridges
 from herring._core.components.edges cimport Edge, edge_rank, is_kept
-from herring._core.components.graph cimport Graph, are_lists_ready, graph_of, update_views
+from herring._core.components.graph cimport Graph, graph_of, prepare_lists, update_views
 from herring._core.components.sorting cimport sorted_set
 from herring._core.components.weights cimport Scale, oriented, threshold_rank
 from herring._core.keys.batch cimport KeyBatch
@@ -77,7 +77,7 @@ cdef object fill_snapshot(KeyTable table, Found* found, void* call):
     if taken.choice == MERGES:
         update_views(graph, True)
     elif taken.choice == TOUCHING:
-        are_lists_ready(graph)  # ready either way, and the keys are looked at below
+        prepare_lists(graph)
     cdef Watch watch = watching(&graph.version, taken.heeds_signals)
     if not copy_edges(graph, taken, firsts_of(found), watch) or not is_current(table, found):
         taken.heeds_signals = False

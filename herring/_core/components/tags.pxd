@@ -121,13 +121,14 @@ cdef inline void find_both(Tagging* tagging, int32_t* larger, int32_t* smaller) 
     larger[0], smaller[0] = (v, u) if is_swapped else (u, v)
 
 
-cdef inline bint share_a_tag(Tagging* tagging, int32_t larger, int32_t smaller) noexcept:
+cdef inline int32_t shared_tag(Tagging* tagging, int32_t larger, int32_t smaller) noexcept:
+    """Any one, or -1."""
     cdef TagSet* tags = tagging.sets + smaller
     cdef int64_t slot
     for slot in range(<int64_t>tags.last_slot + 1):
         if tags.mentions[slot].bearers and has_tag(tagging.sets + larger, tags.mentions[slot].tag):
-            return True
-    return False
+            return tags.mentions[slot].tag
+    return -1
 
 
 cdef inline int64_t merge_tags(Tagging* tagging, int32_t larger, int32_t smaller) except -1:

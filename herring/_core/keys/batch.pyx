@@ -440,6 +440,7 @@ cdef class KeyBatch:
 
     cdef int refresh(self) except -1:
         cdef int64_t newcomer
+        PyErr_CheckSignals()  # first, or a handler that edits would undo each try
         if self.is_lost:
             self.is_disturbed = True
             reopen_rows(self, False)
@@ -456,7 +457,7 @@ cdef class KeyBatch:
                 self.places.items[newcomer], self.is_disturbed = self.seen, True
             allow_interrupt(self.seen)
             self.seen += 1
-        return PyErr_CheckSignals()
+        return 0
 
     cdef bint is_current(self, int64_t start, int64_t stop) noexcept:
         """For those rows alone, so that a batch that works in stretches does not look at all each time."""

@@ -245,14 +245,23 @@ def test_single_linkage_equals_scipys():
     assert hierarchy.is_valid_linkage(rows) and list(map(clusters.index, clusters)) == graph.labels().tolist()
 
 
-def test_a_cosine_above_1_is_named_with_its_remedy():
+@pytest.mark.filterwarnings("ignore:invalid value")
+@pytest.mark.parametrize("height", [lambda score: 1 - score, np.arccos])
+def test_a_cosine_above_1_is_named_with_its_remedy(height):
     graph = Components([*"ab"], [*"bc"], np.float32([0.5, 1.0000001]), descending=True)
     with pytest.raises(
-        ValueError, match=r"'b' and 'c' has the weight 1\.0000001 .*clip the heights"
+        ValueError, match=r"'b' and 'c' has the weight 1\.0000001 .*clip the weights"
     ) as caught:
-        graph.linkage(height=lambda score: 1 - score)
+        graph.linkage(height=height)
     remedy = eval(str(caught.value).rpartition("height=")[2])
     assert graph.linkage(height=remedy)[:, 2].tolist() == [0, 0.5]
+
+
+def test_so_is_a_distance_below_0():
+    graph = Components([1, 2], [2, 3], [-2e-7, 0.5])
+    with pytest.raises(ValueError, match="1 and 2 has the weight -2e-07") as caught:
+        graph.linkage()
+    assert graph.linkage(height=eval(str(caught.value).rpartition("height=")[2]))[:, 2].tolist() == [0, 0.5]
 
 
 def test_an_empty_graph():

@@ -1,5 +1,6 @@
 """Removals from components large enough to leave ghosts, against a graph that is built afresh."""
 
+import gc
 import pickle
 import random
 import sys
@@ -240,3 +241,49 @@ def test_memory_stays_within_the_manuals_bytes_in_an_endless_stream():
         if step % 500 == 0:
             counts.append(ghosts(graph))
     assert max(counts) > size // 2 and max(sizes) <= (41 + 120) * size
+
+
+def test_ghosts_are_cleared_although_most_keys_have_no_edge():
+    graph, counts = Components(range(0, 100, 2), range(1, 100, 2), keys=range(1500)), []
+    graph.add_edges([-1] * 20, [-1] * 20)
+    for step in range(4000):
+        graph.count(), graph.remove_edge(key := step % 50 * 2, key + 1)
+        assert not graph.connected(key, key + 1)
+        graph.add_edge(key, key + 1)
+        counts += [ghosts(graph)] if step % 100 == 0 else []
+    assert any(earlier > 1000 > 200 > later for earlier, later in pairwise(counts))
+
+
+@pytest.mark.parametrize(("cuts", "expected"), [([5], 6), ([900], 0), (range(9, 1500, 9), 0)])
+def test_mending_gives_up_once_a_rebuild_is_cheaper(cuts, expected):
+    graph = Components(range(3999), range(1, 4000))
+    graph.merges()
+    graph.remove_edges(cuts, [key + 1 for key in cuts])
+    assert (graph.count(), ghosts(graph)) == (len(cuts) + 1, expected)
+
+
+@pytest.mark.parametrize("read", ["graph.connected(0, 1)", "graph.path(5, 150)", "graph.members(3, 0.9)"])
+def test_a_finalizer_may_edit_at_any_allocation(read):
+    """Before Python 3.12, a collection can start whenever an object that it tracks is made."""
+
+    class Garbage:
+        def __del__(self):
+            graph.trim(-1)
+
+    code, usual = compile(read, read, "eval"), gc.get_threshold()
+    for delay in range(1, 12):
+        graph = Components(range(200), range(1, 201), [0.5] * 200)
+        graph.path(0, 1), graph.remove_edge(0, 1)
+        scope = {"graph": graph}
+        gc.collect(0)
+        garbage = Garbage()
+        garbage.cycle = garbage
+        del garbage
+        gc.set_threshold(delay)
+        try:
+            eval(code, scope)
+        finally:
+            gc.set_threshold(*usual)
+        gc.collect(0)
+        graph._check()
+        assert graph.count() == 201
