@@ -15,6 +15,7 @@ from benchmarks import (
     charts,
     cliffs,
     clustering,
+    columns,
     commands,
     components,
     dsu,
@@ -72,7 +73,7 @@ def report_structure(module: ModuleType, options: argparse.Namespace) -> None:
                 [*editing.comparisons(options.trace), treap.two_opt(), treap.reversals_and_sums()],
             ),
         )
-    if module not in (clustering, linkage):
+    if module not in (clustering, linkage, columns):
         print_footprints(name, module.footprints(options.sizes[-1]))
 
 
@@ -102,6 +103,8 @@ def report_cliffs(options: argparse.Namespace) -> None:
     print_table(f"Linkage on hostile input, n = {size:,}", ("Graph", *linkage.HOSTILE_CALLS), rows)
     rows = ((shape, *map(duration, forest.hostile_seconds(shape, size))) for shape in forest.HOSTILE_SHAPES)
     print_table(f"Forest on hostile shapes, n = {size:,}", ("Shape", *forest.HOSTILE_CALLS), rows)
+    rows = ((shape, *map(duration, columns.hostile_seconds(shape, size))) for shape in forest.SHAPES)
+    print_table(f"Forest's batches on hostile shapes, n = {size:,}", ("Shape", *columns.HOSTILE_CALLS), rows)
 
 
 def report_scale(options: argparse.Namespace) -> None:
@@ -186,6 +189,7 @@ def main() -> None:
             "linkage": partial(report_structure, linkage),
             "removals": report_removals,
             "forest": partial(report_structure, forest),
+            "columns": partial(report_structure, columns),
             "cliffs": report_cliffs,
             "scale": report_scale,
             "growth": partial(report_growth, track),

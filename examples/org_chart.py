@@ -1,4 +1,4 @@
-"""An org chart from a DataFrame: payroll by department, before and after a reorganisation. Needs pandas."""
+"""An org chart from a DataFrame: payroll and expenses by department, and a reorganisation. Needs pandas."""
 
 from io import StringIO
 
@@ -17,9 +17,16 @@ helpdesk 1,support,50
 helpdesk 2,support,50
 developer 2,engineering,95
 """
+EXPENSES = """who,amount
+developer 1,120
+helpdesk 1,15
+accountant,40
+developer 1,300
+helpdesk 2,
+"""
 
 
-def payroll(staff: Forest[str]) -> dict[str, float]:
+def payroll(staff: Forest[str]) -> dict[str, int]:
     return {department: staff.sum(department) for department in staff.children("chief")}
 
 
@@ -28,6 +35,11 @@ def main() -> None:
     staff = Forest(frame.id, frame.manager, values=frame.salary)
     print(staff.render(), payroll(staff), sep="\n")
     print("a dispute between helpdesk 1 and developer 2 goes to", staff.lca("helpdesk 1", "developer 2"))
+
+    # A table of facts: each row's department, and the total for everyone who has any below them.
+    expenses = pd.read_csv(StringIO(EXPENSES))
+    print(expenses.assign(department=staff.ancestor_at_many(expenses.who, 1)))
+    print(pd.DataFrame(staff.rollup(expenses.who, expenses.amount)))
 
     staff.add("operations", "chief", before="finance", value=130)
     staff.move("support", "operations")  # with everyone below it

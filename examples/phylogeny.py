@@ -1,4 +1,4 @@
-"""A Newick tree, read by TreeSwift, with distances and a moved clade. Needs treeswift."""
+"""A Newick tree: distances, a sample of its leaves, and a moved clade. Needs treeswift."""
 
 from treeswift import read_tree_newick
 
@@ -23,6 +23,15 @@ def main() -> None:
     fish = from_newick(NEWICK)
     print(fish.render())
     print("from herring:", fish.distance_many(["herring"] * 3, ["sprat", "cod", "trout"]))
+
+    sample = fish.spanned(fish.leaves()[::2])
+    print(sample.render())
+    print(
+        "herring to salmon:",
+        sample.distance("herring", "salmon"),
+        "as in the whole,",
+        fish.distance("herring", "salmon"),
+    )
 
     fish.move("salmonids", "clupeids")
     print("after the move:", fish.path("herring", "trout"), fish.distance("herring", "trout"))

@@ -12,6 +12,7 @@ from herring._stored import Stored
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
     from typing import Any, Literal, SupportsIndex, TypeVar
 
     _Element = TypeVar("_Element")
@@ -44,8 +45,8 @@ class _Treap(Stored):
         return f"<{name} of {size} elements: [{shown}, ...]>" if size > _SHOWN else f"{name}([{shown}])"
 
     def cursor(
-        self: "Any", index: "SupportsIndex", *, gravity: "Literal['left', 'right']" = "right"
-    ) -> Cursor:
+        self: "Iterable[_Element]", index: "SupportsIndex", *, gravity: "Literal['left', 'right']" = "right"
+    ) -> "Cursor[_Element]":
         """A place between elements that moves with the edits around it. O(log c), among c cursors.
 
         >>> text = ImplicitTreap("ac")
@@ -117,6 +118,12 @@ class IntTreap(IntTreapCore, _NumberTreap):
     >>> seq.add(0, 2, 10)
     >>> seq.sum(1, 4), seq.max(), seq.bisect_sum(24)
     (16, 13, 2)
+
+    A subscript may be a list or a column of positions, at O(log n) each. Where one repeats, the last wins.
+
+    >>> seq[[0, -1]] = 7, 8
+    >>> seq[[4, 0, 1]].tolist()
+    [8, 7, 11]
     """
 
     __slots__ = ("__weakref__",)
@@ -125,6 +132,8 @@ class IntTreap(IntTreapCore, _NumberTreap):
 
 class FloatTreap(FloatTreapCore, _NumberTreap):
     """A list of finite floats with O(log n) edits, and sums, extremes and fills of any range.
+
+    As in an IntTreap, a subscript may be a list or a column of positions.
 
     >>> heights = FloatTreap([20.5, 31.0, 20.5])
     >>> heights.sum(0, 2), heights.argmax(), heights.bisect_sum(60)

@@ -73,7 +73,7 @@ def test_links_lead_somewhere(page):
 LAST_LINES = {
     "editor_buffer.py": r"redo    'red fish\none fish\nblue fish'  caret (2, 4), bookmark (2, 5)",
     "two_opt.py": "after: 14",
-    "weighted_sampling.py": "heaviest card: 7 - most drawn: 7",
+    "weighted_sampling.py": "the mean error fell from 1 to 0.8",
 }
 
 

@@ -61,6 +61,14 @@ EDITS = {
     forest: ["s.remove(7)", "s.prune(2)", "s.move(5, 3)", "s.set_value(0, 9), s.set_value(SIZE - 1, 9)"],
 }
 GRAPH_READS = ["s.labels(0.7)", "s.count(0.7)", "s.members(1, 0.9)", "s.labels(max_size=9)", "s.merges()"]
+COLUMN_READS = [
+    "s.leaves()",
+    "s.depth_many([3] * 999)",
+    "s.ancestor_at_many([3, 6] * 999, 1)",
+    "s.is_ancestor_many([3] * 999, [6] * 999)",
+    "s.rollup([3, 6] * 999, [1, 2] * 999)",
+    "s.spanned([3, 6, 13] * 3000).table()",
+]
 LINKAGE_READS = [
     "s.edges(NODES[8:])",
     "s.bridges(0.7)",
@@ -72,7 +80,13 @@ READS = {
     sorted_graph: ["s.labels(0.7)", "s.members(1, 0.9)", "s.labels(max_size=9)"],
     broken_graph: ["s.size(1)", "s.label(12 * SIZE - 1)"],
     unions: ["s.groups(SIZE)", "s.members(1)", "s.connected(1, 2, SIZE)", "s.find_many([1, 2], SIZE)"],
-    forest: ["s.table()", "s.descendants(1)", "s.lca_many([3] * 999, [6] * 999)", "s.lca(*[3] * 999)"],
+    forest: [
+        "s.table()",
+        "s.descendants(1)",
+        "s.lca_many([3] * 999, [6] * 999)",
+        "s.lca(*[3] * 999)",
+        *COLUMN_READS,
+    ],
 }
 EVERY_READ = [(build, read) for build in READS for read in READS[build]]
 
@@ -146,6 +160,7 @@ def test_a_read_ends_although_a_handler_edits_at_every_look(build, read):
         (graph, "s.__init__(US, VS + 99)"),
         (forest, "s.__init__(NODES, NODES // 3)"),
         (forest, "s.prune(1)"),
+        (forest, "s.move_many(NODES[1:], NODES[1:] // 3)"),
     ],
 )
 def test_ctrl_c_leaves_all_of_an_edit_or_none(build, call):

@@ -40,6 +40,7 @@ TREAP_CALLS = [
     "s.sort(key=str)",
     "s._restore(s._payload())",
 ]
+NUMBER_CALLS = [*TREAP_CALLS, "s[[1, -2] * 10]", "s[[1, -2] * 10] = range(20)"]
 
 
 def unsorted_components():
@@ -107,6 +108,15 @@ CALLS = {
         "s.descendants('top')",
         "s.lca_many([49] * 20, ['b'] * 20)",
         "s.distance_many([49] * 20, ['b'] * 20)",
+        "s.leaves()",
+        "s.depth_many([49] * 20)",
+        "s.ancestor_at_many([49] * 20, 1)",
+        "s.is_ancestor_many([49], ['b'])",
+        "s.rollup([49, 'b'] * 10, range(20))",
+        "s.rollup([49], [0.5], 'max')",
+        "s.spanned([49, 'b', 20])",
+        "s.move_many([49], ['b'])",
+        "s.move_many(range(20, 49), [None] * 29)",
         "s.copy()",
     ],
     unsorted_components: [
@@ -144,8 +154,8 @@ CALLS = {
     ],
     objects: TREAP_CALLS,
     weighted: ["s.__init__(range(30), weight=float)", *TREAP_CALLS[1:], "s.bisect_sum_many([1, 2])"],
-    integers: TREAP_CALLS,
-    floats: TREAP_CALLS,
+    integers: NUMBER_CALLS,
+    floats: NUMBER_CALLS,
 }
 
 

@@ -107,3 +107,12 @@ cdef inline bint is_spoiled(Watch watch, int64_t done) except -1:
         return False
     PyErr_CheckSignals()
     return watch.version[0] != watch.first
+
+
+cdef inline bint heeds(Watch watch) noexcept:
+    return watch.version != NULL
+
+
+cdef inline bint has_changed(Watch watch) noexcept:
+    """For after a call that was told whether the watch `heeds` signals."""
+    return watch.version != NULL and watch.version[0] != watch.first

@@ -7,10 +7,13 @@ from libc.math cimport NAN, isfinite, isnan
 from libc.stdint cimport int64_t
 
 from herring._core.base.arguments cimport is_from, spelled, subscripted
-from herring._core.base.arrays cimport Array, append_integer, new_integers, new_item
-from herring._core.base.portable cimport EXACT_LIMIT, read_small_int
+from herring._core.base.arrays cimport Array, append_integer, new_array, new_integers, new_item
+from herring._core.base.moments cimport Moment, integer_moment
+from herring._core.base.portable cimport EXACT_LIMIT, bits_float, read_small_int
+from herring._core.base.wide cimport Wide
 from herring._core.columns.column cimport (
     Column,
+    borrow_words,
     check_row,
     copy_words,
     is_missing,
@@ -148,10 +151,14 @@ cdef double convert_amount(object given, str name, int64_t row, bint* has_floats
     return integer
 
 
+cdef inline bint is_blank(object plain) except -1:
+    return is_missing(plain) or (type(plain) is str and not plain)
+
+
 cdef double as_optional_amount(object given, str name, int64_t row, bint* has_floats) except? -1:
     if type(given) is not int:
         given = plain_number(given)
-        if is_missing(given) or (type(given) is str and not given):
+        if is_blank(given):
             return NAN
     return as_amount(given, name, row, has_floats)
 
@@ -178,3 +185,47 @@ cdef bint are_amounts(Array numbers, bint are_floats, bint* has_floats) noexcept
                 return False
             has_floats[0] |= are_floats
     return True
+
+
+cdef inline Wide integer_fact(int64_t integer) noexcept:
+    cdef Moment exact = integer_moment(integer)
+    return Wide(exact.nearest, exact.residual)
+
+
+cdef Wide as_fact(object given, bint is_counted, str name, int64_t row, bint* has_floats) except *:
+    if type(given) is not int:
+        given = plain_number(given)
+    if is_blank(given):
+        return Wide(0, NAN)
+    if is_counted:
+        return Wide(1, 0)
+    given = real_number(given, name, row)
+    if PyIndex_Check(given):
+        return integer_fact(as_integer(given, name, row))
+    has_floats[0] = True
+    return Wide(as_float(given, name, row), 0)
+
+
+cdef Array read_facts(Column column, bint are_counted, bint* has_floats):
+    cdef Array words, facts = with_room(new_array(0, sizeof(Wide)), column)
+    cdef bint are_floats = column.kind == c"f"
+    cdef int64_t row, word
+    if not holds_reals(column) or (column.kind == c"u" and not column.holds_integers()):
+        for cell in column.source:
+            check_row(column, facts.count)
+            fact = as_fact(cell, are_counted, column.name, facts.count, has_floats)
+            (<Wide*>new_item(facts))[0] = fact
+        return whole(facts, column)
+    words = whole(borrow_words(column.array, "float64" if are_floats else "int64"), column)
+    for row in range(words.count):
+        word = words.items[row]
+        if are_floats and isnan(bits_float(word)):
+            (<Wide*>facts.items)[row] = Wide(0, NAN)
+        elif are_counted or not are_floats:
+            (<Wide*>facts.items)[row] = integer_fact(1 if are_counted else word)
+        else:
+            if not isfinite(bits_float(word)):
+                check_finite(bits_float(word), column.name, row)
+            (<Wide*>facts.items)[row], has_floats[0] = Wide(bits_float(word), 0), True
+    facts.count = words.count
+    return facts

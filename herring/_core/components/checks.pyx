@@ -6,6 +6,7 @@ from libc.stdint cimport int32_t, int64_t, uint32_t
 
 from herring._core.base.arrays cimport Array, new_array
 from herring._core.base.moments cimport Moment, float_moment, is_after
+from herring._core.base.sorting cimport Ticket, append_ticket, sort_tickets
 from herring._core.components.adjacency cimport NO_HALF, Adjacency
 from herring._core.components.edges cimport (
     BROKEN,
@@ -15,12 +16,13 @@ from herring._core.components.edges cimport (
     UNTRIED,
     Edge,
     Edges,
+    edge_of,
     edge_rank,
+    edge_ticket,
     is_held,
     is_present,
 )
 from herring._core.components.graph cimport Graph, graph_of, is_spanned, may_merge
-from herring._core.components.sorting cimport Ticket, append_ticket, edge_of, edge_ticket, sort_tickets
 from herring._core.components.spanning cimport NO_NODE, Node, Spanning, bond_rank, ghost_count
 from herring._core.components.sweeps cimport root_of
 from herring._core.keys.table cimport KeyTable, is_live

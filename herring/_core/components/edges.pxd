@@ -2,11 +2,14 @@
 #
 # Edges are ordered by rank, and then by their place in the list. No two tie, so there is one spanning forest.
 
-from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t
+from libc.stdint cimport INT32_MAX, int16_t, int32_t, int64_t, uint8_t, uint32_t, uint64_t
 
 from herring._core.base.arguments cimport check_size
+from herring._core.base.arrays cimport Array
 from herring._core.base.memory cimport resize, roomy, shrunk
 from herring._core.base.moments cimport Moment
+from herring._core.base.portable cimport float_bits
+from herring._core.base.sorting cimport Ticket, ticket, ticket_at
 
 cdef enum:
     NO_EDGE = -1
@@ -62,6 +65,16 @@ cdef inline bint is_held(Edge* edge) noexcept:
 
 cdef inline bint is_seen(Edge* edge, Moment at) noexcept:
     return (edge.nearest < at.nearest) | ((edge.nearest == at.nearest) & (edge.residual <= at.residual))
+
+
+cdef inline Ticket edge_ticket(Moment rank, uint32_t edge) noexcept:
+    """A float's bits order as it does once the negative ones are inverted. Adding 0 turns -0 into 0."""
+    cdef uint64_t bits = <uint64_t>float_bits(rank.nearest + 0.0), sign = <uint64_t>1 << 63
+    return ticket(~bits if bits & sign else bits | sign, <uint64_t>(rank.residual + 0x8000) << 32 | edge)
+
+
+cdef inline int32_t edge_of(Array tickets, int64_t index) noexcept:
+    return <int32_t>(ticket_at(tickets, index).words[1] & INT32_MAX)
 
 
 cdef inline int reserve_edges(Edges* edges, int64_t added) except -1:

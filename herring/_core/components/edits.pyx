@@ -10,6 +10,7 @@ from herring._core.base.arguments cimport Watch, allow_interrupt, is_spoiled, su
 from herring._core.base.arrays cimport Array, append_integer, new_array, new_integers
 from herring._core.base.moments cimport Moment, float_moment, integer_moment
 from herring._core.base.portable cimport LOOKAHEAD, prefetch
+from herring._core.base.sorting cimport Ticket, append_ticket, sort_tickets, ticket, ticket_at
 from herring._core.columns.column cimport Column
 from herring._core.columns.ids cimport no_id
 from herring._core.columns.times cimport (
@@ -58,7 +59,6 @@ from herring._core.components.graph cimport (
     release_views,
     unsettle,
 )
-from herring._core.components.sorting cimport Ticket, append_ticket, sort_tickets, ticket, ticket_at
 from herring._core.components.weights cimport Scale, count_date, oriented, rank_for, threshold_rank
 from herring._core.keys.batch cimport KeyBatch, admitted_number, number_now
 from herring._core.keys.calls cimport Found, admit, is_current, make_room, number_of, perform, perform_batch

@@ -10,9 +10,18 @@ from libc.stdint cimport int32_t, int64_t, uint32_t
 from herring._core.base.arguments cimport is_spoiled
 from herring._core.base.arrays cimport Array, append_integer, new_array, new_integers, new_item
 from herring._core.base.moments cimport Moment, float_moment
+from herring._core.base.sorting cimport Ticket, pop_ticket, push_ticket
 from herring._core.components.adjacency cimport NO_HALF, far_end, first_half, near_end, new_mark, next_half
-from herring._core.components.edges cimport CANDIDATE, REDUNDANT, Edge, Edges, edge_rank, is_kept, is_seen
-from herring._core.components.sorting cimport Ticket, edge_ticket, pop_ticket, push_ticket
+from herring._core.components.edges cimport (
+    CANDIDATE,
+    REDUNDANT,
+    Edge,
+    Edges,
+    edge_rank,
+    edge_ticket,
+    is_kept,
+    is_seen,
+)
 
 
 cdef struct Visit:

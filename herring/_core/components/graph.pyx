@@ -10,11 +10,21 @@ from herring._core.base.arguments cimport Watch, is_spoiled, watching
 from herring._core.base.arrays cimport Array, new_array
 from herring._core.base.memory cimport free_array
 from herring._core.base.portable cimport LOOKAHEAD, prefetch_bytes
+from herring._core.base.sorting cimport Ticket, append_ticket, sort_tickets
 from herring._core.components.adjacency cimport Adjacency, Hub, list_edges
-from herring._core.components.edges cimport BROKEN, CANDIDATE, NO_EDGE, REDUNDANT, REMOVED, Edge, edge_rank
+from herring._core.components.edges cimport (
+    BROKEN,
+    CANDIDATE,
+    NO_EDGE,
+    REDUNDANT,
+    REMOVED,
+    Edge,
+    edge_of,
+    edge_rank,
+    edge_ticket,
+)
 from herring._core.components.floods cimport Search
 from herring._core.components.mending cimport mend_break
-from herring._core.components.sorting cimport Ticket, append_ticket, edge_of, edge_ticket, sort_tickets
 from herring._core.components.spanning cimport (
     Node,
     Spanning,

@@ -10,6 +10,7 @@ from herring._core.base.arguments cimport allow_interrupt, is_spoiled, watching
 from herring._core.base.arrays cimport Array, new_array, new_integers, set_count
 from herring._core.base.moments cimport Moment, float_moment
 from herring._core.base.portable cimport LOOKAHEAD, prefetch
+from herring._core.base.sorting cimport sorted_set
 from herring._core.columns.ids cimport no_id
 from herring._core.columns.times cimport UNSETTLED, Time, moment_at
 from herring._core.components.adjacency cimport strongest_between
@@ -27,7 +28,6 @@ from herring._core.components.graph cimport (
     prepare_timeline,
     rent_left,
 )
-from herring._core.components.sorting cimport sorted_set
 from herring._core.components.spanning cimport Census, census_of, ghost_count, meeting_rank
 from herring._core.components.sweeps cimport SWATH, sweep
 from herring._core.components.weights cimport Scale, threshold_rank

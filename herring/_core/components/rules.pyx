@@ -12,12 +12,12 @@ from herring._core.base.arguments cimport allow_interrupt, check_size
 from herring._core.base.arrays cimport Array, append_integer, new_array, new_integers, object_at
 from herring._core.base.moments cimport float_moment
 from herring._core.base.portable cimport LOOKAHEAD, prefetch, prefetch_bytes, scrambled
+from herring._core.base.sorting cimport Ticket, sort_tickets, ticket_at
 from herring._core.columns.column cimport OPTIONAL, PAIRED, UNPAIRED, Column, align, numpy_array, open_column
 from herring._core.columns.ids cimport no_id
-from herring._core.components.edges cimport Edge, edge_rank
+from herring._core.components.edges cimport Edge, edge_of, edge_rank, edge_ticket
 from herring._core.components.edits cimport compact_edges, drop_edge, load_edges
 from herring._core.components.graph cimport Graph, graph_of
-from herring._core.components.sorting cimport Ticket, edge_of, edge_ticket, sort_tickets, ticket_at
 from herring._core.components.tags cimport (
     Tagging,
     find_both,
@@ -152,7 +152,8 @@ cdef int drop_clashes(Graph* graph, Tags tags) except -1:
     cdef Array tickets = new_array(graph.edges.count, sizeof(Ticket))
     cdef Edge* edges = graph.edges.items
     cdef int32_t index, larger, smaller
-    cdef Array hints = new_array(<int64_t>graph.keys + min(<int32_t>HINTS, graph.edges.count), sizeof(int32_t))
+    cdef int64_t pair_hints = min(<int32_t>HINTS, graph.edges.count)
+    cdef Array hints = new_array(graph.keys + pair_hints, sizeof(int32_t))
     memset(hints.items, 0, hints.count * sizeof(int32_t))
     for index in range(graph.edges.count):
         ticket_at(tickets, index)[0] = edge_ticket(edge_rank(edges + index), index)

@@ -3,7 +3,7 @@
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint32_t
 
-from herring._core.base.arguments cimport Watch, cold_module, is_spoiled, watching
+from herring._core.base.arguments cimport Watch, cold_module, has_changed, heeds, is_spoiled, watching
 from herring._core.base.arrays cimport (
     Array,
     append_integer,
@@ -15,6 +15,7 @@ from herring._core.base.arrays cimport (
 )
 from herring._core.base.moments cimport Moment
 from herring._core.base.portable cimport LOOKAHEAD, prefetch_bytes
+from herring._core.base.sorting cimport sorted_set
 from herring._core.columns.column cimport ids_at, numpy_array
 from herring._core.columns.ids cimport no_id
 from herring._core.columns.times cimport Time, as_threshold, moment_array, moment_at, pack_times
@@ -22,7 +23,6 @@ from herring._core.components.adjacency cimport NO_HALF, first_half, next_half
 from herring._core.components.bridges cimport find_bridges
 from herring._core.components.edges cimport Edge, edge_rank, is_kept
 from herring._core.components.graph cimport Graph, graph_of, prepare_lists, update_views
-from herring._core.components.sorting cimport sorted_set
 from herring._core.components.weights cimport Scale, oriented, threshold_rank
 from herring._core.keys.batch cimport KeyBatch
 from herring._core.keys.calls cimport Found, firsts_of, is_current, perform, perform_batch
@@ -108,16 +108,16 @@ cdef Array edges_touching(Graph* graph, Array keys, Watch watch):
     cdef Array edges = new_integers(0)
     cdef int64_t index
     cdef uint32_t half
-    keys = sorted_set(keys, watch.version != NULL)
-    for index in range(keys.count if graph.version == watch.first else 0):
+    keys = sorted_set(keys, heeds(watch))
+    for index in range(0 if has_changed(watch) else keys.count):
         half = first_half(&graph.lists, &graph.edges, <int32_t>keys.items[index])
         while half != NO_HALF:
             append_integer(edges, half // 2)
             if is_spoiled(watch, edges.count):
                 return None
             half = next_half(&graph.lists, &graph.edges, half)
-    edges = sorted_set(edges, watch.version != NULL)
-    return edges if graph.version == watch.first else None
+    edges = sorted_set(edges, heeds(watch))
+    return None if has_changed(watch) else edges
 
 
 cdef Array merging_edges(Graph* graph, Array sizes):

@@ -1,13 +1,12 @@
-# What Forest's calls do under the lock, once their ids have been found.
+# What Forest's single calls do under the lock, once their ids have been found.
 
 from cpython.object cimport PyObject
-from libc.math cimport NAN, isfinite, isnan
+from libc.math cimport isnan
 from libc.stdint cimport INT64_MAX, int32_t, int64_t
 
 from herring._core.base cimport arrays
 from herring._core.base.arguments cimport Watch, element_index, watching
 from herring._core.base.arrays cimport Array, Item, append_integer, new_integers, new_item, new_references
-from herring._core.base.portable cimport LOOKAHEAD
 from herring._core.base.wide cimport Wide, amount_object
 from herring._core.columns.ids cimport no_id
 from herring._core.forest cimport stills
@@ -17,7 +16,6 @@ from herring._core.forest.changes cimport insert_leaf, list_ancestors, set_amoun
 from herring._core.forest.running cimport Running, plus, settled
 from herring._core.forest.stills cimport Still, drop_still
 from herring._core.forest.tour cimport CLOSING, OPENING, Tour, lca_at, node_at_position, position_of
-from herring._core.keys.batch cimport KeyBatch
 from herring._core.keys.calls cimport Found, admit, id_of, make_room, number_of
 from herring._core.keys.table cimport ABSENT, KeyTable, key_at
 from herring._core.sequence.tracked cimport length_of, move_range, remove_range
@@ -95,9 +93,9 @@ cdef inline object ask_ancestor(Woods* woods, KeyTable table, Call* call):
     return give_node(table, node_at_position(&woods.tour, position))
 
 
-cdef inline object ask_root(Woods* woods, KeyTable table, Call* call):
-    call.integer = tours.depth_at(&woods.tour, opening(woods, call, 0))
-    return ask_ancestor(woods, table, call)
+cdef inline object ask_ancestor_at(Woods* woods, KeyTable table, Call* call):
+    cdef int32_t position = tours.ancestor_at_depth(&woods.tour, opening(woods, call, 0), call.integer)
+    return give_node(table, node_at_position(&woods.tour, position))
 
 
 cdef inline object ask_depth(Woods* woods, KeyTable _table, Call* call):
@@ -283,51 +281,3 @@ cdef inline object do_prune(Woods* woods, KeyTable table, Call* call):
         (<Item*>new_item(removed)).reference = table.remove(tours.line_at(lines, index).node)
     drop_still(&woods.still)
     return removed
-
-
-# `lca_many`, `distance_many`, and `lca` of many nodes.
-
-cdef inline double distance_in_row(Woods* woods, int64_t u, int64_t v, int64_t row) except? -1:
-    cdef Running path
-    if not measure_path(woods, u, v, &path):
-        return NAN
-    cdef Wide distance = settled(path)
-    if not isfinite(distance.high):
-        raise OverflowError(f"the distance between us[{row}] and vs[{row}] is too large for a float")
-    if distance.low and not woods.tour.has_float_lengths:
-        raise OverflowError(f"a float would round the distance between us[{row}] and vs[{row}]: use distance")
-    return distance.high
-
-
-cdef inline object ask_rows(Woods* woods, KeyTable table, Call* call):
-    """A stretch of a batch: distances if `integer` is set, and otherwise common ancestors."""
-    cdef KeyBatch batch = <KeyBatch>call.found.batch
-    cdef int64_t* us = batch.firsts.items
-    cdef int64_t* vs = batch.seconds.items
-    cdef int64_t row, start = call.found.start, stop = call.found.stop
-    cdef bint is_measuring = call.integer
-    cdef Array answers = <Array>call.rows, tops = new_integers(0 if is_measuring else stop - start)
-    # A forest that is edited meanwhile must not be indexed again for each stretch.
-    if not count_queries(woods, table, call, stop - start if start else batch.us.count):
-        return try_again(call)
-    for row in range(start, stop):
-        if woods.still.spots != NULL and row + 2 * LOOKAHEAD < stop:
-            stills.prefetch_still(&woods.still, us[row + 2 * LOOKAHEAD], us[row + LOOKAHEAD], is_measuring)
-            stills.prefetch_still(&woods.still, vs[row + 2 * LOOKAHEAD], vs[row + LOOKAHEAD], is_measuring)
-        if is_measuring:
-            (<double*>answers.items)[row] = distance_in_row(woods, us[row], vs[row], row)
-        else:
-            tops.items[row - start] = common_ancestor(woods, us[row], vs[row])
-    if not is_measuring:
-        table.gather(tops, answers)
-
-
-cdef inline object ask_lca_of_all(Woods* woods, KeyTable table, Call* call):
-    """For one column that is not empty. It is one stretch, since an edit could remove a top."""
-    cdef Array nodes = (<KeyBatch>call.found.batch).firsts
-    cdef int64_t row, top = nodes.items[0]
-    if not count_queries(woods, table, call, nodes.count - 1):
-        return try_again(call)
-    for row in range(1, nodes.count):
-        top = top if top == tours.NO_NODE else common_ancestor(woods, top, nodes.items[row])
-    return give_node(table, top)

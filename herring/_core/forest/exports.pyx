@@ -1,10 +1,18 @@
 """A forest's lines as a table, an outline to draw, or what a pickle holds."""
 
-from libc.math cimport fabs, isfinite
+from libc.math cimport NAN, fabs, isfinite, isnan
 from libc.stdint cimport INT64_MAX, INT64_MIN, int64_t
 
 from herring._core.base.arguments cimport allow_interrupt
-from herring._core.base.arrays cimport Array, array_list, new_array, new_integers, pack_integers
+from herring._core.base.arrays cimport (
+    Array,
+    append_integer,
+    array_list,
+    new_array,
+    new_integers,
+    object_at,
+    pack_integers,
+)
 from herring._core.base.portable cimport EXACT_LIMIT, float_bits
 from herring._core.base.wide cimport Wide, amount_object, wide_sum
 from herring._core.columns.column cimport id_array, ids_at, numpy_array
@@ -38,7 +46,7 @@ cdef int64_t total_word(Wide total, bint has_floats) except? -1:
         return <int64_t>total.high
     integer = amount_object(total, False)
     if not INT64_MIN <= integer <= INT64_MAX:
-        raise OverflowError("a sum is too large for 64 bits: give floats, or ask sum and distance for each")
+        raise OverflowError("a sum is too large for 64 bits: give floats")
     return integer
 
 
@@ -74,6 +82,51 @@ def table_of(Array keys, Array lines, bint has_float_lengths, bint has_float_val
         "subtree_size": add_up(parents, None, False, False),
         "subtree_sum": add_up(parents, values, False, has_float_values),
     }
+
+
+cdef inline void fold(Wide* total, Wide fact, int sign) noexcept:
+    """Adds it, or with a sign keeps the greater or the less. One whose `low` is NaN is none."""
+    if isnan(fact.low):
+        return
+    if isnan(total.low):
+        total[0] = fact
+    elif sign == 0:
+        total[0] = wide_sum(total[0], fact)
+        total.low = 0 if isnan(total.low) else total.low  # an overflow shows in `high`
+    elif (fact.high - total.high if fact.high != total.high else fact.low - total.low) * sign > 0:
+        total[0] = fact
+
+
+def rollup_of(Array keys, Array lines, Array places, Array facts, how, bint has_floats):
+    cdef Array room = new_array(lines.count, sizeof(Wide)), kept = new_integers(0), words = new_integers(0)
+    cdef Wide* totals = <Wide*>room.items
+    cdef int sign = 1 if how == "max" else -1 if how == "min" else 0
+    cdef int64_t row
+    for row in range(lines.count):
+        totals[row] = Wide(0, NAN)
+    for row in range(places.count):
+        fold(totals + places.items[row], (<Wide*>facts.items)[row], sign)
+        allow_interrupt(row)
+    for row in range(lines.count - 1, -1, -1):
+        if line_at(lines, row).parent != NO_NODE:
+            fold(totals + line_at(lines, row).parent, totals[row], sign)
+        allow_interrupt(row)
+    for row in range(lines.count):
+        if not isnan(totals[row].low):
+            append_integer(kept, row)
+            append_integer(words, total_word(totals[row], has_floats))
+        allow_interrupt(row)
+    return {"id": ids_at(keys, kept), "value": numpy_array(words, "float64" if has_floats else "int64")}
+
+
+def leaves_of(Array keys, Array lines, *_has_floats):
+    cdef list leaves = []
+    cdef int64_t row
+    for row in range(lines.count):
+        if row + 1 == lines.count or line_at(lines, row + 1).parent != row:
+            leaves.append(object_at(keys, row))
+        allow_interrupt(row)
+    return leaves
 
 
 def outline_of(Array keys, Array lines, *_has_floats):

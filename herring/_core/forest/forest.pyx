@@ -8,18 +8,28 @@ from libc.string cimport memset
 
 from herring._core.base cimport arrays
 from herring._core.base.arguments cimport SIGNAL_INTERVAL, allow_interrupt, as_count, as_index, cold_module
-from herring._core.base.arrays cimport Array, array_list, new_array
+from herring._core.base.arrays cimport Array, array_list, new_array, object_at
 from herring._core.base.memory cimport free_array
-from herring._core.columns.column cimport id_array, numpy_array
+from herring._core.columns.column cimport (
+    OPTIONAL,
+    PAIRED,
+    UNPAIRED,
+    Column,
+    align,
+    id_array,
+    ids_at,
+    numpy_array,
+    open_column,
+)
 from herring._core.columns.ids cimport no_id
-from herring._core.columns.numbers cimport as_optional_amount
-from herring._core.forest cimport actions
+from herring._core.columns.numbers cimport as_optional_amount, read_facts
+from herring._core.forest cimport actions, batches
 from herring._core.forest.actions cimport Action, Call, Woods
 from herring._core.forest.brackets cimport LENGTH, VALUE, bracket_kind
 from herring._core.forest.changes cimport move_homes
 from herring._core.forest.stills cimport drop_still, still_bytes
 from herring._core.forest.tour cimport Home, Line
-from herring._core.keys.batch cimport REFUSED, find_keys, find_pairs
+from herring._core.keys.batch cimport REFUSED, KeyBatch, find_columns, find_keys, find_pairs
 from herring._core.keys.calls cimport Found, perform, perform_batch, perform_rows
 from herring._core.keys.table cimport KeyTable, Keyed, as_key, as_optional_key, new_key_table
 from herring._core.sequence.tracked cimport Kind, close_sequence, open_sequence, sequence_bytes
@@ -102,7 +112,7 @@ cdef Array answer_columns(Keyed forest, object us, object vs, bint is_measuring)
     """A stretch of rows at a time. In between, signal handlers and other threads may edit."""
     batch = find_pairs(forest.current(), us, vs, None, REFUSED)
     cdef Array answers = arrays.new_integers(batch.us.count if is_measuring else 0)
-    cdef Call call = new_call(actions.ask_rows, is_measuring)
+    cdef Call call = new_call(batches.ask_rows, is_measuring)
     cdef int64_t start
     answers.reserve(batch.us.count)
     call.rows = <PyObject*>answers
@@ -110,6 +120,18 @@ cdef Array answer_columns(Keyed forest, object us, object vs, bint is_measuring)
         perform_rows(batch, start, min(start + SIGNAL_INTERVAL, batch.us.count), act, &call)
         allow_interrupt(start - 1)
     return answers
+
+
+cdef object about_each(Keyed forest, Call call, Column nodes):
+    return perform_batch(find_columns(forest.current(), nodes, None, REFUSED), act, &call)
+
+
+cdef int refuse_move(KeyBatch batch, int64_t row, int64_t earlier) except -1:
+    node = object_at(batch.us, row)
+    if earlier >= 0:
+        raise ValueError(f"vs[{row}] is {node!r}, a repeat: it is vs[{earlier}] too")
+    parent = object_at(batch.vs, row)
+    raise ValueError(f"vs[{row}] is {node!r}, which cannot move under {parent!r}, in its own new subtree")
 
 
 @cython.no_gc_clear
@@ -145,11 +167,27 @@ cdef class ForestCore(Keyed):
 
     def root(self, v):
         """The root of the tree that holds `v`. O(log n)."""
-        return about(self, new_call(actions.ask_root, 0), v)
+        return about(self, new_call(actions.ask_ancestor_at, 0), v)
 
     def ancestor(self, v, k):
         """The node `k` steps above `v`: `v` for 0, its parent for 1, None past the root. O(log n)."""
         return about(self, new_call(actions.ask_ancestor, as_count(k, "k")), v)
+
+    def ancestor_at(self, v, depth):
+        """The node at that depth on the way from the root to `v`; None if `v` is not that deep. O(log n)."""
+        return about(self, new_call(actions.ask_ancestor_at, as_count(depth, "depth")), v)
+
+    def ancestor_at_many(self, vs, depth):
+        """`ancestor_at` for each row, as a NumPy array. O(log n) for each, and O(1) in a large batch.
+
+        >>> from herring import Forest
+        >>> tree = Forest(["a", "b", "c", "d"], [None, "a", "b", "a"])
+        >>> tree.ancestor_at_many(["c", "d", "a"], 1).tolist()
+        ['b', 'd', None]
+        """
+        cdef Call call = new_call(batches.ask_ancestors_at, as_count(depth, "depth"))
+        ids, places = about_each(self, call, open_column(vs, "vs", UNPAIRED))
+        return ids_at(ids, places)
 
     def children(self, v=None):
         """The list of nodes just below `v`, in order. Without `v`, the roots. O(log n) for each."""
@@ -162,13 +200,35 @@ cdef class ForestCore(Keyed):
         del nodes[0]
         return nodes
 
+    def leaves(self, v=None):
+        """The list of nodes without children in the subtree of `v`, or in the whole forest, in preorder.
+
+        A leaf's are itself. O(log n + k), for the k nodes of the subtree.
+        """
+        v = as_optional_key(self.current(), v, "v")
+        return outline(self, v, INT64_MAX, cold_module("forest.exports").leaves_of)
+
     def depth(self, v):
         """The number of branches between `v` and its root, so 0 for a root. O(log n)."""
         return about(self, new_call(actions.ask_depth, 0), v)
 
+    def depth_many(self, vs):
+        """The `depth` of each row, as a NumPy array. O(log n) for each, and O(1) in a large batch."""
+        depths = about_each(self, new_call(batches.ask_depths, 0), open_column(vs, "vs", UNPAIRED))
+        return numpy_array(depths, "int64")
+
     def is_ancestor(self, u, v):
         """Whether `u` is `v` or lies above it. O(log n)."""
         return between(self, new_call(actions.ask_is_ancestor, 0), u, v)
+
+    def is_ancestor_many(self, us, vs):
+        """Whether `us[i]` is `vs[i]` or lies above it, for each row i, as a NumPy array of booleans.
+
+        O(log n) for each, and O(1) in a large batch.
+        """
+        cdef Call call = new_call(batches.ask_are_ancestors, 0)
+        batch = find_pairs(self.current(), us, vs, None, REFUSED)
+        return numpy_array(perform_batch(batch, act, &call), "bool")
 
     def lca(self, v, *more):
         """The lowest common ancestor: the deepest node that is, or lies above, each of those given.
@@ -184,7 +244,7 @@ cdef class ForestCore(Keyed):
         if len(more) == 1:
             return between(self, new_call(actions.ask_lca, 0), v, more[0])
         cdef Array nodes = arrays.new_references()
-        cdef Call call = new_call(actions.ask_lca_of_all, 0)
+        cdef Call call = new_call(batches.ask_lca_of_all, 0)
         table = self.current()
         for node in (v, *more):
             node = as_key(table, node, "a node")
@@ -246,6 +306,28 @@ cdef class ForestCore(Keyed):
     def sum(self, v):
         """The total value of `v` and all the nodes below it. O(log n)."""
         return about(self, new_call(actions.ask_sum, 0), v)
+
+    def rollup(self, ids, values, how="sum"):
+        """The `sum`, `min`, `max` or `count` of a table of facts, over each node's subtree.
+
+        Row i gives `values[i]` to the node `ids[i]`, and ids may repeat. The result is a `dict` of the arrays
+        `id` and `value`, in preorder. Missing values are passed over, and nodes with none at or below them
+        are left out. Integers stay exact. O(log n) for each row in and out, and O(1) in a large batch.
+
+        >>> from herring import Forest
+        >>> tree = Forest(["a", "b", "c", "d"], [None, "a", "b", "a"])
+        >>> table = tree.rollup(["c", "b", "c", "d"], [1, 20, 300, None])
+        >>> table["id"].tolist(), table["value"].tolist()
+        (['a', 'b', 'c'], [321, 321, 301])
+        """
+        if not isinstance(how, str) or how not in ("sum", "min", "max", "count"):
+            raise ValueError(f"how is {how!r}, but must be 'sum', 'min', 'max' or 'count'")
+        cdef Column nodes = open_column(ids, "ids", PAIRED), column = open_column(values, "values", OPTIONAL)
+        cdef bint has_floats = False
+        align(nodes, column, None)
+        facts = read_facts(column, how == "count", &has_floats)
+        keys, lines, places = about_each(self, new_call(batches.ask_covering, 0), nodes)
+        return cold_module("forest.exports").rollup_of(keys, lines, places, facts, how, has_floats)
 
     def index(self, v):
         """The position of `v` in `list(forest)`, which is its line in `render()`, from 0. O(log n).
@@ -315,6 +397,26 @@ cdef class ForestCore(Keyed):
         """
         place(self, new_call(actions.do_move, 0), False, v, parent, before)
 
+    def move_many(self, vs, parents):
+        """Moves `vs[i]` under `parents[i]` for each row i, all at once. A missing parent makes a root.
+
+        Only the end state must be free of cycles. Moved nodes go last among their siblings, in the order of
+        their rows. `ValueError` for a cycle or a repeated id, and then nothing moves. O(log n) for each.
+
+        >>> from herring import Forest
+        >>> tree = Forest(["a", "b", "c"], [None, "a", "b"])
+        >>> tree.move_many(["b", "c"], ["c", "a"])
+        >>> tree.path("a", "b")
+        ['a', 'c', 'b']
+        """
+        cdef Column nodes = open_column(vs, "vs", PAIRED), above = open_column(parents, "parents", OPTIONAL)
+        cdef Call call = new_call(batches.do_move_many, 0)
+        align(nodes, above, None)
+        batch = find_columns(self.current(), nodes, above, REFUSED)
+        refusal = perform_batch(batch, act, &call) if batch.us.count else None
+        if refusal is not None:
+            refuse_move(batch, refusal[0], refusal[1])
+
     def remove(self, v):
         """Deletes `v` alone. Its children take its place, and keep their lengths. O(log n) amortised.
 
@@ -343,6 +445,23 @@ cdef class ForestCore(Keyed):
         ('b', 'c', None)
         """
         about(self, new_call(actions.do_reroot, 0), v)
+
+    def spanned(self, ids):
+        """A new forest of those nodes and the common ancestor of each two, in the same order.
+
+        Lengths are added up, so that distances stay, and a root's is 0. Nodes keep their values. O(log n)
+        for each id.
+
+        >>> from herring import Forest
+        >>> tree = Forest(["a", "b", "c", "d", "e"], [None, "a", "b", "a", "a"])
+        >>> sample = tree.spanned(["c", "d"])
+        >>> list(sample), sample.distance("c", "d")
+        (['a', 'c', 'd'], 3)
+        """
+        cdef ForestCore part = ForestCore.__new__(type(self))
+        chosen = about_each(self, new_call(batches.ask_spanned, 0), open_column(ids, "ids", UNPAIRED))
+        ForestCore._restore(part, cold_module("forest.exports").payload_of(*chosen))
+        return part
 
     def copy(self):
         """An independent forest with the same nodes, order, lengths and values. O(n)."""

@@ -127,6 +127,11 @@ cdef inline int32_t ancestor_at(Tour* tour, int32_t position, int64_t steps) noe
     )
 
 
+cdef inline int32_t ancestor_at_depth(Tour* tour, int32_t position, int64_t depth) noexcept:
+    cdef int64_t steps = depth_at(tour, position) - depth
+    return -1 if steps < 0 else ancestor_at(tour, position, steps)
+
+
 cdef inline int32_t position_of_index(Tour* tour, int64_t index) noexcept:
     cdef int32_t stop = length_of(&tour.brackets)
     return search_before(&tour.brackets, stop, &index, brackets.skip_to_index, brackets.scan_to_index, 0)

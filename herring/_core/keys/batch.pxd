@@ -7,8 +7,8 @@ from herring._core.keys.table cimport KeyTable
 
 
 cdef enum Strangers:
-    # What becomes of a key that the table lacks. It is a KeyError; or waits among the newcomers; or, for a
-    # table that nothing else can reach, goes straight in.
+    # What becomes of a key that the table lacks. It is a KeyError, though a missing one is ABSENT; or waits
+    # among the newcomers; or, for a table that nothing else can reach, goes straight in.
     REFUSED
     WAITING
     ADMITTED
@@ -22,6 +22,7 @@ cdef class KeyBatch:
     cdef KeyTable table
     # The keys themselves, as `read_ids` gives them; and for each column, a bit for each KeySort in it.
     cdef str name
+    cdef str other_name
     cdef Array us
     cdef Array vs
     cdef int sorts[2]
@@ -49,8 +50,8 @@ cdef class KeyBatch:
     cdef void admit(self) noexcept
 
 
-# `vs` may be None. `name` is what a message calls `us`. The columns have been aligned.
-cdef KeyBatch find_keys(KeyTable table, str name, Array us, Array vs, Strangers strangers)
+# `vs` may be None. Messages call the columns `name` and `other`. They have been aligned.
+cdef KeyBatch find_keys(KeyTable table, str name, Array us, Array vs, Strangers strangers, str other=*)
 cdef KeyBatch find_columns(KeyTable table, Column us, Column vs, Strangers strangers)
 # Opens both, and aligns them with `beside`, which may be None. If strangers are ADMITTED, `us` and `vs` may
 # be borrowed, and the caller must drop them before it runs any Python code.

@@ -2,6 +2,7 @@
 
 cimport cython
 from cpython.exc cimport PyErr_CheckSignals
+from cpython.object cimport PyObject
 from libc.stdint cimport INT64_MAX, INT64_MIN, int32_t, int64_t, uint32_t, uint64_t
 
 from herring._core.base.arguments cimport allow_interrupt
@@ -18,7 +19,7 @@ from herring._core.base.arrays cimport (
 )
 from herring._core.base.portable cimport LOOKAHEAD, prefetch, prefetch_line_from
 from herring._core.columns.column cimport PAIRED, Column, align, open_column
-from herring._core.columns.ids cimport agreed_fields, is_usual_id, plain_id
+from herring._core.columns.ids cimport agreed_fields, is_usual_id, no_id, plain_id
 from herring._core.keys.spelling cimport are_opposite, refuse_twins, refuse_unknown, sorts_in, twin_in
 from herring._core.keys.table cimport (
     ABSENT,
@@ -68,11 +69,11 @@ cdef struct Places:
     uint64_t count
 
 
-cdef KeyBatch find_keys(KeyTable table, str name, Array us, Array vs, Strangers strangers):
+cdef KeyBatch find_keys(KeyTable table, str name, Array us, Array vs, Strangers strangers, str other=None):
     cdef KeyBatch batch = KeyBatch.__new__(KeyBatch)
     batch.name, batch.us, batch.firsts, batch.places = name, us, new_integers(us.count), new_integers(0)
     if vs is not None:
-        batch.vs, batch.seconds = vs, new_integers(vs.count)
+        batch.other_name, batch.vs, batch.seconds = other, vs, new_integers(vs.count)
     batch.table = table
     with cython.critical_section(table.owner):
         table.batches += 1
@@ -91,7 +92,7 @@ cdef KeyBatch find_columns(KeyTable table, Column us, Column vs, Strangers stran
     fields = agreed_fields(agreed_fields(known_fields, us), vs)
     firsts, seconds = table.read(us, vs)
     cdef int known = sorts_in(table)
-    cdef KeyBatch batch = find_keys(table, us.name, firsts, seconds, strangers)
+    batch = find_keys(table, us.name, firsts, seconds, strangers, None if vs is None else vs.name)
     if strangers != REFUSED:
         check_newcomers(batch, known)
     batch.fields = fields
@@ -295,7 +296,7 @@ cdef int search_cells(KeyBatch batch, Places* places, Cell* cells, int64_t count
 
 
 cdef str place_of(KeyBatch batch, Cell cell):
-    return f"{'vs' if cell.is_second else batch.name}[{cell.row}]"
+    return f"{batch.other_name if cell.is_second else batch.name}[{cell.row}]"
 
 
 cdef inline int read_row(Array column, int64_t row, Key* key) except -1:
@@ -350,6 +351,8 @@ cdef inline int64_t stranger_number(KeyBatch batch, Lookup* lookup, Cell cell) e
     """As it stands in the columns."""
     cdef KeyTable newcomers = batch.newcomers
     if newcomers is None:
+        if lookup.key.held == <PyObject*>no_id:
+            return ABSENT
         refuse_unknown(batch.table, key_object(lookup.key), place_of(batch, cell))
     if newcomers is not batch.table:
         find_key(newcomers, lookup)

@@ -1,9 +1,14 @@
-from typing import Any, Literal, Never, NoReturn, SupportsIndex, final
+from collections.abc import Iterable
+from types import GenericAlias
+from typing import Any, Generic, Literal, Never, NoReturn, SupportsIndex, final
 
-from herring._core.sequence.treap import TreapCore
+from typing_extensions import TypeVar
+
+_Element = TypeVar("_Element", default=Any)
 
 @final
-class Cursor:
+class Cursor(Generic[_Element]):
+    def __class_getitem__(cls, item: Any) -> GenericAlias: ...
     def __init__(self, *args: Never, **kwargs: Never) -> None: ...
     @property
     def index(self) -> int: ...
@@ -13,4 +18,4 @@ class Cursor:
     def gravity(self) -> Literal["left", "right"]: ...
     def __reduce__(self) -> NoReturn: ...
 
-def place_cursor(treap: TreapCore[Any], index: SupportsIndex, gravity: str) -> Cursor: ...
+def place_cursor(treap: Iterable[_Element], index: SupportsIndex, gravity: str) -> Cursor[_Element]: ...

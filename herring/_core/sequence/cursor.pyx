@@ -1,5 +1,7 @@
 """Places between the elements of a treap."""
 
+from _collections_abc import GenericAlias
+
 cimport cython
 from cpython.object cimport PyObject, PyTypeObject
 from libc.stdint cimport int32_t, int64_t
@@ -29,6 +31,10 @@ cdef class Cursor:
 
     def __init__(self):
         raise TypeError(UNPLACED)
+
+    @classmethod
+    def __class_getitem__(cls, item):
+        return GenericAlias(cls, item)
 
     def __dealloc__(self):
         cdef PyObject* dead = NULL

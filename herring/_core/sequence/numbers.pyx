@@ -10,17 +10,36 @@ from libc.math cimport isfinite
 from libc.stdint cimport INT32_MAX, INT64_MAX, INT64_MIN, int32_t, int64_t, uint64_t
 
 from herring._core.base.arguments cimport Range, as_index, as_range, check_range, check_size, spelled
-from herring._core.base.arrays cimport Array, Item, pack_integers, unpack_integers
+from herring._core.base.arrays cimport Array, Item, new_integers, pack_integers, unpack_integers
 from herring._core.base.portable cimport EXACT_LIMIT, bits_float, read_small_int
 from herring._core.columns cimport numbers
-from herring._core.columns.column cimport is_missing, open_beside, open_with, plain_scalar, refuse_missing
-from herring._core.columns.numbers cimport as_float, as_integer, check_finite, read_floats, read_integers
+from herring._core.columns.column cimport (
+    PAIRED,
+    Column,
+    is_column,
+    is_missing,
+    numpy_array,
+    open_beside,
+    open_column,
+    open_with,
+    plain_scalar,
+    refuse_missing,
+)
+from herring._core.columns.numbers cimport (
+    as_float,
+    as_integer,
+    check_finite,
+    read_floats,
+    read_integers,
+    read_nodes,
+)
 from herring._core.sequence.arithmetic cimport Arithmetic, NumberSummary, equals_of
 from herring._core.sequence.edits cimport Sequence, apply_tag, item_at
 from herring._core.sequence.kind cimport Kind, Tag
 from herring._core.sequence.kinds.floats cimport flip_negative, float_arithmetic, float_kind, float_rank
 from herring._core.sequence.kinds.integers cimport ADD, FILL, integer_arithmetic, integer_kind
 from herring._core.sequence.order cimport count_up_to, index_of_extreme
+from herring._core.sequence.picks cimport pick_elements, put_elements
 from herring._core.sequence.shared cimport register_kind, treap_lock
 from herring._core.sequence.sums cimport bisect_total, bisect_totals, sum_of, summary_of
 from herring._core.sequence.treap cimport TreapCore, clear_treap
@@ -116,8 +135,25 @@ cdef class NumberTreapCore(TreapCore):
         return 0
 
     cdef Array read_elements(self, object source, object places, bint* has_floats):
-        column = open_with(source, "items", open_beside(places, "the slice"))
-        return converted(self, read_floats(column) if holds_floats(self) else read_integers(column))
+        return read_stored(self, open_with(source, "items", open_beside(places, "the slice")))
+
+    cdef bint takes_as_positions(self, object index) except -1:
+        return is_column(index)
+
+    cdef object read_at(self, object indices):
+        cdef Array words = read_nodes(open_column(indices, "indices", PAIRED), IndexError)
+        pick_elements(&self.sequence, words)
+        return numpy_array(converted(self, words), "float64" if holds_floats(self) else "int64")
+
+    cdef int write_at(self, object indices, object values) except -1:
+        cdef Column places = open_column(indices, "indices", PAIRED)
+        cdef Array words
+        if is_column(values):
+            words = read_stored(self, open_with(values, "values", places))
+        else:
+            words = new_integers(1)
+            words.items[0] = as_stored(self, values, "the element")
+        return put_elements(&self.sequence, read_nodes(places, IndexError), words)
 
 
 cdef inline bint holds_floats(NumberTreapCore treap) noexcept:
@@ -139,6 +175,10 @@ cdef Array converted(NumberTreapCore treap, Array words):
         for index in range(words.count):
             words.items[index] = flip_negative(words.items[index])
     return words
+
+
+cdef Array read_stored(NumberTreapCore treap, Column column):
+    return converted(treap, read_floats(column) if holds_floats(treap) else read_integers(column))
 
 
 cdef inline int check_for_numpy(object axis, object out) except -1:

@@ -1,6 +1,6 @@
 from collections.abc import Callable, Iterable
 from types import GenericAlias
-from typing import Any, Never, SupportsFloat, SupportsIndex, TypeVar
+from typing import Any, Never, SupportsFloat, SupportsIndex, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +9,8 @@ from typing_extensions import disjoint_base
 from herring._core.sequence.treap import TreapCore
 
 _Element = TypeVar("_Element")
+# An int while only integers have been given, and then a float.
+_Total: TypeAlias = Any
 
 @disjoint_base
 class ObjectTreapCore(TreapCore[_Element]):
@@ -21,7 +23,7 @@ class WeightedTreapCore(ObjectTreapCore[_Element]):
     def __init__(
         self, items: Iterable[_Element] = (), *, weight: Callable[[_Element], SupportsFloat]
     ) -> None: ...
-    def weight(self, index: SupportsIndex) -> float: ...
+    def weight(self, index: SupportsIndex) -> _Total: ...
     def sum(
         self,
         start: SupportsIndex = 0,
@@ -29,6 +31,6 @@ class WeightedTreapCore(ObjectTreapCore[_Element]):
         *,
         axis: Never = ...,
         out: None = None,
-    ) -> float: ...
+    ) -> _Total: ...
     def bisect_sum(self, total: SupportsFloat) -> int: ...
     def bisect_sum_many(self, totals: Iterable[SupportsFloat]) -> NDArray[np.int64]: ...

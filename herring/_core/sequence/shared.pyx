@@ -1,5 +1,7 @@
 """Handles, and the state that all treaps share."""
 
+from _collections_abc import GenericAlias
+
 cimport cython
 from cpython.object cimport PyObject, PyTypeObject
 from cpython.ref cimport Py_XDECREF
@@ -28,6 +30,10 @@ cdef class Handle:
 
     def __init__(self):
         raise TypeError("a handle comes from a treap: call seq.handle(index)")
+
+    @classmethod
+    def __class_getitem__(cls, item):
+        return GenericAlias(cls, item)
 
     @property
     def alive(self):

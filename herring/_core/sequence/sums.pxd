@@ -85,7 +85,7 @@ cdef inline Array read_totals(Arithmetic* arithmetic, object source):
     column = open_column(source, "totals", PAIRED)
     cdef Array totals = with_room(new_array(0, sizeof(Sum)), column)
     cdef Sum total
-    for given in column.source:
+    for given in column.array.tolist() if column.kind in b"iuf" else column.source:  # NumPy's own are slow
         check_row(column, totals.count)
         arithmetic.read_total(given, totals.count, &total)
         (<Sum*>new_item(totals))[0] = total

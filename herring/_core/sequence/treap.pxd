@@ -14,6 +14,10 @@ cdef class TreapCore:
     cdef int read_element(self, object given, Item* row, bint* has_floats) except -1
     # `places` is the range of an extended slice that they must fill, or None.
     cdef Array read_elements(self, object source, object places, bint* has_floats)
+    # A class may also let a column of positions be a subscript.
+    cdef bint takes_as_positions(self, object index) except -1
+    cdef object read_at(self, object indices)
+    cdef int write_at(self, object indices, object values) except -1
 
     # These take the lock, and clamp their indices as a slice does. A reference in the row is borrowed.
     cdef int insert_row(self, int64_t index, Item* row, bint has_floats) except -1

@@ -52,6 +52,8 @@ cdef class TreapCore:
     def __getitem__(self, index):
         if type(index) is slice:
             return sliced(self, index)
+        if type(index) is not int and self.takes_as_positions(index):
+            return self.read_at(index)
         cdef int64_t position = as_subscript(index)
         with cython.critical_section(treap_lock):
             position = element_index(position, index, self.sequence.size)
@@ -64,6 +66,9 @@ cdef class TreapCore:
         if type(index) is slice:
             PySlice_Unpack(index, &start, &stop, &step)
             self.assign(start, stop, step, value)
+            return
+        if type(index) is not int and self.takes_as_positions(index):
+            self.write_at(index, value)
             return
         cdef int64_t position = as_subscript(index)
         self.read_element(value, row, &has_floats)
@@ -288,6 +293,15 @@ cdef class TreapCore:
         raise NotImplementedError
 
     cdef Array read_elements(self, object source, object places, bint* has_floats):
+        raise NotImplementedError
+
+    cdef bint takes_as_positions(self, object index) except -1:
+        return False
+
+    cdef object read_at(self, object indices):
+        raise NotImplementedError
+
+    cdef int write_at(self, object indices, object values) except -1:
         raise NotImplementedError
 
     cdef int insert_row(self, int64_t index, Item* row, bint has_floats) except -1:

@@ -67,6 +67,7 @@ class Role:
     takes: tuple = ()
     is_paired: bool = True
     rows: tuple = (0, 1, 2)
+    may_be_one_value: bool = False
 
     def __call__(self, *rows):
         return replace(self, rows=rows)
@@ -78,14 +79,16 @@ KEY = Role("id", IDS, ValueError, (set,), is_paired=False)
 GROUP = Role("group", IDS, None, rows=(0, 1, 0))
 PARENT = Role("id", IDS, None)
 NODE = Role("node", {"int": [*range(6), -1]}, TypeError)
+POSITION = replace(NODE(4, 0, -1), may_be_one_value=True)
 WEIGHT = Role("time", TIMES, ValueError, rows=(1, 2, 3))
 TIME = Role("time", TIMES, TypeError, rows=(1, 2, 3))
-AT = Role("at", TIMES, ValueError, rows=(0, 0, 1))
+AT = Role("at", TIMES, ValueError, rows=(0, 0, 1), may_be_one_value=True)
 VALUE = Role("integer", INTEGERS, TypeError)
 MAPPED = replace(VALUE, takes=(dict,))
 INTEGER = Role("integer", INTEGERS, TypeError, (set,), is_paired=False)
 FLOAT = Role("float", FLOATS, TypeError, (set,), is_paired=False)
 PLACED_INTEGER, PLACED_FLOAT = (replace(role, takes=(), is_paired=True) for role in (INTEGER, FLOAT))
+NEW_INTEGER, NEW_FLOAT = (replace(role, may_be_one_value=True) for role in (PLACED_INTEGER, PLACED_FLOAT))
 AMOUNT = Role("float", FLOATS, None)
 LABEL = Role("label", {kind: IDS[kind] for kind in ("int", "large", "float", "text")}, None)
 EDGE = Role("edge", {"tuple": [(5, 7), (2**53 + 1, 7), (5, 3)]}, TypeError, (set,), is_paired=False)
@@ -170,6 +173,12 @@ BATCHES = [
     Batch(nothing, "Forest(roots=roots)", roots=KEY),
     Batch(forest, "it.lca_many(us, vs)", "lca", us=ID(3, 3, 2), vs=ID(1, 2, 2)),
     Batch(forest, "it.distance_many(us, vs)", "distance", us=ID(3, 3, 2), vs=ID(1, 2, 2)),
+    Batch(forest, "it.depth_many(vs)", "depth", vs=KEY(3, 0, 2)),
+    Batch(forest, "it.ancestor_at_many(vs, 1)", vs=KEY(3, 0, 2)),
+    Batch(forest, "it.is_ancestor_many(us, vs)", "is_ancestor", us=ID(1, 3, 2), vs=ID(3, 1, 2)),
+    Batch(forest, "it.rollup(ids, values)", ids=ID(3, 3, 2), values=AMOUNT),
+    Batch(forest, "it.spanned(ids)", ids=KEY(3, 2, 3)),
+    Batch(forest, "it.move_many(vs, parents)", vs=ID(3, 1, 2), parents=PARENT(0, 0, 3)),
     Batch(nothing, "SqrtParentArray(parents)", parents=NODE(-1, 0, 1)),
     Batch(nothing, "SqrtParentArray.from_edges(edges, 7)", edges=EDGE),
     Batch(tree, "it.lca_many(us, vs)", "lca", us=NODE(5, 3, 2), vs=NODE(4, 2, 2)),
@@ -180,6 +189,10 @@ BATCHES = [
     Batch(integers, "it.__setitem__(slice(1, 2), items)", items=INTEGER),
     Batch(integers, "it.__setitem__(slice(None, None, -2), items)", items=PLACED_INTEGER),
     Batch(integers, "it.bisect_sum_many(totals)", "bisect_sum", totals=replace(INTEGER, takes=())),
+    Batch(integers, "it[indices]", indices=POSITION),
+    Batch(integers, "it.__setitem__(indices, values)", indices=POSITION, values=NEW_INTEGER),
+    Batch(floats, "it[indices]", indices=POSITION),
+    Batch(floats, "it.__setitem__(indices, values)", indices=POSITION, values=NEW_FLOAT),
     Batch(nothing, "FloatTreap(items)", items=FLOAT),
     Batch(floats, "it.extend(items)", "append", items=FLOAT),
     Batch(floats, "it.__iadd__(items)", items=FLOAT),

@@ -132,7 +132,9 @@ MISSING_ALONE = r"^{} is missing: give a value"
 
 
 def check_missing(place, column, error):
-    if place.role.null is None:
+    if place.role.null is None and "move_many" in place.batch.call:  # no id means what a missing parent does
+        assert place.outcome(column) == place.outcome(place.with_cell(None)) != place.from_a_list
+    elif place.role.null is None:
         assert place.outcome(column) == place.from_a_list
     else:
         check_refused(place, column, error, MISSING)
@@ -278,12 +280,12 @@ def test_an_array_of_more_dimensions(shape):
 @pytest.mark.parametrize("value", ["abc", 7, 0.5, np.int64(7), np.datetime64(5, "s")], ids=repr)
 def test_one_value(value):
     message = "^{} must be (a column, such as a list or an array|one column, but has 0 dimensions)"
-    chosen = [place for place in USUAL if place.role.name != "at"]
+    chosen = [place for place in USUAL if not place.role.may_be_one_value]
     check_each(chosen, lambda place: check_refused(place, value, TypeError, message))
 
 
 def test_an_array_without_dimensions():
-    chosen = [place for place in USUAL if place.role.name != "at"]
+    chosen = [place for place in USUAL if not place.role.may_be_one_value]
     check_each(chosen, lambda place: check_refused(place, np.array(7), TypeError, "."))
 
 
@@ -318,7 +320,9 @@ def test_a_set_or_a_mapping(kind, make, message):
 
 # Lengths.
 
-PAIRED = [p for p in USUAL if p.role.is_paired and p.batch.call != "SqrtParentArray(parents)"]
+PAIRED = [
+    p for p in USUAL if p.role.is_paired and p.batch.call not in ("SqrtParentArray(parents)", "it[indices]")
+]
 
 
 @pytest.mark.parametrize("holder", holders_of([1]))

@@ -4,6 +4,7 @@ import copy
 import math
 import pickle
 import random
+import re
 
 import pytest
 from hypothesis import strategies as st
@@ -39,6 +40,12 @@ class Model:
         for child in list(self.children[v]):
             self.move(child, self.parents[v], before=v)
         self.detach(v)
+
+    def move_many(self, vs, parents):
+        for v in vs:
+            self.detach(v)
+        for v, parent in zip(vs, parents, strict=True):
+            self.attach(v, parent)
 
     def prune(self, v):
         for node in reversed([v, *self.below(v)]):
@@ -129,6 +136,8 @@ def check_node(forest, model, v, k):
     above, index = model.above(v), model.below(None).index(v)
     assert (forest.parent(v), forest.root(v), forest.depth(v)) == (model.parents[v], above[-1], depth)
     assert forest.ancestor(v, k) == (above[k] if k <= depth else None)
+    assert forest.ancestor_at(v, k) == (above[::-1][k] if k <= depth else None)
+    assert forest.leaves(v) == [node for node in [v, *model.below(v)] if not model.children[node]]
     assert (forest.children(v), forest.descendants(v)) == (model.children[v], model.below(v))
     assert (forest.length(v), forest.value(v), forest.size(v), forest.sum(v)) == (length, value, size, total)
     assert forest.index(v) == index and forest.node_at(index) == forest.node_at(index - len(forest)) == v
@@ -145,11 +154,62 @@ def check_columns(forest, model, us, vs):
     assert forest.lca_many(us, vs).tolist() == list(map(model.lca, us, vs))
     distances = [None if math.isnan(each) else each for each in forest.distance_many(us, vs)]
     assert distances == list(map(model.distance, us, vs))
+    ways = [model.above(v)[::-1] for v in vs]
+    assert forest.depth_many(vs).tolist() == [len(way) - 1 for way in ways]
+    for depth in 0, 2:
+        assert forest.ancestor_at_many(vs, depth).tolist() == [[*way, None, None][depth] for way in ways]
+    for tops in us, [way[len(way) // 2] for way in ways]:
+        assert forest.is_ancestor_many(tops, vs).tolist() == list(map(list.__contains__, ways, tops))
+
+
+def check_rollup(forest, model, ids, values):
+    facts = {}
+    for v, value in zip(ids, values, strict=True):
+        for node in model.above(v) if value is not None else ():
+            facts.setdefault(node, []).append(value)
+    for how, fold in {"sum": sum, "min": min, "max": max, "count": len}.items():
+        table = forest.rollup(ids, values, how)
+        rows = list(zip(table["id"].tolist(), table["value"].tolist(), strict=True))
+        assert rows == [(node, fold(facts[node])) for node in model.below(None) if node in facts]
+
+
+def check_spanned(forest, model, ids):
+    kept, part = {model.lca(u, v) for u in ids for v in ids} - {None}, Model()
+    for node in filter(kept.__contains__, model.below(None)):
+        parent = next(filter(kept.__contains__, model.above(node)[1:]), None)
+        length = 0 if parent is None else model.distance(parent, node)
+        part.add(node, parent, length=length, value=model.values[node])
+    (spanned := forest.spanned(ids))._check()
+    check_whole(spanned, part)
+
+
+def move_many(forest, model, rng, count):
+    """Half the rows stay near their places, or nearly every batch would have a cycle."""
+    vs = rng.sample(list(model.parents), min(count, len(model.parents)))
+    parents = [rng.choice([None, rng.choice(vs), *model.above(v)[1:3] * count]) for v in vs]
+    moved = model.parents | dict(zip(vs, parents, strict=True))
+
+    def is_on_a_cycle(v):
+        node = moved[v]
+        for _ in moved:
+            if node is None or node == v:
+                break
+            node = moved[node]
+        return node == v
+
+    if any(map(is_on_a_cycle, vs)):
+        with pytest.raises(ValueError, match="its own new subtree") as caught:
+            forest.move_many(vs, parents)
+        assert is_on_a_cycle(vs[int(re.match(r"vs\[(\d+)", str(caught.value))[1])])
+    else:
+        forest.move_many(vs, parents)
+        model.move_many(vs, parents)
 
 
 def check_whole(forest, model):
     rows = list(zip(*(column.tolist() for column in forest.table().values()), strict=True))
     assert rows == list(map(model.row, model.below(None))) and forest.children() == model.children[None]
+    assert forest.leaves() == [node for node in model.below(None) if not model.children[node]]
 
 
 EDITS = ["add", "add", "move", "move", "move", "reroot", "remove", "prune", "set_length", "set_value"]
@@ -196,6 +256,17 @@ class Machine(RuleBasedStateMachine):
             self.forest, self.model, *(rng.choices(list(self.model.parents), k=count) for _ in "uv")
         )
 
+    @has_nodes
+    @rule(rng=SEEDS, count=st.sampled_from([0, 1, 4, 25]))
+    def read_a_part(self, rng, count):
+        ids = rng.choices(list(self.model.parents), k=count)
+        check_rollup(self.forest, self.model, ids, rng.choices([None, *AMOUNTS], k=count))
+        check_spanned(self.forest, self.model, ids[:12])
+
+    @rule(rng=SEEDS, count=st.sampled_from([0, 1, 2, 3, 8, 40]))
+    def move_many(self, rng, count):
+        move_many(self.forest, self.model, rng, count)
+
     @rule(rng=SEEDS)
     def read_everything(self, rng):
         check_whole(self.forest, self.model)
@@ -232,6 +303,11 @@ def test_long_runs_on_trees_of_many_real_blocks(seed):
         nodes = list(model.parents) or [forest.add(-step) or model.add(-step, None) or -step]
         if step % 30 == 0:
             check_columns(forest, model, rng.choices(nodes, k=100), rng.choices(nodes, k=100))
+        if step % 30 == 15:
+            move_many(forest, model, rng, rng.choice([2, 9, 200]))
+            check_columns(forest, model, rng.choices(nodes, k=5), rng.choices(nodes, k=5))
+            check_rollup(forest, model, rng.choices(nodes, k=9), rng.choices([None, *AMOUNTS], k=9))
+            check_spanned(forest, model, rng.choices(nodes, k=6))
         check_node(forest, model, rng.choice(nodes), rng.randrange(50))
         check_pair(forest, model, *rng.choices(nodes, k=2))
         indexed.add(forest._check())

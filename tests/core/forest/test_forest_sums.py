@@ -117,7 +117,7 @@ def test_a_table_holds_every_total_of_64_bits_and_no_other(sign, limit):
     assert forest.table()["subtree_sum"].tolist()[0] == limit
     forest.set_value(0, sign)
     assert forest.sum(0) == limit + sign
-    with pytest.raises(OverflowError, match="too large for 64 bits: give floats, or ask sum"):
+    with pytest.raises(OverflowError, match="too large for 64 bits: give floats"):
         forest.table()
 
 

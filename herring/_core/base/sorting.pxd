@@ -1,13 +1,12 @@
 # Putting things in order under the lock, by a radix sort or a heap. NumPy's sort lets other threads in, and
 # ignores Ctrl-C.
 
-from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint32_t, uint64_t
+from libc.stdint cimport int64_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
 from herring._core.base.arguments cimport allow_interrupt
 from herring._core.base.arrays cimport Array, append_integer, new_array, new_integers, new_item
-from herring._core.base.moments cimport Moment
-from herring._core.base.portable cimport float_bits, highest_bit
+from herring._core.base.portable cimport highest_bit
 
 cdef enum:
     FEW = 24
@@ -33,16 +32,6 @@ cdef inline Ticket* ticket_at(Array tickets, int64_t index) noexcept:
 cdef inline int append_ticket(Array tickets, Ticket added) except -1:
     (<Ticket*>new_item(tickets))[0] = added
     return 0
-
-
-cdef inline Ticket edge_ticket(Moment rank, uint32_t edge) noexcept:
-    """A float's bits order as it does once the negative ones are inverted. Adding 0 turns -0 into 0."""
-    cdef uint64_t bits = <uint64_t>float_bits(rank.nearest + 0.0), sign = <uint64_t>1 << 63
-    return ticket(~bits if bits & sign else bits | sign, <uint64_t>(rank.residual + 0x8000) << 32 | edge)
-
-
-cdef inline int32_t edge_of(Array tickets, int64_t index) noexcept:
-    return <int32_t>(ticket_at(tickets, index).words[1] & INT32_MAX)
 
 
 cdef inline bint precedes(Ticket first, Ticket second) noexcept:

@@ -1,0 +1,127 @@
+# Moving many subtrees at once, by cutting the tour into pieces and putting those in a new order.
+#
+# Each row makes three *cuts*: where its subtree starts, where it ends, and where it is to go. Piece i follows
+# cut i. The new tour leaves the old at one of a row's cuts and goes on from another, so a subtree that would
+# hang below itself is never reached.
+
+from libc.stdint cimport int32_t, int64_t
+
+from herring._core.base.arguments cimport Watch, has_changed, heeds, is_spoiled
+from herring._core.base.arrays cimport Array, append_integer, new_array, new_integers
+from herring._core.base.sorting cimport Ticket, sort_tickets, ticket, ticket_at
+from herring._core.forest.tour cimport CLOSING, NO_NODE, OPENING, Tour, position_of
+from herring._core.sequence.tracked cimport length_of, rearrange
+
+
+cdef enum:
+    # In the order that they take at one position. The tour leaves at each, and goes on from the next.
+    END = 0
+    DESTINATION = 1
+    START = 2
+    CUTS = 3
+
+
+cdef struct Refusal:
+    # Or -1 if there is none.
+    int64_t row
+    # For a repeated id, its first row. For a cycle, -1.
+    int64_t earlier
+
+
+cdef inline int64_t name_of(Array cuts, int64_t index) noexcept:
+    """CUTS times its row, plus which of the three it is."""
+    return ticket_at(cuts, index).words[1]
+
+
+cdef inline Array sorted_cuts(Tour* tour, Array nodes, Array parents, Watch watch):
+    """None if a signal handler edits."""
+    cdef Array cuts = new_array(CUTS * nodes.count, sizeof(Ticket))
+    cdef int64_t positions[CUTS]
+    cdef int64_t row, which, last = length_of(&tour.brackets)
+    for row in range(nodes.count):
+        node, parent = nodes.items[row], parents.items[row]
+        positions[START] = position_of(tour, node, OPENING)
+        positions[END] = position_of(tour, node, CLOSING) + 1
+        positions[DESTINATION] = last if parent < 0 else position_of(tour, parent, CLOSING)
+        for which in range(CUTS):
+            name = CUTS * row + which
+            ticket_at(cuts, name)[0] = ticket(CUTS * positions[which] + which, name)
+        if is_spoiled(watch, row):
+            return None
+    sort_tickets(cuts, heeds(watch))
+    return None if has_changed(watch) else cuts
+
+
+cdef inline Refusal first_repeat(Array cuts) noexcept:
+    cdef Refusal refusal = Refusal(-1, -1)
+    cdef int64_t index
+    for index in range(1, cuts.count):
+        row, is_start = name_of(cuts, index) // CUTS, name_of(cuts, index) % CUTS == START
+        if is_start and ticket_at(cuts, index).words[0] == ticket_at(cuts, index - 1).words[0]:
+            if refusal.row < 0 or row < refusal.row:
+                refusal = Refusal(row, name_of(cuts, index - 1) // CUTS)
+    return refusal
+
+
+cdef inline Array new_order(Array cuts, Watch watch):
+    """Of the pieces that are reached. None if a signal handler edits."""
+    cdef Array places = new_integers(cuts.count), order = new_integers(0)
+    cdef int64_t index
+    for index in range(cuts.count):
+        places.items[name_of(cuts, index)] = index
+    index = 0
+    while True:
+        name = name_of(cuts, index)
+        index = places.items[name - name % CUTS + (name + 1) % CUTS]
+        if index == cuts.count - 1:
+            return order
+        append_integer(order, index)
+        index += 1
+        if is_spoiled(watch, order.count):
+            return None
+
+
+cdef inline int64_t row_on_a_cycle(Array cuts, Array order) except -1:
+    """Each row hangs below the moved subtree that holds its destination. One not reached leads to a cycle."""
+    cdef Array hosts = new_integers(cuts.count // CUTS), open_rows = new_integers(0)
+    cdef int64_t index, row = 0
+    for index in range(cuts.count):
+        row, which = name_of(cuts, index) // CUTS, name_of(cuts, index) % CUTS
+        if which == START:
+            append_integer(open_rows, row)
+        elif which == END:
+            open_rows.count -= 1
+        else:
+            hosts.items[row] = open_rows.items[open_rows.count - 1] if open_rows.count else NO_NODE
+    for index in order.items[:order.count]:
+        if name_of(cuts, index) % CUTS == START:
+            hosts.items[name_of(cuts, index) // CUTS] = NO_NODE
+    row = 0
+    while hosts.items[row] == NO_NODE:
+        row += 1
+    while hosts.items[row] != NO_NODE:
+        index, row = row, hosts.items[row]
+        hosts.items[index] = NO_NODE
+    return row
+
+
+cdef inline bint move_all(Tour* tour, Array nodes, Array parents, Refusal* refusal, Watch watch) except -1:
+    """For at least one row. A negative parent is none. False if a signal handler edits first."""
+    cdef Array order, cuts = sorted_cuts(tour, nodes, parents, watch)
+    cdef int64_t index
+    if cuts is None:
+        return False
+    refusal[0] = first_repeat(cuts)
+    if refusal.row >= 0:
+        return True
+    order = new_order(cuts, watch)
+    if order is None:
+        return False
+    if order.count < cuts.count - 1:
+        refusal.row = row_on_a_cycle(cuts, order)
+        return True
+    cdef Array positions = new_array(cuts.count, sizeof(int32_t))
+    for index in range(cuts.count):
+        (<int32_t*>positions.items)[index] = <int32_t>(ticket_at(cuts, index).words[0] // CUTS)
+    rearrange(&tour.brackets, <int32_t*>positions.items, order)
+    return True

@@ -1,0 +1,79 @@
+"""What the model does not show about Forest's batches: refusals, types and exactness."""
+
+import math
+import re
+
+import numpy as np
+import pytest
+
+from herring import Forest
+
+
+def staff():
+    return Forest([*"abcd"], [None, "a", "b", "a"])
+
+
+@pytest.mark.parametrize(
+    ("call", "error", "message"),
+    [
+        ("move_many([*'bcb'], [*'ddd'])", ValueError, "vs[2] is 'b', a repeat: it is vs[0] too"),
+        ("move_many([*'db'], [*'cc'])", ValueError, "vs[1] is 'b', which cannot move under 'c'"),
+        ("move_many(['b'], ['b'])", ValueError, "vs[0] is 'b', which cannot move under 'b'"),
+        ("move_many([*'cb'], ['a', 'typo'])", KeyError, "parents[1] is not known"),
+        (
+            "rollup(['a'], [1], 'mean')",
+            ValueError,
+            "how is 'mean', but must be 'sum', 'min', 'max' or 'count'",
+        ),
+        ("rollup([*'bd'], [2**62, 2**62])", OverflowError, "too large for 64 bits"),
+        ("rollup([*'bdd'], [1e308, 1e308, 1e308])", OverflowError, "too large for a float"),
+        ("rollup(['a'], [2**63])", OverflowError, "values[0] is 9223372036854775808"),
+        ("ancestor_at('c', -1)", ValueError, "depth"),
+        ("ancestor_at_many(['c'], 1.0)", TypeError, "integer"),
+        ("leaves('typo')", KeyError, "typo"),
+    ],
+)
+def test_a_bad_call_names_its_cause_and_changes_nothing(call, error, message):
+    with pytest.raises(error, match=re.escape(message)):
+        eval(f"tree.{call}", {"tree": (tree := staff())})
+    assert tree == staff()
+
+
+@pytest.mark.parametrize("hold", [list, np.array])
+def test_integers_stay_exact_in_a_rollup(hold):
+    values = [2**62 + 1, 2**62 + 3, -(2**62), 2**53 + 1]
+    for how, fold in {"sum": sum, "min": min, "max": max}.items():
+        table = staff().rollup([*"cccd"], hold(values), how)
+        assert table["value"].tolist() == [fold(values), fold(values[:3]), fold(values[:3]), values[3]]
+
+
+def test_floats_are_rounded_once_and_anything_can_be_counted():
+    values = [0.1] * 10 + [1e10, -1e10]
+    assert staff().rollup(["c"] * 12, values)["value"].tolist() == [math.fsum(values)] * 3
+    assert staff().rollup([*"cdd"], ["x", None, ""], "count")["value"].tolist() == [1, 1, 1]
+    assert staff().rollup([*"cd"], np.array([math.inf, math.nan]), "count")["value"].tolist() == [1, 1, 1]
+
+
+@pytest.mark.parametrize("repeats", [1, 100])
+def test_ancestors_stay_integers_unless_a_row_has_none(repeats):
+    tree = Forest(np.arange(200), np.arange(200) // 2)
+    assert tree.ancestor_at_many([5, 199] * repeats, 2).dtype == "int64"
+    assert tree.ancestor_at_many([1, 199] * repeats, 2).tolist() == [None, 3] * repeats
+
+
+def test_a_spanned_branch_is_exact_or_refused():
+    class Tree(Forest):
+        pass
+
+    tree = Tree([0, 1, 2, 3], [None, 0, 1, 2], lengths=[9, 2**53, -1, 2])
+    assert type(part := tree.spanned([0, 2])) is Tree and (part.length(0), part.length(2)) == (0, 2**53 - 1)
+    with pytest.raises(OverflowError, match=r"longer than 2\^53"):
+        tree.spanned([0, 3])
+
+
+def test_a_long_path_is_turned_over_at_once():
+    nodes = np.arange(100_000)
+    tree = Forest(nodes, np.maximum(nodes - 1, 0))
+    tree.move_many(nodes, [*range(1, 100_000), None])
+    assert np.array_equal(tree.depth_many(nodes), nodes[::-1])
+    assert tree.rollup([0], [7])["value"].tolist() == [7] * 100_000

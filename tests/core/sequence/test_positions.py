@@ -1,0 +1,54 @@
+"""A column of positions as a subscript, against NumPy."""
+
+import random
+
+import numpy as np
+import pytest
+
+from herring import FloatTreap, ImplicitTreap, IntTreap
+
+
+@pytest.mark.parametrize("kind", [IntTreap, FloatTreap])
+@pytest.mark.parametrize("seed", range(10))
+def test_reading_and_setting_among_pending_reversals_and_fills(kind, seed, tiny_blocks):
+    rng, model = random.Random(seed), np.arange(-30, 30, dtype="int64" if kind is IntTreap else "float64")
+    seq = kind(model)
+    for _ in range(60):
+        start, stop = sorted(rng.choices(range(61), k=2))
+        if rng.random() < 0.7:
+            seq.reverse(start, stop)
+            model[start:stop] = model[start:stop][::-1]
+        else:
+            seq.fill(start, stop, start)
+            model[start:stop] = start
+        indices = rng.choices(range(-60, 60), k=rng.choice([0, 1, 5, 80]))
+        assert seq[indices].dtype == model.dtype and np.array_equal(seq[indices], model[indices])
+        values = rng.choices(range(-9, 9), k=len(indices))
+        seq[indices] = values if rng.random() < 0.7 else (values := [-4] * len(indices)) and -4
+        for index, value in zip(indices, values, strict=True):
+            model[index] = value
+        assert (seq.sum(start, stop), seq.min()) == (model[start:stop].sum(), model.min())
+        seq._check()
+    assert list(seq) == model.tolist()
+
+
+def test_a_position_out_of_range_names_its_row_and_nothing_is_set():
+    seq = IntTreap([1, 2, 3])
+    for call in seq.__getitem__, lambda indices: seq.__setitem__(indices, 0):
+        with pytest.raises(
+            IndexError, match=r"indices\[1\] = -4 is out of range: it must be between -3 and 2"
+        ):
+            call([0, -4])
+    assert seq == [1, 2, 3]
+
+
+def test_handles_and_cursors_stay_and_one_position_is_no_column():
+    seq = IntTreap([1, 2, 3])
+    mark, caret = seq.handle(1), seq.cursor(2)
+    seq[seq[[0, 1]]] += 10
+    assert (mark.value, caret.index, seq[np.int64(2)], seq[np.array(2)]) == (12, 2, 13, 13)
+
+
+def test_a_treap_of_objects_takes_no_column():
+    with pytest.raises(TypeError, match="must be integers or slices, not list"):
+        ImplicitTreap("ab")[[0]]
