@@ -143,7 +143,7 @@ def test_every_method_is_safe_without_init(kind):
 def test_the_class_and_its_methods_have_signatures_and_docstrings(kind):
     assert next(iter(inspect.signature(kind).parameters)) in ("parents", "n", "keys", "items", "us", "ids")
     for name in dir(kind):
-        if not name.startswith("_") and name not in ("time", "from_edges"):
+        if not name.startswith("_") and name not in ("time", "from_edges", "from_groups"):
             assert "self" in inspect.signature(getattr(kind, name)).parameters and getattr(kind, name).__doc__
 
 

@@ -124,10 +124,18 @@ HERRING_KERNEL(herring_sum_floats, (double *sum, const int64_t *ranks, Py_ssize_
 
 static inline void herring_summarise_floats_loop(herring_summary *summary, const int64_t *ranks,
                                                  Py_ssize_t count) {
-    herring_summary as_integers; /* only its extremes are read, so its sum is never worked out */
-    herring_summarise_loop(&as_integers, ranks, count);
-    summary->least = as_integers.least;
-    summary->most = as_integers.most;
+    /* Each comparison waits for the last, so four parts, which may overlap, go side by side. */
+    Py_ssize_t index, part = (count + 3) / 4, half = count / 2;
+    const int64_t *second = ranks + (half > part ? half - part : 0), *third = ranks + half;
+    const int64_t *fourth = ranks + count - part;
+    int64_t least = INT64_MAX, most = INT64_MIN;
+    for (index = 0; index < part; index++) {
+        int64_t a = ranks[index], b = second[index], c = third[index], d = fourth[index];
+        least = Py_MIN(least, Py_MIN(Py_MIN(a, b), Py_MIN(c, d)));
+        most = Py_MAX(most, Py_MAX(Py_MAX(a, b), Py_MAX(c, d)));
+    }
+    summary->least = least;
+    summary->most = most;
     herring_sum_floats_loop(&summary->sum.floating.real, ranks, count);
 }
 HERRING_KERNEL(herring_summarise_floats, (herring_summary *summary, const int64_t *ranks, Py_ssize_t count),

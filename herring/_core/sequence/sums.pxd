@@ -1,10 +1,11 @@
 # Sums, and searches by running sum, for every kind that has an Arithmetic. These take the lock, and raise.
 
 cimport cython
-from libc.stdint cimport int32_t, int64_t
+from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint64_t
 
 from herring._core.base.arguments cimport Range, allow_interrupt, as_range, check_range
 from herring._core.base.arrays cimport Array, Item, new_array, new_integers, new_item
+from herring._core.base.sorting cimport Ticket, sort_tickets, ticket, ticket_at
 from herring._core.columns.column cimport PAIRED, check_row, numpy_array, open_column, whole, with_room
 from herring._core.sequence.arithmetic cimport Arithmetic, Budget, NumberSummary, Sum, no_numbers
 from herring._core.sequence.edits cimport Sequence
@@ -84,7 +85,7 @@ cdef inline int32_t bisect_total(Sequence* sequence, Arithmetic* arithmetic, obj
 cdef inline Array read_totals(Arithmetic* arithmetic, object source):
     column = open_column(source, "totals", PAIRED)
     cdef Array totals = with_room(new_array(0, sizeof(Sum)), column)
-    cdef Sum total
+    cdef Sum total = no_numbers().sum
     for given in column.array.tolist() if column.kind in b"iuf" else column.source:  # NumPy's own are slow
         check_row(column, totals.count)
         arithmetic.read_total(given, totals.count, &total)
@@ -93,9 +94,16 @@ cdef inline Array read_totals(Arithmetic* arithmetic, object source):
 
 
 cdef inline object bisect_totals(Sequence* sequence, Arithmetic* arithmetic, object source):
+    """In order of size, so that each search finds much of its way in the cache."""
     cdef Array totals = read_totals(arithmetic, source), lengths = new_integers(totals.count)
-    cdef int64_t row
-    for row in range(totals.count):
-        lengths.items[row] = longest_prefix(sequence, arithmetic, (<Sum*>totals.items)[row])
-        allow_interrupt(row)
+    cdef Array tickets = new_array(totals.count, sizeof(Ticket))
+    cdef Sum* sums = <Sum*>totals.items
+    cdef int64_t index, row
+    for row in range(totals.count):  # the bits of a float that is not negative order as it does
+        ticket_at(tickets, row)[0] = ticket(sums[row].high, <uint64_t>sums[row].low << 32 | row)
+    sort_tickets(tickets, True)
+    for index in range(totals.count):
+        row = ticket_at(tickets, index).words[1] & INT32_MAX
+        lengths.items[row] = longest_prefix(sequence, arithmetic, sums[row])
+        allow_interrupt(index)
     return numpy_array(lengths, "int64")

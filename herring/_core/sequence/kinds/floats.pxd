@@ -8,7 +8,7 @@ from libc.stdint cimport int32_t, int64_t
 
 from herring._core.base.arguments cimport subscripted
 from herring._core.base.arrays cimport Item
-from herring._core.base.portable cimport read_small_int
+from herring._core.base.portable cimport prefetch, read_small_int
 from herring._core.base.wide cimport Wide, amount_object
 from herring._core.columns.numbers cimport real_number
 from herring._core.sequence cimport arithmetic
@@ -96,6 +96,9 @@ cdef inline int32_t spend_floats(void* state, Stretch stretch, bint is_backward)
     cdef int64_t* ranks = &column_of(stretch, budget.column).integer
     cdef Py_ssize_t passed = 0, count = stretch.count
     cdef double cost = 0
+    cdef Py_ssize_t line
+    for line in range(0, count, 8):
+        prefetch(ranks + (count - 1 - line if is_backward else line))
     while passed + BUNDLE <= count:
         sum_floats(&cost, ranks + (count - BUNDLE - passed if is_backward else passed), BUNDLE)
         if not spend_float(&budget, cost):
