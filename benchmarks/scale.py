@@ -96,6 +96,12 @@ def graph_calls(size: int, names: Any) -> Iterator[tuple[str, Callable[[], objec
     yield "merges", graph.merges
     yield "edges", graph.edges
     yield "copy", graph.copy
+    ids, groups = us[:size], np.arange(size) // 2
+    yield "bridges", graph.bridges
+    yield "merges with truth", lambda: graph.merges(truth=(ids, ids))
+    yield "constrained", lambda: graph.constrained(one_per=(ids, groups))
+    yield "edges of keys", lambda: graph.edges(ids[: size // 4])
+    yield "from_groups", lambda: Components.from_groups(groups, ids)
     yield "remove_edges", lambda: graph.remove_edges(us[:size], vs[:size])
     yield "count after that", graph.count
     yield "add_edges", lambda: graph.add_edges(us, vs, weights)
@@ -118,6 +124,10 @@ def forest_calls(size: int, names: Any) -> Iterator[tuple[str, Callable[[], obje
     yield "Forest.lca_many", lambda: forest.lca_many(ids, parents[::-1])
     yield "Forest.table", forest.table
     yield "Forest.descendants", lambda: forest.descendants(names[0])
+    yield "Forest.ancestor_at_many", lambda: forest.ancestor_at_many(ids, 2)
+    yield "Forest.rollup", lambda: forest.rollup(ids, rows)
+    yield "Forest.spanned", lambda: forest.spanned(ids[: size // 4])
+    yield "Forest.move_many", lambda: forest.move_many(ids[rows % 4 == 1], parents[rows % 4 == 1])
     yield "Forest.copy", forest.copy
     yield "Forest.prune", lambda: forest.prune(names[0])
 
