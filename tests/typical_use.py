@@ -12,11 +12,12 @@ line: int = text.sum(0, 5)
 heights = WeightedTreap([1.5, 2.0], weight=float)
 offset: float = heights.sum()
 
-mark = assert_type(text.handle(0), Handle[str])
+mark = text.handle(0)
+stored: Handle[str] = mark
 caret = assert_type(text.cursor(0), Cursor[str])
 letter = assert_type(mark.value, str)
 marks: list[Handle] = [mark, ImplicitTreap([1]).handle(0)]
-if isinstance(owner := mark.owner, WeightedTreap):
+if (owner := mark.owner) is not None:
     line = owner.bisect_sum(0)
 
 counts = IntTreap(np.arange(3))
@@ -26,6 +27,7 @@ counts[0] = np.int64(4)
 counts[np.int64(1)] += 1
 counts[1:2] = np.arange(2)
 counts[[0, 1]] = 5
+counts.remove(np.int64(5))
 first = assert_type(counts[np.int64(0)], int)
 some = assert_type(counts[[0, 1]], NDArray[np.int64])
 rest = assert_type(counts[1:], IntTreap)

@@ -207,6 +207,23 @@ def test_a_search_starts_again_if_a_handler_has_used_the_marks(read):
         assert result == read(line())
 
 
+@pytest.mark.parametrize("call", ["s.rollup([SIZE - 1], [1])", "s.move_many(NODES[9:], NODES[9:] - 2)"])
+def test_a_handler_may_remove_a_node_from_a_long_path_during_a_batch(call):
+    def path():
+        return Forest(NODES, np.maximum(NODES - 1, 0))
+
+    call, first, last = function_of(call), path(), path()
+    first.remove(5)
+    expected = [plain(call(first)), plain(call(last))]
+    last.remove(5)
+    for look in some_looks(path, call):
+        subject, looks = path(), itertools.count(1)
+        with signalled(lambda: next(looks) == look and subject.remove(5)):  # noqa: B023
+            result = call(subject)
+        subject._check()
+        assert plain(result) in expected and subject in (first, last)
+
+
 def test_ctrl_c_stops_many_small_mends():
     subject = Components(NODES * 2, NODES * 2 + 1, keys=range(80 * SIZE))
     subject.add_edges(*[np.full(8 * SIZE, -1)] * 2)

@@ -39,6 +39,19 @@ class Plain:
             return present
         return (None if is_missing else next(present) for is_missing in self.missing.tolist())
 
+    def as_numbers(self, are_counted: bool) -> "Any":
+        """A number for each row, with 0 where it is `missing`; or None if that takes a look at each cell."""
+        values = self.values
+        if values is not None and are_counted and values.dtype.kind in "Mm":
+            values = np.where(np.isnat(values), np.nan, 0)
+        if values is None or values.dtype.kind not in "biuf":
+            return None
+        if self.missing is None:
+            return values
+        filled = np.zeros(len(self), values.dtype)
+        filled[~self.missing] = values
+        return filled
+
     def _slice(self, start: int) -> "Any":
         values = self.values[start : start + _SLICE]
         if values.dtype.names:

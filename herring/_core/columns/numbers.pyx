@@ -7,7 +7,7 @@ from libc.math cimport NAN, isfinite, isnan
 from libc.stdint cimport int64_t
 
 from herring._core.base.arguments cimport is_from, spelled, subscripted
-from herring._core.base.arrays cimport Array, append_integer, new_array, new_integers, new_item
+from herring._core.base.arrays cimport Array, append_integer, new_array, new_integers, new_item, set_count
 from herring._core.base.moments cimport Moment, integer_moment
 from herring._core.base.portable cimport EXACT_LIMIT, bits_float, read_small_int
 from herring._core.base.wide cimport Wide
@@ -17,6 +17,8 @@ from herring._core.columns.column cimport (
     check_row,
     copy_words,
     is_missing,
+    numpy_array,
+    open_column,
     plain_scalar,
     refuse_missing,
     whole,
@@ -207,16 +209,28 @@ cdef Wide as_fact(object given, bint is_counted, str name, int64_t row, bint* ha
 
 
 cdef Array read_facts(Column column, bint are_counted, bint* has_floats):
-    cdef Array words, facts = with_room(new_array(0, sizeof(Wide)), column)
-    cdef bint are_floats = column.kind == c"f"
-    cdef int64_t row, word
-    if not holds_reals(column) or (column.kind == c"u" and not column.holds_integers()):
+    cdef Array facts = with_room(new_array(0, sizeof(Wide)), column)
+    cdef Column numbers = column
+    plain = column.source if is_from(column.source, "herring._core.columns.cells", "Plain") else None
+    if plain is not None and (filled := plain.as_numbers(are_counted)) is not None:
+        numbers = open_column(filled, column.name, column.rule)
+    if not holds_reals(numbers) or (numbers.kind == c"u" and not numbers.holds_integers()):
         for cell in column.source:
             check_row(column, facts.count)
             fact = as_fact(cell, are_counted, column.name, facts.count, has_floats)
             (<Wide*>new_item(facts))[0] = fact
         return whole(facts, column)
-    words = whole(borrow_words(column.array, "float64" if are_floats else "int64"), column)
+    words = whole(borrow_words(numbers.array, "float64" if numbers.kind == c"f" else "int64"), column)
+    fill_facts(facts, words, numbers, are_counted, has_floats)
+    if plain is not None and plain.missing is not None:
+        numpy_array(facts, "float64")[1::2][plain.missing] = NAN
+    return facts
+
+
+cdef int fill_facts(Array facts, Array words, Column column, bint are_counted, bint* has_floats) except -1:
+    cdef bint are_floats = column.kind == c"f"
+    cdef int64_t row, word
+    set_count(facts, words.count)
     for row in range(words.count):
         word = words.items[row]
         if are_floats and isnan(bits_float(word)):
@@ -227,5 +241,4 @@ cdef Array read_facts(Column column, bint are_counted, bint* has_floats):
             if not isfinite(bits_float(word)):
                 check_finite(bits_float(word), column.name, row)
             (<Wide*>facts.items)[row], has_floats[0] = Wide(bits_float(word), 0), True
-    facts.count = words.count
-    return facts
+    return 0

@@ -18,6 +18,7 @@ from herring._core.columns.column cimport (
     align,
     id_array,
     ids_at,
+    is_column,
     numpy_array,
     open_column,
 )
@@ -180,11 +181,15 @@ cdef class ForestCore(Keyed):
     def ancestor_at_many(self, vs, depth):
         """`ancestor_at` for each row, as a NumPy array. O(log n) for each, and O(1) in a large batch.
 
+        If a row has None, the array holds objects, so give polars its `tolist()`.
+
         >>> from herring import Forest
         >>> tree = Forest(["a", "b", "c", "d"], [None, "a", "b", "a"])
         >>> tree.ancestor_at_many(["c", "d", "a"], 1).tolist()
         ['b', 'd', None]
         """
+        if is_column(depth):
+            raise TypeError("depth must be one integer, for all the rows")
         cdef Call call = new_call(batches.ask_ancestors_at, as_count(depth, "depth"))
         ids, places = about_each(self, call, open_column(vs, "vs", UNPAIRED))
         return ids_at(ids, places)
@@ -398,10 +403,11 @@ cdef class ForestCore(Keyed):
         place(self, new_call(actions.do_move, 0), False, v, parent, before)
 
     def move_many(self, vs, parents):
-        """Moves `vs[i]` under `parents[i]` for each row i, all at once. A missing parent makes a root.
+        """Moves `vs[i]` under `parents[i]` for each row i, all at once. O(log n) for each.
 
-        Only the end state must be free of cycles. Moved nodes go last among their siblings, in the order of
-        their rows. `ValueError` for a cycle or a repeated id, and then nothing moves. O(log n) for each.
+        A node whose parent is missing, or itself, becomes a root. Only the end state must be free of cycles.
+        Moved nodes go last among their siblings, in the order of their rows. `ValueError` for a cycle or a
+        repeated id, and then nothing moves.
 
         >>> from herring import Forest
         >>> tree = Forest(["a", "b", "c"], [None, "a", "b"])
@@ -447,10 +453,10 @@ cdef class ForestCore(Keyed):
         about(self, new_call(actions.do_reroot, 0), v)
 
     def spanned(self, ids):
-        """A new forest of those nodes and the common ancestor of each two, in the same order.
+        """A new forest of those nodes and the common ancestor of each two, in this forest's order.
 
-        Lengths are added up, so that distances stay, and a root's is 0. Nodes keep their values. O(log n)
-        for each id.
+        Lengths are added up, so that distances stay, up to a float's rounding, and a root's is 0. Nodes keep
+        their values. O(log n) for each id.
 
         >>> from herring import Forest
         >>> tree = Forest(["a", "b", "c", "d", "e"], [None, "a", "b", "a", "a"])

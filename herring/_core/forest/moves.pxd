@@ -9,7 +9,8 @@ from libc.stdint cimport int32_t, int64_t
 from herring._core.base.arguments cimport Watch, has_changed, heeds, is_spoiled
 from herring._core.base.arrays cimport Array, append_integer, new_array, new_integers
 from herring._core.base.sorting cimport Ticket, sort_tickets, ticket, ticket_at
-from herring._core.forest.tour cimport CLOSING, NO_NODE, OPENING, Tour, position_of
+from herring._core.forest.surveys cimport Surveying, survey_all, surveyed_position
+from herring._core.forest.tour cimport CLOSING, NO_NODE, OPENING, Tour
 from herring._core.sequence.tracked cimport length_of, rearrange
 
 
@@ -38,11 +39,16 @@ cdef inline Array sorted_cuts(Tour* tour, Array nodes, Array parents, Watch watc
     cdef Array cuts = new_array(CUTS * nodes.count, sizeof(Ticket))
     cdef int64_t positions[CUTS]
     cdef int64_t row, which, last = length_of(&tour.brackets)
+    cdef Surveying known = Surveying(tour, watch, NULL)
+    cdef Array room = survey_all(&known, CUTS * nodes.count, -1, new_integers(0))
+    if room is None:
+        return None
     for row in range(nodes.count):
         node, parent = nodes.items[row], parents.items[row]
-        positions[START] = position_of(tour, node, OPENING)
-        positions[END] = position_of(tour, node, CLOSING) + 1
-        positions[DESTINATION] = last if parent < 0 else position_of(tour, parent, CLOSING)
+        is_root = parent < 0 or parent == node
+        positions[START] = surveyed_position(&known, node, OPENING)
+        positions[END] = surveyed_position(&known, node, CLOSING) + 1
+        positions[DESTINATION] = last if is_root else surveyed_position(&known, parent, CLOSING)
         for which in range(CUTS):
             name = CUTS * row + which
             ticket_at(cuts, name)[0] = ticket(CUTS * positions[which] + which, name)
@@ -69,6 +75,8 @@ cdef inline Array new_order(Array cuts, Watch watch):
     cdef int64_t index
     for index in range(cuts.count):
         places.items[name_of(cuts, index)] = index
+        if is_spoiled(watch, index):
+            return None
     index = 0
     while True:
         name = name_of(cuts, index)
@@ -106,7 +114,7 @@ cdef inline int64_t row_on_a_cycle(Array cuts, Array order) except -1:
 
 
 cdef inline bint move_all(Tour* tour, Array nodes, Array parents, Refusal* refusal, Watch watch) except -1:
-    """For at least one row. A negative parent is none. False if a signal handler edits first."""
+    """For at least one row. A root's parent is negative, or itself. False if a signal handler edits."""
     cdef Array order, cuts = sorted_cuts(tour, nodes, parents, watch)
     cdef int64_t index
     if cuts is None:

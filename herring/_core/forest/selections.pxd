@@ -11,19 +11,9 @@ from herring._core.base.wide cimport Wide
 from herring._core.forest cimport tour as tours
 from herring._core.forest.brackets cimport VALUE
 from herring._core.forest.running cimport Running, settled
-from herring._core.forest.surveys cimport pays_for_a_pass
+from herring._core.forest.surveys cimport openings_of, pays_for_a_pass
 from herring._core.forest.tour cimport CLOSING, NO_NODE, OPENING, Line, Tour, line_at, position_of
 from herring._core.sequence.tracked cimport length_of
-
-
-cdef inline Array openings_of(Tour* tour, Array nodes, Watch watch):
-    cdef Array positions = new_integers(nodes.count)
-    cdef int64_t row
-    for row in range(nodes.count):
-        positions.items[row] = position_of(tour, nodes.items[row], OPENING)
-        if is_spoiled(watch, row):
-            return None
-    return positions
 
 
 cdef inline Array in_tour_order(Array positions, Watch watch):

@@ -7,7 +7,6 @@ from libc.stdint cimport int32_t, int64_t
 from herring._core.base.arguments cimport Watch, is_spoiled
 from herring._core.base.arrays cimport Array, append_integer, new_array, new_integers
 from herring._core.forest.brackets cimport closes, token_at
-from herring._core.forest.stills cimport NODES_PER_QUERY
 from herring._core.forest.tour cimport (
     CLOSING,
     NO_NODE,
@@ -20,6 +19,10 @@ from herring._core.forest.tour cimport (
     position_of,
 )
 from herring._core.sequence.tracked cimport element_at, length_of
+
+cdef enum:
+    # A query on the tour costs about as much as passing over this many nodes.
+    NODES_PER_ROW = 64
 
 
 cdef struct Survey:
@@ -38,7 +41,7 @@ cdef struct Surveying:
 
 
 cdef inline bint pays_for_a_pass(Tour* tour, int64_t rows) noexcept:
-    return rows * NODES_PER_QUERY > tour.capacity
+    return rows * NODES_PER_ROW > tour.capacity
 
 
 cdef inline Array survey_all(Surveying* surveying, int64_t rows, int64_t depth, Array tops):
@@ -62,7 +65,24 @@ cdef inline Array survey_all(Surveying* surveying, int64_t rows, int64_t depth, 
     return room
 
 
+cdef inline int32_t surveyed_position(Surveying* known, int64_t node, int side) noexcept:
+    if known.surveys == NULL:
+        return position_of(known.tour, node, side)
+    return known.surveys[node].closing if side == CLOSING else known.surveys[node].opening
+
+
 # Each of these gives an answer for each row, or None if a signal handler edits.
+
+cdef inline Array openings_of(Tour* tour, Array nodes, Watch watch):
+    cdef Surveying known = Surveying(tour, watch, NULL)
+    cdef Array room = survey_all(&known, nodes.count, -1, new_integers(0)), starts = new_integers(nodes.count)
+    cdef int64_t row
+    for row in range(nodes.count):
+        if room is None or is_spoiled(watch, row):
+            return None
+        starts.items[row] = surveyed_position(&known, nodes.items[row], OPENING)
+    return starts
+
 
 cdef inline Array depths_of(Tour* tour, Array nodes, Watch watch):
     cdef Surveying known = Surveying(tour, watch, NULL)
@@ -86,12 +106,9 @@ cdef inline Array are_ancestors(Tour* tour, Array us, Array vs, Watch watch):
     for row in range(us.count):
         if room is None or is_spoiled(watch, row):
             return None
-        u, v = us.items[row], vs.items[row]
-        if known.surveys != NULL:
-            start, inner, stop = known.surveys[u].opening, known.surveys[v].opening, known.surveys[u].closing
-        else:
-            start, inner = position_of(tour, u, OPENING), position_of(tour, v, OPENING)
-            stop = position_of(tour, u, CLOSING)
+        start = surveyed_position(&known, us.items[row], OPENING)
+        inner = surveyed_position(&known, vs.items[row], OPENING)
+        stop = surveyed_position(&known, us.items[row], CLOSING)
         (<char*>mask.items)[row] = (start <= inner) & (inner < stop)
     return mask
 

@@ -138,7 +138,8 @@ cdef class NumberTreapCore(TreapCore):
         return read_stored(self, open_with(source, "items", open_beside(places, "the slice")))
 
     cdef bint takes_as_positions(self, object index) except -1:
-        return is_column(index)
+        """`seq[1, 3]` is more likely a slip for `seq[1:3]`."""
+        return not isinstance(index, (tuple, bytes)) and is_column(index)
 
     cdef object read_at(self, object indices):
         cdef Array words = read_nodes(open_column(indices, "indices", PAIRED), IndexError)

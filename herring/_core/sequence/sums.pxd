@@ -3,10 +3,10 @@
 cimport cython
 from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint64_t
 
-from herring._core.base.arguments cimport Range, allow_interrupt, as_range, check_range
-from herring._core.base.arrays cimport Array, Item, new_array, new_integers, new_item
+from herring._core.base.arguments cimport SIGNAL_INTERVAL, Range, allow_interrupt, as_range, check_range
+from herring._core.base.arrays cimport Array, Item, new_array, new_integers, new_item, set_count
 from herring._core.base.sorting cimport Ticket, sort_tickets, ticket, ticket_at
-from herring._core.columns.column cimport PAIRED, check_row, numpy_array, open_column, whole, with_room
+from herring._core.columns.column cimport PAIRED, SLICE, check_row, numpy_array, open_column, whole, with_room
 from herring._core.sequence.arithmetic cimport Arithmetic, Budget, NumberSummary, Sum, no_numbers
 from herring._core.sequence.edits cimport Sequence
 from herring._core.sequence.searches cimport Search, search_range
@@ -16,6 +16,7 @@ from herring._core.sequence.summaries cimport range_summary, subtree_summary
 cdef enum:
     # Rounding leaves at least this many bits of a running sum right.
     SURE_BITS = 42
+    CACHED_ELEMENTS = 1 << 17
 
 
 cdef inline NumberSummary summary_of(Sequence* sequence, Range span) noexcept:
@@ -83,27 +84,34 @@ cdef inline int32_t bisect_total(Sequence* sequence, Arithmetic* arithmetic, obj
 
 
 cdef inline Array read_totals(Arithmetic* arithmetic, object source):
+    """NumPy's own numbers are slow to read, so an array is turned into Python's, a slice at a time."""
     column = open_column(source, "totals", PAIRED)
     cdef Array totals = with_room(new_array(0, sizeof(Sum)), column)
     cdef Sum total = no_numbers().sum
-    for given in column.array.tolist() if column.kind in b"iuf" else column.source:  # NumPy's own are slow
-        check_row(column, totals.count)
-        arithmetic.read_total(given, totals.count, &total)
-        (<Sum*>new_item(totals))[0] = total
+    cdef bint is_numeric = column.kind in b"iuf"
+    cdef int64_t start
+    for start in range(0, column.length if is_numeric else 1, SLICE):
+        for given in column.array[start:start + SLICE].tolist() if is_numeric else column.source:
+            check_row(column, totals.count)
+            arithmetic.read_total(given, totals.count, &total)
+            (<Sum*>new_item(totals))[0] = total
     return whole(totals, column)
 
 
 cdef inline object bisect_totals(Sequence* sequence, Arithmetic* arithmetic, object source):
-    """In order of size, so that each search finds much of its way in the cache."""
+    """In a large treap, neighbouring totals go together, so that each finds much of its way in the cache."""
     cdef Array totals = read_totals(arithmetic, source), lengths = new_integers(totals.count)
-    cdef Array tickets = new_array(totals.count, sizeof(Ticket))
+    cdef Array tickets = new_array(0, sizeof(Ticket))
     cdef Sum* sums = <Sum*>totals.items
-    cdef int64_t index, row
-    for row in range(totals.count):  # the bits of a float that is not negative order as it does
-        ticket_at(tickets, row)[0] = ticket(sums[row].high, <uint64_t>sums[row].low << 32 | row)
-    sort_tickets(tickets, True)
-    for index in range(totals.count):
-        row = ticket_at(tickets, index).words[1] & INT32_MAX
-        lengths.items[row] = longest_prefix(sequence, arithmetic, sums[row])
-        allow_interrupt(index)
+    cdef int64_t start, index, row
+    for start in range(0, totals.count, SIGNAL_INTERVAL):
+        set_count(tickets, min(totals.count - start, <int64_t>SIGNAL_INTERVAL))
+        for row in range(start, start + tickets.count):  # a float that is not negative orders as its bits do
+            ticket_at(tickets, row - start)[0] = ticket(sums[row].high, <uint64_t>sums[row].low << 32 | row)
+        if sequence.size > CACHED_ELEMENTS:
+            sort_tickets(tickets, False)
+        for index in range(tickets.count):
+            row = ticket_at(tickets, index).words[1] & INT32_MAX
+            lengths.items[row] = longest_prefix(sequence, arithmetic, sums[row])
+        allow_interrupt(start + tickets.count - 1)
     return numpy_array(lengths, "int64")

@@ -243,6 +243,8 @@ class Place:
         return self.batch.make(self._sample(IDS), self._sample(TIMES))
 
     def call(self, it, column):
+        if self.name == "indices" and type(column) is tuple:  # which is no subscript
+            column = list(column)
         return eval(self.batch.code, CLASSES, {"it": it, **self.lists, self.name: column})
 
     def outcome(self, column):

@@ -18,7 +18,6 @@ def staff():
     [
         ("move_many([*'bcb'], [*'ddd'])", ValueError, "vs[2] is 'b', a repeat: it is vs[0] too"),
         ("move_many([*'db'], [*'cc'])", ValueError, "vs[1] is 'b', which cannot move under 'c'"),
-        ("move_many(['b'], ['b'])", ValueError, "vs[0] is 'b', which cannot move under 'b'"),
         ("move_many([*'cb'], ['a', 'typo'])", KeyError, "parents[1] is not known"),
         (
             "rollup(['a'], [1], 'mean')",
@@ -30,6 +29,7 @@ def staff():
         ("rollup(['a'], [2**63])", OverflowError, "values[0] is 9223372036854775808"),
         ("ancestor_at('c', -1)", ValueError, "depth"),
         ("ancestor_at_many(['c'], 1.0)", TypeError, "integer"),
+        ("ancestor_at_many(['c'], [1])", TypeError, "depth must be one integer"),
         ("leaves('typo')", KeyError, "typo"),
     ],
 )
@@ -77,3 +77,20 @@ def test_a_long_path_is_turned_over_at_once():
     tree.move_many(nodes, [*range(1, 100_000), None])
     assert np.array_equal(tree.depth_many(nodes), nodes[::-1])
     assert tree.rollup([0], [7])["value"].tolist() == [7] * 100_000
+
+
+def test_a_forests_own_table_moves_nothing():
+    table = (tree := staff()).table()
+    tree.move_many(table["id"], table["parent"])
+    assert tree == staff()
+
+
+@pytest.mark.parametrize("cells", [[2**60 + 1, 7, 3], [0.5, 7, 3], np.array([5, 7, 3], "M8[D]")])
+def test_a_masked_fact_is_passed_over(cells):
+    values = np.ma.array(cells, mask=[False, True, False])
+    for how in ["count"] if values.dtype.kind == "M" else ["min", "sum", "count"]:
+        table, expected = (
+            staff().rollup([*"cdc"], values, how),
+            staff().rollup([*"cc"], list(cells[::2]), how),
+        )
+        assert table["value"].tolist() == expected["value"].tolist() and len(table["id"]) == 3

@@ -187,6 +187,7 @@ def move_many(forest, model, rng, count):
     """Half the rows stay near their places, or nearly every batch would have a cycle."""
     vs = rng.sample(list(model.parents), min(count, len(model.parents)))
     parents = [rng.choice([None, rng.choice(vs), *model.above(v)[1:3] * count]) for v in vs]
+    parents, given = [None if p == v else p for v, p in zip(vs, parents, strict=True)], parents
     moved = model.parents | dict(zip(vs, parents, strict=True))
 
     def is_on_a_cycle(v):
@@ -199,10 +200,10 @@ def move_many(forest, model, rng, count):
 
     if any(map(is_on_a_cycle, vs)):
         with pytest.raises(ValueError, match="its own new subtree") as caught:
-            forest.move_many(vs, parents)
+            forest.move_many(vs, given)
         assert is_on_a_cycle(vs[int(re.match(r"vs\[(\d+)", str(caught.value))[1])])
     else:
-        forest.move_many(vs, parents)
+        forest.move_many(vs, given)
         model.move_many(vs, parents)
 
 

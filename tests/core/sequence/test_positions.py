@@ -23,8 +23,9 @@ def test_reading_and_setting_among_pending_reversals_and_fills(kind, seed, tiny_
             model[start:stop] = start
         indices = rng.choices(range(-60, 60), k=rng.choice([0, 1, 5, 80]))
         assert seq[indices].dtype == model.dtype and np.array_equal(seq[indices], model[indices])
-        values = rng.choices(range(-9, 9), k=len(indices))
-        seq[indices] = values if rng.random() < 0.7 else (values := [-4] * len(indices)) and -4
+        is_one = rng.random() < 0.3
+        values = [-4] * len(indices) if is_one else rng.choices(range(-9, 9), k=len(indices))
+        seq[indices] = -4 if is_one else values
         for index, value in zip(indices, values, strict=True):
             model[index] = value
         assert (seq.sum(start, stop), seq.min()) == (model[start:stop].sum(), model.min())
@@ -52,3 +53,18 @@ def test_handles_and_cursors_stay_and_one_position_is_no_column():
 def test_a_treap_of_objects_takes_no_column():
     with pytest.raises(TypeError, match="must be integers or slices, not list"):
         ImplicitTreap("ab")[[0]]
+
+
+def test_a_tuple_is_no_subscript():
+    with pytest.raises(TypeError, match="not tuple"):
+        IntTreap(range(9))[1, 3]
+
+
+@pytest.mark.parametrize("kind", [IntTreap, FloatTreap])
+def test_many_totals_in_a_large_treap_keep_their_rows(kind):
+    rng = np.random.default_rng(1)
+    elements = rng.integers(2**17, size=2**17 + 5)
+    totals = rng.integers(elements.sum(), size=70_000)
+    assert np.array_equal(
+        kind(elements).bisect_sum_many(totals), elements.cumsum().searchsorted(totals, "right")
+    )
