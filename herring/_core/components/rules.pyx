@@ -45,6 +45,8 @@ cdef enum:
     # Comparing sets with more tags than this costs more than trying the tags that have clashed before.
     FEW_TAGS = 4
     HINTS = 1 << 16
+    # The first rules are bits of a word, which needs no set. Groups that are common come early.
+    BITS = 64
 
 
 @cython.final
@@ -121,33 +123,45 @@ def load_groups(KeyTable table not None, groups, ids, keys):
 def constrain(KeyTable table not None, apart, one_per):
     """Drops edges from a copy of a graph. Each rule is a tag that no component may have twice."""
     cdef Tags tags = new_tags(table.count)
+    cdef Array bits = new_integers(table.count)
     cdef Memberships read
     cdef int64_t row, used = 0
+    memset(bits.items, 0, bits.count * sizeof(int64_t))
     if one_per is not None:
         ids, groups = two_columns(one_per, "one_per", "ids, groups")
         read = read_memberships(table, ids, groups, "groups", REFUSED)
         for row in range(read.groups.count):
-            tag_row(tags, read.ids.firsts, read.groups, row)
+            give_rule(tags, bits, read.ids.firsts.items[row], read.groups.items[row])
+            allow_interrupt(row)
         used = read.count
     if apart is not None:
         us, vs = two_columns(apart, "apart", "us, vs")
-        tag_pairs(tags, find_pairs(table, us, vs, None, REFUSED), used)
-    drop_clashes(graph_of(table), tags)
+        keep_apart(tags, bits, find_pairs(table, us, vs, None, REFUSED), used)
+    drop_clashes(graph_of(table), tags, bits)
 
 
-cdef int tag_pairs(Tags tags, KeyBatch pairs, int64_t first_tag) except -1:
+cdef inline int give_rule(Tags tags, Array bits, int64_t key, int64_t rule) except -1:
+    if rule >= BITS:
+        give_tag(&tags.tagging, key, rule)
+    elif rule != NO_GROUP:
+        bits.items[key] |= <int64_t>(<uint64_t>1 << rule)
+    return 0
+
+
+cdef int keep_apart(Tags tags, Array bits, KeyBatch pairs, int64_t first_rule) except -1:
     cdef int64_t row
-    check_size(first_tag + pairs.us.count)
+    check_size(first_rule + pairs.us.count)
     for row in range(pairs.us.count):
-        give_tag(&tags.tagging, pairs.firsts.items[row], first_tag + row)
-        if not give_tag(&tags.tagging, pairs.seconds.items[row], first_tag + row):
+        if pairs.firsts.items[row] == pairs.seconds.items[row]:
             key = object_at(pairs.us, row)
             raise ValueError(f"us[{row}] and vs[{row}] are both {key!r}, which cannot be apart from itself")
+        give_rule(tags, bits, pairs.firsts.items[row], first_rule + row)
+        give_rule(tags, bits, pairs.seconds.items[row], first_rule + row)
         allow_interrupt(row)
     return 0
 
 
-cdef int drop_clashes(Graph* graph, Tags tags) except -1:
+cdef int drop_clashes(Graph* graph, Tags tags, Array bits) except -1:
     """Kruskal's algorithm, which passes over the merges that would break a rule."""
     cdef Array tickets = new_array(graph.edges.count, sizeof(Ticket))
     cdef Edge* edges = graph.edges.items
@@ -161,24 +175,29 @@ cdef int drop_clashes(Graph* graph, Tags tags) except -1:
     sort_tickets(tickets, True)
     for index in range(graph.edges.count):
         if index < graph.edges.count - 3 * LOOKAHEAD:
-            look_ahead(&tags.tagging, edges, tickets, index)
+            look_ahead(&tags.tagging, bits, edges, tickets, index)
         larger, smaller = edges[edge_of(tickets, index)].ends[0], edges[edge_of(tickets, index)].ends[1]
         find_both(&tags.tagging, &larger, &smaller)
-        if larger != smaller and do_clash(&tags.tagging, larger, smaller, hints):
-            drop_edge(graph, edge_of(tickets, index))
-        elif larger != smaller:
-            merge_tags(&tags.tagging, larger, smaller)
         allow_interrupt(index)
+        if larger == smaller:
+            continue
+        if bits.items[larger] & bits.items[smaller] or do_clash(&tags.tagging, larger, smaller, hints):
+            drop_edge(graph, edge_of(tickets, index))
+        else:
+            bits.items[larger] |= bits.items[smaller]
+            merge_tags(&tags.tagging, larger, smaller)
     compact_edges(graph, float_moment(INFINITY))
     return 0
 
 
-cdef inline void look_ahead(Tagging* tagging, Edge* edges, Array tickets, int64_t index) noexcept:
+cdef inline void look_ahead(Tagging* tagging, Array bits, Edge* edges, Array tickets, int64_t index) noexcept:
     cdef int side
     prefetch_bytes(edges + edge_of(tickets, index + 3 * LOOKAHEAD), sizeof(Edge))
     for side in range(2):
         prefetch(tagging.up + edges[edge_of(tickets, index + 2 * LOOKAHEAD)].ends[side])
-        prefetch_tags(tagging, edges[edge_of(tickets, index + LOOKAHEAD)].ends[side])
+        key = edges[edge_of(tickets, index + LOOKAHEAD)].ends[side]
+        prefetch_tags(tagging, key)
+        prefetch(bits.items + tagging.up[key])
 
 
 cdef inline bint do_clash(Tagging* tagging, int32_t larger, int32_t smaller, Array hints) noexcept:

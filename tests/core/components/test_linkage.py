@@ -64,7 +64,12 @@ def test_constrained_leaves_out_each_edge_that_would_break_a_rule(seed):
         cluster = case.clusters(case.edges[each] for each in [*kept, row])[case.edges[row][0]]
         kept += [row] * (not any(pair <= cluster for pair in forbidden))
     apart = [u for u, _ in pairs], [v for _, v in pairs]
-    result = case.graph.constrained(apart=apart, one_per=(ids, groups))
+    spare = range(
+        100, 100 + case.rng.choice([0, 60, 70])
+    )  # groups of one, so that the rules have high numbers
+    result = case.graph.constrained(
+        apart=apart, one_per=([case.keys[0]] * len(spare) + ids, [*spare, *groups])
+    )
     result._check()
     assert result == case.build([case.edges[row] for row in sorted(kept)])
     assert case.graph == case.build(case.edges) == case.graph.constrained()
@@ -77,7 +82,7 @@ def test_large_sets_of_rules_that_clash_again_and_again():
     keys, rng = np.arange(300), np.random.default_rng(1)
     inner, (us, vs) = keys[keys % 100 > 0], rng.integers(300, size=(2, 500))
     graph = Components(np.r_[inner - 1, us], np.r_[inner, vs], np.r_[inner * 0, 1:501], keys=keys)
-    result = graph.constrained(one_per=(keys, np.where(keys == 150, 50, keys)))
+    result = graph.constrained(one_per=(keys, np.where(keys == 150, 90, keys)))
     assert sorted(result.sizes().tolist()) == [100, 200] and not result.connected(0, 100)
 
 

@@ -1,9 +1,11 @@
 """A column of positions as a subscript, against NumPy."""
 
+import itertools
 import random
 
 import numpy as np
 import pytest
+from concurrency import signalled
 
 from herring import FloatTreap, ImplicitTreap, IntTreap
 
@@ -68,3 +70,16 @@ def test_many_totals_in_a_large_treap_keep_their_rows(kind):
     assert np.array_equal(
         kind(elements).bisect_sum_many(totals), elements.cumsum().searchsorted(totals, "right")
     )
+
+
+@pytest.mark.parametrize("edit", ["None", "seq.append(0)", "seq.pop()"])
+def test_in_a_long_column_the_last_wins_whatever_a_handler_does_first(edit):
+    seq, looks = IntTreap(range(100)), itertools.count()
+    indices, code = np.random.default_rng(1).integers(-99, 99, size=9000), compile(edit, edit, "eval")
+    values = np.arange(9000)
+    with signalled(lambda: next(looks) or eval(code, {"seq": seq})):
+        seq[indices] = values
+    model = [None] * len(seq)
+    for row, index in enumerate(indices):
+        model[index] = row
+    assert seq == model and next(looks) > 0
