@@ -126,7 +126,7 @@ def united(dsu, times):
 TIMES = {
     "naive": [datetime(1960, 1, 1), NOON, datetime(9999, 1, 1)],
     "zoned": [moment.replace(tzinfo=UTC) for moment in (datetime(1960, 1, 1), NOON, NOON)],
-    "nanoseconds": np.datetime64(NOON, "ns") + np.arange(3),
+    "nanoseconds": np.datetime64(NOON, "ns") + np.arange(3).astype("m8[ns]"),
     "float32": SCORES,
     "mixed": [np.float16(0.1), SCORES[0], 2**53 + 1],
 }

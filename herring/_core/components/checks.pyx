@@ -89,6 +89,7 @@ cdef int check_nodes(Spanning* spanning) except -1:
     cdef int32_t key, node, roots = 0
     # For each: its children's sizes, its keys, and the first of those.
     cdef dict below = {}
+    cdef list by_size = []
     assert spanning.keys <= spanning.count <= min(spanning.capacity, 2 * <int64_t>spanning.keys)
     assert len({nodes[key].home for key in range(spanning.keys)}) == spanning.keys
     for key in range(spanning.keys):
@@ -97,7 +98,9 @@ cdef int check_nodes(Spanning* spanning) except -1:
             assert 0 <= node < spanning.count
             below[node], node = [0, 0, key], nodes[node].parent
         below[nodes[key].home][1] = 1
-    for _, node in sorted([(nodes[node].size, node) for node in below]):
+    for node in below:
+        by_size.append((nodes[node].size, node))
+    for _, node in sorted(by_size):
         size, count, first = below[node]
         assert nodes[node].size > size if ghost_count(spanning) else nodes[node].size == size + 1
         if nodes[node].parent == NO_NODE:

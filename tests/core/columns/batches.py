@@ -48,7 +48,7 @@ TIMES = {
     "naive": [datetime(1960, 1, 1), NOON, NOON + TICK, datetime(2100, 1, 1)],
     "zoned": [NOON.replace(tzinfo=UTC), *(NOON.replace(tzinfo=WEST) + TICK * step for step in range(3))],
     "day": [date(2026, 3, day) for day in range(1, 5)],
-    "nanoseconds": list(np.datetime64(NOON, "ns") + np.arange(1, 5)),
+    "nanoseconds": list(np.datetime64(NOON, "ns") + np.arange(1, 5).astype("m8[ns]")),
 }
 INTEGERS = {"int": [4, 0, 2], "large": [2**53 + 1, 0, 2**63 - 1], "bool": [True, False, True]}
 FLOATS = {"int": [4, 0, 2], "float": [0.1, 0.0, 2.5], "float32": list(np.float32([0.1, 0, 2.5]))}

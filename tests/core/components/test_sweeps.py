@@ -18,7 +18,7 @@ WEIGHTS = {
     "floats": lambda levels: levels / 7,
     "float32": lambda levels: np.float32(levels / 7),
     "integers that a float cannot tell apart": lambda levels: levels + 2**62,
-    "dates": lambda levels: np.datetime64("2026-03-01", "ns") + levels,
+    "dates": lambda levels: np.datetime64("2026-03-01", "ns") + levels.astype("m8[ns]"),
 }
 
 
