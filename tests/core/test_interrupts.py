@@ -255,7 +255,7 @@ def test_a_batch_that_a_handler_starts_and_abandons_leaves_no_edge():
 
 
 @pytest.mark.parametrize(
-    "call", ["s.add_edges(-2 - NODES, NODES, NODES)", "s.remove_edges([1, -5], [2, 3], missing_ok=True)"]
+    "call", ["s.add_edges(-2 - NODES, NODES, NODES)", "s.remove_edges(-2 - NODES, NODES, missing_ok=True)"]
 )
 def test_a_batch_with_new_ids_ends_although_a_handler_adds_a_key_at_every_look(call):
     subject, looks = graph(), itertools.count(SIZE)

@@ -28,8 +28,10 @@ from herring._core.columns.column cimport (
 
 cdef object plain_number(object given):
     """A tensor's cell converts itself, even where NumPy could not take it."""
-    is_tensor = hasattr(type(given), "__dlpack__") and not is_from(given, "numpy", "ndarray")
-    return given if is_tensor else plain_scalar(given)
+    if not hasattr(type(given), "__dlpack__"):
+        return plain_scalar(given)
+    is_numpys = is_from(given, "numpy", "generic") or is_from(given, "numpy", "ndarray")
+    return plain_scalar(given) if is_numpys else given
 
 
 cdef int refuse_type(object given, str wanted, str name, int64_t row) except -1:
