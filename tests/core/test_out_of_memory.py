@@ -153,7 +153,7 @@ CALLS = {
         "s.copy()",
     ],
     objects: TREAP_CALLS,
-    weighted: ["s.__init__(range(30), weight=float)", *TREAP_CALLS[1:], "s.bisect_sum_many([1, 2])"],
+    weighted: ["s.__init__(range(30), weight=float)", *TREAP_CALLS[1:], "s.bisect_sum_many(range(20))"],
     integers: NUMBER_CALLS,
     floats: NUMBER_CALLS,
 }

@@ -138,6 +138,15 @@ cdef inline int sort_tickets(Array tickets, bint heeds_signals) except -1:
     return sort_many(ticket_at(tickets, 0), ticket_at(spare, 0), tickets.count, heeds_signals)
 
 
+cdef inline int64_t place_among(Array numbers, int64_t number) noexcept:
+    """They are in order. The last place that has no more than that number, or 0."""
+    cdef int64_t place = 0, half, left = numbers.count
+    while left > 1:
+        half = left // 2
+        place, left = place + half if numbers.items[place + half] <= number else place, left - half
+    return place
+
+
 cdef inline Array sorted_set(Array numbers, bint heeds_signals):
     """For numbers that are not negative."""
     cdef Array tickets = new_array(numbers.count, sizeof(Ticket)), different = new_integers(0)

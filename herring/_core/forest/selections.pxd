@@ -6,7 +6,7 @@ from libc.stdint cimport INT64_MAX, int32_t, int64_t
 from herring._core.base.arguments cimport Watch, has_changed, heeds, is_spoiled
 from herring._core.base.arrays cimport Array, append_integer, new_array, new_integers, new_item
 from herring._core.base.portable cimport EXACT_LIMIT
-from herring._core.base.sorting cimport sorted_set
+from herring._core.base.sorting cimport place_among, sorted_set
 from herring._core.base.wide cimport Wide
 from herring._core.forest cimport tour as tours
 from herring._core.forest.brackets cimport VALUE
@@ -51,15 +51,6 @@ cdef inline Array list_covering(Tour* tour, Array nodes, Array lines, Watch watc
     for index in range(places.count):
         places.items[index] = found.items[place_among(positions, places.items[index])]
     return places
-
-
-cdef inline int64_t place_among(Array positions, int64_t position) noexcept:
-    """They are in order, and it is one of them."""
-    cdef int64_t place = 0, half, left = positions.count
-    while left > 1:
-        half = left // 2
-        place, left = place + half if positions.items[place + half] <= position else place, left - half
-    return place
 
 
 cdef inline bint list_way_down(Tour* tour, int32_t position, Array lines, Watch watch) except -1:

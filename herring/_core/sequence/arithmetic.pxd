@@ -34,6 +34,7 @@ cdef struct Budget:
 cdef struct Arithmetic:
     # The numbers are the kind's last column, and its summaries are NumberSummary.
     object (*sum_object)(Sum* total, bint has_floats)
+    double (*nearest)(Sum* total) noexcept
     # Refuses a negative total, naming its row in a batch unless that is -1.
     int (*read_total)(object given, int64_t row, Sum* total) except -1
     # The two halves of a Search whose state is a Budget. It stops only at a number above 0.

@@ -45,10 +45,14 @@ cdef inline void set_root(Sequence* sequence, Node* root) noexcept:
     sequence.version += 1
 
 
+cdef inline bint is_under_finger(Sequence* sequence, int32_t index) noexcept:
+    return sequence.finger != NULL and <uint32_t>(index - sequence.finger_start) < sequence.finger.count
+
+
 cdef inline int32_t point_at(Sequence* sequence, int32_t index) noexcept:
     """Puts the finger on an element's node, and returns the element's offset in it."""
     cdef int32_t offset = index - sequence.finger_start
-    if sequence.finger == NULL or <uint32_t>offset >= sequence.finger.count:
+    if not is_under_finger(sequence, index):
         sequence.finger = tree.locate(sequence.root, index, &offset)
         sequence.finger_start = index - offset
     return offset
@@ -75,8 +79,7 @@ cdef inline void swap_element(Sequence* sequence, int32_t index, Stretch other) 
     blocks.announce(sequence.finger, <int32_t>(held.items - sequence.finger.items), 1)
     sequence.version += 1
     if sequence.kind.summary_bytes:
-        sequence.finger.flags |= BLOCK_STALE
-        tree.spread_growth(sequence.finger, 0)
+        tree.mark_stale(sequence.finger)
 
 
 cdef inline void mend_finger(Sequence* sequence) noexcept:

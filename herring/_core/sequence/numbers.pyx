@@ -34,6 +34,7 @@ from herring._core.columns.numbers cimport (
     read_nodes,
 )
 from herring._core.sequence.arithmetic cimport Arithmetic, NumberSummary, equals_of
+from herring._core.sequence.draws cimport bisect_totals
 from herring._core.sequence.edits cimport Sequence, apply_tag, item_at
 from herring._core.sequence.kind cimport Kind, Tag
 from herring._core.sequence.kinds.floats cimport flip_negative, float_arithmetic, float_kind, float_rank
@@ -41,7 +42,7 @@ from herring._core.sequence.kinds.integers cimport ADD, FILL, integer_arithmetic
 from herring._core.sequence.order cimport count_up_to, index_of_extreme
 from herring._core.sequence.picks cimport pick_elements, put_elements
 from herring._core.sequence.shared cimport register_kind, treap_lock
-from herring._core.sequence.sums cimport bisect_total, bisect_totals, sum_of, summary_of
+from herring._core.sequence.sums cimport bisect_total, sum_of, summary_of
 from herring._core.sequence.treap cimport TreapCore, clear_treap
 
 cdef Kind* INTEGERS = register_kind(integer_kind())

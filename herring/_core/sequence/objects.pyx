@@ -15,6 +15,7 @@ from herring._core.columns.numbers cimport as_amount
 from herring._core.sequence.arithmetic cimport Arithmetic
 from herring._core.sequence.blocks cimport copy_items, release_handles
 from herring._core.sequence.cursors cimport follow_edit
+from herring._core.sequence.draws cimport bisect_totals
 from herring._core.sequence.edits cimport Sequence, element_at, open_sequence, set_root
 from herring._core.sequence.elements cimport elements_in, room_for
 from herring._core.sequence.kind cimport Kind
@@ -23,7 +24,7 @@ from herring._core.sequence.kinds.objects cimport WEIGHT, object_kind, weight_ar
 from herring._core.sequence.node cimport Node, Stretch, column_of
 from herring._core.sequence.shared cimport register_kind, treap_lock
 from herring._core.sequence.slices cimport replace_slice
-from herring._core.sequence.sums cimport bisect_total, bisect_totals, sum_of
+from herring._core.sequence.sums cimport bisect_total, sum_of
 from herring._core.sequence.treap cimport TreapCore, clear_treap
 from herring._core.sequence.walks cimport free_tree, kill_all_handles, visit_references
 

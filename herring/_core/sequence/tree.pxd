@@ -121,6 +121,14 @@ cdef inline void spread_growth(Node* node, int32_t growth) noexcept:
         node.flags |= STALE
 
 
+cdef inline void mark_stale(Node* node) noexcept:
+    """Goes with a change to the elements of a node that was located, if their number stays the same."""
+    node.flags |= BLOCK_STALE
+    while not node.flags & STALE:
+        node.flags |= STALE
+        node = node if nodes.is_root(node) else node.parent
+
+
 cdef inline Node* as_root(Node* node) noexcept:
     if node != NULL:
         node.parent = nodes.anchor(NULL)

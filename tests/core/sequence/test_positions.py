@@ -72,14 +72,19 @@ def test_many_totals_in_a_large_treap_keep_their_rows(kind):
     )
 
 
-@pytest.mark.parametrize("edit", ["None", "seq.append(0)", "seq.pop()"])
-def test_in_a_long_column_the_last_wins_whatever_a_handler_does_first(edit):
-    seq, looks = IntTreap(range(100)), itertools.count()
-    indices, code = np.random.default_rng(1).integers(-99, 99, size=9000), compile(edit, edit, "eval")
-    values = np.arange(9000)
-    with signalled(lambda: next(looks) or eval(code, {"seq": seq})):
-        seq[indices] = values
-    model = [None] * len(seq)
+def test_in_a_long_column_the_last_wins():
+    seq, model = IntTreap(range(5000)), list(range(5000))
+    indices = np.random.default_rng(1).integers(-5000, 5000, size=70_000)
+    seq[indices] = range(len(indices))
     for row, index in enumerate(indices):
         model[index] = row
-    assert seq == model and next(looks) > 0
+    assert seq == model and seq.sum() == sum(model) and np.array_equal(seq[indices], np.array(model)[indices])
+
+
+@pytest.mark.parametrize("call", ["seq[rows]", "seq.bisect_sum_many(rows)"])
+def test_a_long_read_goes_on_when_a_handler_rebuilds_the_tree(call):
+    seq, looks = IntTreap([1] * 5000), itertools.count()
+    rows = np.random.default_rng(1).integers(5000, size=140_000)
+    with signalled(lambda: (next(looks), seq.__init__([1] * 5000))):
+        found = eval(call, {"seq": seq, "rows": rows})
+    assert np.array_equal(found, np.ones_like(rows) if call == "seq[rows]" else rows) and next(looks) > 1

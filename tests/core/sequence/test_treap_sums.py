@@ -8,7 +8,7 @@ from random import Random
 import numpy as np
 import pytest
 
-from herring import FloatTreap, WeightedTreap
+from herring import FloatTreap, IntTreap, WeightedTreap
 from herring._core.sequence.shared import _use_blocks_of
 
 DRAWS = {
@@ -42,6 +42,33 @@ def edit(rng, seq, draw):
         seq.reverse(*sorted(rng.sample(range(len(seq)), 2)))
         if isinstance(seq, FloatTreap):
             seq.fill(start, stop, draw(rng))
+
+
+@pytest.mark.parametrize("kind", [FloatTreap, weighted])
+@pytest.mark.parametrize("numbers", DRAWS)
+def test_a_total_gets_the_same_answer_in_a_batch_as_alone(kind, numbers):
+    rng, draw = Random(2), DRAWS[numbers]
+    seq = kind([draw(rng) for _ in range(1500)])
+    for _ in range(4):
+        edit(rng, seq, draw)
+        totals = [0, -0.0, seq.sum(), math.inf, *(rng.random() * seq.sum() for _ in range(500))]
+        for index in rng.sample(range(len(seq)), 200):
+            totals.append(seq.sum(0, index) * (1 + rng.choice([-1, 1]) * 2.0 ** -rng.randrange(38, 54)))
+        assert list(seq.bisect_sum_many(totals)) == [*map(seq.bisect_sum, totals)]
+
+
+@pytest.mark.parametrize(("kind", "bits"), [(IntTreap, 2), (IntTreap, 62), (weighted, 2), (weighted, 53)])
+def test_a_batch_of_integer_totals_is_exact_at_every_boundary(kind, bits):
+    rng = Random(3)
+
+    def draw(rng):
+        return rng.choice([0, 1, rng.getrandbits(bits)])
+
+    seq = kind([draw(rng) for _ in range(1500)])
+    edit(rng, seq, draw)
+    sums = [*accumulate(seq)]
+    totals = [max(0, total + step) for total in sums for step in (-1, 0, 1)]
+    assert list(seq.bisect_sum_many(totals)) == [bisect_right(sums, total) for total in totals]
 
 
 @pytest.mark.parametrize("kind", [FloatTreap, weighted])

@@ -63,6 +63,10 @@ cdef inline object float_sum_object(Sum* total, bint has_floats):
     return amount_object(Wide(total.real, 0 if has_floats else total.rest), has_floats)
 
 
+cdef inline double real_part(Sum* total) noexcept:
+    return total.real
+
+
 cdef inline double clamped_real(object given, int64_t row) except? -1:
     given = real_number(given, total_name(row), row)
     try:
@@ -115,4 +119,6 @@ cdef inline int32_t spend_floats(void* state, Stretch stretch, bint is_backward)
 
 
 cdef inline Arithmetic float_arithmetic() noexcept:
-    return Arithmetic(float_sum_object, read_float_total, spend_float_sum, spend_floats, float_rank(-0.0))
+    return Arithmetic(
+        float_sum_object, real_part, read_float_total, spend_float_sum, spend_floats, float_rank(-0.0)
+    )

@@ -90,6 +90,10 @@ cdef inline object integer_sum_object(Sum* total, bint _has_floats):
     return (<object>total.high << 32) + <object>total.low
 
 
+cdef inline double nearest_float(Sum* total) noexcept:
+    return total.high * 4294967296.0 + total.low
+
+
 cdef inline int read_integer_total(object given, int64_t row, Sum* total) except -1:
     if type(given) is not int:
         given = whole_number(given, total_name(row), row)
@@ -125,4 +129,6 @@ cdef inline int32_t spend_integers(void* budget, Stretch stretch, bint is_backwa
 
 
 cdef inline Arithmetic integer_arithmetic() noexcept:
-    return Arithmetic(integer_sum_object, read_integer_total, spend_integer_sum, spend_integers, 0)
+    return Arithmetic(
+        integer_sum_object, nearest_float, read_integer_total, spend_integer_sum, spend_integers, 0
+    )

@@ -102,4 +102,6 @@ cdef inline int32_t spend_weights(void* budget, Stretch stretch, bint is_backwar
 
 
 cdef inline Arithmetic weight_arithmetic() noexcept:
-    return Arithmetic(floats.float_sum_object, read_weight_total, spend_weight_sum, spend_weights, 0)
+    return Arithmetic(
+        floats.float_sum_object, floats.real_part, read_weight_total, spend_weight_sum, spend_weights, 0
+    )

@@ -1,0 +1,120 @@
+# Searches by running sum for a column of totals. Each gets the answer that it would get alone. These raise.
+
+cimport cython
+from cpython.exc cimport PyErr_CheckSignals
+from libc.stdint cimport int32_t, int64_t
+
+from herring._core.base.arrays cimport Array, append_integer, new_array, new_integers, new_item
+from herring._core.base.portable cimport float_bits
+from herring._core.base.sorting cimport place_among
+from herring._core.columns.column cimport PAIRED, SLICE, check_row, numpy_array, open_column, whole, with_room
+from herring._core.sequence.arithmetic cimport Arithmetic, Budget, NumberSummary, Sum, no_numbers
+from herring._core.sequence.directories cimport MOST_ROWS, list_blocks, node_at, pays_for_a_directory
+from herring._core.sequence.edits cimport Sequence
+from herring._core.sequence.kind cimport Kind
+from herring._core.sequence.node cimport BACKWARD, Node
+from herring._core.sequence.shared cimport treap_lock
+from herring._core.sequence.summaries cimport block_summary, subtree_summary
+from herring._core.sequence.sums cimport budget_of, checked_summary, doubt_in, longest_prefix
+from herring._core.sequence.tree cimport stretch_of
+
+cdef enum:
+    # A scan fetches this many more elements than it would need if they were all equal.
+    SLACK = 32
+
+
+cdef inline Array read_totals(Arithmetic* arithmetic, object source):
+    """NumPy's own numbers are slow to read, so an array is turned into Python's, a slice at a time."""
+    column = open_column(source, "totals", PAIRED)
+    cdef Array totals = with_room(new_array(0, sizeof(Sum)), column)
+    cdef Sum total = no_numbers().sum
+    cdef bint is_numeric = column.kind in b"iuf"
+    cdef int64_t start
+    for start in range(0, column.length if is_numeric else 1, SLICE):
+        for given in column.array[start:start + SLICE].tolist() if is_numeric else column.source:
+            check_row(column, totals.count)
+            arithmetic.read_total(given, totals.count, &total)
+            (<Sum*>new_item(totals))[0] = total
+    return whole(totals, column)
+
+
+cdef inline int list_sums(Kind* kind, Node* node, NumberSummary earlier, Array befores) except -1:
+    """Of all before each block. They are added down the tree, so rounding grows only with its depth."""
+    while node != NULL:
+        if node.before:
+            list_sums(kind, node.children[0], earlier, befores)
+            kind.combine(&earlier, &earlier, subtree_summary(kind, node.children[0]))
+        (<NumberSummary*>new_item(befores))[0] = earlier
+        kind.combine(&earlier, &earlier, block_summary(kind, node))
+        node = node.children[1]
+    return 0
+
+
+cdef inline int32_t scan(Node* node, int side, Arithmetic* arithmetic, Budget* budget, double share) noexcept:
+    """The offset of the element that stops it, or -1. At first it fetches only that share of the block."""
+    cdef int32_t likely = min(<int32_t>(share * node.count) + SLACK, node.count), rest = node.count - likely
+    cdef bint is_backward = side != (node.flags & BACKWARD != 0)
+    cdef int32_t passed = arithmetic.spend_each(budget, stretch_of(node, side * rest, likely), is_backward)
+    if passed == likely:
+        passed += arithmetic.spend_each(budget, stretch_of(node, 0 if side else likely, rest), is_backward)
+    return -1 if passed == node.count else node.count - 1 - passed if side else passed
+
+
+cdef inline int32_t offset_past(
+    Sequence* sequence, Arithmetic* arithmetic, Sum total, Node* node, NumberSummary* before
+) noexcept:
+    """Where in the block the running sum passes the total; or -1 if it does not, or rounding might matter."""
+    cdef Budget budget = budget_of(sequence, total)
+    cdef double cost = arithmetic.nearest(&(<NumberSummary*>block_summary(sequence.kind, node)).sum)
+    if not arithmetic.spend_sum(&budget, before) or not arithmetic.nearest(&budget.left) < cost:
+        return -1
+    cdef double share = arithmetic.nearest(&budget.left) / cost
+    # From the end, a total right on a boundary gets the wrong element. Only floats leave those out anyway.
+    cdef int side = budget.has_floats and share > 0.5
+    if side:
+        budget.left.real, share = cost - budget.left.real, 1 - share
+    cdef int32_t offset = scan(node, side, arithmetic, &budget, share)
+    if budget.has_floats and not (budget.left.real > doubt_in(total.real) < budget.shortfall):
+        return -1
+    return offset
+
+
+cdef inline int bisect_by_directory(
+    Sequence* sequence, Arithmetic* arithmetic, Sum* totals, int64_t count, int64_t* lengths
+) except -1:
+    cdef Array nodes = new_array(0, sizeof(Node*)), starts = new_integers(0), ranks = new_integers(0)
+    cdef Array room = new_array(0, sizeof(NumberSummary))
+    cdef int64_t row, place
+    checked_summary(sequence, arithmetic)
+    list_blocks(sequence.root, 0, nodes, starts)
+    list_sums(sequence.kind, sequence.root, no_numbers(), room)
+    cdef NumberSummary* befores = <NumberSummary*>room.items
+    for place in range(nodes.count):  # a float that is not negative orders as its bits do
+        append_integer(ranks, float_bits(arithmetic.nearest(&befores[place].sum)))
+    for row in range(count):
+        lengths[row] = place_among(ranks, float_bits(arithmetic.nearest(totals + row)))
+    for row in range(count):
+        place = lengths[row]
+        offset = offset_past(sequence, arithmetic, totals[row], node_at(nodes, place), befores + place)
+        if offset < 0:
+            lengths[row] = longest_prefix(sequence, arithmetic, totals[row])
+        else:
+            lengths[row] = starts.items[place] + offset
+    return 0
+
+
+cdef inline object bisect_totals(Sequence* sequence, Arithmetic* arithmetic, object source):
+    """Between stretches, signal handlers and other threads may edit."""
+    cdef Array totals = read_totals(arithmetic, source), lengths = new_integers(totals.count)
+    cdef Sum* sums = <Sum*>totals.items
+    cdef int64_t start, stop, row
+    for start in range(0, totals.count, MOST_ROWS):
+        stop = min(start + MOST_ROWS, totals.count)
+        with cython.critical_section(treap_lock):
+            if pays_for_a_directory(sequence, stop - start):
+                bisect_by_directory(sequence, arithmetic, sums + start, stop - start, lengths.items + start)
+            else:
+                for row in range(start, stop):
+                    lengths.items[row] = longest_prefix(sequence, arithmetic, sums[row])
+        PyErr_CheckSignals()
+    return numpy_array(lengths, "int64")
