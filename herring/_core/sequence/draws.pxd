@@ -4,12 +4,12 @@ cimport cython
 from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport int32_t, int64_t
 
-from herring._core.base.arrays cimport Array, append_integer, new_array, new_integers, new_item
+from herring._core.base.arrays cimport Array, new_array, new_integers, new_item
 from herring._core.base.portable cimport float_bits
 from herring._core.base.sorting cimport place_among
 from herring._core.columns.column cimport PAIRED, SLICE, check_row, numpy_array, open_column, whole, with_room
 from herring._core.sequence.arithmetic cimport Arithmetic, Budget, NumberSummary, Sum, no_numbers
-from herring._core.sequence.directories cimport MOST_ROWS, list_blocks, node_at, pays_for_a_directory
+from herring._core.sequence.directories cimport MOST_ROWS, Block, block_at, list_blocks, pays_for_a_directory
 from herring._core.sequence.edits cimport Sequence
 from herring._core.sequence.kind cimport Kind
 from herring._core.sequence.node cimport BACKWARD, Node
@@ -38,16 +38,16 @@ cdef inline Array read_totals(Arithmetic* arithmetic, object source):
     return whole(totals, column)
 
 
-cdef inline int list_sums(Kind* kind, Node* node, NumberSummary earlier, Array befores) except -1:
-    """Of all before each block. They are added down the tree, so rounding grows only with its depth."""
+cdef inline Block* note_sums(Kind* kind, Node* node, NumberSummary earlier, Block* block) noexcept:
+    """Returns the block after the subtree's. Sums go down the tree, so rounding grows only with its depth."""
     while node != NULL:
         if node.before:
-            list_sums(kind, node.children[0], earlier, befores)
+            block = note_sums(kind, node.children[0], earlier, block)
             kind.combine(&earlier, &earlier, subtree_summary(kind, node.children[0]))
-        (<NumberSummary*>new_item(befores))[0] = earlier
+        block.before = earlier.sum
         kind.combine(&earlier, &earlier, block_summary(kind, node))
-        node = node.children[1]
-    return 0
+        node, block = node.children[1], block + 1
+    return block
 
 
 cdef inline int32_t scan(Node* node, int side, Arithmetic* arithmetic, Budget* budget, double share) noexcept:
@@ -60,59 +60,56 @@ cdef inline int32_t scan(Node* node, int side, Arithmetic* arithmetic, Budget* b
     return -1 if passed == node.count else node.count - 1 - passed if side else passed
 
 
-cdef inline int32_t offset_past(
-    Sequence* sequence, Arithmetic* arithmetic, Sum total, Node* node, NumberSummary* before
-) noexcept:
+cdef inline int32_t offset_past(Sequence* sequence, Arithmetic* arithmetic, Sum total, Block* block) noexcept:
     """Where in the block the running sum passes the total; or -1 if it does not, or rounding might matter."""
     cdef Budget budget = budget_of(sequence, total)
-    cdef double cost = arithmetic.nearest(&(<NumberSummary*>block_summary(sequence.kind, node)).sum)
-    if not arithmetic.spend_sum(&budget, before) or not arithmetic.nearest(&budget.left) < cost:
+    cdef NumberSummary before = NumberSummary(0, 0, block.before)
+    cdef double cost = arithmetic.nearest(&(<NumberSummary*>block_summary(sequence.kind, block.node)).sum)
+    if not arithmetic.spend_sum(&budget, &before) or not arithmetic.nearest(&budget.left) < cost:
         return -1
     cdef double share = arithmetic.nearest(&budget.left) / cost
     # From the end, a total right on a boundary gets the wrong element. Only floats leave those out anyway.
     cdef int side = budget.has_floats and share > 0.5
     if side:
         budget.left.real, share = cost - budget.left.real, 1 - share
-    cdef int32_t offset = scan(node, side, arithmetic, &budget, share)
+    cdef int32_t offset = scan(block.node, side, arithmetic, &budget, share)
     if budget.has_floats and not (budget.left.real > doubt_in(total.real) < budget.shortfall):
         return -1
     return offset
 
 
-cdef inline int bisect_by_directory(
-    Sequence* sequence, Arithmetic* arithmetic, Sum* totals, int64_t count, int64_t* lengths
-) except -1:
-    cdef Array nodes = new_array(0, sizeof(Node*)), starts = new_integers(0), ranks = new_integers(0)
-    cdef Array room = new_array(0, sizeof(NumberSummary))
-    cdef int64_t row, place
+cdef inline int list_sums(Sequence* sequence, Arithmetic* arithmetic, Array blocks, Array ranks) except -1:
+    """`ranks` gets the bits of the sum before each block: a float that is not negative orders as they do."""
+    cdef int64_t place
     checked_summary(sequence, arithmetic)
-    list_blocks(sequence.root, 0, nodes, starts)
-    list_sums(sequence.kind, sequence.root, no_numbers(), room)
-    cdef NumberSummary* befores = <NumberSummary*>room.items
-    for place in range(nodes.count):  # a float that is not negative orders as its bits do
-        append_integer(ranks, float_bits(arithmetic.nearest(&befores[place].sum)))
-    for row in range(count):
-        lengths[row] = place_among(ranks, float_bits(arithmetic.nearest(totals + row)))
-    for row in range(count):
-        place = lengths[row]
-        offset = offset_past(sequence, arithmetic, totals[row], node_at(nodes, place), befores + place)
-        if offset < 0:
-            lengths[row] = longest_prefix(sequence, arithmetic, totals[row])
-        else:
-            lengths[row] = starts.items[place] + offset
+    list_blocks(sequence, blocks, ranks)
+    note_sums(sequence.kind, sequence.root, no_numbers(), block_at(blocks, 0))
+    for place in range(blocks.count):
+        ranks.items[place] = float_bits(arithmetic.nearest(&block_at(blocks, place).before))
     return 0
+
+
+cdef inline int32_t bisect_in(Sequence* sequence, Arithmetic* arithmetic, Sum total, Block* block) except -1:
+    cdef int32_t offset = offset_past(sequence, arithmetic, total, block)
+    return longest_prefix(sequence, arithmetic, total) if offset < 0 else block.start + offset
 
 
 cdef inline object bisect_totals(Sequence* sequence, Arithmetic* arithmetic, object source):
     """Between stretches, signal handlers and other threads may edit."""
     cdef Array totals = read_totals(arithmetic, source), lengths = new_integers(totals.count)
+    cdef Array blocks = new_array(0, sizeof(Block)), ranks = new_integers(0)
     cdef Sum* sums = <Sum*>totals.items
     cdef int64_t start, stop, row
     for start in range(0, totals.count, MOST_ROWS):
         stop = min(start + MOST_ROWS, totals.count)
         with cython.critical_section(treap_lock):
             if pays_for_a_directory(sequence, stop - start):
-                bisect_by_directory(sequence, arithmetic, sums + start, stop - start, lengths.items + start)
+                list_sums(sequence, arithmetic, blocks, ranks)
+                for row in range(start, stop):  # in a loop of their own, these searches overlap
+                    lengths.items[row] = place_among(ranks, float_bits(arithmetic.nearest(sums + row)))
+                for row in range(start, stop):
+                    block = block_at(blocks, lengths.items[row])
+                    lengths.items[row] = bisect_in(sequence, arithmetic, sums[row], block)
             else:
                 for row in range(start, stop):
                     lengths.items[row] = longest_prefix(sequence, arithmetic, sums[row])
