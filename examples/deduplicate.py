@@ -1,9 +1,6 @@
-"""Links two files of records, from scored pairs to a cluster column. Needs pandas, pyarrow and matplotlib.
+"""Links two files of records, from scored pairs to a cluster column. Needs pandas, pyarrow and matplotlib."""
 
-python examples/deduplicate.py [PICTURE [PARQUET]]
-"""
-
-import sys
+from argparse import ArgumentParser
 from difflib import SequenceMatcher
 from itertools import product
 from random import Random
@@ -51,7 +48,7 @@ def choose_threshold(people: Components, sample: pd.DataFrame, picture: str) -> 
     return best
 
 
-def main(picture: str = "precision_recall.png", parquet: str = "people.parquet") -> None:
+def main(picture: str, parquet: str) -> None:
     # 1. Both files number their rows from 0, so an id is (source, row).
     records = pd.concat([invent_file("crm", 1), invent_file("billing", 2)])
     pairs = score_pairs(records)
@@ -71,6 +68,7 @@ def main(picture: str = "precision_recall.png", parquet: str = "people.parquet")
 
     # 4. The weak links that would glue the most together are the first to review.
     bridges = pd.DataFrame(matches.bridges(threshold)).eval("pairs_joined = u_side * v_side")
+    print("the first links to review:")
     print(bridges.sort_values(["pairs_joined", "weight"], ascending=[False, True]).head(3))
 
     # 5. Edges that are added to `people` would not be checked, so the late ones go to `matches`.
@@ -85,8 +83,16 @@ def main(picture: str = "precision_recall.png", parquet: str = "people.parquet")
     # 6. The labels are tuples, and a table is better off with numbers.
     records["cluster"] = people.labels(threshold, keys=records.index, codes=True)
     records.to_parquet(parquet)
+    print("wrote", picture, "and", parquet)
     print(f"{len(records)} records, {people.count(threshold)} clusters")
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "picture", nargs="?", default="precision_recall.png", help="to write; by default %(default)s"
+    )
+    parser.add_argument(
+        "parquet", nargs="?", default="people.parquet", help="to write; by default %(default)s"
+    )
+    main(**vars(parser.parse_args()))

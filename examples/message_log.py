@@ -1,9 +1,6 @@
-"""Who is linked in a log of messages: so far, and in the last seven days. Needs pandas and matplotlib.
+"""Who is linked in a log of messages: so far, and in the last seven days. Needs pandas and matplotlib."""
 
-python examples/message_log.py [PICTURE]
-"""
-
-import sys
+from argparse import ArgumentParser
 
 import numpy as np
 import pandas as pd
@@ -33,7 +30,7 @@ def largest_each_week(log: pd.DataFrame) -> "pd.Series[int]":
     return pd.Series(largest)
 
 
-def main(picture: str = "message_log.png") -> None:
+def main(picture: str) -> None:
     log = invent_log()
     network = Components(log.sender, log.receiver, log.sent)
     growth, weekly = pd.DataFrame(network.merges()), largest_each_week(log)
@@ -48,10 +45,15 @@ def main(picture: str = "message_log.png") -> None:
     axes.legend()
     figure.savefig(picture)
 
+    print("wrote", picture)
     print("0 and 1 were first linked at", pd.Timestamp(network.joined_at(0, 1)))
     print("half of everyone was linked by", growth.weight[growth.largest >= len(network) / 2].min().date())
     print(f"the best-linked week ended on {weekly.idxmax().date()}, with {weekly.max()} people")
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "picture", nargs="?", default="message_log.png", help="to write; by default %(default)s"
+    )
+    main(**vars(parser.parse_args()))

@@ -33,19 +33,23 @@ def payroll(staff: Forest[str]) -> dict[str, int]:
 def main() -> None:
     frame = pd.read_csv(StringIO(STAFF))
     staff = Forest(frame.id, frame.manager, values=frame.salary)
-    print(staff.render(), payroll(staff), sep="\n")
+    print(staff.render())
+    print("payroll:", payroll(staff))
     print("a dispute between helpdesk 1 and developer 2 goes to", staff.lca("helpdesk 1", "developer 2"))
 
     # A table of facts: each row's department, and the total for everyone who has any below them.
     expenses = pd.read_csv(StringIO(EXPENSES))
+    print("\nexpenses, with their departments:")
     print(expenses.assign(department=staff.ancestor_at_many(expenses.who, 1)))
+    print("\nexpenses at or below each person:")
     print(pd.DataFrame(staff.rollup(expenses.who, expenses.amount)))
 
     staff.add("operations", "chief", before="finance", value=130)
     staff.move("support", "operations")  # with everyone below it
     staff.remove("support")  # its people now report to operations
+    print("\nafter the reorganisation:")
     print(pd.DataFrame(staff.table())[["id", "parent", "depth", "subtree_size", "subtree_sum"]])
-    print(payroll(staff))
+    print("payroll:", payroll(staff))
 
 
 if __name__ == "__main__":

@@ -21,11 +21,14 @@ def from_newick(text: str) -> Forest[str | int]:
 
 def main() -> None:
     fish = from_newick(NEWICK)
-    print(fish.render())
-    print("from herring:", fish.distance_many(["herring"] * 3, ["sprat", "cod", "trout"]))
+    print("the tree, with numbers for unnamed nodes:", fish.render(), sep="\n")
+    print(
+        "from herring to sprat, cod and trout:",
+        fish.distance_many(["herring"] * 3, ["sprat", "cod", "trout"]),
+    )
 
     sample = fish.spanned(fish.leaves()[::2])
-    print(sample.render())
+    print("every other leaf:", sample.render(), sep="\n")
     print(
         "herring to salmon:",
         sample.distance("herring", "salmon"),

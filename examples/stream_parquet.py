@@ -1,6 +1,6 @@
 """Clusters more pairs than memory holds, from one Parquet file to another. Needs pyarrow.
 
-    python stream_parquet.py PAIRS.parquet LABELS.parquet
+    python examples/stream_parquet.py PAIRS.parquet LABELS.parquet
 
 The pairs are the columns `u` and `v`. Without arguments, it makes up some. A `KeyedDSU` keeps no edges, so
 memory goes by the ids alone: under 90 bytes for each 64-bit integer.

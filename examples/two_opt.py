@@ -31,7 +31,7 @@ def try_to_link(city: int, other: int) -> bool:
 
 cities = range(len(points))
 nearest = [sorted(cities, key=lambda other: distance(city, other))[1:12] for city in cities]
-print(f"before: {length():.0f}")
+print(f"length before: {length():.0f}")
 while sum(try_to_link(city, other) for city in cities for other in nearest[city]):
     pass
-print(f"after: {length():.0f}")
+print(f"length after: {length():.0f}")

@@ -16,7 +16,7 @@ OUTCOMES = {
     "deduplicate.py": ("640 records, 386 clusters", "matplotlib pandas pyarrow"),
     "message_log.py": ("the best-linked week ended on 2026-02-20, with 920 people", "matplotlib pandas"),
     "network_failures.py": ("344 failures cut someone off", ""),
-    "org_chart.py": ("{'engineering': 335, 'operations': 230, 'finance': 210}", "pandas"),
+    "org_chart.py": ("payroll: {'engineering': 335, 'operations': 230, 'finance': 210}", "pandas"),
     "phylogeny.py": ("rooted at cod, herring is 5 branches down, at 14.0", "treeswift"),
     "stream_parquet.py": ("40000 ids in 5000 clusters", "pyarrow"),
 }

@@ -72,7 +72,7 @@ def test_links_lead_somewhere(page):
 
 LAST_LINES = {
     "editor_buffer.py": r"redo    'red fish\none fish\nblue fish'  caret (2, 4), bookmark (2, 5)",
-    "two_opt.py": "after: 14",
+    "two_opt.py": "length after: 14",
     "weighted_sampling.py": "the mean error fell from 1 to 0.8",
 }
 

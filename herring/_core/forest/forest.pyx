@@ -181,7 +181,7 @@ cdef class ForestCore(Keyed):
     def ancestor_at_many(self, vs, depth):
         """`ancestor_at` for each row, as a NumPy array. O(log n) for each, and O(1) in a large batch.
 
-        If a row has None, the array holds objects, so give polars its `tolist()`.
+        If a row has None, the array holds objects, so for polars use `polars.Series(array.tolist())`.
 
         >>> from herring import Forest
         >>> tree = Forest(["a", "b", "c", "d"], [None, "a", "b", "a"])
