@@ -47,17 +47,13 @@ Command = Sequence[str | Path]
 
 @dataclass(frozen=True)
 class Race:
-    """Median seconds, and peak bytes."""
+    """Median seconds, their ratio without the interpreter's start-up, and peak bytes."""
 
     ours: float
     baseline: float
-    start_up: float
+    ratio: float
     our_memory: int
     baseline_memory: int
-
-    @property
-    def ratio(self) -> float:
-        return (self.ours - self.start_up) / self.baseline
 
 
 class Track:
@@ -84,11 +80,15 @@ class Track:
             )
             return time.perf_counter() - began, done
 
-    def median_times(self, commands: Sequence[Command]) -> list[float]:
+    def rounds(self, *commands: Command) -> list[list[float]]:
+        """Subtract within a round: as a machine's speed swings, a difference of medians can be negative."""
         rounds: list[list[float]] = []
         while len(rounds) < 3 or (len(rounds) < ROUNDS and sum(map(sum, rounds)) < SECONDS_PER_WORKLOAD):
             rounds.append([self.run(command)[0] for command in commands])
-        return [median(times) for times in zip(*rounds, strict=True)]
+        return rounds
+
+    def added_time(self, command: Command, bare: Command) -> float:
+        return median(ours - idle for ours, idle in self.rounds(command, bare))
 
     def race(self, workload: str, size: int = STATEMENT_SIZE) -> Race:
         problem, shape = workload.split("-", 1)
@@ -97,18 +97,18 @@ class Track:
         ours, theirs = (self.run([self.compiled("peak"), *command])[1] for command in rivals)
         if ours.stdout != theirs.stdout:
             raise SystemExit(f"{workload}: herring and the baseline give different answers")
-        herring, baseline, idle = self.median_times([*rivals, bare_interpreter(problem)])
-        return Race(herring, baseline, idle, int(ours.stderr), int(theirs.stderr))
+        rounds = self.rounds(*rivals, bare_interpreter(problem))
+        ratio = median((herring - idle) / baseline for herring, baseline, idle in rounds)
+        herring, baseline, _ = map(median, zip(*rounds, strict=True))
+        return Race(herring, baseline, ratio, int(ours.stderr), int(theirs.stderr))
 
     def import_cost(self, name: str) -> float:
         python = [sys.executable, "-c"]
-        ours, idle = self.median_times([[*python, f"from herring import {name}"], [*python, "pass"]])
-        return ours - idle
+        return self.added_time([*python, f"from herring import {name}"], [*python, "pass"])
 
     def command_cost(self, problem: str) -> float:
         self.case.write_bytes(generate(problem, "random", 5))
-        ours, idle = self.median_times([[launcher(problem)], bare_interpreter(problem)])
-        return ours - idle
+        return self.added_time([launcher(problem)], bare_interpreter(problem))
 
 
 def baseline_output(problem: str, case: bytes) -> bytes:
