@@ -47,13 +47,17 @@ Command = Sequence[str | Path]
 
 @dataclass(frozen=True)
 class Race:
-    """Median seconds, their ratio without the interpreter's start-up, and peak bytes."""
+    """Median seconds, and peak bytes."""
 
     ours: float
     baseline: float
-    ratio: float
+    beyond_start_up: float
     our_memory: int
     baseline_memory: int
+
+    @property
+    def ratio(self) -> float:
+        return self.beyond_start_up / self.baseline
 
 
 class Track:
@@ -81,14 +85,10 @@ class Track:
             return time.perf_counter() - began, done
 
     def rounds(self, *commands: Command) -> list[list[float]]:
-        """Subtract within a round: as a machine's speed swings, a difference of medians can be negative."""
         rounds: list[list[float]] = []
         while len(rounds) < 3 or (len(rounds) < ROUNDS and sum(map(sum, rounds)) < SECONDS_PER_WORKLOAD):
             rounds.append([self.run(command)[0] for command in commands])
         return rounds
-
-    def added_time(self, command: Command, bare: Command) -> float:
-        return median(ours - idle for ours, idle in self.rounds(command, bare))
 
     def race(self, workload: str, size: int = STATEMENT_SIZE) -> Race:
         problem, shape = workload.split("-", 1)
@@ -98,17 +98,21 @@ class Track:
         if ours.stdout != theirs.stdout:
             raise SystemExit(f"{workload}: herring and the baseline give different answers")
         rounds = self.rounds(*rivals, bare_interpreter(problem))
-        ratio = median((herring - idle) / baseline for herring, baseline, idle in rounds)
         herring, baseline, _ = map(median, zip(*rounds, strict=True))
-        return Race(herring, baseline, ratio, int(ours.stderr), int(theirs.stderr))
+        return Race(herring, baseline, added_time(rounds), int(ours.stderr), int(theirs.stderr))
 
     def import_cost(self, name: str) -> float:
         python = [sys.executable, "-c"]
-        return self.added_time([*python, f"from herring import {name}"], [*python, "pass"])
+        return added_time(self.rounds([*python, f"from herring import {name}"], [*python, "pass"]))
 
     def command_cost(self, problem: str) -> float:
         self.case.write_bytes(generate(problem, "random", 5))
-        return self.added_time([launcher(problem)], bare_interpreter(problem))
+        return added_time(self.rounds([launcher(problem)], bare_interpreter(problem)))
+
+
+def added_time(rounds: list[list[float]]) -> float:
+    """The first command's time less the last's, within each round, since a machine's speed swings."""
+    return median(times[0] - times[-1] for times in rounds)
 
 
 def baseline_output(problem: str, case: bytes) -> bytes:
