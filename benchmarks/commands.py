@@ -31,7 +31,13 @@ TARGETS = {
     "fallacy-broom-interleaved": 0.5,
     "fallacy-broom-shifted": 0.35,
     "fallacy-broom-rattled": 0.5,
-    "fallacy-broom-scattered": 0.5,
+    "fallacy-broom-scattered": 0.25,
+    "fallacy-sweep": 0.1,
+    "fallacy-sweep-bristles": 0.12,
+    "fallacy-sweep-shifted": 0.3,
+    "fallacy-sweep-pinned": 0.15,
+    "fallacy-sweep-split": 0.3,
+    "fallacy-whole-shifts": 0.8,
     "osama-random": 0.4,
     "osama-few-values": 0.4,
     "osama-balanced": 0.4,
@@ -39,7 +45,7 @@ TARGETS = {
     "ziftawi-path": 0.7,
     "ziftawi-reversals": 0.7,
 }
-# Not a broom: at ten times the size, the baseline takes minutes on one.
+# Not a broom or a sweep: at ten times the size, the baseline takes minutes on one.
 SCALED = ["fallacy-deep-lca", "fallacy-wide-shifts", "osama-random", "ziftawi-reversals"]
 
 Command = Sequence[str | Path]

@@ -180,12 +180,12 @@ def footprints(size: int) -> Iterator[Footprint]:
     forest, nodes = shuffled_forest(SHAPES["a random tree"](size)), np.arange(size)
     yield Footprint("as built", sys.getsizeof(forest) / size, 200)
     forest.lca_many(nodes, nodes)
-    yield Footprint("with the static index", sys.getsizeof(forest) / size, 200)
+    yield Footprint("with the LCA index", sys.getsizeof(forest) / size, 200)
     for parent, node in spans(size, size - 1, 1):
         forest.move(node, parent)
     yield Footprint("after n moves", sys.getsizeof(forest) / size, 200)
     forest.lca_many(nodes, nodes)
-    yield Footprint("after n moves, with the static index", sys.getsizeof(forest) / size, 200)
+    yield Footprint("after n moves, with the LCA index", sys.getsizeof(forest) / size, 200)
     for node in range(size - size // 17, size):
         forest.remove(node)
     forest.lca_many(nodes[: size // 2], nodes[: size // 2])

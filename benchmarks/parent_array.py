@@ -93,7 +93,7 @@ def footprints(size: int) -> Iterator[Footprint]:
     tree = SqrtParentArray(deep(size))
     yield Footprint("as built", sys.getsizeof(tree) / size, 16)
     tree.lca_many(draws(size, size, 1), draws(size, size, 2))
-    yield Footprint("with the static index", sys.getsizeof(tree) / size, 48)
+    yield Footprint("with the LCA index", sys.getsizeof(tree) / size, 48)
 
 
 def scalings(size: int) -> Iterator[Scaling]:

@@ -70,7 +70,7 @@ class Judge:
             yield f"The program printed more than {MOST_OUTPUT >> 20} MB."
         elif trial.verdict is Verdict.CRASHED:
             yield f"The program {_ending(trial.outcome.run.status)}."
-            yield from _excerpt(trial.outcome.errors)
+            yield from _excerpt(trial.outcome.run.errors)
             yield from self._cause_of_crash(trial, path)
             if self._has_filled_its_stack(trial.outcome.run):
                 yield "It took about as much memory as its stack holds, so it may recurse without end."

@@ -81,7 +81,7 @@ def serve() -> None:
             sys.exit()
 
     channel.sendall(pickle.dumps(_raise_stack(int(stack_bytes))))
-    while streams := socket.recv_fds(channel, 1, 3)[1]:
+    while streams := socket.recv_fds(channel, 1, 2)[1]:
         reply: Run | OSError
         try:
             reply = watch(command, streams, float(seconds), pause)

@@ -8,11 +8,12 @@ from herring.problems._entry import Input, Refusal, locate
 from herring.problems._problem import Case, Problem
 from herring.problems._reader import InputError, Reader
 
-MOST_INTEGERS = 500
+# How many integers a reader can take in whole, and how many `show` traces.
+MOST_INTEGERS, MOST_TRACED = 500, 5000
 
 
-def is_readable(data: bytes | bytearray) -> bool:
-    return next(islice(re.finditer(rb"[0-9]+", data), MOST_INTEGERS, None), None) is None
+def is_readable(data: bytes | bytearray, most: int = MOST_INTEGERS) -> bool:
+    return next(islice(re.finditer(rb"[0-9]+", data), most, None), None) is None
 
 
 def load_cases(
@@ -23,8 +24,8 @@ def load_cases(
     kept = bytearray()
 
     def read(most: int) -> bytes:
-        if to_trace and not is_readable(kept):
-            raise Refusal(f"the input is too large to trace: the limit is {MOST_INTEGERS} integers")
+        if to_trace and not is_readable(kept, MOST_TRACED):
+            raise Refusal(f"the input is too large to trace: the limit is {MOST_TRACED} integers")
         piece = source.read(most)
         kept[-1:] = re.sub(rb"[^-0-9]+", b" ", kept[-1:] + piece)
         return piece

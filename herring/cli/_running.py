@@ -14,8 +14,6 @@ from typing import IO
 from herring.cli._watching import MOST_OUTPUT, Ending, Run, watch
 from herring.problems._entry import Refusal
 
-ERROR_BYTES = 2000
-
 if sys.platform == "win32":
 
     class Launcher:
@@ -40,8 +38,6 @@ else:
 class Outcome:
     run: Run
     output: bytes
-    # Without its middle, if it is long.
-    errors: bytes
 
 
 class Program:
@@ -58,15 +54,14 @@ class Program:
     def run(self, data: bytes) -> Outcome:
         # Files, not pipes: a program that reads nothing, or whose children live on, then blocks nothing.
         try:
-            with TemporaryFile() as source, TemporaryFile() as output, TemporaryFile() as errors:
+            with TemporaryFile() as source, TemporaryFile() as output:
                 source.write(data)
                 source.seek(0)
-                run = self._launch([source.fileno(), output.fileno(), errors.fileno()])
+                run = self._launch([source.fileno(), output.fileno()])
                 output.seek(0)
-                outcome = Outcome(run, output.read(MOST_OUTPUT), _both_ends(errors))
+                outcome = Outcome(run, output.read(MOST_OUTPUT))
                 if run.ending is not Ending.FLOODED:
                     _require_room(output)
-                    _require_room(errors)
                 return outcome
         except OSError as error:
             cause = error.strerror
@@ -79,17 +74,6 @@ class Program:
             raise Refusal(
                 f"cannot start {self.command[0]}: {error.strerror}{_advice(self.command)}"
             ) from None
-
-
-def _both_ends(file: IO[bytes]) -> bytes:
-    """A sanitizer names the cause first, and a traceback last."""
-    size = file.seek(0, os.SEEK_END)
-    file.seek(0)
-    if size <= 2 * ERROR_BYTES:
-        return file.read(size)
-    head = file.read(ERROR_BYTES)
-    file.seek(size - ERROR_BYTES)
-    return head + b"\n...\n" + file.read(ERROR_BYTES)
 
 
 def _require_room(file: IO[bytes]) -> None:

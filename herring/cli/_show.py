@@ -1,12 +1,16 @@
-"""Traces a small input: each query in words, the state after it, and its answer."""
+"""Traces an input: each query in words, the state after it or the part that it touched, and its answer."""
 
 from collections.abc import Iterator
+from textwrap import fill
 
 from herring._dot import quoted
-from herring.cli._loading import load_cases
+from herring.cli._loading import is_readable, load_cases
 from herring.cli._options import Parser
 from herring.problems._entry import write_output
-from herring.problems._problem import Case, Problem, Scene
+from herring.problems._generating import render
+from herring.problems._problem import MOST_LISTED, Case, Problem, Scene
+
+LINE_WIDTH = 100
 
 Step = tuple[str, Scene, int | None]  # a title, the state and the answer
 
@@ -18,7 +22,10 @@ def run(arguments: list[str]) -> int:
         "--dot", action="store_true", help="print Graphviz source, with a panel for each step"
     )
     problem, flags, options = parser.read(arguments)
-    traced = steps(problem, load_cases(problem, options.file, problem.solver.solve, to_trace=True), flags)
+    cases = load_cases(problem, options.file, problem.solver.solve, to_trace=True)
+    traced = steps(problem, cases, flags)
+    if not is_readable(render(problem.rows(cases))):
+        traced = ((title, close_up(scene), answer) for title, scene, answer in traced)
     write_output("".join(f"{line}\n" for line in (as_dot if options.dot else as_text)(traced)).encode())
     return 0
 
@@ -35,6 +42,19 @@ def steps(problem: Problem, cases: list[Case], flags: dict[str, bool]) -> Iterat
             yield query_name(cases, number, query) + words, scene, answer
 
 
+def close_up(scene: Scene) -> Scene:
+    """What the query touched, with a few of its edges. A start is given whole in words, and not drawn."""
+    touched = sorted(scene.touched)
+    if len(touched) > MOST_LISTED:
+        del touched[MOST_LISTED // 2 : -(MOST_LISTED // 2)]
+    edges = [edge for edge in scene.edges if edge[1] in touched]
+    edges += [edge for edge in scene.edges if edge[0] in touched and edge[1] not in touched]
+    del edges[2 * MOST_LISTED :]
+    labels = {node: scene.labels[node] for node in sorted(set(touched).union(*edges))}
+    text = scene.excerpt or fill(scene.text, LINE_WIDTH, subsequent_indent=" " * 8)
+    return Scene(text, scene.excerpt, labels, edges, scene.touched)
+
+
 def as_text(traced: Iterator[Step]) -> Iterator[str]:
     for title, scene, answer in traced:
         yield from (title, f"    {scene.text}")
@@ -43,8 +63,6 @@ def as_text(traced: Iterator[Step]) -> Iterator[str]:
 
 
 def as_dot(traced: Iterator[Step]) -> Iterator[str]:
-    from textwrap import fill
-
     yield from (
         "graph {",
         '  pack=12; packmode="array_ut4"; fontname="Helvetica"; fontsize=11; ordering=out;',

@@ -6,12 +6,14 @@ import sys
 import time
 from collections.abc import Callable, Sequence
 from enum import Enum
+from threading import Thread
 from typing import NamedTuple
 
 from herring.cli._family import CREATION_FLAGS, family_of
 
 MOST_OUTPUT = 32 << 20
 SHORTEST_PAUSE, LONGEST_PAUSE = 0.0005, 0.005
+ERROR_BYTES, PIPE_BYTES, LONGEST_DRAIN = 2000, 1 << 16, 1
 
 
 class Ending(Enum):
@@ -26,27 +28,60 @@ class Run(NamedTuple):
     seconds: float
     # None where the system does not tell.
     peak_bytes: int | None
+    # The standard error of a program that failed, without its middle if it is long.
+    errors: bytes
+
+
+class ErrorPipe:
+    """Judges ignore standard error, so any amount is taken. Only its two ends are kept.
+
+    A sanitizer names the cause first, and a traceback last.
+    """
+
+    def __init__(self) -> None:
+        self._head = self._tail = b""
+        self._count = 0
+        source, self.descriptor = os.pipe()
+        self._reader = Thread(target=self._drain, args=[source], daemon=True)
+        self._reader.start()
+
+    def _drain(self, source: int) -> None:
+        while piece := os.read(source, PIPE_BYTES):
+            room = ERROR_BYTES - len(self._head)
+            self._head += piece[:room]
+            self._tail = (self._tail + piece[room:])[-ERROR_BYTES:]
+            self._count += len(piece)
+        os.close(source)
+
+    def both_ends(self) -> bytes:
+        """A child that has left the program's process group may keep the pipe open for ever."""
+        self._reader.join(LONGEST_DRAIN)
+        return self._head + (b"\n...\n" if self._count > 2 * ERROR_BYTES else b"") + self._tail
 
 
 def watch(command: list[str], streams: Sequence[int], seconds: float, pause: Callable[[float], None]) -> Run:
-    """`streams` are the descriptors of three files. If `pause` raises, the program is ended."""
-    stdin, stdout, stderr = streams
+    """`streams` are the descriptors of its input and output. If `pause` raises, the program is ended."""
+    stdin, stdout = streams
+    errors = ErrorPipe()
     began = time.perf_counter()
-    process = subprocess.Popen(
-        command,
-        stdin=stdin,
-        stdout=stdout,
-        stderr=stderr,
-        start_new_session=True,
-        creationflags=CREATION_FLAGS,
-    )
+    try:
+        process = subprocess.Popen(
+            command,
+            stdin=stdin,
+            stdout=stdout,
+            stderr=errors.descriptor,
+            start_new_session=True,
+            creationflags=CREATION_FLAGS,
+        )
+    finally:
+        os.close(errors.descriptor)
     ending = peak = None
     with process:
         with family_of(process):
             while ending is None:
                 pause(min(LONGEST_PAUSE, SHORTEST_PAUSE + (time.perf_counter() - began) / 20))
                 peak, elapsed = _collect(process, wait=False), time.perf_counter() - began
-                if max(os.fstat(stdout).st_size, os.fstat(stderr).st_size) > MOST_OUTPUT:
+                if os.fstat(stdout).st_size > MOST_OUTPUT:
                     ending = Ending.FLOODED
                 elif process.returncode is not None:
                     ending = Ending.EXITED
@@ -54,7 +89,7 @@ def watch(command: list[str], streams: Sequence[int], seconds: float, pause: Cal
                     ending = Ending.TIMED_OUT
         if process.returncode is None:
             peak = _collect(process, wait=True)
-    return Run(ending, process.returncode, elapsed, peak)
+    return Run(ending, process.returncode, elapsed, peak, errors.both_ends() if process.returncode else b"")
 
 
 def _collect(process: subprocess.Popen[bytes], *, wait: bool) -> int | None:

@@ -10,6 +10,7 @@ from herring.problems._generating import Row, Shapes
 from herring.problems._reader import Reader
 
 STATEMENT_SIZE = 100_000
+MOST_LISTED = 12
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,8 @@ class Scene:
     """A state: in words, and as a graph of labelled nodes with the ones that the query touched."""
 
     text: str
+    # Only what the query touched, in a line or so, for a state that is too long to repeat.
+    excerpt: str
     labels: dict[int, str]
     edges: list[tuple[int, int]]
     touched: set[int]
@@ -105,3 +108,9 @@ def renumbered(number: int, start: int, stop: int) -> int:
 
 def spaced(numbers: Row) -> str:
     return " ".join(map(str, numbers))
+
+
+def abridged(numbers: Row) -> str:
+    if len(numbers) <= MOST_LISTED:
+        return spaced(numbers)
+    return f"{spaced(numbers[: MOST_LISTED // 2])} ... {spaced(numbers[-(MOST_LISTED // 2) :])}"

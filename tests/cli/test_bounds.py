@@ -105,7 +105,7 @@ def test_fallacy_cases_leave_wide_shifts_behind_for_deep_trees():
 
 def test_fallacy_arguments_reach_both_ends():
     found = fallacy("extremes")
-    queries = set(found.queries)
+    queries = {*found.queries, *fallacy("whole-shifts").queries}
     assert found.sizes == [(N, N)] and depth(found.parents) == N - 1 and ends(found.answers) == (1, N)
     assert {(ASK, u, v) for u in (1, N) for v in (1, N)} <= queries
     for span in (2, 2), (2, N), (N, N):

@@ -28,7 +28,7 @@ def test_every_shape_is_valid_from_the_smallest_size_to_the_largest(problem, sha
 
 @pytest.mark.parametrize(
     ("problem", "digest"),
-    [("fallacy", "7c3d4c1567e8"), ("osama", "f616074f5d58"), ("ziftawi", "2f97ebd3f1b6")],
+    [("fallacy", "2054c938ef62"), ("osama", "f616074f5d58"), ("ziftawi", "2f97ebd3f1b6")],
 )
 def test_a_seed_gives_the_same_input_everywhere(problem, digest):
     inputs = b"".join(generate(problem, shape, 300, 7) for shape in load(problem).shapes)
@@ -134,8 +134,34 @@ def test_show_gives_the_answers_and_refuses_a_large_input(problem):
     data, answers = sample(problem)
     lines = run("herring", "show", problem, data=data)[1].splitlines()
     assert [line.split()[1] for line in lines if "answer:" in line] == answers.split()
-    status, _, errors = run("herring", "show", problem, data=generate(problem, "random", 300))
-    assert status == 2 and "the limit is 500 integers" in errors
+    status, _, errors = run("herring", "show", problem, data=generate(problem, "random", 3000))
+    assert status == 2 and "the limit is 5000 integers" in errors
+
+
+@pytest.mark.parametrize(("problem", "size"), [("fallacy", 1100), ("osama", 550), ("ziftawi", 1600)])
+def test_show_gives_a_line_or_so_for_each_query_of_a_longer_input(problem, size):
+    data = generate(problem, "random", size)
+    assert 4000 < len(data.split()) <= 5000
+    status, output, _ = run("herring", "show", problem, data=data)
+    lines, answers = output.splitlines(), load(problem).solver.solve(data).decode().split()
+    assert status == 0 and [line.split()[1] for line in lines if "answer:" in line] == answers
+    assert max(map(len, lines)) < 160 and len(lines) < 3 * data.count(b"\n") + 100
+    source = run("herring", "show", problem, "--dot", data=data)[1]
+    assert max(panel.count(" [label=") for panel in source.split("subgraph")) <= 36
+
+
+def test_show_gives_the_part_of_a_long_array_that_a_query_touched():
+    queries = [[2, 300, 302, 5], [1, 400, 600], [3, 302, 299]]
+    data = render([[1], [600, 3], [-1, *range(1, 600)], *queries])
+    assert run("herring", "show", "fallacy", data=data)[1].split("query 1: ")[1].splitlines() == [
+        "shift 300..302 by 5",
+        "    a[300..302] = 294 295 296",
+        "query 2: hoist 400..600",
+        "    a[400..600] = 398 398 398 398 398 398 ... 398 398 398 398 398 398",
+        "query 3: the lowest common ancestor of 302 and 299",
+        "    paths up: 302 296 and 299 298 297 296",
+        "    answer: 296",
+    ]
 
 
 def test_show_follows_the_reading_of_a_hoist():

@@ -29,7 +29,7 @@ def start(line, **options):
         ("herring-fallacy", "\xe9".encode(), 2, "but must be an integer"),
         ("herring solve osama", b"\xff", 2, "not UTF-8 text (byte 0xff)"),
         ("herring show osama", b"1\n", 2, "<stdin>:7: query 1: x is 1, but must be 0"),
-        ("herring show osama", b"99999999\n", 2, "the limit is 500 integers"),
+        ("herring show osama", b"99999999\n", 2, "the limit is 5000 integers"),
         ("herring check osama", b"1\n", 1, "<stdin>:7: query 1: x is 1, but must be 0"),
         ("herring check osama", b"\0", 1, "not UTF-8 text (byte 0x00)"),
         ("herring stress osama --input - -- x", b"1\n", 2, "<stdin>:7: query 1: x is 1, but must be 0"),

@@ -236,6 +236,28 @@ def test_a_crash_shows_both_ends_of_its_errors(count, width, tmp_path):
     assert shown.count("\n") <= 16 and len(shown) < 4100 and shown.count("    ...\n") == (count != 17)
 
 
+LOGS_40_MB = "import sys; sys.stderr.write('first\\n' + ('x' * 399 + '\\n') * 100_000)\n"
+
+
+def test_a_right_program_may_log_any_amount(tmp_path):
+    status, output = stress(
+        tmp_path, "ziftawi", LOGS_40_MB + naive_source("ziftawi"), "--runs", 2, "--max-size", 9
+    )
+    assert status == 0 and output.startswith("all 2 runs passed")
+
+
+def test_a_crash_after_a_long_log_shows_both_its_ends(tmp_path):
+    output = stress(tmp_path, "ziftawi", LOGS_40_MB + "sys.exit('last')", "--runs", 1, seconds=0)[1]
+    assert re.search(r"status 1\.\n    first\n.*\n    last\n", output, re.DOTALL) and len(output) < 5000
+
+
+@posix_only
+def test_a_log_is_not_stored(tmp_path):
+    (tmp_path / "program.py").write_text(LOGS_40_MB + naive_source("ziftawi"))
+    call = "stress", "ziftawi", *ZIFTAWI_SAMPLE, "--time-limit", 120, "--", sys.executable, "program.py"
+    assert run("herring", *call, cwd=tmp_path, before=limit("FSIZE", 1 << 20))[0] == 0
+
+
 def test_a_query_is_not_blamed_if_the_crash_can_come_without_it(tmp_path):
     (tmp_path / "asks.in").write_text("7 400" + " 3 1" * 400)
     source = COUNTS_ITS_RUNS + "sys.exit(lines == 401 or run % 5 == 0)"

@@ -292,7 +292,7 @@ def test_a_call_ends_although_a_handler_keeps_dropping_the_lists(call):
     assert next(looks) > 0
 
 
-def test_a_static_index_that_a_handler_builds_does_not_outlast_renumbering():
+def test_a_lca_index_that_a_handler_builds_does_not_outlast_renumbering():
     subject, leaves, looks = forest(), NODES[SIZE - 2000 :], itertools.count()
 
     class Remover:

@@ -27,45 +27,21 @@ HERRING_KERNEL(herring_subtract_clamped, (int32_t *items, Py_ssize_t count, int3
                (items, count, amount))
 
 typedef struct {
-    int32_t low, high, stride;
+    int32_t low, high;
 } herring_bounds;
 
-/* Widens the bounds to hold parents[start:stop], and each of those nodes' distance to its parent. */
-static inline void herring_widen_loop(herring_bounds *bounds, const int32_t *parents, int32_t start,
-                                      int32_t stop) {
-    int32_t low = bounds->low, high = bounds->high, stride = bounds->stride, node = start;
-    const int32_t *parent;
-    for (parent = parents + start; parent < parents + stop; parent++, node++) {
-        low = *parent < low ? *parent : low;
-        high = *parent > high ? *parent : high;
-        stride = node - *parent > stride ? node - *parent : stride;
-    }
-    bounds->low = low;
-    bounds->high = high;
-    bounds->stride = stride;
-}
-HERRING_KERNEL(herring_widen, (herring_bounds *bounds, const int32_t *parents, int32_t start, int32_t stop),
-               (bounds, parents, start, stop))
-
-/* Gives the nodes from `first` on their grandparents, and measures them in the same pass. `block` is
- * `parents + first`, and all that it holds must be below `first`. */
-static inline void herring_lift_loop(herring_bounds *bounds, int32_t *__restrict block,
-                                     const int32_t *__restrict parents, int32_t first, int32_t count) {
-    int32_t low = INT32_MAX, high = 0, stride = 0, node = first;
+static inline void herring_widen_loop(herring_bounds *bounds, const int32_t *items, Py_ssize_t count) {
+    int32_t low = bounds->low, high = bounds->high;
     Py_ssize_t index;
-    for (index = 0; index < count; index++, node++) {
-        int32_t parent = block[index] = parents[block[index]];
-        low = parent < low ? parent : low;
-        high = parent > high ? parent : high;
-        stride = node - parent > stride ? node - parent : stride;
+    for (index = 0; index < count; index++) {
+        low = items[index] < low ? items[index] : low;
+        high = items[index] > high ? items[index] : high;
     }
     bounds->low = low;
     bounds->high = high;
-    bounds->stride = stride;
 }
-HERRING_KERNEL(herring_lift,
-               (herring_bounds *bounds, int32_t *block, const int32_t *parents, int32_t first, int32_t count),
-               (bounds, block, parents, first, count))
+HERRING_KERNEL(herring_widen, (herring_bounds *bounds, const int32_t *items, Py_ssize_t count),
+               (bounds, items, count))
 
 /* A sum of integers is high * 2^32 + low, which is exact for 2^31 items and needs no 128-bit type. */
 typedef union {

@@ -67,7 +67,7 @@ cdef inline object try_again(Call* call):
 
 
 cdef inline bint count_queries(Woods* woods, KeyTable table, Call* call, int64_t queries) except -1:
-    """Comes before the queries, and builds the static index if they pay for it. False to try again."""
+    """Comes before the queries, and builds the LCA index if they pay for it. False to try again."""
     if not stills.is_still_due(&woods.still, table.count, queries):
         return True
     return stills.build_still(&woods.still, &woods.tour, table.count, watch_for(woods, call))

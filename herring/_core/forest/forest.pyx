@@ -503,5 +503,5 @@ cdef class ForestCore(Keyed):
         self.replace(table)
 
     def _check(self):
-        """For tests: checks the invariants, and returns whether the static index is there."""
+        """For tests: checks the invariants, and returns whether the LCA index is there."""
         return cold_module("forest.checks").check_forest(self.current())

@@ -1,4 +1,4 @@
-# Totals along a path, which the tour and the static index both get by adding more and taking it off again.
+# Totals along a path, which the tour and the LCA index both get by adding more and taking it off again.
 
 from libc.math cimport INFINITY
 from libc.stdint cimport int64_t, uint64_t

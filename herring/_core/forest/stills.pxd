@@ -1,4 +1,4 @@
-# LCA and distance in O(1), once a run of queries has paid for the static index.
+# LCA and distance in O(1), once a run of queries has paid for the LCA index.
 #
 # A *spot* is a node's place in the preorder, counted from 1. Spot 0 is a parent for all the roots.
 
@@ -11,8 +11,8 @@ from herring._core.base.portable cimport prefetch
 from herring._core.forest.brackets cimport LENGTH, closes, token_at
 from herring._core.forest.running cimport Running, minus, no_terms, plus, take_term
 from herring._core.forest.tour cimport NO_NODE, Tour, node_in
-from herring._core.parents cimport static_index
-from herring._core.parents.static_index cimport StaticIndex
+from herring._core.parents cimport lca_index
+from herring._core.parents.lca_index cimport LcaIndex
 from herring._core.sequence.tracked cimport Stretch, column_of, element_at, length_of
 
 cdef enum:
@@ -22,7 +22,7 @@ cdef enum:
 
 cdef struct Still:
     # All NULL, or all there.
-    StaticIndex index
+    LcaIndex index
     # By number, of which there were `numbers`.
     int32_t* spots
     int64_t numbers
@@ -37,7 +37,7 @@ cdef struct Still:
 
 
 cdef inline void drop_still(Still* still) noexcept:
-    static_index.drop_index(&still.index)
+    lca_index.drop_index(&still.index)
     free_array(still.spots)
     free_array(still.nodes)
     free_array(still.root_distances)
@@ -47,7 +47,7 @@ cdef inline void drop_still(Still* still) noexcept:
 
 
 cdef inline int64_t still_bytes(Still* still) noexcept:
-    cdef int64_t spot_bytes = sizeof(int32_t) + sizeof(Running) + static_index.lca_bytes_per_node()
+    cdef int64_t spot_bytes = sizeof(int32_t) + sizeof(Running) + lca_index.lca_bytes_per_node()
     return still.numbers * sizeof(int32_t) + still.count * spot_bytes
 
 
@@ -88,7 +88,7 @@ cdef inline bint build_still(Still* still, Tour* tour, int64_t numbers, Watch wa
         if parents != NULL and made.spots != NULL and made.nodes != NULL and made.root_distances != NULL:
             if not list_spots(&made, tour, parents, watch):
                 return False
-            if static_index.build_lca_index(&made.index, parents, made.count):
+            if lca_index.build_lca_index(&made.index, parents, made.count):
                 made.version = still.version
                 still[0], made = made, still[0]
         return True
@@ -106,13 +106,13 @@ cdef inline bint is_still_due(Still* still, int64_t numbers, int64_t queries) no
 
 
 cdef inline int64_t still_lca(Still* still, int64_t u, int64_t v) noexcept:
-    return still.nodes[static_index.indexed_lca(&still.index, still.spots[u], still.spots[v])]
+    return still.nodes[lca_index.indexed_lca(&still.index, still.spots[u], still.spots[v])]
 
 
 cdef inline bint still_distance(Still* still, int64_t u, int64_t v, Running* distance) noexcept:
     """False across trees."""
     cdef int32_t first = still.spots[u], second = still.spots[v]
-    cdef int32_t top = static_index.indexed_lca(&still.index, first, second)
+    cdef int32_t top = lca_index.indexed_lca(&still.index, first, second)
     cdef Running* distances = still.root_distances
     distance[0] = plus(minus(distances[first], distances[top]), minus(distances[second], distances[top]))
     return top != 0
@@ -121,7 +121,7 @@ cdef inline bint still_distance(Still* still, int64_t u, int64_t v, Running* dis
 cdef inline void prefetch_still(Still* still, int64_t later, int64_t sooner, bint is_measuring) noexcept:
     """For two nodes that will be asked about, the second of which has been here as the first."""
     prefetch(&still.spots[later])
-    static_index.prefetch_lca(&still.index, still.spots[sooner])
+    lca_index.prefetch_lca(&still.index, still.spots[sooner])
     if is_measuring:
         prefetch(&still.root_distances[still.spots[sooner]].total)
         prefetch(&still.root_distances[still.spots[sooner]].signs)

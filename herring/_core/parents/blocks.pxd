@@ -1,98 +1,56 @@
-# A parent array in blocks of about sqrt(n) nodes: its storage, and the lazy shifts.
-#
-# A node's true parent is max(0, stored - shift), lifted by the `owed` hoists of its block.
-# docs/internals/parent_array.md gives the invariants and the costs.
+# Edits that are done at once, block by block, with a lazy tag for shifts. They ignore the journal.
 
-from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint16_t
-from libc.string cimport memset
+from libc.stdint cimport INT32_MAX, int32_t
 
-from herring._core.base.memory cimport free_array, resize
-from herring._core.base.portable cimport highest_bit
+from herring._core.parents.tree cimport (
+    ASSIGNMENT,
+    SHIFT,
+    SIMULTANEOUS_HOIST,
+    Block,
+    Edit,
+    Tree,
+    block_count,
+    first_of,
+    stop_of,
+)
+
+cdef enum:
+    # Pushing a block's lazy tag is this many times quicker than a hoist's reading through tags for a block.
+    PUSHES_PER_HOIST = 8
 
 
 cdef extern from "kernels.h":
     ctypedef struct Bounds "herring_bounds":
         int32_t low
         int32_t high
-        # No node is further than this from its parent, in numbering.
-        int32_t stride
 
     void subtract_clamped "herring_subtract_clamped" (int32_t* items, Py_ssize_t count, int32_t by) noexcept
-    void widen "herring_widen" (Bounds* bounds, const int32_t* parents, int32_t start, int32_t stop) noexcept
-    void lift "herring_lift" (
-        Bounds* bounds, int32_t* block, const int32_t* parents, int32_t first, int32_t count
-    ) noexcept
+    void widen "herring_widen" (Bounds* bounds, const int32_t* items, Py_ssize_t count) noexcept
 
 
-cdef enum:
-    FRESH = -1
-    FEWEST_BITS = 4
+cdef inline Bounds bounds_of(const int32_t* items, Py_ssize_t count) noexcept:
+    cdef Bounds bounds = Bounds(INT32_MAX, 0)
+    widen(&bounds, items, count)
+    return bounds
 
 
-cdef struct Block:
-    int32_t shift
-    # Hoists not yet applied. A block that owes has no shift.
-    int32_t owed
-    # Single reads that have climbed for want of those hoists.
-    int32_t owed_reads
-    # FRESH if the exits are right; otherwise the steps that walks have taken for want of them.
-    int32_t rent
-    # The last hop, since climbs tend to share a trunk: its node (0 for none), its end and its length.
-    int32_t entry
-    int32_t entry_exit
-    int32_t entry_steps
-    # The block's own number, or a later one if every block before that hangs off the root.
-    int32_t next_live
-    # Of the stored parents. While the block owes, low..high holds every node that they will pass.
-    Bounds bounds
-
-
-cdef struct Tree:
-    int32_t size
-    int32_t capacity
-    # A block has 2^bits nodes.
-    int bits
-    # The root's is 0.
-    int32_t* stored
-    # In a FRESH block: each node's first ancestor before the block (or the root), and the steps to it.
-    int32_t* exits
-    uint16_t* steps
-    # One more than are in use, so that a search for a live block always ends.
-    Block* blocks
-    # Scratch space for a hoist, one entry a block.
-    int32_t* agenda
-    # How many blocks owe, and a range that holds all their bounds.
-    int32_t debtors
-    int32_t debt_low
-    int32_t debt_high
-    # Steps taken by queries since the last edit.
-    int64_t work
-
-
-cdef inline int32_t block_count(Tree* tree, int64_t nodes) noexcept:
-    return <int32_t>((nodes + (1 << tree.bits) - 1) >> tree.bits)
-
-
-cdef inline int32_t first_of(Tree* tree, int32_t number) noexcept:
-    """The root is in no edit, and ends every climb, so it counts as lying before block 0."""
-    return max(1, number << tree.bits)
-
-
-cdef inline int32_t stop_of(Tree* tree, int32_t number) noexcept:
-    return <int32_t>min(<int64_t>tree.size, (<int64_t>number + 1) << tree.bits)
-
-
-cdef inline int32_t shifted_parent(Tree* tree, int32_t node) noexcept:
-    """The true parent, if the node's block owes nothing."""
+cdef inline int32_t stored_parent(Tree* tree, int32_t node) noexcept:
+    """The parent before the journal's edits."""
     return max(0, tree.stored[node] - tree.blocks[node >> tree.bits].shift)
 
 
-cdef inline void forget_exits(Block* block) noexcept:
-    block.rent = block.entry = 0
+cdef inline bint is_flat(Tree* tree, int32_t number) noexcept:
+    """Whether all the block's parents lie before it."""
+    return tree.blocks[number].highest - tree.blocks[number].shift < first_of(tree, number)
+
+
+cdef inline bint is_live(Tree* tree, int32_t number) noexcept:
+    """Whether the block may have a parent other than the root."""
+    return tree.blocks[number].next_live == number
 
 
 cdef inline int32_t live_block(Tree* tree, int32_t number) noexcept:
-    """The first block from `number` on that may have a parent other than the root."""
+    """The first from `number` on."""
     cdef Block* blocks = tree.blocks
     while blocks[number].next_live != number:
         blocks[number].next_live = blocks[blocks[number].next_live].next_live
@@ -100,118 +58,17 @@ cdef inline int32_t live_block(Tree* tree, int32_t number) noexcept:
     return number
 
 
-cdef inline void revive(Tree* tree, int32_t number) noexcept:
-    cdef int32_t earlier = number - 1
-    if tree.blocks[number].next_live == number:
-        return
-    tree.blocks[number].next_live = number
-    while earlier >= 0 and tree.blocks[earlier].next_live != earlier:
-        tree.blocks[earlier].next_live = number
-        earlier -= 1
-
-
-cdef inline void follow_bounds(Block* block, int32_t number) noexcept:
-    forget_exits(block)
-    if block.bounds.high <= block.shift:
-        block.next_live = number + 1
+cdef inline void forget_exits(Block* block) noexcept:
+    block.walked = block.entry = 0
 
 
 cdef inline void measure(Tree* tree, int32_t number) noexcept:
-    """Makes a live block's bounds exact after its stored parents changed."""
-    cdef Block* block = &tree.blocks[number]
-    block.bounds = Bounds(INT32_MAX, 0, 0)
-    widen(&block.bounds, tree.stored, first_of(tree, number), stop_of(tree, number))
-    follow_bounds(block, number)
-
-
-cdef inline void lift_block(Tree* tree, int32_t number) noexcept:
-    """Hoists and measures a block whose parents lie before it. Neither it nor their blocks have a shift."""
+    """Makes a live block's bound exact."""
     cdef Block* block = &tree.blocks[number]
     cdef int32_t first = first_of(tree, number)
-    lift(&block.bounds, tree.stored + first, tree.stored, first, stop_of(tree, number) - first)
-    follow_bounds(block, number)
-
-
-cdef inline void settle(Tree* tree, int32_t number) noexcept:
-    """Applies the block's shift to what it stores."""
-    cdef Block* block = &tree.blocks[number]
-    cdef int32_t first
-    if block.shift:
-        first = first_of(tree, number)
-        subtract_clamped(tree.stored + first, stop_of(tree, number) - first, block.shift)
-        block.bounds.low = max(0, block.bounds.low - block.shift)
-        block.bounds.high = max(0, block.bounds.high - block.shift)
-        block.bounds.stride = true_stride(block)
-        block.shift = 0
-
-
-cdef inline int32_t true_stride(Block* block) noexcept:
-    return <int32_t>min(<int64_t>INT32_MAX, <int64_t>block.bounds.stride + block.shift)
-
-
-cdef inline void shift_part(Tree* tree, int32_t start, int32_t stop, int32_t amount) noexcept:
-    cdef Block* block = &tree.blocks[start >> tree.bits]
-    if start < stop and block.next_live == start >> tree.bits:
-        subtract_clamped(tree.stored + start, stop - start, amount)
-        widen(&block.bounds, tree.stored, start, stop)
-        forget_exits(block)
-
-
-cdef inline void shift_blocks(Tree* tree, int32_t start, int32_t stop, int32_t amount) noexcept:
-    """Shifts a range that is not empty, and in which no block owes."""
-    cdef int32_t number = start >> tree.bits
-    cdef int32_t last = (stop - 1) >> tree.bits
-    cdef Block* block
-    if start > first_of(tree, number):
-        shift_part(tree, start, min(stop, stop_of(tree, number)), amount)
-        number += 1
-    if number <= last and stop < stop_of(tree, last):
-        shift_part(tree, first_of(tree, last), stop, amount)
-        last -= 1
-    while number <= last:
-        block = &tree.blocks[number]
-        while number <= last and amount < block.bounds.high - block.shift:
-            block.shift += amount
-            forget_exits(block)
-            number, block = number + 1, block + 1
-        if number <= last:
-            block.shift = block.bounds.high
-            block.next_live = max(block.next_live, number + 1)
-            forget_exits(block)
-            number = live_block(tree, number)
-
-
-cdef inline void store_parent(Tree* tree, int32_t node, int32_t parent) noexcept:
-    """The node's block must not owe."""
-    cdef int32_t number = node >> tree.bits
-    settle(tree, number)
-    tree.stored[node] = parent
-    widen(&tree.blocks[number].bounds, tree.stored, node, node + 1)
-    forget_exits(&tree.blocks[number])
-    revive(tree, number)
-
-
-cdef inline int suitable_bits(int64_t nodes) noexcept:
-    return max(<int>FEWEST_BITS, (highest_bit(nodes | 1) + 1) // 2)
-
-
-cdef inline int allocate_tree(Tree* tree, int32_t capacity, int bits) except -1:
-    """Gives `tree` all its arrays, or none."""
-    cdef int32_t number
-    memset(tree, 0, sizeof(Tree))
-    tree.capacity, tree.bits = capacity, bits
-    try:
-        tree.stored = <int32_t*>resize(NULL, capacity, sizeof(int32_t))
-        tree.exits = <int32_t*>resize(NULL, capacity, sizeof(int32_t))
-        tree.steps = <uint16_t*>resize(NULL, capacity, sizeof(uint16_t))
-        tree.blocks = <Block*>resize(NULL, block_count(tree, capacity) + 1, sizeof(Block))
-        tree.agenda = <int32_t*>resize(NULL, block_count(tree, capacity) + 1, sizeof(int32_t))
-    except MemoryError:
-        release_tree(tree)
-        raise
-    for number in range(block_count(tree, capacity) + 1):
-        tree.blocks[number] = Block(0, 0, 0, 0, 0, 0, 0, number, Bounds(INT32_MAX, 0, 0))
-    return 0
+    block.highest = bounds_of(tree.stored + first, stop_of(tree, number) - first).high
+    if block.highest <= block.shift:
+        block.next_live = number + 1
 
 
 cdef inline void start_using(Tree* tree, int32_t size) noexcept:
@@ -222,17 +79,120 @@ cdef inline void start_using(Tree* tree, int32_t size) noexcept:
         measure(tree, number)
 
 
-cdef inline void release_tree(Tree* tree) noexcept:
-    free_array(tree.stored)
-    free_array(tree.exits)
-    free_array(tree.steps)
-    free_array(tree.blocks)
-    free_array(tree.agenda)
+cdef inline void push_shift(Tree* tree, int32_t number) noexcept:
+    """Applies the block's lazy tag to what it stores."""
+    cdef Block* block = &tree.blocks[number]
+    cdef int32_t first
+    if block.shift:
+        first = first_of(tree, number)
+        subtract_clamped(tree.stored + first, stop_of(tree, number) - first, block.shift)
+        block.highest, block.shift = max(0, block.highest - block.shift), 0
 
 
-cdef inline int64_t tree_bytes(Tree* tree) noexcept:
-    if tree.blocks == NULL:
-        return 0
-    cdef int64_t node_bytes = 2 * sizeof(int32_t) + sizeof(uint16_t)
-    cdef int64_t block_bytes = sizeof(Block) + sizeof(int32_t)
-    return tree.capacity * node_bytes + (block_count(tree, tree.capacity) + 1) * block_bytes
+cdef inline void push_all_shifts(Tree* tree) noexcept:
+    cdef int32_t number
+    if tree.has_shifts:
+        for number in range(block_count(tree, tree.size)):
+            push_shift(tree, number)
+        tree.has_shifts = False
+
+
+cdef inline void make_room_for_parent(Tree* tree, int32_t number, int32_t parent) noexcept:
+    """Readies the block for an assignment, the only edit that can raise a parent."""
+    cdef Block* block = &tree.blocks[number]
+    cdef int32_t earlier = number - 1
+    push_shift(tree, number)
+    forget_exits(block)
+    block.highest, block.is_wholly_pending = max(block.highest, parent), False
+    if not is_live(tree, number):
+        block.next_live = number
+        while earlier >= 0 and not is_live(tree, earlier):
+            tree.blocks[earlier].next_live = number
+            earlier -= 1
+
+
+cdef inline void assign(Tree* tree, int32_t node, int32_t parent) noexcept:
+    make_room_for_parent(tree, node >> tree.bits, parent)
+    tree.stored[node] = parent
+
+
+cdef inline void shift_part(Tree* tree, int32_t start, int32_t stop, int32_t amount) noexcept:
+    if start < stop and is_live(tree, start >> tree.bits):
+        subtract_clamped(tree.stored + start, stop - start, amount)
+        forget_exits(&tree.blocks[start >> tree.bits])
+
+
+cdef inline void shift(Tree* tree, int32_t start, int32_t stop, int32_t amount) noexcept:
+    cdef int32_t number = start >> tree.bits
+    cdef int32_t last = (stop - 1) >> tree.bits
+    cdef Block* block
+    if start > first_of(tree, number):
+        shift_part(tree, start, min(stop, stop_of(tree, number)), amount)
+        number += 1
+    if number <= last and stop < stop_of(tree, last):
+        shift_part(tree, first_of(tree, last), stop, amount)
+        last -= 1
+    while number <= last:
+        block, tree.has_shifts = &tree.blocks[number], True
+        while number <= last and amount < block.highest - block.shift:
+            block.shift += amount
+            forget_exits(block)
+            number, block = number + 1, block + 1
+        if number <= last:
+            block.shift = block.highest
+            block.next_live = max(block.next_live, number + 1)
+            forget_exits(block)
+            number = live_block(tree, number)
+
+
+cdef inline void look_up(int32_t* items, Py_ssize_t count, int step, const int32_t* table) noexcept:
+    """In place, so the items may lie in the table: upward, or with a step of -1, from the last one down."""
+    cdef Py_ssize_t index, lane, first = 0 if step > 0 else count - 1
+    for index in range(0, count - 3, 4):
+        for lane in range(4):
+            items[first + (index + lane) * step] = table[items[first + (index + lane) * step]]
+    for index in range(count - count % 4, count):
+        items[first + index * step] = table[items[first + index * step]]
+
+
+cdef inline void hoist_in_block(Tree* tree, Edit edit, int32_t number, int step) noexcept:
+    cdef int32_t start = max(edit.start, first_of(tree, number)), stop = min(edit.stop, stop_of(tree, number))
+    cdef int32_t* stored = tree.stored
+    cdef Block* blocks = tree.blocks
+    cdef int bits = tree.bits
+    cdef int32_t _, node = start if step > 0 else stop - 1
+    if tree.has_shifts:
+        push_shift(tree, number)
+        for _ in range(stop - start):
+            stored[node] = max(0, stored[stored[node]] - blocks[stored[node] >> bits].shift)
+            node += step
+    else:
+        look_up(stored + start, stop - start, step, stored)
+    forget_exits(&blocks[number])
+    if stop - start == stop_of(tree, number) - first_of(tree, number):
+        measure(tree, number)
+
+
+cdef inline void hoist(Tree* tree, Edit edit) noexcept:
+    """A simultaneous hoist goes downward, so that each node reads a parent that has not moved yet."""
+    cdef int32_t number = live_block(tree, edit.start >> tree.bits), last = (edit.stop - 1) >> tree.bits
+    if (last - number) * PUSHES_PER_HOIST > block_count(tree, tree.size):
+        push_all_shifts(tree)
+    if edit.kind == SIMULTANEOUS_HOIST:
+        for number in range(last, number - 1, -1):
+            if is_live(tree, number):
+                hoist_in_block(tree, edit, number, -1)
+        return
+    while number <= last:
+        hoist_in_block(tree, edit, number, 1)
+        number = live_block(tree, number + 1)
+
+
+cdef inline void apply_at_once(Tree* tree, Edit edit) noexcept:
+    """Its range must not be empty."""
+    if edit.kind == ASSIGNMENT:
+        assign(tree, edit.start, edit.operand)
+    elif edit.kind == SHIFT:
+        shift(tree, edit.start, edit.stop, edit.operand)
+    else:
+        hoist(tree, edit)

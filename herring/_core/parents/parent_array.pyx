@@ -1,4 +1,4 @@
-"""SqrtParentArray's checked calls. A query may pay debts and rebuild, so it takes the lock too."""
+"""SqrtParentArray's checked calls. A query may flush the journal and rebuild, so it takes the lock too."""
 
 cimport cython
 from libc.stdint cimport INT32_MAX, int32_t, int64_t
@@ -17,14 +17,24 @@ from herring._core.columns.column cimport (
     plain_scalar,
 )
 from herring._core.columns.numbers cimport read_nodes
-from herring._core.parents cimport blocks, static_index
-from herring._core.parents.blocks cimport Tree
+from herring._core.parents cimport blocks, lca_index
 from herring._core.parents.climbs cimport climb, climb_to_lca, climb_to_root
-from herring._core.parents.debts cimport apply_everything, parent_of, pay_dependants, pay_within
-from herring._core.parents.hoists cimport hoist_blocks
+from herring._core.parents.journal cimport flush_everything, parent_of, submit
+from herring._core.parents.tree cimport (
+    ASSIGNMENT,
+    HOIST,
+    SHIFT,
+    SIMULTANEOUS_HOIST,
+    Edit,
+    Tree,
+    allocate_tree,
+    release_tree,
+    suitable_bits,
+    tree_bytes,
+)
 
 cdef enum:
-    # The static index costs about this many hops a node to build.
+    # The LCA index costs about this many hops a node to build.
     INDEX_PRICE = 2
 
 
@@ -58,8 +68,8 @@ cdef class ParentArrayCore:
             raise
 
     def __dealloc__(self):
-        blocks.release_tree(&self.tree)
-        static_index.drop_index(&self.index)
+        release_tree(&self.tree)
+        lca_index.drop_index(&self.index)
 
     def __len__(self):
         return self.tree.size
@@ -79,7 +89,7 @@ cdef class ParentArrayCore:
             check_id("parent", parent, p, self.tree.size)
             if parent >= node:
                 raise ValueError(f"the parent of node {node} must be less than {node}, but is {parent}")
-            self.set_parent(<int32_t>node, <int32_t>parent)
+            self.edit(Edit(ASSIGNMENT, <int32_t>node, <int32_t>node + 1, <int32_t>parent))
 
     def __delitem__(self, v):
         raise TypeError("nodes cannot be deleted")
@@ -94,9 +104,9 @@ cdef class ParentArrayCore:
 
     def __sizeof__(self):
         with cython.critical_section(self):
-            used = blocks.tree_bytes(&self.tree)
+            used = tree_bytes(&self.tree)
             if self.index.ancestries != NULL:
-                used += self.tree.size * <int64_t>static_index.index_bytes_per_node()
+                used += self.tree.size * <int64_t>lca_index.index_bytes_per_node()
         return type(self).__basicsize__ + used
 
     def append(self, p):
@@ -113,11 +123,11 @@ cdef class ParentArrayCore:
             number = <object>node
             if node == self.tree.capacity:
                 capacity = min(<int64_t>INT32_MAX, <int64_t>node + node // 4 + 8)
-                self.move_to(<int32_t>capacity, blocks.suitable_bits(capacity))
-            pay_within(&self.tree, node - 1, node - 1)
+                self.move_to(<int32_t>capacity, suitable_bits(capacity))
+            self.begin_edit()
             self.tree.stored[node] = 0
             self.tree.size += 1
-            self.set_parent(node, <int32_t>parent)
+            blocks.assign(&self.tree, node, <int32_t>parent)  # no pending edit covers a new node, or reads it
             return number
 
     def shift(self, start, stop, amount):
@@ -142,7 +152,8 @@ cdef class ParentArrayCore:
         """Gives each node in `range(start, stop)` its grandparent, or the root, as its parent.
 
         Nodes move in ascending order and see earlier moves; with `simultaneous`, each takes its old
-        grandparent. `start` is at least 1. O(stop - start + sqrt n) amortised.
+        grandparent. `start` is at least 1. O(stop - start + sqrt n) amortised at worst, and
+        usually O(sqrt n log n) in a series of long hoists, which are done together.
 
         >>> from herring import SqrtParentArray
         >>> tree = SqrtParentArray([-1, 0, 1, 2, 3, 4])
@@ -277,7 +288,7 @@ cdef class ParentArrayCore:
         return arrays.array_list(nodes)
 
     def copy(self):
-        """An independent tree with the same parents. O(n), after any hoists that were put off."""
+        """An independent tree with the same parents. O(n), after any pending edits are done."""
         cdef ParentArrayCore twin = ParentArrayCore.__new__(type(self))
         twin.load(self.all_parents())
         return twin
@@ -288,72 +299,75 @@ cdef class ParentArrayCore:
     def _restore(self, payload, /):
         self.load(checked(arrays.unpack_integers(payload, 4)))
 
-    def _use_blocks_of(self, int bits):
-        """For tests: blocks of 2^bits nodes, until the tree outgrows its arrays."""
-        if not 1 <= bits <= 15:
-            raise ValueError("bits must be between 1 and 15")
+    def _use_blocks_of(self, int bits, int edits):
+        """For tests: blocks of 2^bits nodes, and a journal of that many edits, which starts at once.
+
+        Both last until the tree outgrows its arrays.
+        """
+        if not (1 <= bits <= 15 and 1 <= edits <= 1000):
+            raise ValueError("bits must be between 1 and 15, and edits between 1 and 1000")
         with cython.critical_section(self):
             self.move_to(self.tree.capacity + 64, bits)
+            self.tree.journal.capacity = self.tree.journal.hoist_limit = edits
+            self.tree.journal.hoisted_at_once = INT32_MAX
+
+    def _pending_edits(self):
+        """For tests."""
+        return self.tree.journal.count
 
     def _check(self):
-        """For tests: checks the invariants, and returns the parents without paying any debt."""
+        """For tests: checks the invariants, and returns the parents without a flush."""
         return arguments.cold_module("parents.checks").check_parent_array(self)
 
     cdef int load(self, Array parents) except -1:
         cdef Tree loaded
         cdef int32_t node
-        blocks.allocate_tree(&loaded, <int32_t>parents.count, blocks.suitable_bits(parents.count))
+        allocate_tree(&loaded, <int32_t>parents.count, suitable_bits(parents.count))
         for node in range(parents.count):
             loaded.stored[node] = <int32_t>max(<int64_t>0, parents.items[node])
         blocks.start_using(&loaded, <int32_t>parents.count)
         with cython.critical_section(self):
             self.begin_edit()
-            blocks.release_tree(&self.tree)
+            release_tree(&self.tree)
             self.tree = loaded
         return 0
 
     cdef int move_to(self, int32_t capacity, int bits) except -1:
         cdef Tree moved
-        blocks.allocate_tree(&moved, capacity, bits)
+        allocate_tree(&moved, capacity, bits)
         if self.tree.size:
-            apply_everything(&self.tree)
+            flush_everything(&self.tree)
             memcpy(moved.stored, self.tree.stored, self.tree.size * sizeof(int32_t))
         blocks.start_using(&moved, self.tree.size)
-        blocks.release_tree(&self.tree)
+        release_tree(&self.tree)
         self.tree = moved
         return 0
 
     cdef void begin_edit(self) noexcept:
         self.tree.work = 0
-        static_index.drop_index(&self.index)
+        lca_index.drop_index(&self.index)
 
-    cdef void set_parent(self, int32_t node, int32_t parent) noexcept:
+    cdef void edit(self, Edit edit) noexcept:
         self.begin_edit()
-        pay_dependants(&self.tree, node, node)
-        pay_within(&self.tree, node, node)
-        blocks.store_parent(&self.tree, node, parent)
+        submit(&self.tree, edit)
 
     cdef void shift_range(self, int32_t start, int32_t stop, int64_t amount) noexcept:
-        self.begin_edit()
-        pay_dependants(&self.tree, start, stop - 1)
-        pay_within(&self.tree, start, stop - 1)
-        blocks.shift_blocks(&self.tree, start, stop, <int32_t>min(amount, <int64_t>INT32_MAX))
+        self.edit(Edit(SHIFT, start, stop, <int32_t>min(amount, <int64_t>INT32_MAX)))
 
     cdef void hoist_range(self, int32_t start, int32_t stop, bint simultaneous) noexcept:
-        self.begin_edit()
-        hoist_blocks(&self.tree, start, stop, simultaneous)
+        self.edit(Edit(SIMULTANEOUS_HOIST if simultaneous else HOIST, start, stop, 0))
 
     cdef bint is_indexed(self) noexcept:
         """Builds the index once queries since the last edit have cost about as much as that."""
         if self.index.ancestries == NULL and self.tree.work > INDEX_PRICE * <int64_t>self.tree.size:
             self.tree.work = 0
-            apply_everything(&self.tree)
-            static_index.build_index(&self.index, self.tree.stored, self.tree.size)
+            flush_everything(&self.tree)
+            lca_index.build_index(&self.index, self.tree.stored, self.tree.size)
         return self.index.ancestries != NULL
 
     cdef int32_t lca_of(self, int32_t u, int32_t v) noexcept:
         if self.is_indexed():
-            return static_index.indexed_lca(&self.index, u, v)
+            return lca_index.indexed_lca(&self.index, u, v)
         return climb_to_lca(&self.tree, u, v)
 
     cdef int32_t depth_of(self, int32_t node) noexcept:
@@ -361,7 +375,7 @@ cdef class ParentArrayCore:
 
     cdef int32_t ancestor_of(self, int32_t node, int64_t distance) noexcept:
         if self.is_indexed():
-            return static_index.indexed_ancestor(&self.index, node, distance)
+            return lca_index.indexed_ancestor(&self.index, node, distance)
         return climb(&self.tree, node, distance)
 
     cdef Array all_parents(self):
@@ -369,7 +383,7 @@ cdef class ParentArrayCore:
         with cython.critical_section(self):
             parents = arrays.new_integers(self.tree.size)
             if self.tree.size:
-                apply_everything(&self.tree)
+                flush_everything(&self.tree)
             for node in range(self.tree.size):
                 parents.items[node] = self.tree.stored[node] if node else -1
         return parents

@@ -1,7 +1,8 @@
 """Inputs for The Red Herring Fallacy. The size is the most that n and q each add up to.
 
 A broom is a long path, the handle, with many nodes hanging off its deep end, the bristles. A hoist
-of the bristles moves each a single step and leaves the handle as deep as it was.
+of the bristles moves each a single step and leaves the handle as deep as it was. In a sweep, each
+hoist also takes in the deepest node that is left of the handle.
 """
 
 from collections.abc import Callable, Iterator
@@ -65,7 +66,7 @@ def _most_of(dice: Dice, low: int, high: int) -> tuple[int, int]:
     return low + dice.between(0, slack), high - dice.between(0, slack)
 
 
-def _sweep(dice: Dice, parents: list[int]) -> Iterator[Row]:
+def _ragged_hoists(dice: Dice, parents: list[int]) -> Iterator[Row]:
     """Asks take turns with hoists of most of the second half."""
     n = len(parents)
     return _one_case(parents, lambda i: _ask(dice, n) if i % 2 else (HOIST, *_most_of(dice, n // 2 + 1, n)))
@@ -285,7 +286,7 @@ def broom_shaken(dice: Dice, n: int) -> Iterator[Row]:
 
 @SHAPES.add("a broom whose hoists each cover a different range")
 def broom_ragged(dice: Dice, n: int) -> Iterator[Row]:
-    return _sweep(dice, _broom(dice, n))
+    return _ragged_hoists(dice, _broom(dice, n))
 
 
 @SHAPES.add("a broom with a third layer of nodes below the hoisted ones")
@@ -300,12 +301,12 @@ def broom_layered(dice: Dice, n: int) -> Iterator[Row]:
 
 @SHAPES.add("a broom whose path has side branches all along it")
 def broom_bushy(dice: Dice, n: int) -> Iterator[Row]:
-    return _sweep(dice, _with_bristles(dice, _deep_tree(dice, n // 2, 2), n))
+    return _ragged_hoists(dice, _with_bristles(dice, _deep_tree(dice, n // 2, 2), n))
 
 
 @SHAPES.add("a broom on two interleaved paths")
 def broom_interleaved(dice: Dice, n: int) -> Iterator[Row]:
-    return _sweep(dice, _with_bristles(dice, _interleaved_paths(n // 2, 2), n))
+    return _ragged_hoists(dice, _with_bristles(dice, _interleaved_paths(n // 2, 2), n))
 
 
 @SHAPES.add("a broom whose hoisted nodes are also shifted")
@@ -333,7 +334,7 @@ def broom_rattled(dice: Dice, n: int) -> Iterator[Row]:
     return _one_case(_broom(dice, n), query)
 
 
-@SHAPES.add("bristles all along a path that is edited between any two hoists, so that none can wait")
+@SHAPES.add("bristles all along a path that is edited between any two hoists")
 def broom_scattered(dice: Dice, n: int) -> Iterator[Row]:
     half = max(1, n // 2)
     parents = _deep_tree(dice, half, 1) + [dice.between(1, half) for _ in range(n - half)]
@@ -344,3 +345,66 @@ def broom_scattered(dice: Dice, n: int) -> Iterator[Row]:
         return (SHIFT, *dice.span(2, max(2, half), 1), 1) if i % 2 else (HOIST, *_most_of(dice, half + 1, n))
 
     return _one_case(parents, query)
+
+
+def _long_broom(dice: Dice, n: int, handle: int) -> list[int]:
+    return _path(handle) + [dice.between(handle - handle // 5, handle) for _ in range(n - handle)]
+
+
+def _swept(dice: Dice, n: int, i: int, first: int, last: int) -> Row:
+    """Each hoist starts one node earlier, so it takes in the node that the last one left its range under."""
+    return _ask(dice, n) if i % 1000 == 999 or i == n - 1 else (HOIST, max(2, first - i), max(2, last))
+
+
+@SHAPES.add("a path whose hoists each start one node earlier: the most steps that hoists can take")
+def sweep(dice: Dice, n: int) -> Iterator[Row]:
+    return _one_case(_path(n), lambda i: _swept(dice, n, i, n, n))
+
+
+@SHAPES.add("a sweep whose hoisted nodes have many different parents")
+def sweep_bristles(dice: Dice, n: int) -> Iterator[Row]:
+    handle = n * 3 // 5
+    return _one_case(_long_broom(dice, n, handle), lambda i: _swept(dice, n, i, handle, n))
+
+
+@SHAPES.add("a sweep with bristles, in which every fifth edit is a shift")
+def sweep_shifted(dice: Dice, n: int) -> Iterator[Row]:
+    handle = n * 3 // 5
+
+    def query(i: int) -> Row:
+        return _swept(dice, n, i, handle, n) if i % 5 else (SHIFT, max(2, handle - i), n, 1)
+
+    return _one_case(_long_broom(dice, n, handle), query)
+
+
+@SHAPES.add("a sweep with bristles, and a short path below them that is hoisted now and then")
+def sweep_pinned(dice: Dice, n: int) -> Iterator[Row]:
+    handle, tail = n // 2, max(1, n // 100)
+
+    def query(i: int) -> Row:
+        node = n - i // 64 % tail
+        return _swept(dice, n, i, handle, n - tail) if i % 64 else (HOIST, node, node)
+
+    return _one_case(_long_broom(dice, n - tail, handle) + list(range(n - tail, n)), query)
+
+
+@SHAPES.add("a sweep with bristles and shifts, whose every edit comes in two parts that meet anywhere")
+def sweep_split(dice: Dice, n: int) -> Iterator[Row]:
+    handle = n * 3 // 5
+    queries: list[Row] = []
+    for step in range(n // 2):
+        first = max(2, handle + 1 - step)
+        cut = dice.between(first, n)
+        for ends in (cut, n), (first, max(first, cut - 1)):
+            queries.append((HOIST, *ends) if step % 4 else (SHIFT, *ends, 1))
+        if step % 500 == 499:
+            queries.append(_ask(dice, n))
+    return _cases((_long_broom(dice, n, handle), [*queries[: n - 1], _ask(dice, n)]))
+
+
+@SHAPES.add("two interleaved paths that are shifted as a whole now and then, and asks at their deep ends")
+def whole_shifts(dice: Dice, n: int) -> Iterator[Row]:
+    def query(i: int) -> Row:
+        return (SHIFT, 2, n, 1) if i % 100 == 1 else (ASK, *dice.span(n - n // 200, n))
+
+    return _one_case(_interleaved_paths(n, 2), query)

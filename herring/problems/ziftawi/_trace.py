@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from herring.problems._generating import Row
-from herring.problems._problem import Case, Scene, spaced
+from herring.problems._problem import Case, Scene, abridged, spaced
 from herring.problems.ziftawi._generators import ADD, REVERSE
 from herring.problems.ziftawi._naive import Tree
 
@@ -27,8 +27,13 @@ def trace(case: Case) -> Iterator[tuple[Scene, int | None]]:
 
 def _scene(tree: Tree, touched: list[int]) -> Scene:
     order = tree.order()
+    excerpt = f"nodes {abridged(touched)}; values {abridged([tree.values[node] for node in touched])}"
+    if len(touched) == 1:
+        (node,) = touched
+        excerpt = f"node {node} is at position {order.index(node) + 1}, with the value {tree.values[node]}"
     return Scene(
         f"order {spaced(order)}; values {spaced([tree.values[node] for node in order])}",
+        excerpt,
         {node: f"{node}: {tree.values[node]}" for node in order},
         [(node, child) for node in order for child in tree.children[node]],
         set(touched),

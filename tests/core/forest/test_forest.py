@@ -234,7 +234,7 @@ def test_a_path_of_a_million_nodes_builds_pickles_reroots_and_frees():
     assert list(forest) == [last] and sys.getsizeof(forest) < 2000
 
 
-def test_the_static_index_comes_when_queries_have_paid_for_it_and_goes_with_an_edit():
+def test_the_lca_index_comes_when_queries_have_paid_for_it_and_goes_with_an_edit():
     forest = Forest(range(5000), [node // 2 for node in range(5000)])
     for _ in range(1000):
         forest.move(4999, 2499)

@@ -1,4 +1,4 @@
-"""A forest's sums against `int` and `math.fsum`, through edits, with and without the static index."""
+"""A forest's sums against `int` and `math.fsum`, through edits, with and without the LCA index."""
 
 import math
 from fractions import Fraction
@@ -29,7 +29,7 @@ def any_blocks(request):
 
 
 def edited_forests(rng, draw):
-    """One forest, again after each few edits. Its last edit drops the static index."""
+    """One forest, again after each few edits. Its last edit drops the LCA index."""
     parents = [None, *(max(0, node - rng.choice([1, 1, 2, 40])) for node in range(1, SIZE))]
     lengths, values = ([draw(rng) for _ in parents] for _ in range(2))
     forest = Forest(range(SIZE), parents, lengths=lengths, values=values)

@@ -77,11 +77,11 @@ def test_a_tree_grown_leaf_by_leaf_stays_right_and_small():
     tree = SqrtParentArray([-1])
     for node in range(1, 20_000):
         assert tree.append(node - 1) == tree.depth(node) == node
-        tree[node] = node - 1  # an edit drops the static index, if there is one
+        tree[node] = node - 1  # an edit drops the LCA index, if there is one
         assert node < 3000 or sys.getsizeof(tree) <= 16 * node
 
 
-def test_the_static_index_comes_when_queries_have_paid_for_it_and_goes_with_an_edit():
+def test_the_lca_index_comes_when_queries_have_paid_for_it_and_goes_with_an_edit():
     tree = SqrtParentArray([-1, *(max(0, node - 70) for node in range(1, 5000))])
     plain = sys.getsizeof(tree)
     for _ in range(2000):

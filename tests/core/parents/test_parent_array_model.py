@@ -60,12 +60,12 @@ NUMBERS = st.integers(0, 1000)
 
 
 class Machine(RuleBasedStateMachine):
-    @initialize(seed=NUMBERS, size=st.integers(2, 70), bits=st.integers(1, 3))
-    def build(self, seed, size, bits):
-        self.bits = bits
+    @initialize(seed=NUMBERS, size=st.integers(2, 70), bits=st.integers(1, 3), edits=st.integers(1, 30))
+    def build(self, seed, size, bits, edits):
+        self.sizes = bits, edits
         self.model = Model(layered_parents(random.Random(seed), size))
         self.tree = SqrtParentArray(self.model)
-        self.tree._use_blocks_of(bits)
+        self.tree._use_blocks_of(*self.sizes)
 
     def span(self, first, second):
         return sorted(len(self.model) - end % len(self.model) for end in (first, second))
@@ -75,7 +75,7 @@ class Machine(RuleBasedStateMachine):
         for subject in self.tree, self.model:
             subject.shift(*self.span(first, second), amount)
 
-    @rule(first=NUMBERS, second=NUMBERS, simultaneous=st.booleans(), times=st.integers(1, 5))
+    @rule(first=NUMBERS, second=NUMBERS, simultaneous=st.booleans(), times=st.integers(1, 9))
     def hoist(self, first, second, simultaneous, times):
         for subject in [self.tree, self.model] * times:
             subject.hoist(*self.span(first, second), simultaneous=simultaneous)
@@ -105,7 +105,7 @@ class Machine(RuleBasedStateMachine):
     @rule(clone=st.sampled_from([copy.copy, copy.deepcopy, lambda tree: pickle.loads(pickle.dumps(tree))]))
     def replace_with_a_copy(self, clone):
         self.tree = clone(self.tree)
-        self.tree._use_blocks_of(self.bits)
+        self.tree._use_blocks_of(*self.sizes)
 
     @invariant()
     def agrees(self):
@@ -121,7 +121,7 @@ def test_hoists_that_pile_up_while_their_ancestors_are_edited(seed):
     size = rng.randint(40, 400)
     model = Model(layered_parents(rng, size))
     tree = SqrtParentArray(model)
-    tree._use_blocks_of(rng.randint(1, 4))
+    tree._use_blocks_of(rng.randint(1, 4), rng.choice([2, 7, 20, 60]))
     cuts = [node for node in range(2, size) if model[node] < node - 5] or [1]
     favourites = [(rng.choice(cuts), rng.choice([size, rng.randint(1, size)])) for _ in range(3)]
     for _ in range(150):
