@@ -37,7 +37,7 @@ TARGETS = {
     "fallacy-sweep-shifted": 0.3,
     "fallacy-sweep-pinned": 0.15,
     "fallacy-sweep-split": 0.3,
-    "fallacy-whole-shifts": 0.8,
+    "fallacy-whole-shifts": 1.0,
     "osama-random": 0.4,
     "osama-few-values": 0.4,
     "osama-balanced": 0.4,
