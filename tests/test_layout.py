@@ -50,7 +50,7 @@ def imports(path, code):
             dotted = f"{module}.{name.split()[0]}" if module else name.split()[0]
             if dotted.startswith("herring."):
                 yield "cimport" in (verb, bare_verb), dotted.removeprefix("herring.").replace(".", "/")
-    for dotted in re.findall(r'\bcold_module\("([\w.]+)"\)', code):
+    for dotted in re.findall(r'\blazy_import\("([\w.]+)"\)', code):
         yield False, f"_core/{dotted.replace('.', '/')}"
     for dotted in re.findall(r'(?:__import__|import_module)\(f?"herring\.([\w.]*\w)', code):
         yield False, dotted.replace(".", "/")
@@ -134,7 +134,7 @@ def other_retry_loops(sources):
     return [
         path
         for path, code in sources.items()
-        if path != "_core/keys/calls.pxd" and re.search(retry, code, re.MULTILINE)
+        if path != "_core/keys/lookups.pxd" and re.search(retry, code, re.MULTILINE)
     ]
 
 
@@ -145,8 +145,8 @@ BREACHES = {
         ("_core/columns/cells.py", "from ..keys import table"),
         ("_core/keys/batch.pyx", "cimport herring._core.unions.dsu"),
         ("_core/unions/dsu.pyx", "from herring._core cimport (\n    base,\n    components,\n)"),
-        ("_core/components/graph.pyx", 'cold_module("forest.exports")'),
-        ("_core/base/arrays.pyx", 'cold_module("columns.dates")'),
+        ("_core/components/graph.pyx", 'lazy_import("forest.exports")'),
+        ("_core/base/arrays.pyx", 'lazy_import("columns.dates")'),
         ("_core/forest/forest.pyx", "from herring import IntTreap"),
         ("dsu.py", "import herring.problems as problems"),
         ("problems/_entry.py", 'import_module(f"herring.cli._{command}")'),

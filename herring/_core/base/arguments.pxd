@@ -24,7 +24,7 @@ cdef struct Watch:
     uint64_t first
 
 
-cdef object cold_module(str name)
+cdef object lazy_import(str name)
 cdef bint is_from(object given, str library, str name) except -1
 cdef int64_t as_count(object given, str name) except -1
 cdef int64_t clamp_large(object given) except? -1

@@ -7,14 +7,14 @@ from cpython.number cimport PyNumber_Index
 from libc.stdint cimport INT32_MAX, int64_t
 
 cdef int64_t INDEX_LIMIT = <int64_t>1 << 62
-cdef dict cold_modules = {}
+cdef dict imported_modules = {}
 
 
-cdef object cold_module(str name):
+cdef object lazy_import(str name):
     """A module under `_core`, loaded on first use. An import statement would slow a small call."""
-    if name not in cold_modules:
-        cold_modules[name] = __import__(f"herring._core.{name}", fromlist=["__name__"])
-    return cold_modules[name]
+    if name not in imported_modules:
+        imported_modules[name] = __import__(f"herring._core.{name}", fromlist=["__name__"])
+    return imported_modules[name]
 
 
 cdef bint is_from(object given, str library, str name) except -1:

@@ -14,46 +14,46 @@ cdef enum:
     BUCKETS = 1 << DIGIT_BITS
 
 
-cdef struct Ticket:
+cdef struct SortKey:
     # Sorted by the first word, and then the second. No two in one sort may be equal.
     uint64_t words[2]
 
 
-cdef inline Ticket ticket(uint64_t major, uint64_t minor) noexcept:
-    cdef Ticket made
+cdef inline SortKey sort_key(uint64_t major, uint64_t minor) noexcept:
+    cdef SortKey made
     made.words[0], made.words[1] = major, minor
     return made
 
 
-cdef inline Ticket* ticket_at(Array tickets, int64_t index) noexcept:
-    return <Ticket*>tickets.items + index
+cdef inline SortKey* sort_key_at(Array sort_keys, int64_t index) noexcept:
+    return <SortKey*>sort_keys.items + index
 
 
-cdef inline int append_ticket(Array tickets, Ticket added) except -1:
-    (<Ticket*>new_item(tickets))[0] = added
+cdef inline int append_sort_key(Array sort_keys, SortKey added) except -1:
+    (<SortKey*>new_item(sort_keys))[0] = added
     return 0
 
 
-cdef inline bint precedes(Ticket first, Ticket second) noexcept:
+cdef inline bint precedes(SortKey first, SortKey second) noexcept:
     if first.words[0] != second.words[0]:
         return first.words[0] < second.words[0]
     return first.words[1] < second.words[1]
 
 
-cdef inline int push_ticket(Array heap, Ticket added) except -1:
+cdef inline int heap_push(Array heap, SortKey added) except -1:
     cdef int64_t place = heap.count
     new_item(heap)
-    cdef Ticket* items = ticket_at(heap, 0)
+    cdef SortKey* items = sort_key_at(heap, 0)
     while place and precedes(added, items[(place - 1) // 2]):
         items[place], place = items[(place - 1) // 2], (place - 1) // 2
     items[place] = added
     return 0
 
 
-cdef inline Ticket pop_ticket(Array heap) noexcept:
+cdef inline SortKey heap_pop(Array heap) noexcept:
     """The first, from a heap that is not empty."""
-    cdef Ticket* items = ticket_at(heap, 0)
-    cdef Ticket first = items[0], last = items[heap.count - 1]
+    cdef SortKey* items = sort_key_at(heap, 0)
+    cdef SortKey first = items[0], last = items[heap.count - 1]
     cdef int64_t place = 0, child = 1
     heap.count -= 1
     while child < heap.count:
@@ -65,9 +65,9 @@ cdef inline Ticket pop_ticket(Array heap) noexcept:
     return first
 
 
-cdef inline void sort_few(Ticket* items, int64_t count) noexcept:
+cdef inline void insertion_sort(SortKey* items, int64_t count) noexcept:
     cdef int64_t index, place
-    cdef Ticket moving
+    cdef SortKey moving
     for index in range(1, count):
         moving, place = items[index], index
         while place and precedes(moving, items[place - 1]):
@@ -75,7 +75,7 @@ cdef inline void sort_few(Ticket* items, int64_t count) noexcept:
         items[place] = moving
 
 
-cdef inline uint64_t differing_bits(Ticket* items, int64_t count, int word) noexcept:
+cdef inline uint64_t differing_bits(SortKey* items, int64_t count, int word) noexcept:
     cdef uint64_t bits = 0
     cdef int64_t index
     for index in range(1, count):
@@ -83,7 +83,7 @@ cdef inline uint64_t differing_bits(Ticket* items, int64_t count, int word) noex
     return bits
 
 
-cdef inline int deal(Ticket* items, Ticket* spare, int64_t count, uint32_t* ends, bint heeds) except -1:
+cdef inline int distribute(SortKey* items, SortKey* spare, int64_t count, uint32_t* ends, bint heeds) except -1:
     """Groups by the highest bits in which any differ, and `heeds` signals. `ends` gets each group's end."""
     cdef uint64_t bits = differing_bits(items, count, 0)
     cdef int word = bits == 0
@@ -101,25 +101,25 @@ cdef inline int deal(Ticket* items, Ticket* spare, int64_t count, uint32_t* ends
         ends[digit] += 1
         if heeds:
             allow_interrupt(index)
-    memcpy(items, spare, count * sizeof(Ticket))
+    memcpy(items, spare, count * sizeof(SortKey))
     return 0
 
 
-cdef inline int sort_many(Ticket* items, Ticket* spare, int64_t count, bint heeds_signals) except -1:
+cdef inline int sort_by_digits(SortKey* items, SortKey* spare, int64_t count, bint heeds_signals) except -1:
     """Recurses at most 16 deep, since each level uses up a digit."""
     cdef uint32_t ends[BUCKETS]
     cdef int64_t digit, start = 0
-    deal(items, spare, count, ends, heeds_signals)
+    distribute(items, spare, count, ends, heeds_signals)
     for digit in range(BUCKETS):
         if ends[digit] - start > FEW:
-            sort_many(items + start, spare, ends[digit] - start, heeds_signals)
+            sort_by_digits(items + start, spare, ends[digit] - start, heeds_signals)
         else:
-            sort_few(items + start, ends[digit] - start)
+            insertion_sort(items + start, ends[digit] - start)
         start = ends[digit]
     return 0
 
 
-cdef inline bint is_in_order(Ticket* items, int64_t count) noexcept:
+cdef inline bint is_in_order(SortKey* items, int64_t count) noexcept:
     """As edges without weights are."""
     cdef int64_t index
     for index in range(1, count):
@@ -128,14 +128,14 @@ cdef inline bint is_in_order(Ticket* items, int64_t count) noexcept:
     return True
 
 
-cdef inline int sort_tickets(Array tickets, bint heeds_signals) except -1:
-    if tickets.count <= FEW:
-        sort_few(ticket_at(tickets, 0), tickets.count)
+cdef inline int radix_sort(Array sort_keys, bint heeds_signals) except -1:
+    if sort_keys.count <= FEW:
+        insertion_sort(sort_key_at(sort_keys, 0), sort_keys.count)
         return 0
-    if is_in_order(ticket_at(tickets, 0), tickets.count):
+    if is_in_order(sort_key_at(sort_keys, 0), sort_keys.count):
         return 0
-    cdef Array spare = new_array(tickets.count, sizeof(Ticket))
-    return sort_many(ticket_at(tickets, 0), ticket_at(spare, 0), tickets.count, heeds_signals)
+    cdef Array spare = new_array(sort_keys.count, sizeof(SortKey))
+    return sort_by_digits(sort_key_at(sort_keys, 0), sort_key_at(spare, 0), sort_keys.count, heeds_signals)
 
 
 cdef inline int64_t place_among(Array numbers, int64_t number) noexcept:
@@ -149,12 +149,12 @@ cdef inline int64_t place_among(Array numbers, int64_t number) noexcept:
 
 cdef inline Array sorted_set(Array numbers, bint heeds_signals):
     """For numbers that are not negative."""
-    cdef Array tickets = new_array(numbers.count, sizeof(Ticket)), different = new_integers(0)
+    cdef Array sort_keys = new_array(numbers.count, sizeof(SortKey)), different = new_integers(0)
     cdef int64_t index
     for index in range(numbers.count):
-        ticket_at(tickets, index)[0] = ticket(numbers.items[index], index)
-    sort_tickets(tickets, heeds_signals)
+        sort_key_at(sort_keys, index)[0] = sort_key(numbers.items[index], index)
+    radix_sort(sort_keys, heeds_signals)
     for index in range(numbers.count):
-        if index == 0 or ticket_at(tickets, index).words[0] != ticket_at(tickets, index - 1).words[0]:
-            append_integer(different, ticket_at(tickets, index).words[0])
+        if index == 0 or sort_key_at(sort_keys, index).words[0] != sort_key_at(sort_keys, index - 1).words[0]:
+            append_integer(different, sort_key_at(sort_keys, index).words[0])
     return different

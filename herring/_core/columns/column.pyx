@@ -20,7 +20,7 @@ from libc.math cimport NAN
 from libc.stdint cimport INT32_MAX, int64_t
 from libc.string cimport strchr, strcmp, strncmp
 
-from herring._core.base.arguments cimport allow_interrupt, check_size, cold_module, is_from, subscripted
+from herring._core.base.arguments cimport allow_interrupt, check_size, lazy_import, is_from, subscripted
 from herring._core.base.arrays cimport (
     Array,
     Item,
@@ -31,7 +31,7 @@ from herring._core.base.arrays cimport (
     object_at,
 )
 from herring._core.base.memory cimport copy_array
-from herring._core.base.moments cimport FLOAT, FLOAT16, FLOAT32
+from herring._core.base.ordered cimport FLOAT, FLOAT16, FLOAT32
 from herring._core.base.portable cimport LOOKAHEAD, prefetch
 
 
@@ -61,7 +61,7 @@ cdef Column open_column(object source, str name, Rule rule):
     column.length = len(source) if hasattr(type(source), "__len__") and getattr(source, "ndim", 1) else -1
     check_size(column.length)
     if is_array(source):
-        column.source = plain = cold_module("columns.tables").plain_column(source, name, rule == OPTIONAL)
+        column.source = plain = lazy_import("columns.tables").plain_column(source, name, rule == OPTIONAL)
         column.length, column.text, column.fields = len(plain), plain.text, plain.fields
         check_size(column.length)
         if plain.missing is None and plain.text is None:
@@ -198,7 +198,7 @@ cdef object plain_scalar(object given):
     if is_from(given, "decimal", "Decimal"):
         return None if given.is_nan() else given
     # Every table library loads NumPy before it makes a scalar of its own.
-    return cold_module("columns.tables").plain_scalar(given) if "numpy" in sys.modules else given
+    return lazy_import("columns.tables").plain_scalar(given) if "numpy" in sys.modules else given
 
 
 cdef int narrow_form(object given) except -1:

@@ -8,11 +8,11 @@ from herring._core.base.arrays cimport Array
 from herring._core.columns.column cimport Column
 
 # Stands for an id that is missing, or was left out.
-cdef object no_id
+cdef object missing_id
 
 cdef object plain_id(object given, str name, int64_t row, object stored)
 cdef object checked_id(object given, str name, int64_t row, object stored)
-# As integers, references, or places among either. In an OPTIONAL column, they may be `no_id`.
+# As integers, references, or places among either. In an OPTIONAL column, they may be `missing_id`.
 cdef Array read_ids(Column column, object stored)
 # `known`, or if that is None, the column's fields. The column may be None.
 cdef tuple agreed_fields(tuple known, Column column)

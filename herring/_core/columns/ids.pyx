@@ -5,9 +5,9 @@ from cpython.object cimport PyObject
 from libc.math cimport INFINITY, fabs, isnan
 from libc.stdint cimport int64_t
 
-from herring._core.base.arguments cimport allow_interrupt, cold_module, is_from, subscripted
+from herring._core.base.arguments cimport allow_interrupt, lazy_import, is_from, subscripted
 from herring._core.base.arrays cimport Array, append_reference, new_references
-from herring._core.base.moments cimport FLOAT, FLOAT32
+from herring._core.base.ordered cimport FLOAT, FLOAT32
 from herring._core.base.portable cimport EXACT_LIMIT, bits_float
 from herring._core.columns.column cimport (
     OPTIONAL,
@@ -28,11 +28,11 @@ cdef extern from "Python.h":
     void Py_LeaveRecursiveCall()
 
 
-no_id = object()
+missing_id = object()
 
 
 cdef object plain_id(object given, str name, int64_t row, object stored):
-    """`no_id` if it is missing."""
+    """`missing_id` if it is missing."""
     if is_usual_id(given) or (stored is not None and given in stored):
         return given
     if type(given) is not tuple and type(given) is not bytes:
@@ -40,7 +40,7 @@ cdef object plain_id(object given, str name, int64_t row, object stored):
     if isinstance(given, tuple):
         return plain_tuple(given, name, row)
     if given is None or (isinstance(given, (str, bytes)) and not given):
-        return no_id
+        return missing_id
     if type(given) is float or narrow_form(given):
         return plain_float(given, name, row)
     if type(given) is int or type(given) is str or type(given) is bytes:
@@ -48,7 +48,7 @@ cdef object plain_id(object given, str name, int64_t row, object stored):
     if not is_temporal(given):
         is_whole = is_from(given, "decimal", "Decimal") and given.as_tuple().exponent == 0
         return int(given) if is_whole else given
-    own = cold_module("columns.dates").date_id(given)
+    own = lazy_import("columns.dates").date_id(given)
     if own is None:
         raise ValueError(
             f"{subscripted(name, row)} is {given}, which Python's dates, times and durations cannot hold: "
@@ -81,7 +81,7 @@ cdef object plain_float(object given, str name, int64_t row):
         )
     if is_exact_integer(number):
         return <int64_t>number
-    return no_id if isnan(number) else given if type(given) is float else number
+    return missing_id if isnan(number) else given if type(given) is float else number
 
 
 cdef object plain_tuple(object given, str name, int64_t row):
@@ -96,8 +96,8 @@ cdef object plain_tuple(object given, str name, int64_t row):
     try:
         for part in tuple.__iter__(given):
             plain = plain_id(part, name, row, None)
-            if plain is no_id:
-                return no_id
+            if plain is missing_id:
+                return missing_id
             parts.append(plain)
             is_changed |= plain is not part
     finally:
@@ -109,7 +109,7 @@ cdef object plain_tuple(object given, str name, int64_t row):
 
 cdef object checked_id(object given, str name, int64_t row, object stored):
     given = plain_id(given, name, row, stored)
-    if given is no_id:
+    if given is missing_id:
         refuse_missing(ValueError, name, row)
     return given
 
@@ -138,7 +138,7 @@ cdef Array read_ids(Column column, object stored):
         check_row(column, ids.count)
         if not is_usual_id(cell):
             cell = plain_id(cell, column.name, ids.count, stored)
-            if cell is no_id and column.rule != OPTIONAL:
+            if cell is missing_id and column.rule != OPTIONAL:
                 refuse_missing(ValueError, column.name, ids.count)
         append_reference(ids, <PyObject*>cell)
     return whole(ids, column)
@@ -178,9 +178,9 @@ cdef tuple read_text(tuple columns):
     cdef Column column
     cdef Array ids
     cdef list numbered = []
-    lexicon = cold_module("columns.text").Lexicon(no_id)
+    table = lazy_import("columns.text").StringTable(missing_id)
     for column in columns:
-        ids, first_missing = lexicon.number(column.text, column.length)
+        ids, first_missing = table.number(column.text, column.length)
         if first_missing >= 0 and column.rule != OPTIONAL:
             refuse_missing(ValueError, column.name, first_missing)
         numbered.append(whole(ids, column))

@@ -8,9 +8,9 @@ from libc.stdint cimport int64_t
 
 from herring._core.base.arguments cimport is_from, spelled, subscripted
 from herring._core.base.arrays cimport Array, append_integer, new_array, new_integers, new_item, set_count
-from herring._core.base.moments cimport Moment, integer_moment
+from herring._core.base.ordered cimport Ordered, ordered_integer
 from herring._core.base.portable cimport EXACT_LIMIT, bits_float, read_small_int
-from herring._core.base.wide cimport Wide
+from herring._core.base.double_double cimport DoubleDouble
 from herring._core.columns.column cimport (
     Column,
     borrow_words,
@@ -191,27 +191,27 @@ cdef bint are_amounts(Array numbers, bint are_floats, bint* has_floats) noexcept
     return True
 
 
-cdef inline Wide integer_fact(int64_t integer) noexcept:
-    cdef Moment exact = integer_moment(integer)
-    return Wide(exact.nearest, exact.residual)
+cdef inline DoubleDouble integer_fact(int64_t integer) noexcept:
+    cdef Ordered exact = ordered_integer(integer)
+    return DoubleDouble(exact.nearest, exact.residual)
 
 
-cdef Wide as_fact(object given, bint is_counted, str name, int64_t row, bint* has_floats) except *:
+cdef DoubleDouble as_fact(object given, bint is_counted, str name, int64_t row, bint* has_floats) except *:
     if type(given) is not int:
         given = plain_number(given)
     if is_blank(given):
-        return Wide(0, NAN)
+        return DoubleDouble(0, NAN)
     if is_counted:
-        return Wide(1, 0)
+        return DoubleDouble(1, 0)
     given = real_number(given, name, row)
     if PyIndex_Check(given):
         return integer_fact(as_integer(given, name, row))
     has_floats[0] = True
-    return Wide(as_float(given, name, row), 0)
+    return DoubleDouble(as_float(given, name, row), 0)
 
 
 cdef Array read_facts(Column column, bint are_counted, bint* has_floats):
-    cdef Array facts = with_room(new_array(0, sizeof(Wide)), column)
+    cdef Array facts = with_room(new_array(0, sizeof(DoubleDouble)), column)
     cdef Column numbers = column
     plain = column.source if is_from(column.source, "herring._core.columns.cells", "Plain") else None
     if plain is not None and (filled := plain.as_numbers(are_counted)) is not None:
@@ -220,7 +220,7 @@ cdef Array read_facts(Column column, bint are_counted, bint* has_floats):
         for cell in column.source:
             check_row(column, facts.count)
             fact = as_fact(cell, are_counted, column.name, facts.count, has_floats)
-            (<Wide*>new_item(facts))[0] = fact
+            (<DoubleDouble*>new_item(facts))[0] = fact
         return whole(facts, column)
     words = whole(borrow_words(numbers.array, "float64" if numbers.kind == c"f" else "int64"), column)
     fill_facts(facts, words, numbers, are_counted, has_floats)
@@ -236,11 +236,11 @@ cdef int fill_facts(Array facts, Array words, Column column, bint are_counted, b
     for row in range(words.count):
         word = words.items[row]
         if are_floats and isnan(bits_float(word)):
-            (<Wide*>facts.items)[row] = Wide(0, NAN)
+            (<DoubleDouble*>facts.items)[row] = DoubleDouble(0, NAN)
         elif are_counted or not are_floats:
-            (<Wide*>facts.items)[row] = integer_fact(1 if are_counted else word)
+            (<DoubleDouble*>facts.items)[row] = integer_fact(1 if are_counted else word)
         else:
             if not isfinite(bits_float(word)):
                 check_finite(bits_float(word), column.name, row)
-            (<Wide*>facts.items)[row], has_floats[0] = Wide(bits_float(word), 0), True
+            (<DoubleDouble*>facts.items)[row], has_floats[0] = DoubleDouble(bits_float(word), 0), True
     return 0

@@ -104,8 +104,8 @@ cdef struct Bucket:
 
 @cython.final
 @cython.no_gc
-cdef class Lexicon:
-    """Lexicon(missing)\n--\n\n"""
+cdef class StringTable:
+    """StringTable(missing)\n--\n\n"""
 
     # The strings in order of appearance, as objects and as records. The first stands for nulls and "".
     cdef Array strings
@@ -131,7 +131,7 @@ cdef class Lexicon:
         return rows, -1
 
 
-cdef int number_stream(Lexicon lexicon, Stream* stream, Array rows) except -1:
+cdef int number_stream(StringTable table, Stream* stream, Array rows) except -1:
     cdef Layout layout = layout_of(stream)
     cdef Chunk chunk
     while True:
@@ -140,9 +140,9 @@ cdef int number_stream(Lexicon lexicon, Stream* stream, Array rows) except -1:
             return 0
         try:
             if layout.codes and chunk.dictionary.length <= chunk.length:
-                number_codes(lexicon, &chunk, layout, rows)
+                number_codes(table, &chunk, layout, rows)
             else:
-                number_chunk(lexicon, &chunk, layout, rows)
+                number_chunk(table, &chunk, layout, rows)
         finally:
             chunk.release(&chunk)
 
@@ -164,7 +164,7 @@ cdef Layout layout_of(Stream* stream) except *:
     return layout
 
 
-cdef int number_chunk(Lexicon lexicon, Chunk* chunk, Layout layout, Array rows) except -1:
+cdef int number_chunk(StringTable table, Chunk* chunk, Layout layout, Array rows) except -1:
     cdef Text texts[SLICE]
     cdef int64_t index, count, start = 0
     while start < chunk.length:
@@ -175,17 +175,17 @@ cdef int number_chunk(Lexicon lexicon, Chunk* chunk, Layout layout, Array rows) 
                 texts[index] = text_at(chunk.dictionary, code, layout.text)
             else:
                 texts[index] = text_at(chunk, start + index, layout.text)
-        number_texts(lexicon, texts, count, rows)
+        number_texts(table, texts, count, rows)
         PyErr_CheckSignals()
         start += count
     return 0
 
 
-cdef int number_codes(Lexicon lexicon, Chunk* chunk, Layout layout, Array rows) except -1:
+cdef int number_codes(StringTable table, Chunk* chunk, Layout layout, Array rows) except -1:
     """Each string of the dictionary is hashed once."""
     cdef Array places = new_integers(0)
     cdef int64_t row, code
-    number_chunk(lexicon, chunk.dictionary, Layout(layout.text, 0), places)
+    number_chunk(table, chunk.dictionary, Layout(layout.text, 0), places)
     for row in range(chunk.length):
         code = code_at(chunk, row, layout.codes)
         append_integer(rows, 0 if code == NO_CODE else places.items[code])
@@ -263,44 +263,44 @@ cdef inline Text hashed(const uint8_t* letters, int64_t length) noexcept:
     return Text(letters, length, scrambled(code ^ last))
 
 
-cdef int number_texts(Lexicon lexicon, Text* texts, int64_t count, Array rows) except -1:
+cdef int number_texts(StringTable table, Text* texts, int64_t count, Array rows) except -1:
     cdef int64_t index, word
-    while 3 * (lexicon.strings.count + count) > 2 * lexicon.buckets.count:
-        lexicon.buckets = doubled(lexicon.buckets)
+    while 3 * (table.strings.count + count) > 2 * table.buckets.count:
+        table.buckets = doubled(table.buckets)
     for index in range(count):
         if index + 2 * LOOKAHEAD < count:
-            prefetch_line_from(home_bucket(lexicon.buckets, texts[index + 2 * LOOKAHEAD].code))
-            word = first_bucket(lexicon.buckets, texts[index + LOOKAHEAD].code).word
+            prefetch_line_from(home_bucket(table.buckets, texts[index + 2 * LOOKAHEAD].code))
+            word = first_bucket(table.buckets, texts[index + LOOKAHEAD].code).word
             if word != EMPTY:
-                prefetch_line_from(lexicon.records.items + word)
-        append_integer(rows, number_of_text(lexicon, texts[index]) if texts[index].length else 0)
+                prefetch_line_from(table.records.items + word)
+        append_integer(rows, number_of_text(table, texts[index]) if texts[index].length else 0)
     return 0
 
 
-cdef inline int64_t number_of_text(Lexicon lexicon, Text text) except -1:
-    cdef Bucket* bucket = first_bucket(lexicon.buckets, text.code)
+cdef inline int64_t number_of_text(StringTable table, Text text) except -1:
+    cdef Bucket* bucket = first_bucket(table.buckets, text.code)
     cdef Record* record
     while bucket.word != EMPTY:
-        record = <Record*>(lexicon.records.items + bucket.word)
+        record = <Record*>(table.records.items + bucket.word)
         if record.length == text.length and memcmp(record + 1, text.letters, text.length) == 0:
             return record.number
-        bucket = bucket_for(lexicon.buckets, bucket_after(lexicon.buckets, bucket), text.code)
-    bucket[0] = Bucket(text.code, add_record(lexicon, text))
-    return lexicon.strings.count - 1
+        bucket = bucket_for(table.buckets, bucket_after(table.buckets, bucket), text.code)
+    bucket[0] = Bucket(text.code, add_record(table, text))
+    return table.strings.count - 1
 
 
-cdef int64_t add_record(Lexicon lexicon, Text text) except -1:
+cdef int64_t add_record(StringTable table, Text text) except -1:
     """Returns the word where it begins."""
-    cdef int64_t word = lexicon.records.count
+    cdef int64_t word = table.records.count
     cdef int64_t needed = word + (sizeof(Record) + text.length + 7) // 8
-    if needed > lexicon.records.capacity:
-        lexicon.records.reserve(2 * needed)
-    set_count(lexicon.records, needed)
-    cdef Record* record = <Record*>(lexicon.records.items + word)
-    record[0] = Record(lexicon.strings.count, text.length)
+    if needed > table.records.capacity:
+        table.records.reserve(2 * needed)
+    set_count(table.records, needed)
+    cdef Record* record = <Record*>(table.records.items + word)
+    record[0] = Record(table.strings.count, text.length)
     memcpy(record + 1, text.letters, text.length)
     string = PyUnicode_DecodeUTF8(<const char*>text.letters, text.length, NULL)
-    append_reference(lexicon.strings, <PyObject*>string)
+    append_reference(table.strings, <PyObject*>string)
     return word
 
 

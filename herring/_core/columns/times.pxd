@@ -6,14 +6,14 @@ from libc.math cimport INFINITY, isfinite
 from libc.stdint cimport int64_t
 
 from herring._core.base.arrays cimport Array
-from herring._core.base.moments cimport INTEGER, Moment, float_moment
+from herring._core.base.ordered cimport INTEGER, Ordered, ordered_float
 from herring._core.base.portable cimport read_small_int
 from herring._core.columns.column cimport Column
 
 
-cdef enum Sort:
+cdef enum TimeType:
     # A structure that has had no time or weight, or the threshold None.
-    UNSETTLED
+    UNTYPED
     UNWEIGHTED
     NUMBERS
     # NumPy's, which go with either of the next two.
@@ -33,14 +33,14 @@ cdef enum Use:
 
 
 cdef struct Time:
-    Moment moment
-    Sort sort
+    Ordered value
+    TimeType type
 
 
 @cython.final
 cdef class Times:
-    cdef Array moments
-    cdef Sort sort
+    cdef Array values
+    cdef TimeType type
     # The row that settled the sort, or -1 if there is one time for all the rows.
     cdef int64_t row
 
@@ -51,29 +51,29 @@ cdef Times read_times(Column column, Use use)
 cdef Times read_thresholds(object given, Column at)
 cdef Column open_thresholds(object given)
 
-cdef int blend_sort(Sort* held, Sort given, str name, int64_t row) except -1
-cdef int check_other_sort(Sort held, Time time, str name, int64_t row) except -1
+cdef int merge_types(TimeType* held, TimeType given, str name, int64_t row) except -1
+cdef int check_other_type(TimeType held, Time time, str name, int64_t row) except -1
 
-cdef object moment_object(Moment moment)
-cdef object moment_array(Array moments, Sort sort)
-cdef tuple pack_times(Array moments, Sort sort)
+cdef object ordered_object(Ordered value)
+cdef object ordered_array(Array values, TimeType time_type)
+cdef tuple pack_times(Array values, TimeType time_type)
 cdef Times unpack_times(object packed)
 
 
-cdef inline Moment* moment_at(Array moments, int64_t row) noexcept:
-    return <Moment*>moments.items + row
+cdef inline Ordered* ordered_at(Array values, int64_t row) noexcept:
+    return <Ordered*>values.items + row
 
 
 cdef inline Time time_at(Times times, int64_t row) noexcept:
-    return Time(moment_at(times.moments, 0 if times.row < 0 else row)[0], times.sort)
+    return Time(ordered_at(times.values, 0 if times.row < 0 else row)[0], times.type)
 
 
 cdef inline int as_time(object given, Time* time, Use use, str name, int64_t row) except -1:
     cdef int64_t small = 0
     if read_small_int(given, &small):
-        time[0] = Time(Moment(<double>small, 0, INTEGER), NUMBERS)
+        time[0] = Time(Ordered(<double>small, 0, INTEGER), NUMBERS)
     elif type(given) is float and isfinite(PyFloat_AS_DOUBLE(given)):
-        time[0] = Time(float_moment(PyFloat_AS_DOUBLE(given)), NUMBERS)
+        time[0] = Time(ordered_float(PyFloat_AS_DOUBLE(given)), NUMBERS)
     else:
         convert_time(given, time, use, name, row)
     return 0
@@ -83,7 +83,7 @@ cdef inline int read_threshold(object given, Time* at) except -1:
     """In place, since returning a struct that may be an error costs a single call a fifth of its time."""
     if given is not None:
         return as_time(given, at, THRESHOLD, "at", -1)
-    at.moment, at.sort = float_moment(INFINITY), UNSETTLED
+    at.value, at.type = ordered_float(INFINITY), UNTYPED
     return 0
 
 
@@ -93,9 +93,9 @@ cdef inline Time as_threshold(object given) except *:
     return at
 
 
-cdef inline int check_threshold(Sort held, Time at, int64_t row) except -1:
-    return 0 if at.sort == held or at.sort == UNSETTLED else check_other_sort(held, at, "at", row)
+cdef inline int check_threshold(TimeType held, Time at, int64_t row) except -1:
+    return 0 if at.type == held or at.type == UNTYPED else check_other_type(held, at, "at", row)
 
 
-cdef inline int check_thresholds(Sort held, Times at) except -1:
-    return check_threshold(held, time_at(at, at.row), at.row) if at.moments.count else 0
+cdef inline int check_thresholds(TimeType held, Times at) except -1:
+    return check_threshold(held, time_at(at, at.row), at.row) if at.values.count else 0

@@ -7,7 +7,7 @@ from libc.math cimport INFINITY
 from libc.stdint cimport UINT32_MAX, int32_t, int64_t, uint32_t
 
 from herring._core.base.memory cimport free_array, resize, roomy
-from herring._core.base.moments cimport Moment, float_moment
+from herring._core.base.ordered cimport Ordered, ordered_float
 from herring._core.components.edges cimport REMOVED, Edge, Edges, edge_rank, is_kept
 
 
@@ -15,7 +15,7 @@ cdef extern from "stdint.h":
     const uint32_t NO_HALF "UINT32_MAX"
 
 
-cdef struct Hub:
+cdef struct ListHead:
     uint32_t first_half
     # The number of the last search that met the key, so that none has to clean up.
     uint32_t mark
@@ -23,7 +23,7 @@ cdef struct Hub:
 
 cdef struct Adjacency:
     # By key.
-    Hub* hubs
+    ListHead* heads
     int32_t keys
     int32_t key_capacity
     # By half, for the first `listed` edges.
@@ -38,19 +38,19 @@ cdef inline int list_edges(Adjacency* lists, Edges* edges, int32_t keys, int64_t
     cdef int side
     cdef Edge* edge
     if keys > lists.key_capacity:
-        lists.hubs = <Hub*>resize(lists.hubs, roomy(keys, lists.keys), sizeof(Hub))
+        lists.heads = <ListHead*>resize(lists.heads, roomy(keys, lists.keys), sizeof(ListHead))
         lists.key_capacity = <int32_t>roomy(keys, lists.keys)
     if edges.count > lists.edge_capacity:
         lists.next_halves = <uint32_t*>resize(lists.next_halves, edges.capacity, 2 * sizeof(uint32_t))
         lists.edge_capacity = edges.capacity
     while lists.keys < keys:
-        lists.hubs[lists.keys] = Hub(NO_HALF, 0)
+        lists.heads[lists.keys] = ListHead(NO_HALF, 0)
         lists.keys += 1
     while lists.listed < min(stop, edges.count):
         edge = &edges.items[lists.listed]
         for side in range(1 if edge.ends[0] == edge.ends[1] else 2):
-            lists.next_halves[2 * <uint32_t>lists.listed + side] = lists.hubs[edge.ends[side]].first_half
-            lists.hubs[edge.ends[side]].first_half = 2 * <uint32_t>lists.listed + side
+            lists.next_halves[2 * <uint32_t>lists.listed + side] = lists.heads[edge.ends[side]].first_half
+            lists.heads[edge.ends[side]].first_half = 2 * <uint32_t>lists.listed + side
         lists.listed += 1
     return 0
 
@@ -60,23 +60,23 @@ cdef inline void unlist_edges(Adjacency* lists, Edges* edges) noexcept:
     cdef int32_t index
     if lists.listed > lists.keys // 8:
         for index in range(lists.keys):
-            lists.hubs[index].first_half = NO_HALF
+            lists.heads[index].first_half = NO_HALF
     else:
         for index in range(lists.listed):
-            lists.hubs[edges.items[index].ends[0]].first_half = NO_HALF
-            lists.hubs[edges.items[index].ends[1]].first_half = NO_HALF
+            lists.heads[edges.items[index].ends[0]].first_half = NO_HALF
+            lists.heads[edges.items[index].ends[1]].first_half = NO_HALF
     free_array(lists.next_halves)
     lists.next_halves, lists.listed, lists.edge_capacity = NULL, 0, 0
 
 
 cdef inline uint32_t live_half(Adjacency* lists, Edges* edges, uint32_t* place) noexcept:
-    while place[0] != NO_HALF and edges.items[place[0] // 2].standing == REMOVED:
+    while place[0] != NO_HALF and edges.items[place[0] // 2].state == REMOVED:
         place[0] = lists.next_halves[place[0]]
     return place[0]
 
 
 cdef inline uint32_t first_half(Adjacency* lists, Edges* edges, int32_t key) noexcept:
-    return live_half(lists, edges, &lists.hubs[key].first_half)
+    return live_half(lists, edges, &lists.heads[key].first_half)
 
 
 cdef inline uint32_t next_half(Adjacency* lists, Edges* edges, uint32_t half) noexcept:
@@ -96,7 +96,7 @@ cdef inline uint32_t new_mark(Adjacency* lists) noexcept:
     cdef int32_t key
     if lists.last_mark >= UINT32_MAX - 7:
         for key in range(lists.keys):
-            lists.hubs[key].mark = 0
+            lists.heads[key].mark = 0
         lists.last_mark = 0
     lists.last_mark += 4
     return lists.last_mark
@@ -110,9 +110,9 @@ cdef inline bint has_fewer_edges(Adjacency* lists, Edges* edges, int32_t u, int3
     return ours == NO_HALF
 
 
-cdef inline Moment strongest_between(Adjacency* lists, Edges* edges, int32_t u, int32_t v) noexcept:
+cdef inline Ordered strongest_between(Adjacency* lists, Edges* edges, int32_t u, int32_t v) noexcept:
     """Infinite if there is none. A list has the oldest edge last, so the last of a tie wins."""
-    cdef Moment strongest = float_moment(INFINITY)
+    cdef Ordered strongest = ordered_float(INFINITY)
     if not has_fewer_edges(lists, edges, u, v):
         u, v = v, u
     cdef uint32_t half = first_half(lists, edges, u)

@@ -9,10 +9,10 @@ from libc.stdint cimport int32_t, int64_t
 from herring._core.base.arguments cimport allow_interrupt
 from herring._core.base.arrays cimport Array, append_integer, new_array
 from herring._core.base.portable cimport LOOKAHEAD, prefetch
-from herring._core.components.sweeps cimport root_of
+from herring._core.components.union_find cimport root_of
 
 
-cdef struct Stem:
+cdef struct Vertex:
     # How many of the forest's edges it still has, and the XOR of their other ends. With one, that is its
     # parent; and a root ends with none.
     int32_t degree
@@ -32,18 +32,18 @@ cdef inline int find_bridges(
     int64_t keys, Array us, Array vs, Array rows, Array u_sides, Array v_sides
 ) except -1:
     """The last three get the bridges, in order, and the keys on each side of them."""
-    cdef Array room = new_array(keys, sizeof(Stem)), order = new_array(keys, sizeof(int32_t))
+    cdef Array room = new_array(keys, sizeof(Vertex)), order = new_array(keys, sizeof(int32_t))
     cdef Array are_in_forest = new_array(us.count, 1)
-    cdef Stem* stems = <Stem*>room.items
+    cdef Vertex* vertices = <Vertex*>room.items
     cdef char* is_in_forest = <char*>are_in_forest.items
     cdef int64_t row
-    span_forest(stems, keys, <int32_t*>order.items, us, vs, is_in_forest)
-    peel_leaves(stems, keys, <int32_t*>order.items)
-    number_subtrees(stems, keys, <int32_t*>order.items)
-    find_reaches(stems, keys, <int32_t*>order.items, us, vs, is_in_forest)
+    span_forest(vertices, keys, <int32_t*>order.items, us, vs, is_in_forest)
+    peel_leaves(vertices, keys, <int32_t*>order.items)
+    number_subtrees(vertices, keys, <int32_t*>order.items)
+    find_reaches(vertices, keys, <int32_t*>order.items, us, vs, is_in_forest)
     for row in range(us.count):
-        prefetch_ends(stems, us, vs, row)
-        u, v = stems + us.items[row], stems + vs.items[row]
+        prefetch_ends(vertices, us, vs, row)
+        u, v = vertices + us.items[row], vertices + vs.items[row]
         below = u if u.preorder > v.preorder else v
         if is_in_forest[row] and below.preorder <= below.low and below.high < below.preorder + below.span:
             append_integer(rows, row)
@@ -53,85 +53,85 @@ cdef inline int find_bridges(
     return 0
 
 
-cdef inline void prefetch_ends(Stem* stems, Array us, Array vs, int64_t row) noexcept:
+cdef inline void prefetch_ends(Vertex* vertices, Array us, Array vs, int64_t row) noexcept:
     if row + LOOKAHEAD < us.count:
-        prefetch(stems + us.items[row + LOOKAHEAD])
-        prefetch(stems + vs.items[row + LOOKAHEAD])
+        prefetch(vertices + us.items[row + LOOKAHEAD])
+        prefetch(vertices + vs.items[row + LOOKAHEAD])
 
 
 cdef inline int span_forest(
-    Stem* stems, int64_t keys, int32_t* up, Array us, Array vs, char* is_in_forest
+    Vertex* vertices, int64_t keys, int32_t* up, Array us, Array vs, char* is_in_forest
 ) except -1:
     cdef int32_t key, u, v, first, second
     cdef int64_t row
     for key in range(keys):
-        stems[key], up[key] = Stem(0, 0, 1, 0, 0, 0, 0, 0), key
+        vertices[key], up[key] = Vertex(0, 0, 1, 0, 0, 0, 0, 0), key
         allow_interrupt(key)
     for row in range(us.count):
-        prefetch_ends(stems, us, vs, row)
+        prefetch_ends(vertices, us, vs, row)
         u, v = <int32_t>us.items[row], <int32_t>vs.items[row]
         first, second = root_of(up, u), root_of(up, v)
         is_in_forest[row], up[max(first, second)] = first != second, min(first, second)
         if first != second:
-            stems[u].degree, stems[u].above = stems[u].degree + 1, stems[u].above ^ v
-            stems[v].degree, stems[v].above = stems[v].degree + 1, stems[v].above ^ u
+            vertices[u].degree, vertices[u].above = vertices[u].degree + 1, vertices[u].above ^ v
+            vertices[v].degree, vertices[v].above = vertices[v].degree + 1, vertices[v].above ^ u
         allow_interrupt(row)
     return 0
 
 
-cdef inline int peel_leaves(Stem* stems, int64_t keys, int32_t* order) except -1:
+cdef inline int peel_leaves(Vertex* vertices, int64_t keys, int32_t* order) except -1:
     """Lists every key, with children before their parents, and sizes the subtrees."""
     cdef int32_t key
     cdef int64_t done, count = 0
     for key in range(keys):
-        if stems[key].degree <= 1:
+        if vertices[key].degree <= 1:
             order[count], count = key, count + 1
     for done in range(keys):
         key = order[done]
-        if stems[key].degree:
-            parent = stems + stems[key].above
+        if vertices[key].degree:
+            parent = vertices + vertices[key].above
             parent.degree, parent.above = parent.degree - 1, parent.above ^ key
-            parent.span += stems[key].span
+            parent.span += vertices[key].span
             if parent.degree == 1:
-                order[count], count = stems[key].above, count + 1
+                order[count], count = vertices[key].above, count + 1
         allow_interrupt(done)
     return 0
 
 
-cdef inline int number_subtrees(Stem* stems, int64_t keys, int32_t* order) except -1:
+cdef inline int number_subtrees(Vertex* vertices, int64_t keys, int32_t* order) except -1:
     """Each component counts from 0, since no edge leaves it."""
     cdef int64_t index
     for index in range(keys - 1, -1, -1):
-        stem = stems + order[index]
-        if stem.degree:
-            parent = stems + stem.above
-            stem.preorder, stem.whole = parent.preorder + 1 + parent.taken, parent.whole
-            parent.taken += stem.span
+        vertex = vertices + order[index]
+        if vertex.degree:
+            parent = vertices + vertex.above
+            vertex.preorder, vertex.whole = parent.preorder + 1 + parent.taken, parent.whole
+            parent.taken += vertex.span
         else:
-            stem.whole = stem.span
-        stem.low = stem.high = stem.preorder
+            vertex.whole = vertex.span
+        vertex.low = vertex.high = vertex.preorder
         allow_interrupt(index)
     return 0
 
 
-cdef inline void reach(Stem* stem, int32_t low, int32_t high) noexcept:
-    stem.low, stem.high = min(stem.low, low), max(stem.high, high)
+cdef inline void reach(Vertex* vertex, int32_t low, int32_t high) noexcept:
+    vertex.low, vertex.high = min(vertex.low, low), max(vertex.high, high)
 
 
 cdef inline int find_reaches(
-    Stem* stems, int64_t keys, int32_t* order, Array us, Array vs, char* is_in_forest
+    Vertex* vertices, int64_t keys, int32_t* order, Array us, Array vs, char* is_in_forest
 ) except -1:
     cdef int64_t index
     for index in range(us.count):
-        prefetch_ends(stems, us, vs, index)
+        prefetch_ends(vertices, us, vs, index)
         if not is_in_forest[index]:
-            u, v = stems + us.items[index], stems + vs.items[index]
+            u, v = vertices + us.items[index], vertices + vs.items[index]
             reach(u, v.preorder, v.preorder)
             reach(v, u.preorder, u.preorder)
         allow_interrupt(index)
     for index in range(keys):
-        stem = stems + order[index]
-        if stem.degree:
-            reach(stems + stem.above, stem.low, stem.high)
+        vertex = vertices + order[index]
+        if vertex.degree:
+            reach(vertices + vertex.above, vertex.low, vertex.high)
         allow_interrupt(index)
     return 0

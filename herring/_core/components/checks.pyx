@@ -5,11 +5,11 @@ from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t, uint32_t
 
 from herring._core.base.arrays cimport Array, new_array
-from herring._core.base.moments cimport Moment, float_moment, is_after
-from herring._core.base.sorting cimport Ticket, append_ticket, sort_tickets
+from herring._core.base.ordered cimport Ordered, ordered_float, is_after
+from herring._core.base.sorting cimport SortKey, append_sort_key, radix_sort
 from herring._core.components.adjacency cimport NO_HALF, Adjacency
 from herring._core.components.edges cimport (
-    BROKEN,
+    CUT,
     CANDIDATE,
     NO_EDGE,
     REMOVED,
@@ -18,33 +18,33 @@ from herring._core.components.edges cimport (
     Edges,
     edge_of,
     edge_rank,
-    edge_ticket,
+    edge_sort_key,
     is_held,
     is_present,
 )
-from herring._core.components.graph cimport Graph, graph_of, is_spanned, may_merge
-from herring._core.components.spanning cimport NO_NODE, Node, Spanning, bond_rank, ghost_count
-from herring._core.components.sweeps cimport root_of
+from herring._core.components.graph cimport Graph, graph_of, is_tree_ready, may_merge
+from herring._core.components.spanning_tree cimport NO_NODE, Node, SpanningTree, parent_rank, tombstone_count
+from herring._core.components.union_find cimport root_of
 from herring._core.keys.table cimport KeyTable, is_live
 from herring._core.unions.checks cimport check_timeline
 from herring._core.unions.timeline cimport step_count, step_edge
 
 
 cdef int check_edges(Graph* graph, KeyTable table) except -1:
-    cdef int32_t index, removed = 0, breaks = 0, broken = graph.last_break
+    cdef int32_t index, removed = 0, cuts = 0, cut_edge = graph.last_cut
     cdef Edge* edge
-    assert graph.keys == table.count and 0 <= graph.settled <= graph.edges.count <= graph.edges.capacity
+    assert graph.keys == table.count and 0 <= graph.inserted <= graph.edges.count <= graph.edges.capacity
     for index in range(graph.edges.count):
         edge = &graph.edges.items[index]
         assert 0 <= edge.ends[0] < graph.keys and 0 <= edge.ends[1] < graph.keys
-        assert edge.standing != UNTRIED or index >= graph.settled
+        assert edge.state != UNTRIED or index >= graph.inserted
         assert not is_present(edge) or (is_live(table, edge.ends[0]) and is_live(table, edge.ends[1]))
-        removed, breaks = removed + (not is_present(edge)), breaks + (edge.standing == BROKEN)
+        removed, cuts = removed + (not is_present(edge)), cuts + (edge.state == CUT)
     assert removed == graph.edges.removed <= graph.edges.count // 8
-    while broken != NO_EDGE:
-        assert graph.edges.items[broken].standing == BROKEN
-        broken, breaks = graph.edges.items[broken].link, breaks - 1
-    assert breaks == 0
+    while cut_edge != NO_EDGE:
+        assert graph.edges.items[cut_edge].state == CUT
+        cut_edge, cuts = graph.edges.items[cut_edge].link, cuts - 1
+    assert cuts == 0
     return 0
 
 
@@ -54,15 +54,15 @@ cdef int check_lists(Adjacency* lists, Edges* edges) except -1:
     cdef int64_t halves = 0
     cdef uint32_t half
     for key in range(lists.keys):
-        half = lists.hubs[key].first_half
-        assert lists.hubs[key].mark <= lists.last_mark + 3
+        half = lists.heads[key].first_half
+        assert lists.heads[key].mark <= lists.last_mark + 3
         while half != NO_HALF:
             assert half // 2 < <uint32_t>lists.listed and edges.items[half // 2].ends[half % 2] == key
             assert lists.next_halves[half] == NO_HALF or lists.next_halves[half] < half
-            halves += edges.items[half // 2].standing != REMOVED
+            halves += edges.items[half // 2].state != REMOVED
             half = lists.next_halves[half]
     for index in range(lists.listed):
-        if edges.items[index].standing != REMOVED:
+        if edges.items[index].state != REMOVED:
             halves -= 1 if edges.items[index].ends[0] == edges.items[index].ends[1] else 2
     assert halves == 0
     return 0
@@ -83,79 +83,79 @@ cdef bint unite(Array sets, int32_t u, int32_t v) noexcept:
     return u != v
 
 
-cdef int check_nodes(Spanning* spanning) except -1:
+cdef int check_nodes(SpanningTree* tree) except -1:
     """Sizes and censuses add up, in the nodes that the keys reach. The other ghosts are never read."""
-    cdef Node* nodes = spanning.nodes
+    cdef Node* nodes = tree.nodes
     cdef int32_t key, node, roots = 0
     # For each: its children's sizes, its keys, and the first of those.
     cdef dict below = {}
     cdef list by_size = []
-    assert spanning.keys <= spanning.count <= min(spanning.capacity, 2 * <int64_t>spanning.keys)
-    assert len({nodes[key].home for key in range(spanning.keys)}) == spanning.keys
-    for key in range(spanning.keys):
-        node = nodes[key].home
+    assert tree.keys <= tree.count <= min(tree.capacity, 2 * <int64_t>tree.keys)
+    assert len({nodes[key].key_node for key in range(tree.keys)}) == tree.keys
+    for key in range(tree.keys):
+        node = nodes[key].key_node
         while node != NO_NODE and node not in below:
-            assert 0 <= node < spanning.count
+            assert 0 <= node < tree.count
             below[node], node = [0, 0, key], nodes[node].parent
-        below[nodes[key].home][1] = 1
+        below[nodes[key].key_node][1] = 1
     for node in below:
         by_size.append((nodes[node].size, node))
     for _, node in sorted(by_size):
         size, count, first = below[node]
-        assert nodes[node].size > size if ghost_count(spanning) else nodes[node].size == size + 1
+        assert nodes[node].size > size if tombstone_count(tree) else nodes[node].size == size + 1
         if nodes[node].parent == NO_NODE:
-            assert nodes[node].cargo.census.keys == count
-            assert first == nodes[node].cargo.census.first or ghost_count(spanning)
-            assert first >= nodes[node].cargo.census.first >= 0
+            assert nodes[node].payload.info.keys == count
+            assert first == nodes[node].payload.info.first or tombstone_count(tree)
+            assert first >= nodes[node].payload.info.first >= 0
             roots += 1
         else:
             assert nodes[nodes[node].parent].size > nodes[node].size
             below[nodes[node].parent][0] += nodes[node].size
             below[nodes[node].parent][1] += count
-    assert spanning.joins == spanning.keys - roots
+    assert tree.joins == tree.keys - roots
     return 0
 
 
 cdef Array sorted_edges(Edges* edges):
-    cdef Array tickets = new_array(0, sizeof(Ticket))
+    cdef Array sort_keys = new_array(0, sizeof(SortKey))
     cdef int32_t index
     for index in range(edges.count):
-        append_ticket(tickets, edge_ticket(edge_rank(&edges.items[index]), index))
-    sort_tickets(tickets, False)
-    return tickets
+        append_sort_key(sort_keys, edge_sort_key(edge_rank(&edges.items[index]), index))
+    radix_sort(sort_keys, False)
+    return sort_keys
 
 
-cdef Moment way_rank(Spanning* spanning, int32_t first, int32_t second) noexcept:
-    """As `meeting_rank`, without rotations."""
-    cdef Node* nodes = spanning.nodes
-    cdef int32_t u = nodes[first].home, v = nodes[second].home
-    cdef Moment weakest = float_moment(-INFINITY)
+cdef Ordered plain_bottleneck(SpanningTree* tree, int32_t first, int32_t second) noexcept:
+    """As `bottleneck_rank`, without rotations."""
+    cdef Node* nodes = tree.nodes
+    cdef int32_t u = nodes[first].key_node, v = nodes[second].key_node
+    cdef Ordered weakest = ordered_float(-INFINITY)
     while u != v:
         u, v = (u, v) if nodes[u].size < nodes[v].size else (v, u)
         if nodes[u].parent == NO_NODE:
-            return float_moment(INFINITY)
-        weakest = bond_rank(&nodes[u]) if is_after(bond_rank(&nodes[u]), weakest) else weakest
+            return ordered_float(INFINITY)
+        weakest = parent_rank(&nodes[u]) if is_after(parent_rank(&nodes[u]), weakest) else weakest
         u = nodes[u].parent
     return weakest
 
 
-cdef int check_standings(Graph* graph) except -1:
+cdef int check_states(Graph* graph) except -1:
     """Kruskal's algorithm, twice. The tree joins just what its edges do, and no merge can be overlooked."""
-    cdef Array tickets = sorted_edges(&graph.edges)
+    cdef Array sort_keys = sorted_edges(&graph.edges)
     cdef Array held = singletons(graph.keys), present = singletons(graph.keys)
     cdef int32_t place, index, joins = 0
     for place in range(graph.edges.count):
-        index = edge_of(tickets, place)
+        index = edge_of(sort_keys, place)
         edge = &graph.edges.items[index]
         u, v, rank = edge.ends[0], edge.ends[1], edge_rank(edge)
         if is_present(edge) and unite(present, u, v):
-            assert may_merge(graph, edge) or graph.last_break != NO_EDGE
-        if index < graph.settled and is_held(edge) and unite(held, u, v):
-            assert not is_after(rank, way_rank(&graph.spanning, u, v))
+            assert may_merge(graph, edge) or graph.last_cut != NO_EDGE
+        if index < graph.inserted and is_held(edge) and unite(held, u, v):
+            assert not is_after(rank, plain_bottleneck(&graph.tree, u, v))
             joins += 1
-        if (index < graph.settled and is_held(edge)) or (is_present(edge) and is_spanned(graph)):
-            assert not is_after(way_rank(&graph.spanning, u, v), rank)
-    assert joins == graph.spanning.joins
+        if (index < graph.inserted and is_held(edge)) or (is_present(edge) and is_tree_ready(graph)):
+            assert not is_after(plain_bottleneck(&graph.tree, u, v), rank)
+    assert joins == graph.tree.joins
     return 0
 
 
@@ -166,13 +166,13 @@ def check_graph(KeyTable table not None):
         table.check()
         check_edges(graph, table)
         check_lists(&graph.lists, &graph.edges)
-        check_nodes(&graph.spanning)
-        check_standings(graph)
-        if graph.is_timely:
+        check_nodes(&graph.tree)
+        check_states(graph)
+        if graph.has_timeline:
             check_timeline(&graph.timeline)
-            assert graph.last_break == NO_EDGE and not ghost_count(&graph.spanning)
-            assert step_count(&graph.timeline) == graph.spanning.joins
-            for step in range(graph.spanning.joins):
-                assert graph.edges.items[step_edge(&graph.timeline, step)].standing == CANDIDATE
+            assert graph.last_cut == NO_EDGE and not tombstone_count(&graph.tree)
+            assert step_count(&graph.timeline) == graph.tree.joins
+            for step in range(graph.tree.joins):
+                assert graph.edges.items[step_edge(&graph.timeline, step)].state == CANDIDATE
         is_listed = graph.lists.listed == graph.edges.count
-        return is_listed, is_spanned(graph), graph.is_timely, ghost_count(&graph.spanning)
+        return is_listed, is_tree_ready(graph), graph.has_timeline, tombstone_count(&graph.tree)

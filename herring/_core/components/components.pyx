@@ -5,9 +5,9 @@ from cpython.number cimport PyIndex_Check
 from libc.math cimport INFINITY, NAN, isinf
 from libc.stdint cimport INT64_MAX, int64_t
 
-from herring._core.base.arguments cimport allow_interrupt, as_count, as_index, cold_module, shown
+from herring._core.base.arguments cimport allow_interrupt, as_count, as_index, lazy_import, shown
 from herring._core.base.arrays cimport Array, array_list, new_array, new_integers, object_at, unpack_places
-from herring._core.base.moments cimport Moment, float_moment, integer_moment
+from herring._core.base.ordered cimport Ordered, ordered_float, ordered_integer
 from herring._core.columns.column cimport (
     UNPAIRED,
     Column,
@@ -26,9 +26,9 @@ from herring._core.columns.times cimport (
     as_threshold,
     as_time,
     check_thresholds,
-    moment_array,
-    moment_at,
-    moment_object,
+    ordered_array,
+    ordered_at,
+    ordered_object,
     open_thresholds,
     read_thresholds,
     read_times,
@@ -82,18 +82,18 @@ cdef enum:
 cdef object meeting_array(Scale scale, Array ranks):
     """Floats or dates, with NaN or NaT where the rank is infinite. Uses `ranks` up."""
     cdef Array are_apart = new_array(ranks.count, 1)
-    cdef Moment* moments = moment_at(ranks, 0)
+    cdef Ordered* values = ordered_at(ranks, 0)
     cdef int64_t row
     for row in range(ranks.count):
-        (<char*>are_apart.items)[row] = isinf(moments[row].nearest) != 0
-        moments[row] = float_moment(0) if isinf(moments[row].nearest) else oriented(scale, moments[row])
-        if moments[row].residual and scale.sort < DATES:
-            weight = moment_object(moments[row])
+        (<char*>are_apart.items)[row] = isinf(values[row].nearest) != 0
+        values[row] = ordered_float(0) if isinf(values[row].nearest) else oriented(scale, values[row])
+        if values[row].residual and scale.type < DATES:
+            weight = ordered_object(values[row])
             raise OverflowError(f"us[{row}] and vs[{row}] join at {weight}, which a float would round")
-    weights = moment_array(ranks, scale.sort)
-    if scale.sort < DATES:
+    weights = ordered_array(ranks, scale.type)
+    if scale.type < DATES:
         weights = weights.astype("float64")
-    weights[numpy_array(are_apart, "bool")] = NAN if scale.sort < DATES else "NaT"
+    weights[numpy_array(are_apart, "bool")] = NAN if scale.type < DATES else "NaT"
     return weights
 
 
@@ -146,7 +146,7 @@ cdef class ComponentsCore(Keyed):
         [[1, 3], [2], [4]]
         """
         cdef KeyTable table = new_key_table(GraphOwner())
-        cold_module("components.rules").load_groups(table, groups, ids, keys)
+        lazy_import("components.rules").load_groups(table, groups, ids, keys)
         cdef ComponentsCore graph = ComponentsCore.__new__(cls)
         graph.replace(table)
         return graph
@@ -175,7 +175,7 @@ cdef class ComponentsCore(Keyed):
 
         Weights may come in any order. Loops and repeated edges are fine.
         """
-        cdef Time converted = Time(integer_moment(0), UNWEIGHTED)
+        cdef Time converted = Time(ordered_integer(0), UNWEIGHTED)
         if weight is not None:
             as_time(weight, &converted, WEIGHT, "weight", -1)
         table = self.current()
@@ -252,7 +252,7 @@ cdef class ComponentsCore(Keyed):
         """
         cdef ComponentsCore twin = ComponentsCore.__new__(type(self))
         table = copy_graph(self.current())
-        cold_module("components.rules").constrain(table, apart, one_per)
+        lazy_import("components.rules").constrain(table, apart, one_per)
         twin.replace(table)
         return twin
 
@@ -262,7 +262,7 @@ cdef class ComponentsCore(Keyed):
         With `keys`, only the d edges that touch one of them, in O(d log d) amortised.
         """
         table = self.current()
-        return cold_module("components.snapshots").edges_table(table, some_keys(table, keys))
+        return lazy_import("components.exports").edges_table(table, some_keys(table, keys))
 
     def has_edge(self, u, v):
         """Whether there is an edge between `u` and `v`, either way round. False if either is not a key.
@@ -283,7 +283,7 @@ cdef class ComponentsCore(Keyed):
         >>> table["v"].tolist(), table["u_side"].tolist(), table["v_side"].tolist()
         (['d'], [3], [1])
         """
-        return cold_module("components.snapshots").bridges_table(self.current(), at)
+        return lazy_import("components.exports").bridges_table(self.current(), at)
 
     def connected(self, u, v, at=None):
         """Whether a chain of edges that `at` sees joins `u` and `v`. O(log n) amortised."""
@@ -305,13 +305,13 @@ cdef class ComponentsCore(Keyed):
         cdef Column column = open_thresholds(at)
         batch = find_pairs(self.current(), us, vs, column, REFUSED)
         cdef Times thresholds = read_thresholds(at, column)
-        cdef Array ranks = new_array(0, sizeof(Moment)), mask = new_array(batch.us.count, 1)
+        cdef Array ranks = new_array(0, sizeof(Ordered)), mask = new_array(batch.us.count, 1)
         cdef Scale scale = meet_each(batch, ranks)
         cdef int64_t row
-        check_thresholds(scale.sort, thresholds)
+        check_thresholds(scale.type, thresholds)
         for row in range(mask.count):
             rank = threshold_rank(scale, time_at(thresholds, row))
-            (<char*>mask.items)[row] = sees_meeting(rank, moment_at(ranks, row)[0])
+            (<char*>mask.items)[row] = sees_meeting(rank, ordered_at(ranks, row)[0])
         return numpy_array(mask, "bool")
 
     def joined_at(self, u, v):
@@ -327,7 +327,7 @@ cdef class ComponentsCore(Keyed):
         """
         table = self.current()
         cdef Meeting meeting = meet(table, as_key(table, u, "u"), as_key(table, v, "v"), None, None)
-        return None if isinf(meeting.rank.nearest) else moment_object(oriented(meeting.scale, meeting.rank))
+        return None if isinf(meeting.rank.nearest) else ordered_object(oriented(meeting.scale, meeting.rank))
 
     def joined_at_many(self, us, vs):
         """`joined_at(us[i], vs[i])` for each row i, as a NumPy array. O(log n) amortised for each.
@@ -336,7 +336,7 @@ cdef class ComponentsCore(Keyed):
         an `OverflowError`.
         """
         batch = find_pairs(self.current(), us, vs, None, REFUSED)
-        cdef Array ranks = new_array(0, sizeof(Moment))
+        cdef Array ranks = new_array(0, sizeof(Ordered))
         cdef Scale scale = meet_each(batch, ranks)
         return meeting_array(scale, ranks)
 
@@ -351,13 +351,13 @@ cdef class ComponentsCore(Keyed):
         >>> graph.path("a", "c")
         [('a', 'b', 0.9), ('b', 'c', 0.8)]
         """
-        cdef Array stops = new_integers(0), ranks = new_array(0, sizeof(Moment))
+        cdef Array stops = new_integers(0), ranks = new_array(0, sizeof(Ordered))
         cdef int64_t index
         table = self.current()
         cdef Meeting meeting = meet(table, as_key(table, u, "u"), as_key(table, v, "v"), stops, ranks)
         chain = []
         for index in range(ranks.count):
-            weight = moment_object(oriented(meeting.scale, moment_at(ranks, index)[0]))
+            weight = ordered_object(oriented(meeting.scale, ordered_at(ranks, index)[0]))
             chain.append((object_at(stops, index), object_at(stops, index + 1), weight))
         return None if meeting.rank.nearest == INFINITY else chain
 
@@ -476,7 +476,7 @@ cdef class ComponentsCore(Keyed):
         >>> table["weight"].tolist(), table["merged_size"].tolist(), table["components"].tolist()
         ([10, 20], [2, 3], [2, 1])
         """
-        return cold_module("components.snapshots").merges_table(self.current(), truth)
+        return lazy_import("components.exports").merges_table(self.current(), truth)
 
     def copy(self):
         """An independent structure with the same keys and edges. O(n + m)."""
@@ -486,7 +486,7 @@ cdef class ComponentsCore(Keyed):
 
     def _numbered(self, bint of_merges):
         """Whether it descends; the keys; and the edges or merges, with their ends as places among those."""
-        return cold_module("components.snapshots").numbered(self.current(), of_merges)
+        return lazy_import("components.exports").numbered(self.current(), of_merges)
 
     def _summary(self):
         """The number of edges, and whether it descends."""
@@ -497,7 +497,7 @@ cdef class ComponentsCore(Keyed):
         return edges, graph.scale.is_descending
 
     def _payload(self):
-        return cold_module("components.snapshots").payload_of(self.current())
+        return lazy_import("components.exports").payload_of(self.current())
 
     def _restore(self, payload, /):
         is_descending, keys, packed_us, packed_vs, packed_weights = payload
@@ -508,11 +508,11 @@ cdef class ComponentsCore(Keyed):
         admit_stored(table, keys)
         cdef Array us = unpack_places(packed_us, table.count), vs = unpack_places(packed_vs, table.count)
         cdef Times weights = unpack_times(packed_weights)
-        if not us.count == vs.count == weights.moments.count:
+        if not us.count == vs.count == weights.values.count:
             raise ValueError("its arrays differ in length")
         load_edges(table, us, vs, weights)
         self.replace(table)
 
     def _check(self):
         """For tests: checks the invariants, and returns which views are up to date, and the ghosts."""
-        return cold_module("components.checks").check_graph(self.current())
+        return lazy_import("components.checks").check_graph(self.current())

@@ -1,7 +1,7 @@
 from libc.stdint cimport int32_t, int64_t
 
 from herring._core.base.arrays cimport Array
-from herring._core.base.moments cimport Moment
+from herring._core.base.ordered cimport Ordered
 from herring._core.columns.column cimport Column
 from herring._core.columns.times cimport Time, Times
 from herring._core.components.graph cimport Graph
@@ -25,4 +25,4 @@ cdef int64_t remove_edges(KeyBatch batch) except -1
 cdef int trim_edges(KeyTable table, Time at) except -1
 # These need the lock.
 cdef void drop_edge(Graph* graph, int32_t index) noexcept
-cdef void compact_edges(Graph* graph, Moment at) noexcept
+cdef void compact_edges(Graph* graph, Ordered at) noexcept

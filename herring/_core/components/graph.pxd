@@ -9,7 +9,7 @@ from libc.stdint cimport int32_t, int64_t, uint64_t
 
 from herring._core.components.adjacency cimport Adjacency
 from herring._core.components.edges cimport CANDIDATE, NO_EDGE, REDUNDANT, Edge, Edges
-from herring._core.components.spanning cimport Spanning
+from herring._core.components.spanning_tree cimport SpanningTree
 from herring._core.components.weights cimport Scale
 from herring._core.keys.table cimport KeyTable
 from herring._core.unions.timeline cimport Timeline
@@ -28,22 +28,22 @@ cdef struct Graph:
     # Grows with every edit to the edges, the keys or the forest.
     uint64_t version
     Adjacency lists
-    # Made of the held edges among the first `settled`.
-    Spanning spanning
-    int32_t settled
+    # Made of the held edges among the first `inserted`.
+    SpanningTree tree
+    int32_t inserted
     # The last edge to be broken and not yet mended, or NO_EDGE.
-    int32_t last_break
+    int32_t last_cut
     # A redundant edge whose rank is in this range is *in doubt*: it may belong in the forest after all. If
     # the range has an end, it can only take the place of a candidate that it ties with.
-    double doubt_start
-    double doubt_stop
-    # The forest's edges, united strongest first, with their ranks as times. Of no use unless `is_timely`,
+    double recheck_start
+    double recheck_stop
+    # The forest's edges, united strongest first, with their ranks as times. Of no use unless `has_timeline`,
     # and then it lacks only the edges that are not settled.
     Timeline timeline
-    bint is_timely
+    bint has_timeline
     # What searches have cost since the last edit, and sweeps since the timeline was last built.
     int64_t searched
-    int64_t swept
+    int64_t passed
 
 
 @cython.final
@@ -54,7 +54,7 @@ cdef class GraphOwner:
 
 cdef void release_views(Graph* graph) noexcept
 cdef int64_t graph_bytes(Graph* graph) noexcept
-cdef void unsettle(Graph* graph) noexcept
+cdef void clear_tree(Graph* graph) noexcept
 cdef int prepare_lists(Graph* graph, bint heeds_signals=*) except -1
 cdef int update_views(Graph* graph, bint needs_timeline) except -1
 cdef bint keeps_timeline(Graph* graph) except -1
@@ -70,24 +70,24 @@ cdef inline void note_edit(Graph* graph) noexcept:
     graph.searched = 0
 
 
-cdef inline void doubt(Graph* graph, double start, double stop) noexcept:
-    graph.doubt_start, graph.doubt_stop = min(graph.doubt_start, start), max(graph.doubt_stop, stop)
+cdef inline void recheck(Graph* graph, double start, double stop) noexcept:
+    graph.recheck_start, graph.recheck_stop = min(graph.recheck_start, start), max(graph.recheck_stop, stop)
 
 
 cdef inline bint may_merge(Graph* graph, Edge* edge) noexcept:
     """With no breaks, every edge of the forest may."""
-    cdef bint is_in_doubt = (graph.doubt_start <= edge.nearest) & (edge.nearest <= graph.doubt_stop)
-    return (edge.standing <= CANDIDATE) | ((edge.standing == REDUNDANT) & is_in_doubt)
+    cdef bint is_rechecked = (graph.recheck_start <= edge.nearest) & (edge.nearest <= graph.recheck_stop)
+    return (edge.state <= CANDIDATE) | ((edge.state == REDUNDANT) & is_rechecked)
 
 
 cdef inline bint needs_redundant_edges(Graph* graph) noexcept:
-    return graph.last_break != NO_EDGE or graph.doubt_stop == INFINITY
+    return graph.last_cut != NO_EDGE or graph.recheck_stop == INFINITY
 
 
-cdef inline bint is_spanned(Graph* graph) noexcept:
-    if graph.last_break != NO_EDGE:
+cdef inline bint is_tree_ready(Graph* graph) noexcept:
+    if graph.last_cut != NO_EDGE:
         return False
-    return graph.settled == graph.edges.count and graph.spanning.keys == graph.keys
+    return graph.inserted == graph.edges.count and graph.tree.keys == graph.keys
 
 
 cdef inline int64_t allowance(Graph* graph) noexcept:
@@ -100,17 +100,17 @@ cdef inline int64_t allowance(Graph* graph) noexcept:
 
 
 cdef inline bint has_backlog(Graph* graph) noexcept:
-    return INSERTION * <int64_t>(graph.edges.count - graph.settled) > allowance(graph)
+    return INSERTION * <int64_t>(graph.edges.count - graph.inserted) > allowance(graph)
 
 
-cdef inline int64_t rent_left(Graph* graph) noexcept:
+cdef inline int64_t allowance_left(Graph* graph) noexcept:
     """Reads do without the timeline until they have used up the allowance.
 
     An edit forgives the searches, since it may spoil the timeline. It does not forgive the sweeps: a rebuild
     also makes the tree and finds the redundant edges, and those outlast edits.
     """
-    return allowance(graph) - graph.searched - graph.swept
+    return allowance(graph) - graph.searched - graph.passed
 
 
-cdef inline int prepare_spanning(Graph* graph) except -1:
-    return 0 if is_spanned(graph) else update_views(graph, False)
+cdef inline int prepare_tree(Graph* graph) except -1:
+    return 0 if is_tree_ready(graph) else update_views(graph, False)

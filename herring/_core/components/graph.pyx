@@ -10,10 +10,10 @@ from herring._core.base.arguments cimport Watch, is_spoiled, watching
 from herring._core.base.arrays cimport Array, new_array
 from herring._core.base.memory cimport free_array
 from herring._core.base.portable cimport LOOKAHEAD, prefetch_bytes
-from herring._core.base.sorting cimport Ticket, append_ticket, sort_tickets
-from herring._core.components.adjacency cimport Adjacency, Hub, list_edges
+from herring._core.base.sorting cimport SortKey, append_sort_key, radix_sort
+from herring._core.components.adjacency cimport Adjacency, ListHead, list_edges
 from herring._core.components.edges cimport (
-    BROKEN,
+    CUT,
     CANDIDATE,
     NO_EDGE,
     REDUNDANT,
@@ -21,26 +21,26 @@ from herring._core.components.edges cimport (
     Edge,
     edge_of,
     edge_rank,
-    edge_ticket,
+    edge_sort_key,
 )
-from herring._core.components.floods cimport Search
-from herring._core.components.mending cimport mend_break
-from herring._core.components.spanning cimport (
+from herring._core.components.search cimport Search
+from herring._core.components.replacement cimport replace_edge
+from herring._core.components.spanning_tree cimport (
     Node,
-    Spanning,
+    SpanningTree,
     cover_keys,
-    empty_spanning,
-    ghost_count,
-    hang,
-    insert_bond,
+    empty_tree,
+    tombstone_count,
+    attach,
+    insert_edge,
     isolate,
-    release_spanning,
+    release_tree,
 )
 from herring._core.unions.timeline cimport (
     Timeline,
     close_timeline,
     cover_elements,
-    file_timeline,
+    index_timeline,
     join,
     joining_time,
     note_first,
@@ -60,7 +60,7 @@ cdef enum:
 @cython.final
 cdef class GraphOwner:
     def __cinit__(self):
-        self.graph.last_break, self.graph.doubt_start, self.graph.doubt_stop = NO_EDGE, INFINITY, -INFINITY
+        self.graph.last_cut, self.graph.recheck_start, self.graph.recheck_stop = NO_EDGE, INFINITY, -INFINITY
 
     def __dealloc__(self):
         release_views(&self.graph)
@@ -69,49 +69,49 @@ cdef class GraphOwner:
 
 cdef void release_views(Graph* graph) noexcept:
     release_timeline(&graph.timeline)
-    release_spanning(&graph.spanning)
-    free_array(graph.lists.hubs)
+    release_tree(&graph.tree)
+    free_array(graph.lists.heads)
     free_array(graph.lists.next_halves)
     memset(&graph.lists, 0, sizeof(Adjacency))
-    graph.settled, graph.is_timely = 0, False
+    graph.inserted, graph.has_timeline = 0, False
 
 
 cdef int64_t graph_bytes(Graph* graph) noexcept:
     return (
         graph.edges.capacity * sizeof(Edge)
         + graph.lists.edge_capacity * 2 * sizeof(uint32_t)
-        + graph.lists.key_capacity * sizeof(Hub)
-        + graph.spanning.capacity * sizeof(Node)
+        + graph.lists.key_capacity * sizeof(ListHead)
+        + graph.tree.capacity * sizeof(Node)
         + timeline_bytes(&graph.timeline)
     )
 
 
-cdef void unsettle(Graph* graph) noexcept:
+cdef void clear_tree(Graph* graph) noexcept:
     """Empties the tree, at a cost that does not depend on the keys without edges."""
     cdef int32_t index
-    if graph.settled > graph.spanning.keys // 8:
-        empty_spanning(&graph.spanning)
+    if graph.inserted > graph.tree.keys // 8:
+        empty_tree(&graph.tree)
     else:
-        for index in range(graph.settled):
-            isolate_ends(&graph.spanning, &graph.edges.items[index])
-    graph.spanning.joins, graph.settled, graph.is_timely = 0, 0, False
-    while graph.last_break != NO_EDGE:
-        edge = &graph.edges.items[graph.last_break]
-        doubt(graph, edge.nearest, INFINITY)
-        edge.standing, graph.last_break = REMOVED, edge.link
+        for index in range(graph.inserted):
+            isolate_ends(&graph.tree, &graph.edges.items[index])
+    graph.tree.joins, graph.inserted, graph.has_timeline = 0, 0, False
+    while graph.last_cut != NO_EDGE:
+        edge = &graph.edges.items[graph.last_cut]
+        recheck(graph, edge.nearest, INFINITY)
+        edge.state, graph.last_cut = REMOVED, edge.link
     graph.version += 1
 
 
-cdef inline void isolate_ends(Spanning* spanning, Edge* edge) noexcept:
-    isolate(spanning, edge.ends[0])
-    isolate(spanning, edge.ends[1])
+cdef inline void isolate_ends(SpanningTree* tree, Edge* edge) noexcept:
+    isolate(tree, edge.ends[0])
+    isolate(tree, edge.ends[1])
 
 
 cdef void drop_tree(Graph* graph) noexcept:
     """With its ghosts."""
-    empty_spanning(&graph.spanning)
-    graph.settled = 0
-    unsettle(graph)
+    empty_tree(&graph.tree)
+    graph.inserted = 0
+    clear_tree(graph)
 
 
 cdef int prepare_lists(Graph* graph, bint heeds_signals=True) except -1:
@@ -124,7 +124,7 @@ cdef int prepare_lists(Graph* graph, bint heeds_signals=True) except -1:
     return list_edges(&graph.lists, &graph.edges, graph.keys, graph.edges.count)
 
 
-cdef bint mend_breaks(Graph* graph, bint heeds_signals) except -1:
+cdef bint replace_cut_edges(Graph* graph, bint heeds_signals) except -1:
     """Or drops the tree, if that is cheaper. Needs every edge settled. False if a signal handler meddles."""
     cdef uint64_t version = graph.version
     prepare_lists(graph, heeds_signals)
@@ -134,8 +134,8 @@ cdef bint mend_breaks(Graph* graph, bint heeds_signals) except -1:
     cdef Watch watch = watching(&graph.version, heeds_signals)
     cdef Search search = Search(&graph.lists, &graph.edges, allowance(graph), watch)
     cdef int64_t done = 0
-    while graph.last_break != NO_EDGE:
-        if not mend_break(graph, &search):
+    while graph.last_cut != NO_EDGE:
+        if not replace_edge(graph, &search):
             if search.budget >= 0:
                 return False
             drop_tree(graph)
@@ -145,66 +145,66 @@ cdef bint mend_breaks(Graph* graph, bint heeds_signals) except -1:
     return True
 
 
-cdef bint settle_edges(Graph* graph, bint heeds_signals) except -1:
+cdef bint insert_edges(Graph* graph, bint heeds_signals) except -1:
     """Puts the new ones in the tree. False if a signal handler edits."""
     cdef Edge* edge
     graph.version += 1
     cdef Watch watch = watching(&graph.version, heeds_signals)
-    while graph.settled < graph.edges.count:
-        edge = &graph.edges.items[graph.settled]
-        if edge.standing == BROKEN or may_merge(graph, edge):
-            is_change = insert_bond(&graph.spanning, edge.ends[0], edge.ends[1], edge_rank(edge))
-            graph.is_timely &= not is_change
-            if edge.standing != BROKEN:
-                edge.standing = CANDIDATE if is_change else REDUNDANT
-        graph.settled += 1
-        if is_spoiled(watch, graph.settled):
+    while graph.inserted < graph.edges.count:
+        edge = &graph.edges.items[graph.inserted]
+        if edge.state == CUT or may_merge(graph, edge):
+            is_change = insert_edge(&graph.tree, edge.ends[0], edge.ends[1], edge_rank(edge))
+            graph.has_timeline &= not is_change
+            if edge.state != CUT:
+                edge.state = CANDIDATE if is_change else REDUNDANT
+        graph.inserted += 1
+        if is_spoiled(watch, graph.inserted):
             return False
     return True
 
 
-cdef Array candidate_tickets(Graph* graph, Watch watch):
+cdef Array candidate_sort_keys(Graph* graph, Watch watch):
     """None if a signal handler edits."""
-    cdef Array tickets = new_array(0, sizeof(Ticket))
+    cdef Array sort_keys = new_array(0, sizeof(SortKey))
     cdef int32_t index
-    tickets.reserve(graph.edges.count)  # what is never touched takes no memory
+    sort_keys.reserve(graph.edges.count)  # what is never touched takes no memory
     for index in range(graph.edges.count):
         if may_merge(graph, &graph.edges.items[index]):
-            append_ticket(tickets, edge_ticket(edge_rank(&graph.edges.items[index]), index))
+            append_sort_key(sort_keys, edge_sort_key(edge_rank(&graph.edges.items[index]), index))
         if is_spoiled(watch, index):
             return None
-    return tickets
+    return sort_keys
 
 
-cdef bint unite_in_order(Graph* graph, Array tickets, Timeline* timeline, Watch watch) except -1:
+cdef bint unite_in_order(Graph* graph, Array sort_keys, Timeline* timeline, Watch watch) except -1:
     """Kruskal's algorithm, into a timeline of the caller's. False if a signal handler edits."""
     cdef int64_t index
     cdef Edge* edge
-    for index in range(tickets.count):
-        if index + 2 * LOOKAHEAD < tickets.count:
-            prefetch_bytes(&graph.edges.items[edge_of(tickets, index + 2 * LOOKAHEAD)], sizeof(Edge))
-            edge = &graph.edges.items[edge_of(tickets, index + LOOKAHEAD)]
+    for index in range(sort_keys.count):
+        if index + 2 * LOOKAHEAD < sort_keys.count:
+            prefetch_bytes(&graph.edges.items[edge_of(sort_keys, index + 2 * LOOKAHEAD)], sizeof(Edge))
+            edge = &graph.edges.items[edge_of(sort_keys, index + LOOKAHEAD)]
             prefetch_member(timeline, edge.ends[0])
             prefetch_member(timeline, edge.ends[1])
-        edge = &graph.edges.items[edge_of(tickets, index)]
-        is_merge = join(timeline, edge.ends[0], edge.ends[1], edge_rank(edge), edge_of(tickets, index))
-        edge.standing = CANDIDATE if is_merge else REDUNDANT
+        edge = &graph.edges.items[edge_of(sort_keys, index)]
+        is_merge = join(timeline, edge.ends[0], edge.ends[1], edge_rank(edge), edge_of(sort_keys, index))
+        edge.state = CANDIDATE if is_merge else REDUNDANT
         if is_spoiled(watch, index):
             return False
     return True
 
 
-cdef bint hang_steps(Spanning* spanning, Timeline* timeline, Watch watch) except -1:
+cdef bint attach_steps(SpanningTree* tree, Timeline* timeline, Watch watch) except -1:
     """Union by size has made a balanced tree of the right bonds, so a new one copies it."""
-    cdef Node* nodes = spanning.nodes
+    cdef Node* nodes = tree.nodes
     cdef int32_t step
     for step in range(step_count(timeline)):
         if step < step_count(timeline) - 2 * LOOKAHEAD:
             prefetch_member(timeline, step_child(timeline, step + 2 * LOOKAHEAD))
             prefetch_bytes(&nodes[step_child(timeline, step + LOOKAHEAD)], sizeof(Node))
             prefetch_bytes(&nodes[step_root(timeline, step + LOOKAHEAD)], sizeof(Node))
-        hang(spanning, step_child(timeline, step), step_root(timeline, step), joining_time(timeline, step))
-        note_first(timeline, step, nodes[step_root(timeline, step)].cargo.census.first)
+        attach(tree, step_child(timeline, step), step_root(timeline, step), joining_time(timeline, step))
+        note_first(timeline, step, nodes[step_root(timeline, step)].payload.info.first)
         if is_spoiled(watch, step):
             return False
     return True
@@ -219,63 +219,63 @@ cdef int rebuild(Graph* graph, bint heeds_signals) except -1:
     drop_tree(graph)
     release_timeline(&graph.timeline)
     cdef Watch watch = watching(&graph.version, heeds_signals)
-    cdef Array tickets = candidate_tickets(graph, watch)
-    if tickets is None:
+    cdef Array sort_keys = candidate_sort_keys(graph, watch)
+    if sort_keys is None:
         return 0
-    cdef Spanning spanning = graph.spanning
-    memset(&graph.spanning, 0, sizeof(Spanning))
+    cdef SpanningTree tree = graph.tree
+    memset(&graph.tree, 0, sizeof(SpanningTree))
     memset(&timeline, 0, sizeof(Timeline))
     try:
-        sort_tickets(tickets, heeds_signals)
+        radix_sort(sort_keys, heeds_signals)
         open_timeline(&timeline, graph.keys)
-        cover_keys(&spanning, graph.keys)
-        if graph.version == watch.first and unite_in_order(graph, tickets, &timeline, watch):
-            if hang_steps(&spanning, &timeline, watch):
+        cover_keys(&tree, graph.keys)
+        if graph.version == watch.first and unite_in_order(graph, sort_keys, &timeline, watch):
+            if attach_steps(&tree, &timeline, watch):
                 close_timeline(&timeline)
         if graph.version == watch.first:
             graph.timeline, timeline = timeline, graph.timeline
-            graph.spanning, spanning = spanning, graph.spanning
-            graph.settled, graph.is_timely, graph.searched, graph.swept = graph.edges.count, True, 0, 0
-            graph.doubt_start, graph.doubt_stop = INFINITY, -INFINITY
+            graph.tree, tree = tree, graph.tree
+            graph.inserted, graph.has_timeline, graph.searched, graph.passed = graph.edges.count, True, 0, 0
+            graph.recheck_start, graph.recheck_stop = INFINITY, -INFINITY
     finally:
         release_timeline(&timeline)
-        release_spanning(&spanning)
+        release_tree(&tree)
     return 0
 
 
 cdef int update_views(Graph* graph, bint needs_timeline) except -1:
     """After one try that a signal handler spoiled, the next ignores signals, so that it ends."""
-    cdef bint heeds_signals = True, lacks_timeline = needs_timeline and not graph.is_timely
-    while lacks_timeline or not is_spanned(graph):
+    cdef bint heeds_signals = True, lacks_timeline = needs_timeline and not graph.has_timeline
+    while lacks_timeline or not is_tree_ready(graph):
         # Mending comes first, since it tells which few of the redundant edges need sorting.
-        if has_backlog(graph) or (lacks_timeline and graph.last_break == NO_EDGE):
+        if has_backlog(graph) or (lacks_timeline and graph.last_cut == NO_EDGE):
             rebuild(graph, heeds_signals)
             heeds_signals = False
-        elif graph.spanning.keys < graph.keys:
-            if graph.keys > INT32_MAX - ghost_count(&graph.spanning):
+        elif graph.tree.keys < graph.keys:
+            if graph.keys > INT32_MAX - tombstone_count(&graph.tree):
                 drop_tree(graph)
-            cover_keys(&graph.spanning, graph.keys)
-        elif graph.settled < graph.edges.count:
-            heeds_signals &= settle_edges(graph, heeds_signals)
+            cover_keys(&graph.tree, graph.keys)
+        elif graph.inserted < graph.edges.count:
+            heeds_signals &= insert_edges(graph, heeds_signals)
         else:
-            heeds_signals &= mend_breaks(graph, heeds_signals)
-        lacks_timeline = needs_timeline and not graph.is_timely
+            heeds_signals &= replace_cut_edges(graph, heeds_signals)
+        lacks_timeline = needs_timeline and not graph.has_timeline
     return 0
 
 
 cdef bint keeps_timeline(Graph* graph) except -1:
     """Whether it has one that is ready to read, once the new edges have been tried."""
-    graph.is_timely &= not has_backlog(graph)
-    if graph.is_timely:
-        file_timeline(&graph.timeline)
-        prepare_spanning(graph)
-    if graph.is_timely:
+    graph.has_timeline &= not has_backlog(graph)
+    if graph.has_timeline:
+        index_timeline(&graph.timeline)
+        prepare_tree(graph)
+    if graph.has_timeline:
         cover_elements(&graph.timeline, graph.keys)
-    return graph.is_timely
+    return graph.has_timeline
 
 
 cdef int prepare_timeline(Graph* graph) except -1:
     update_views(graph, True)
-    file_timeline(&graph.timeline)
+    index_timeline(&graph.timeline)
     update_views(graph, True)  # in case a signal handler has edited
     return cover_elements(&graph.timeline, graph.keys)

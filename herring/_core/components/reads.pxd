@@ -2,18 +2,18 @@ from libc.math cimport INFINITY
 from libc.stdint cimport int64_t
 
 from herring._core.base.arrays cimport Array
-from herring._core.base.moments cimport Moment, is_after
+from herring._core.base.ordered cimport Ordered, is_after
 from herring._core.columns.times cimport Time
 from herring._core.components.weights cimport Scale
 from herring._core.keys.batch cimport KeyBatch
-from herring._core.keys.calls cimport Action, Found
+from herring._core.keys.lookups cimport Action, Found
 from herring._core.keys.table cimport KeyTable
 
 
 cdef struct Meeting:
     Scale scale
-    # As `meeting_rank` gives it.
-    Moment rank
+    # As `bottleneck_rank` gives it.
+    Ordered rank
 
 
 # Keys are as `as_key` gives them, and the arrays that get keys are as for `gather`.
@@ -29,5 +29,5 @@ cdef Array label_keys(KeyTable table, Time at, int64_t max_size, bint gives_code
 cdef bint has_edge(KeyTable table, object u, object v) except -1
 
 
-cdef inline bint sees_meeting(Moment at, Moment rank) noexcept:
+cdef inline bint sees_meeting(Ordered at, Ordered rank) noexcept:
     return rank.nearest != INFINITY and not is_after(rank, at)

@@ -10,23 +10,23 @@ from libc.string cimport memset
 
 from herring._core.base.arguments cimport allow_interrupt, check_size
 from herring._core.base.arrays cimport Array, append_integer, new_array, new_integers, object_at
-from herring._core.base.moments cimport float_moment
+from herring._core.base.ordered cimport ordered_float
 from herring._core.base.portable cimport LOOKAHEAD, prefetch, prefetch_bytes, scrambled
-from herring._core.base.sorting cimport Ticket, sort_tickets, ticket_at
+from herring._core.base.sorting cimport SortKey, radix_sort, sort_key_at
 from herring._core.columns.column cimport OPTIONAL, PAIRED, UNPAIRED, Column, align, numpy_array, open_column
-from herring._core.columns.ids cimport no_id
-from herring._core.components.edges cimport Edge, edge_of, edge_rank, edge_ticket
+from herring._core.columns.ids cimport missing_id
+from herring._core.components.edges cimport Edge, edge_of, edge_rank, edge_sort_key
 from herring._core.components.edits cimport compact_edges, drop_edge, load_edges
 from herring._core.components.graph cimport Graph, graph_of
-from herring._core.components.tags cimport (
-    Tagging,
+from herring._core.components.tag_sets cimport (
+    TagSets,
     find_both,
     give_tag,
     has_tag,
     merge_tags,
-    open_tagging,
+    open_tag_sets,
     prefetch_tags,
-    release_tagging,
+    release_tag_sets,
     shared_tag,
 )
 from herring._core.keys.batch cimport (
@@ -52,15 +52,15 @@ cdef enum:
 @cython.final
 @cython.internal
 cdef class Tags:
-    cdef Tagging tagging
+    cdef TagSets tag_sets
 
     def __dealloc__(self):
-        release_tagging(&self.tagging)
+        release_tag_sets(&self.tag_sets)
 
 
 cdef Tags new_tags(int64_t keys):
     cdef Tags tags = Tags.__new__(Tags)
-    open_tagging(&tags.tagging, keys)
+    open_tag_sets(&tags.tag_sets, keys)
     return tags
 
 
@@ -81,7 +81,7 @@ cdef Memberships read_memberships(KeyTable table, object ids, object groups, str
     cdef KeyTable names = new_key_table(object())
     read.groups = find_keys(names, name, names.read(column, None)[0], None, ADMITTED).firsts
     read.ids, read.count = find_columns(table, members, None, strangers), names.count
-    cdef int64_t row, missing = number_if_any(names, no_id)
+    cdef int64_t row, missing = number_if_any(names, missing_id)
     for row in range(read.groups.count):
         read.groups.items[row] = NO_GROUP if read.groups.items[row] == missing else read.groups.items[row]
     return read
@@ -97,8 +97,8 @@ cdef tuple two_columns(object given, str name, str meaning):
 cdef inline bint tag_row(Tags tags, Array keys, Array groups, int64_t row) except -1:
     """False if it has no group, or repeats an earlier row."""
     allow_interrupt(row)
-    prefetch(tags.tagging.sets + keys.items[min(row + LOOKAHEAD, keys.count - 1)])
-    return groups.items[row] != NO_GROUP and give_tag(&tags.tagging, keys.items[row], groups.items[row])
+    prefetch(tags.tag_sets.sets + keys.items[min(row + LOOKAHEAD, keys.count - 1)])
+    return groups.items[row] != NO_GROUP and give_tag(&tags.tag_sets, keys.items[row], groups.items[row])
 
 
 def load_groups(KeyTable table not None, groups, ids, keys):
@@ -142,7 +142,7 @@ def constrain(KeyTable table not None, apart, one_per):
 
 cdef inline int give_rule(Tags tags, Array bits, int64_t key, int64_t rule) except -1:
     if rule >= BITS:
-        give_tag(&tags.tagging, key, rule)
+        give_tag(&tags.tag_sets, key, rule)
     elif rule != NO_GROUP:
         bits.items[key] |= <int64_t>(<uint64_t>1 << rule)
     return 0
@@ -163,57 +163,57 @@ cdef int keep_apart(Tags tags, Array bits, KeyBatch pairs, int64_t first_rule) e
 
 cdef int drop_clashes(Graph* graph, Tags tags, Array bits) except -1:
     """Kruskal's algorithm, which passes over the merges that would break a rule."""
-    cdef Array tickets = new_array(graph.edges.count, sizeof(Ticket))
+    cdef Array sort_keys = new_array(graph.edges.count, sizeof(SortKey))
     cdef Edge* edges = graph.edges.items
     cdef int32_t index, larger, smaller
     cdef int64_t pair_hints = min(<int32_t>HINTS, graph.edges.count)
     cdef Array hints = new_array(graph.keys + pair_hints, sizeof(int32_t))
     memset(hints.items, 0, hints.count * sizeof(int32_t))
     for index in range(graph.edges.count):
-        ticket_at(tickets, index)[0] = edge_ticket(edge_rank(edges + index), index)
+        sort_key_at(sort_keys, index)[0] = edge_sort_key(edge_rank(edges + index), index)
         allow_interrupt(index)
-    sort_tickets(tickets, True)
+    radix_sort(sort_keys, True)
     for index in range(graph.edges.count):
         if index < graph.edges.count - 3 * LOOKAHEAD:
-            look_ahead(&tags.tagging, bits, edges, tickets, index)
-        larger, smaller = edges[edge_of(tickets, index)].ends[0], edges[edge_of(tickets, index)].ends[1]
-        find_both(&tags.tagging, &larger, &smaller)
+            look_ahead(&tags.tag_sets, bits, edges, sort_keys, index)
+        larger, smaller = edges[edge_of(sort_keys, index)].ends[0], edges[edge_of(sort_keys, index)].ends[1]
+        find_both(&tags.tag_sets, &larger, &smaller)
         allow_interrupt(index)
         if larger == smaller:
             continue
-        if bits.items[larger] & bits.items[smaller] or do_clash(&tags.tagging, larger, smaller, hints):
-            drop_edge(graph, edge_of(tickets, index))
+        if bits.items[larger] & bits.items[smaller] or do_clash(&tags.tag_sets, larger, smaller, hints):
+            drop_edge(graph, edge_of(sort_keys, index))
         else:
             bits.items[larger] |= bits.items[smaller]
-            merge_tags(&tags.tagging, larger, smaller)
-    compact_edges(graph, float_moment(INFINITY))
+            merge_tags(&tags.tag_sets, larger, smaller)
+    compact_edges(graph, ordered_float(INFINITY))
     return 0
 
 
-cdef inline void look_ahead(Tagging* tagging, Array bits, Edge* edges, Array tickets, int64_t index) noexcept:
+cdef inline void look_ahead(TagSets* tag_sets, Array bits, Edge* edges, Array sort_keys, int64_t index) noexcept:
     cdef int side
-    prefetch_bytes(edges + edge_of(tickets, index + 3 * LOOKAHEAD), sizeof(Edge))
+    prefetch_bytes(edges + edge_of(sort_keys, index + 3 * LOOKAHEAD), sizeof(Edge))
     for side in range(2):
-        prefetch(tagging.up + edges[edge_of(tickets, index + 2 * LOOKAHEAD)].ends[side])
-        key = edges[edge_of(tickets, index + LOOKAHEAD)].ends[side]
-        prefetch_tags(tagging, key)
-        prefetch(bits.items + tagging.up[key])
+        prefetch(tag_sets.up + edges[edge_of(sort_keys, index + 2 * LOOKAHEAD)].ends[side])
+        key = edges[edge_of(sort_keys, index + LOOKAHEAD)].ends[side]
+        prefetch_tags(tag_sets, key)
+        prefetch(bits.items + tag_sets.up[key])
 
 
-cdef inline bint do_clash(Tagging* tagging, int32_t larger, int32_t smaller, Array hints) noexcept:
+cdef inline bint do_clash(TagSets* tag_sets, int32_t larger, int32_t smaller, Array hints) noexcept:
     """`hints` has the tag that last clashed: for each root, and after those, by a hash of the two roots.
 
     The first serve when one group keeps many components apart, and the second when few have many rules.
     """
-    if tagging.sets[smaller].different <= FEW_TAGS:
-        return shared_tag(tagging, larger, smaller) >= 0
+    if tag_sets.sets[smaller].different <= FEW_TAGS:
+        return shared_tag(tag_sets, larger, smaller) >= 0
     cdef int32_t* tags = <int32_t*>hints.items
     cdef uint64_t hashed = scrambled(<uint64_t>larger << 32 | smaller) >> 32
-    cdef int64_t place, pair = tagging.opened + <int64_t>(hashed % (hints.count - tagging.opened))
+    cdef int64_t place, pair = tag_sets.opened + <int64_t>(hashed % (hints.count - tag_sets.opened))
     for place in (smaller, pair):
-        if has_tag(tagging.sets + smaller, tags[place]) and has_tag(tagging.sets + larger, tags[place]):
+        if has_tag(tag_sets.sets + smaller, tags[place]) and has_tag(tag_sets.sets + larger, tags[place]):
             return True
-    cdef int32_t tag = shared_tag(tagging, larger, smaller)
+    cdef int32_t tag = shared_tag(tag_sets, larger, smaller)
     if tag >= 0:
         tags[smaller] = tags[pair] = tag
     return tag >= 0
@@ -234,11 +234,11 @@ def scores(
     cdef int64_t row, joined = 0, right = 0, wanted = tag_classes(tags, truth, places, labelled)
     cdef int32_t larger, smaller
     for row in range(us.count):
-        prefetch_tags(&tags.tagging, us.items[min(row + LOOKAHEAD, us.count - 1)])
-        prefetch_tags(&tags.tagging, vs.items[min(row + LOOKAHEAD, us.count - 1)])
+        prefetch_tags(&tags.tag_sets, us.items[min(row + LOOKAHEAD, us.count - 1)])
+        prefetch_tags(&tags.tag_sets, vs.items[min(row + LOOKAHEAD, us.count - 1)])
         larger, smaller = <int32_t>us.items[row], <int32_t>vs.items[row]
-        find_both(&tags.tagging, &larger, &smaller)
-        right += merge_tags(&tags.tagging, larger, smaller)
+        find_both(&tags.tag_sets, &larger, &smaller)
+        right += merge_tags(&tags.tag_sets, larger, smaller)
         joined += labelled.items[larger] * labelled.items[smaller]
         labelled.items[larger] += labelled.items[smaller]
         (<double*>precisions.items)[row] = <double>right / joined if joined else 1

@@ -3,12 +3,12 @@
 
 from libc.stdint cimport INT64_MAX, int32_t
 
-from herring._core.base.moments cimport Date, Moment, date_of, widened
-from herring._core.columns.times cimport DATES, UNSETTLED, Sort, Time, check_threshold
+from herring._core.base.ordered cimport Date, Ordered, date_of, widened
+from herring._core.columns.times cimport DATES, UNTYPED, TimeType, Time, check_threshold
 
 
 cdef struct Scale:
-    Sort sort
+    TimeType type
     bint is_descending
     # The dates that only nanoseconds can give back, and those that they cannot reach. One of these is 0.
     int32_t fine_dates
@@ -21,21 +21,21 @@ cdef inline bint fits_nanoseconds(Date date) noexcept:
     return date.microseconds + (date.nanoseconds > 807) <= INT64_MAX // 1000
 
 
-cdef inline void count_date(Scale* scale, Moment weight, int32_t change) noexcept:
-    if scale.sort >= DATES:
+cdef inline void count_date(Scale* scale, Ordered weight, int32_t change) noexcept:
+    if scale.type >= DATES:
         scale.fine_dates += change if date_of(weight).nanoseconds else 0
         scale.far_dates += 0 if fits_nanoseconds(date_of(weight)) else change
 
 
-cdef inline Moment oriented(Scale scale, Moment moment) noexcept:
+cdef inline Ordered oriented(Scale scale, Ordered value) noexcept:
     """Its own inverse. It gives a rank's weight back."""
-    return Moment(-moment.nearest, -moment.residual, moment.form) if scale.is_descending else moment
+    return Ordered(-value.nearest, -value.residual, value.form) if scale.is_descending else value
 
 
-cdef inline Moment rank_for(Scale scale, Moment weight) noexcept:
+cdef inline Ordered rank_for(Scale scale, Ordered weight) noexcept:
     return widened(oriented(scale, weight))
 
 
-cdef inline Moment threshold_rank(Scale scale, Time at) except *:
-    check_threshold(scale.sort, at, -1)
-    return at.moment if at.sort == UNSETTLED else oriented(scale, at.moment)
+cdef inline Ordered threshold_rank(Scale scale, Time at) except *:
+    check_threshold(scale.type, at, -1)
+    return at.value if at.type == UNTYPED else oriented(scale, at.value)

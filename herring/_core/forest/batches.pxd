@@ -5,8 +5,8 @@ from libc.stdint cimport int64_t
 
 from herring._core.base.arrays cimport Array, new_array, new_integers
 from herring._core.base.portable cimport LOOKAHEAD
-from herring._core.base.wide cimport Wide
-from herring._core.forest cimport stills
+from herring._core.base.double_double cimport DoubleDouble
+from herring._core.forest cimport lca_cache
 from herring._core.forest cimport tour as tours
 from herring._core.forest.actions cimport (
     Call,
@@ -20,20 +20,20 @@ from herring._core.forest.actions cimport (
     try_again,
     watch_for,
 )
-from herring._core.forest.moves cimport Refusal, move_all
-from herring._core.forest.running cimport Running, settled
-from herring._core.forest.selections cimport list_covering, list_spanned
-from herring._core.forest.surveys cimport ancestors_at, are_ancestors, depths_of
+from herring._core.forest.batch_moves cimport Refusal, move_all
+from herring._core.forest.path_sums cimport PathSum, path_total
+from herring._core.forest.virtual_tree cimport list_covering, list_spanned
+from herring._core.forest.batch_queries cimport ancestors_at, are_ancestors, depths_of
 from herring._core.keys.batch cimport KeyBatch
-from herring._core.keys.calls cimport firsts_of, seconds_of
+from herring._core.keys.lookups cimport firsts_of, seconds_of
 from herring._core.keys.table cimport KeyTable
 
 
 cdef inline double distance_in_row(Woods* woods, int64_t u, int64_t v, int64_t row) except? -1:
-    cdef Running path
+    cdef PathSum path
     if not measure_path(woods, u, v, &path):
         return NAN
-    cdef Wide distance = settled(path)
+    cdef DoubleDouble distance = path_total(path)
     if not isfinite(distance.high):
         raise OverflowError(f"the distance between us[{row}] and vs[{row}] is too large for a float")
     if distance.low and not woods.tour.has_float_lengths:
@@ -53,9 +53,9 @@ cdef inline object ask_rows(Woods* woods, KeyTable table, Call* call):
     if not count_queries(woods, table, call, stop - start if start else batch.us.count):
         return try_again(call)
     for row in range(start, stop):
-        if woods.still.spots != NULL and row + 2 * LOOKAHEAD < stop:
-            stills.prefetch_still(&woods.still, us[row + 2 * LOOKAHEAD], us[row + LOOKAHEAD], is_measuring)
-            stills.prefetch_still(&woods.still, vs[row + 2 * LOOKAHEAD], vs[row + LOOKAHEAD], is_measuring)
+        if woods.cache.preorder != NULL and row + 2 * LOOKAHEAD < stop:
+            lca_cache.prefetch_cached(&woods.cache, us[row + 2 * LOOKAHEAD], us[row + LOOKAHEAD], is_measuring)
+            lca_cache.prefetch_cached(&woods.cache, vs[row + 2 * LOOKAHEAD], vs[row + LOOKAHEAD], is_measuring)
         if is_measuring:
             (<double*>answers.items)[row] = distance_in_row(woods, us[row], vs[row], row)
         else:
@@ -94,18 +94,18 @@ cdef inline object ask_ancestors_at(Woods* woods, KeyTable table, Call* call):
 
 cdef inline object ask_covering(Woods* woods, KeyTable table, Call* call):
     """Some lines' ids, those lines, and each row's place among them."""
-    cdef Array lines = new_array(0, sizeof(tours.Line))
-    places = list_covering(&woods.tour, firsts_of(call.found), lines, watch_for(woods, call))
-    return try_again(call) if places is None else (give_nodes(table, nodes_in(lines)), lines, places)
+    cdef Array flat = new_array(0, sizeof(tours.FlatNode))
+    places = list_covering(&woods.tour, firsts_of(call.found), flat, watch_for(woods, call))
+    return try_again(call) if places is None else (give_nodes(table, nodes_in(flat)), flat, places)
 
 
 cdef inline object ask_spanned(Woods* woods, KeyTable table, Call* call):
     """The arguments for `payload_of`."""
     cdef tours.Tour* tour = &woods.tour
-    lines = list_spanned(tour, firsts_of(call.found), watch_for(woods, call))
-    if lines is None:
+    flat = list_spanned(tour, firsts_of(call.found), watch_for(woods, call))
+    if flat is None:
         return try_again(call)
-    return give_nodes(table, nodes_in(lines)), lines, tour.has_float_lengths, tour.has_float_values
+    return give_nodes(table, nodes_in(flat)), flat, tour.has_float_lengths, tour.has_float_values
 
 
 cdef inline object do_move_many(Woods* woods, KeyTable _table, Call* call):
@@ -116,4 +116,4 @@ cdef inline object do_move_many(Woods* woods, KeyTable _table, Call* call):
         return try_again(call)
     if refusal.row >= 0:
         return refusal.row, refusal.earlier
-    stills.drop_still(&woods.still)
+    lca_cache.drop_cache(&woods.cache)

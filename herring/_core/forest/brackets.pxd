@@ -7,9 +7,9 @@ from libc.stdint cimport int32_t, int64_t, uintptr_t
 
 from herring._core.base.arrays cimport Item
 from herring._core.base.portable cimport bits_float, float_bits
-from herring._core.base.wide cimport Wide, accumulate, wide_sum
-from herring._core.forest.running cimport Running, no_terms, plus, take_term
-from herring._core.sequence.tracked cimport Kind, Node, Stretch, column_of, count_of, tracked_kind
+from herring._core.base.double_double cimport DoubleDouble, accumulate, dd_sum
+from herring._core.forest.path_sums cimport PathSum, no_terms, plus, take_term
+from herring._core.sequence.tracked cimport Kind, Node, Span, column_of, count_of, tracked_kind
 
 cdef enum:
     # The columns. A *token* is the address of the bracket's home, plus 1 if it closes. The home is where the
@@ -20,65 +20,65 @@ cdef enum:
     COLUMNS = 3
 
 
-cdef struct Profile:
+cdef struct BracketSummary:
     int32_t opened
     # Opening brackets less closing ones: in all, and in the prefix that has the fewest, which may be empty.
     int32_t rise
     int32_t lowest
-    Running length
-    Running length_at_lowest
-    Running path_value
+    PathSum length
+    PathSum length_at_lowest
+    PathSum path_value
     # Of the opening brackets alone.
-    Wide value
+    DoubleDouble value
 
 
-cdef inline Profile no_brackets() noexcept:
-    return Profile(0, 0, 0, no_terms(), no_terms(), no_terms(), Wide(0, 0))
+cdef inline BracketSummary no_brackets() noexcept:
+    return BracketSummary(0, 0, 0, no_terms(), no_terms(), no_terms(), DoubleDouble(0, 0))
 
 
-cdef inline double amount_in(Stretch bracket, int column) noexcept:
+cdef inline double amount_in(Span bracket, int column) noexcept:
     return bits_float(column_of(bracket, column).integer)
 
 
-cdef inline void write_amount(Stretch bracket, int column, double amount) noexcept:
+cdef inline void write_amount(Span bracket, int column, double amount) noexcept:
     """Adding 0 turns -0 into 0, so that equal amounts have equal bits."""
     column_of(bracket, column).integer = float_bits(amount + 0.0)
 
 
-cdef inline int64_t token_at(Stretch stretch, int32_t index) noexcept:
-    return column_of(stretch, TOKEN)[index].integer
+cdef inline int64_t token_at(Span span, int32_t index) noexcept:
+    return column_of(span, TOKEN)[index].integer
 
 
 cdef inline bint closes(int64_t token) noexcept:
     return token & 1
 
 
-cdef inline Node** home_in(int64_t token) noexcept:
+cdef inline Node** pointer_in(int64_t token) noexcept:
     return <Node**><uintptr_t>(token - closes(token))
 
 
-cdef inline void summarise_brackets(void* summary, Stretch stretch) noexcept:
+cdef inline void summarise_brackets(void* summary, Span span) noexcept:
     """Nothing here branches on a bracket's side, which is as good as random."""
-    cdef Item* lengths = column_of(stretch, LENGTH)
-    cdef Item* values = column_of(stretch, VALUE)
-    cdef Profile profile = no_brackets()
+    cdef Item* lengths = column_of(span, LENGTH)
+    cdef Item* values = column_of(span, VALUE)
+    cdef BracketSummary whole = no_brackets()
     cdef int32_t index
     cdef int64_t is_closing
-    for index in range(count_of(stretch)):
-        is_closing = closes(token_at(stretch, index))
-        profile.rise += 1 - 2 * is_closing
-        take_term(&profile.length, lengths[index].integer, is_closing)
-        take_term(&profile.path_value, values[index].integer, is_closing)
-        accumulate(&profile.value, bits_float(values[index].integer & (is_closing - 1)))
-        if profile.rise < profile.lowest:
-            profile.lowest = profile.rise
-            profile.length_at_lowest = profile.length
-    profile.opened = (count_of(stretch) + profile.rise) // 2
-    (<Profile*>summary)[0] = profile
+    for index in range(count_of(span)):
+        is_closing = closes(token_at(span, index))
+        whole.rise += 1 - 2 * is_closing
+        take_term(&whole.length, lengths[index].integer, is_closing)
+        take_term(&whole.path_value, values[index].integer, is_closing)
+        accumulate(&whole.value, bits_float(values[index].integer & (is_closing - 1)))
+        if whole.rise < whole.lowest:
+            whole.lowest = whole.rise
+            whole.length_at_lowest = whole.length
+    whole.opened = (count_of(span) + whole.rise) // 2
+    (<BracketSummary*>summary)[0] = whole
 
 
-cdef inline void combine_profiles(void* total, const void* first, const void* second) noexcept:
-    cdef Profile joined = (<Profile*>first)[0], other = (<Profile*>second)[0]
+cdef inline void combine_summaries(void* total, const void* first, const void* second) noexcept:
+    cdef BracketSummary joined = (<BracketSummary*>first)[0], other = (<BracketSummary*>second)[0]
     if joined.rise + other.lowest < joined.lowest:
         joined.lowest = joined.rise + other.lowest
         joined.length_at_lowest = plus(joined.length, other.length_at_lowest)
@@ -86,55 +86,55 @@ cdef inline void combine_profiles(void* total, const void* first, const void* se
     joined.rise += other.rise
     joined.length = plus(joined.length, other.length)
     joined.path_value = plus(joined.path_value, other.path_value)
-    joined.value = wide_sum(joined.value, other.value)
-    (<Profile*>total)[0] = joined
+    joined.value = dd_sum(joined.value, other.value)
+    (<BracketSummary*>total)[0] = joined
 
 
-cdef inline void note_homes(Node* block, Stretch stretch) noexcept:
+cdef inline void update_pointers(Node* block, Span span) noexcept:
     cdef int32_t index
-    for index in range(count_of(stretch)):
-        home_in(token_at(stretch, index))[0] = block
+    for index in range(count_of(span)):
+        pointer_in(token_at(span, index))[0] = block
 
 
 cdef inline Kind* bracket_kind() except NULL:
-    cdef Profile nothing = no_brackets()
-    return tracked_kind(COLUMNS, &nothing, sizeof(Profile), summarise_brackets, combine_profiles, note_homes)
+    cdef BracketSummary nothing = no_brackets()
+    return tracked_kind(COLUMNS, &nothing, sizeof(BracketSummary), summarise_brackets, combine_summaries, update_pointers)
 
 
 # Two searches. The state of each is how far it has still to go.
 
 cdef inline bint skip_to_ancestor(void* state, const void* summary) noexcept:
     """Backward, to the bracket where that many more have opened than closed."""
-    cdef Profile* profile = <Profile*>summary
-    if profile.rise - profile.lowest >= (<int64_t*>state)[0]:
+    cdef BracketSummary* whole = <BracketSummary*>summary
+    if whole.rise - whole.lowest >= (<int64_t*>state)[0]:
         return False
-    (<int64_t*>state)[0] -= profile.rise
+    (<int64_t*>state)[0] -= whole.rise
     return True
 
 
-cdef inline int32_t scan_to_ancestor(void* state, Stretch stretch, bint _is_backward) noexcept:
+cdef inline int32_t scan_to_ancestor(void* state, Span span, bint _is_backward) noexcept:
     cdef int64_t left = (<int64_t*>state)[0]
     cdef int32_t passed
-    for passed in range(count_of(stretch)):
-        left -= 1 - 2 * closes(token_at(stretch, count_of(stretch) - 1 - passed))
+    for passed in range(count_of(span)):
+        left -= 1 - 2 * closes(token_at(span, count_of(span) - 1 - passed))
         if left == 0:
             return passed
     (<int64_t*>state)[0] = left
-    return count_of(stretch)
+    return count_of(span)
 
 
 cdef inline bint skip_to_index(void* state, const void* summary) noexcept:
     """Forward, to the opening bracket that comes after that many others."""
-    if (<Profile*>summary).opened > (<int64_t*>state)[0]:
+    if (<BracketSummary*>summary).opened > (<int64_t*>state)[0]:
         return False
-    (<int64_t*>state)[0] -= (<Profile*>summary).opened
+    (<int64_t*>state)[0] -= (<BracketSummary*>summary).opened
     return True
 
 
-cdef inline int32_t scan_to_index(void* state, Stretch stretch, bint _is_backward) noexcept:
+cdef inline int32_t scan_to_index(void* state, Span span, bint _is_backward) noexcept:
     cdef int32_t passed
-    for passed in range(count_of(stretch)):
-        (<int64_t*>state)[0] -= 1 - closes(token_at(stretch, passed))
+    for passed in range(count_of(span)):
+        (<int64_t*>state)[0] -= 1 - closes(token_at(span, passed))
         if (<int64_t*>state)[0] < 0:
             return passed
-    return count_of(stretch)
+    return count_of(span)

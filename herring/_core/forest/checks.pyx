@@ -6,7 +6,7 @@ from libc.stdint cimport int32_t, int64_t
 from herring._core.base.arrays cimport Array, append_integer, new_integers
 from herring._core.keys.table cimport KeyTable, is_live
 from herring._core.forest.actions cimport Woods
-from herring._core.forest.brackets cimport COLUMNS, LENGTH, amount_in, closes, home_in, token_at
+from herring._core.forest.brackets cimport COLUMNS, LENGTH, amount_in, closes, pointer_in, token_at
 from herring._core.forest.forest cimport woods_of
 from herring._core.forest.tour cimport Tour, amount_of, node_in, position_of
 from herring._core.sequence.checks cimport check_sequence
@@ -16,7 +16,7 @@ from herring._core.sequence.tracked cimport block_at, element_at, length_of
 def check_forest(KeyTable table not None):
     with cython.critical_section(table.owner):
         check_woods(woods_of(table), table)
-        return woods_of(table).still.spots != NULL
+        return woods_of(table).cache.preorder != NULL
 
 
 cdef int check_woods(Woods* woods, KeyTable table) except -1:
@@ -32,9 +32,9 @@ cdef int check_woods(Woods* woods, KeyTable table) except -1:
     for position in range(length_of(&tour.brackets)):
         bracket = element_at(&tour.brackets, position)
         token = token_at(bracket, 0)
-        node = node_in(tour.homes, token)
+        node = node_in(tour.pointers, token)
         assert node < table.count and is_live(table, node)
-        assert home_in(token)[0] == block_at(&tour.brackets, position)
+        assert pointer_in(token)[0] == block_at(&tour.brackets, position)
         assert position_of(tour, node, closes(token)) == position
         if not closes(token):
             append_integer(unclosed, node)
@@ -44,6 +44,6 @@ cdef int check_woods(Woods* woods, KeyTable table) except -1:
         for column in range(LENGTH, COLUMNS):
             assert amount_in(bracket, column) == amount_of(tour, node, column)
     assert unclosed.count == 0
-    if woods.still.spots != NULL:
-        assert woods.still.numbers == table.count and woods.still.count == table.live + 1
+    if woods.cache.preorder != NULL:
+        assert woods.cache.numbers == table.count and woods.cache.count == table.live + 1
     return 0

@@ -14,21 +14,21 @@ from herring._core.base.arrays cimport (
     pack_integers,
 )
 from herring._core.base.portable cimport EXACT_LIMIT, float_bits
-from herring._core.base.wide cimport Wide, amount_object, wide_sum
+from herring._core.base.double_double cimport DoubleDouble, amount_object, dd_sum
 from herring._core.columns.column cimport id_array, ids_at, numpy_array
-from herring._core.forest.tour cimport NO_NODE, Line, line_at
+from herring._core.forest.tour cimport NO_NODE, FlatNode, flat_at
 
 
-cdef tuple line_columns(Array lines):
+cdef tuple flat_columns(Array flat):
     """Each line's parent, or its own place for a root; its length; and its value."""
-    cdef Array parents = new_integers(lines.count)
-    cdef Array lengths = new_integers(lines.count), values = new_integers(lines.count)
+    cdef Array parents = new_integers(flat.count)
+    cdef Array lengths = new_integers(flat.count), values = new_integers(flat.count)
     cdef int64_t row
-    cdef Line* line
-    for row in range(lines.count):
-        line = line_at(lines, row)
-        parents.items[row] = row if line.parent == NO_NODE else line.parent
-        lengths.items[row], values.items[row] = float_bits(line.length), float_bits(line.value)
+    cdef FlatNode* entry
+    for row in range(flat.count):
+        entry = flat_at(flat, row)
+        parents.items[row] = row if entry.parent == NO_NODE else entry.parent
+        lengths.items[row], values.items[row] = float_bits(entry.length), float_bits(entry.value)
         allow_interrupt(row)
     return parents, lengths, values
 
@@ -37,7 +37,7 @@ cdef object amount_array(Array amounts, bint has_floats):
     return numpy_array(amounts, "float64").astype("float64" if has_floats else "int64", copy=False)
 
 
-cdef int64_t total_word(Wide total, bint has_floats) except? -1:
+cdef int64_t total_word(DoubleDouble total, bint has_floats) except? -1:
     if not isfinite(total.high):
         raise OverflowError("a sum is too large for a float: scale the lengths or the values down")
     if has_floats:
@@ -52,25 +52,25 @@ cdef int64_t total_word(Wide total, bint has_floats) except? -1:
 
 cdef object add_up(Array parents, Array amounts, bint is_downward, bint has_floats):
     """For lines in preorder: each one's total over its path, without the root; or over its subtree."""
-    cdef Array room = new_array(parents.count, sizeof(Wide)), words = new_integers(parents.count)
-    cdef Wide* totals = <Wide*>room.items
+    cdef Array room = new_array(parents.count, sizeof(DoubleDouble)), words = new_integers(parents.count)
+    cdef DoubleDouble* totals = <DoubleDouble*>room.items
     cdef int64_t row, parent
     for row in range(parents.count):
         parent = parents.items[row]
-        totals[row] = Wide(1 if amounts is None else (<double*>amounts.items)[row], 0)
+        totals[row] = DoubleDouble(1 if amounts is None else (<double*>amounts.items)[row], 0)
         if is_downward:
-            totals[row] = Wide(0, 0) if parent == row else wide_sum(totals[parent], totals[row])
+            totals[row] = DoubleDouble(0, 0) if parent == row else dd_sum(totals[parent], totals[row])
         allow_interrupt(row)
     for row in range(parents.count - 1, -1, -1):
         words.items[row], parent = total_word(totals[row], has_floats), parents.items[row]
         if not is_downward and parent != row:
-            totals[parent] = wide_sum(totals[parent], totals[row])
+            totals[parent] = dd_sum(totals[parent], totals[row])
         allow_interrupt(row)
     return numpy_array(words, "float64" if has_floats else "int64")
 
 
-def table_of(Array keys, Array lines, bint has_float_lengths, bint has_float_values):
-    parents, lengths, values = line_columns(lines)
+def table_of(Array keys, Array flat, bint has_float_lengths, bint has_float_values):
+    parents, lengths, values = flat_columns(flat)
     parent_ids = ids_at(keys, parents)
     return {
         "id": id_array(keys),
@@ -84,34 +84,34 @@ def table_of(Array keys, Array lines, bint has_float_lengths, bint has_float_val
     }
 
 
-cdef inline void fold(Wide* total, Wide fact, int sign) noexcept:
+cdef inline void fold(DoubleDouble* total, DoubleDouble fact, int sign) noexcept:
     """Adds it, or with a sign keeps the greater or the less. One whose `low` is NaN is none."""
     if isnan(fact.low):
         return
     if isnan(total.low):
         total[0] = fact
     elif sign == 0:
-        total[0] = wide_sum(total[0], fact)
+        total[0] = dd_sum(total[0], fact)
         total.low = 0 if isnan(total.low) else total.low  # an overflow shows in `high`
     elif (fact.high - total.high if fact.high != total.high else fact.low - total.low) * sign > 0:
         total[0] = fact
 
 
-def rollup_of(Array keys, Array lines, Array places, Array facts, how, bint has_floats):
-    cdef Array room = new_array(lines.count, sizeof(Wide)), kept = new_integers(0), words = new_integers(0)
-    cdef Wide* totals = <Wide*>room.items
+def rollup_of(Array keys, Array flat, Array places, Array facts, how, bint has_floats):
+    cdef Array room = new_array(flat.count, sizeof(DoubleDouble)), kept = new_integers(0), words = new_integers(0)
+    cdef DoubleDouble* totals = <DoubleDouble*>room.items
     cdef int sign = 1 if how == "max" else -1 if how == "min" else 0
     cdef int64_t row
-    for row in range(lines.count):
-        totals[row] = Wide(0, NAN)
+    for row in range(flat.count):
+        totals[row] = DoubleDouble(0, NAN)
     for row in range(places.count):
-        fold(totals + places.items[row], (<Wide*>facts.items)[row], sign)
+        fold(totals + places.items[row], (<DoubleDouble*>facts.items)[row], sign)
         allow_interrupt(row)
-    for row in range(lines.count - 1, -1, -1):
-        if line_at(lines, row).parent != NO_NODE:
-            fold(totals + line_at(lines, row).parent, totals[row], sign)
+    for row in range(flat.count - 1, -1, -1):
+        if flat_at(flat, row).parent != NO_NODE:
+            fold(totals + flat_at(flat, row).parent, totals[row], sign)
         allow_interrupt(row)
-    for row in range(lines.count):
+    for row in range(flat.count):
         if not isnan(totals[row].low):
             append_integer(kept, row)
             append_integer(words, total_word(totals[row], has_floats))
@@ -119,21 +119,21 @@ def rollup_of(Array keys, Array lines, Array places, Array facts, how, bint has_
     return {"id": ids_at(keys, kept), "value": numpy_array(words, "float64" if has_floats else "int64")}
 
 
-def leaves_of(Array keys, Array lines, *_has_floats):
+def leaves_of(Array keys, Array flat, *_has_floats):
     cdef list leaves = []
     cdef int64_t row
-    for row in range(lines.count):
-        if row + 1 == lines.count or line_at(lines, row + 1).parent != row:
+    for row in range(flat.count):
+        if row + 1 == flat.count or flat_at(flat, row + 1).parent != row:
             leaves.append(object_at(keys, row))
         allow_interrupt(row)
     return leaves
 
 
-def outline_of(Array keys, Array lines, *_has_floats):
-    return array_list(keys), array_list(line_columns(lines)[0])
+def outline_of(Array keys, Array flat, *_has_floats):
+    return array_list(keys), array_list(flat_columns(flat)[0])
 
 
-def payload_of(Array keys, Array lines, bint has_float_lengths, bint has_float_values):
-    parents, lengths, values = line_columns(lines)
+def payload_of(Array keys, Array flat, bint has_float_lengths, bint has_float_values):
+    parents, lengths, values = flat_columns(flat)
     packed = pack_integers(parents, 4), pack_integers(lengths, 8), pack_integers(values, 8)
     return array_list(keys), *packed, has_float_lengths, has_float_values

@@ -7,7 +7,7 @@ from libc.stdint cimport INT64_MAX, int64_t
 from libc.string cimport memset
 
 from herring._core.base cimport arrays
-from herring._core.base.arguments cimport SIGNAL_INTERVAL, allow_interrupt, as_count, as_index, cold_module
+from herring._core.base.arguments cimport SIGNAL_INTERVAL, allow_interrupt, as_count, as_index, lazy_import
 from herring._core.base.arrays cimport Array, array_list, new_array, object_at
 from herring._core.base.memory cimport free_array
 from herring._core.columns.column cimport (
@@ -22,16 +22,16 @@ from herring._core.columns.column cimport (
     numpy_array,
     open_column,
 )
-from herring._core.columns.ids cimport no_id
+from herring._core.columns.ids cimport missing_id
 from herring._core.columns.numbers cimport as_optional_amount, read_facts
 from herring._core.forest cimport actions, batches
 from herring._core.forest.actions cimport Action, Call, Woods
 from herring._core.forest.brackets cimport LENGTH, VALUE, bracket_kind
-from herring._core.forest.changes cimport move_homes
-from herring._core.forest.stills cimport drop_still, still_bytes
-from herring._core.forest.tour cimport Home, Line
+from herring._core.forest.edits cimport move_pointers
+from herring._core.forest.lca_cache cimport drop_cache, cache_bytes
+from herring._core.forest.tour cimport LeafPointers, FlatNode
 from herring._core.keys.batch cimport REFUSED, KeyBatch, find_columns, find_keys, find_pairs
-from herring._core.keys.calls cimport Found, perform, perform_batch, perform_rows
+from herring._core.keys.lookups cimport Found, perform, perform_batch, perform_rows
 from herring._core.keys.table cimport KeyTable, Keyed, as_key, as_optional_key, new_key_table
 from herring._core.sequence.tracked cimport Kind, close_sequence, open_sequence, sequence_bytes
 
@@ -47,8 +47,8 @@ cdef class WoodsOwner:
 
     def __dealloc__(self):
         close_sequence(&self.woods.tour.brackets)
-        free_array(self.woods.tour.homes)
-        drop_still(&self.woods.still)
+        free_array(self.woods.tour.pointers)
+        drop_cache(&self.woods.cache)
 
 
 cdef inline Call new_call(Action action, int64_t integer) noexcept:
@@ -69,18 +69,18 @@ cdef object act(KeyTable table, Found* found, void* call):
 
 
 cdef bint renumber_nodes(KeyTable table, const int64_t* numbers) noexcept:
-    drop_still(&woods_of(table).still)
-    return move_homes(&woods_of(table).tour, table.live, numbers)
+    drop_cache(&woods_of(table).cache)
+    return move_pointers(&woods_of(table).tour, table.live, numbers)
 
 
 cdef object about(Keyed forest, Call call, object v):
     table = forest.current()
-    return perform(table, act, &call, 0, as_key(table, v, "v"), no_id, no_id)
+    return perform(table, act, &call, 0, as_key(table, v, "v"), missing_id, missing_id)
 
 
 cdef object between(Keyed forest, Call call, object u, object v):
     table = forest.current()
-    return perform(table, act, &call, 0, as_key(table, u, "u"), as_key(table, v, "v"), no_id)
+    return perform(table, act, &call, 0, as_key(table, u, "u"), as_key(table, v, "v"), missing_id)
 
 
 cdef object place(Keyed forest, Call call, bint is_new, object v, object parent, object before):
@@ -90,12 +90,12 @@ cdef object place(Keyed forest, Call call, bint is_new, object v, object parent,
 
 
 cdef object outline(Keyed forest, object top, int64_t levels, object export):
-    """Of a subtree, its top included; or of the whole forest, for `no_id`. Without `export`, only the ids."""
+    """Of a subtree, its top included; or of the whole forest, for `missing_id`. Without `export`, only the ids."""
     cdef Call call = new_call(actions.ask_outline, levels)
-    cdef Array lines = new_array(0, sizeof(Line))
-    call.rows = <PyObject*>lines
-    keys = perform(forest.current(), act, &call, 0, top, no_id, no_id)
-    return array_list(keys) if export is None else export(keys, lines, call.has_floats[0], call.has_floats[1])
+    cdef Array flat = new_array(0, sizeof(FlatNode))
+    call.rows = <PyObject*>flat
+    keys = perform(forest.current(), act, &call, 0, top, missing_id, missing_id)
+    return array_list(keys) if export is None else export(keys, flat, call.has_floats[0], call.has_floats[1])
 
 
 cdef int give_length(Call* call, object length, str name) except -1:
@@ -147,19 +147,19 @@ cdef class ForestCore(Keyed):
 
     def __init__(self, ids=(), parents=(), *, lengths=None, values=None, roots=()):
         table = new_key_table(WoodsOwner())
-        cold_module("forest.loading").load_columns(table, ids, parents, lengths, values, roots)
+        lazy_import("forest.loading").load_columns(table, ids, parents, lengths, values, roots)
         self.replace(table)
 
     def __iter__(self):
         """The ids in preorder, as they are now."""
-        return iter(outline(self, no_id, INT64_MAX, None))
+        return iter(outline(self, missing_id, INT64_MAX, None))
 
     def __sizeof__(self):
         table = self.current()
         cdef Woods* woods = woods_of(table)
         with cython.critical_section(table.owner):
-            used = sequence_bytes(&woods.tour.brackets) + woods.tour.capacity * <int64_t>sizeof(Home)
-            used += table.bytes_used() + still_bytes(&woods.still)
+            used = sequence_bytes(&woods.tour.brackets) + woods.tour.capacity * <int64_t>sizeof(LeafPointers)
+            used += table.bytes_used() + cache_bytes(&woods.cache)
         return type(self).__basicsize__ + used
 
     def parent(self, v):
@@ -197,7 +197,7 @@ cdef class ForestCore(Keyed):
     def children(self, v=None):
         """The list of nodes just below `v`, in order. Without `v`, the roots. O(log n) for each."""
         v = as_optional_key(self.current(), v, "v")
-        return outline(self, v, 1, None) if v is no_id else outline(self, v, 2, None)[1:]
+        return outline(self, v, 1, None) if v is missing_id else outline(self, v, 2, None)[1:]
 
     def descendants(self, v):
         """The list of all k nodes below `v`, in preorder: each before those below it. O(log n + k)."""
@@ -211,7 +211,7 @@ cdef class ForestCore(Keyed):
         A leaf's are itself. O(log n + k), for the k nodes of the subtree.
         """
         v = as_optional_key(self.current(), v, "v")
-        return outline(self, v, INT64_MAX, cold_module("forest.exports").leaves_of)
+        return outline(self, v, INT64_MAX, lazy_import("forest.exports").leaves_of)
 
     def depth(self, v):
         """The number of branches between `v` and its root, so 0 for a root. O(log n)."""
@@ -331,8 +331,8 @@ cdef class ForestCore(Keyed):
         cdef bint has_floats = False
         align(nodes, column, None)
         facts = read_facts(column, how == "count", &has_floats)
-        keys, lines, places = about_each(self, new_call(batches.ask_covering, 0), nodes)
-        return cold_module("forest.exports").rollup_of(keys, lines, places, facts, how, has_floats)
+        keys, flat, places = about_each(self, new_call(batches.ask_covering, 0), nodes)
+        return lazy_import("forest.exports").rollup_of(keys, flat, places, facts, how, has_floats)
 
     def index(self, v):
         """The position of `v` in `list(forest)`, which is its line in `render()`, from 0. O(log n).
@@ -349,7 +349,7 @@ cdef class ForestCore(Keyed):
         """The node `list(forest)[index]`. A negative index counts from the end. O(log n)."""
         cdef Call call = new_call(actions.ask_node_at, as_index(index))
         call.given = <PyObject*>index
-        return perform(self.current(), act, &call, 0, no_id, no_id, no_id)
+        return perform(self.current(), act, &call, 0, missing_id, missing_id, missing_id)
 
     def value(self, v):
         """The value of `v` itself, without the nodes below it. O(1)."""
@@ -466,7 +466,7 @@ cdef class ForestCore(Keyed):
         """
         cdef ForestCore part = ForestCore.__new__(type(self))
         chosen = about_each(self, new_call(batches.ask_spanned, 0), open_column(ids, "ids", UNPAIRED))
-        ForestCore._restore(part, cold_module("forest.exports").payload_of(*chosen))
+        ForestCore._restore(part, lazy_import("forest.exports").payload_of(*chosen))
         return part
 
     def copy(self):
@@ -486,22 +486,22 @@ cdef class ForestCore(Keyed):
         >>> table["id"].tolist(), table["parent"].tolist(), table["subtree_sum"].tolist()
         (['a', 'b'], ['a', 'a'], [7, 2])
         """
-        return outline(self, no_id, INT64_MAX, cold_module("forest.exports").table_of)
+        return outline(self, missing_id, INT64_MAX, lazy_import("forest.exports").table_of)
 
     def _outline(self, v, max_depth):
         """The ids in preorder, and the place of each one's parent. A top node has its own."""
         levels = INT64_MAX if max_depth is None else as_count(max_depth, "max_depth") + 1
         v = as_optional_key(self.current(), v, "v")
-        return outline(self, v, levels, cold_module("forest.exports").outline_of)
+        return outline(self, v, levels, lazy_import("forest.exports").outline_of)
 
     def _payload(self):
-        return outline(self, no_id, INT64_MAX, cold_module("forest.exports").payload_of)
+        return outline(self, missing_id, INT64_MAX, lazy_import("forest.exports").payload_of)
 
     def _restore(self, payload, /):
         table = new_key_table(WoodsOwner())
-        cold_module("forest.loading").load_payload(table, payload)
+        lazy_import("forest.loading").load_payload(table, payload)
         self.replace(table)
 
     def _check(self):
         """For tests: checks the invariants, and returns whether the LCA index is there."""
-        return cold_module("forest.checks").check_forest(self.current())
+        return lazy_import("forest.checks").check_forest(self.current())

@@ -10,24 +10,24 @@ from herring._core.base.arrays cimport Array, Item, new_array, new_integers, obj
 from herring._core.base.memory cimport resize
 from herring._core.base.portable cimport EXACT_LIMIT
 from herring._core.columns.column cimport OPTIONAL, PAIRED, UNPAIRED, Column, align_all, open_column
-from herring._core.columns.ids cimport no_id
+from herring._core.columns.ids cimport missing_id
 from herring._core.columns.numbers cimport check_finite, read_optional_amounts
 from herring._core.forest.brackets cimport COLUMNS
 from herring._core.forest.forest cimport woods_of
 from herring._core.forest.tour cimport (
     NO_NODE,
-    Home,
-    Line,
+    LeafPointers,
+    FlatNode,
     Tour,
     check_node_count,
-    line_at,
+    flat_at,
     token_for,
     write_bracket,
 )
 from herring._core.keys.batch cimport ADMITTED, WAITING, KeyBatch, admit_stored, find_columns, find_keys
 from herring._core.keys.spelling cimport check_spelling
 from herring._core.keys.table cimport KeyTable
-from herring._core.sequence.tracked cimport Stretch, insert_elements, part_of, stretch_over
+from herring._core.sequence.tracked cimport Span, insert_elements, part_of, span_over
 
 cdef int64_t BRACKETS_AT_ONCE = 1 << 21
 
@@ -91,7 +91,7 @@ cdef Array parent_numbers(KeyTable table, int64_t first, Array ids, Array parent
     for row in range(numbers.count):
         if numbers.items[row] < 0:
             parent, numbers.items[row] = object_at(parents, row), first + row
-            if parent is not no_id:
+            if parent is not missing_id:
                 check_spelling(table, parent, f"parents[{row}]")
                 raise ValueError(
                     f"parents[{row}] is {parent!r}, the parent of {object_at(ids, row)!r}, "
@@ -100,31 +100,31 @@ cdef Array parent_numbers(KeyTable table, int64_t first, Array ids, Array parent
     return numbers
 
 
-cdef Array lines_for(int64_t roots, Array ids, Array parents, Array lengths, Array values):
+cdef Array flat_nodes_for(int64_t roots, Array ids, Array parents, Array lengths, Array values):
     """`parents` are numbers. The roots that have no row come first. The last two may be None."""
-    cdef Array lines = new_array(roots + ids.count, sizeof(Line))
+    cdef Array flat = new_array(roots + ids.count, sizeof(FlatNode))
     cdef int64_t row
-    cdef Line* line
-    for row in range(lines.count):
-        line_at(lines, row)[0] = Line(<int32_t>row, NO_NODE, 1 if lengths is None else 0, 0)
+    cdef FlatNode* entry
+    for row in range(flat.count):
+        flat_at(flat, row)[0] = FlatNode(<int32_t>row, NO_NODE, 1 if lengths is None else 0, 0)
     for row in range(ids.count):
-        line = line_at(lines, roots + row)
-        if parents.items[row] != line.node:
-            line.parent = <int32_t>parents.items[row]
+        entry = flat_at(flat, roots + row)
+        if parents.items[row] != entry.node:
+            entry.parent = <int32_t>parents.items[row]
         if values is not None and not isnan((<double*>values.items)[row]):
-            line.value = (<double*>values.items)[row]
+            entry.value = (<double*>values.items)[row]
         if lengths is not None and not isnan((<double*>lengths.items)[row]):
-            line.length = (<double*>lengths.items)[row]
-        elif lengths is not None and line.parent != NO_NODE:
+            entry.length = (<double*>lengths.items)[row]
+        elif lengths is not None and entry.parent != NO_NODE:
             raise ValueError(f"lengths[{row}] is missing, but the id {object_at(ids, row)!r} is not a root")
         allow_interrupt(row)
-    return lines
+    return flat
 
 
 cdef int load_rows(
     Tour* tour, int64_t roots, Array ids, Array parents, Array lengths, Array values
 ) except -1:
-    cdef int64_t row = load_tour(tour, lines_for(roots, ids, parents, lengths, values)) - roots
+    cdef int64_t row = load_tour(tour, flat_nodes_for(roots, ids, parents, lengths, values)) - roots
     if row < ids.count:
         cycle = cycle_from(row, roots, ids, parents)
         raise ValueError(f"ids[{row}] is {object_at(ids, row)!r}, which is on a cycle of parents: {cycle}")
@@ -140,7 +140,7 @@ cdef str cycle_from(int64_t first, int64_t roots, Array ids, Array parents):
     return " -> ".join(names + [names[0] if row == first else "..."])
 
 
-cdef struct Placing:
+cdef struct Layout:
     # The children that have not been sized yet; then the positions that the children so far have taken.
     int32_t tally
     int32_t size
@@ -148,74 +148,74 @@ cdef struct Placing:
     int32_t position
 
 
-cdef int64_t size_subtrees(Array lines, Placing* placings, int32_t* order) except -1:
+cdef int64_t size_subtrees(Array flat, Layout* layouts, int32_t* order) except -1:
     """Lists children before their parents. Returns how many it could: all but the nodes on cycles."""
     cdef int32_t node, parent
     cdef int64_t done = 0, count = 0
-    for node in range(lines.count):
-        placings[node] = Placing(0, 1, 0)
-    for node in range(lines.count):
-        if line_at(lines, node).parent != NO_NODE:
-            placings[line_at(lines, node).parent].tally += 1
+    for node in range(flat.count):
+        layouts[node] = Layout(0, 1, 0)
+    for node in range(flat.count):
+        if flat_at(flat, node).parent != NO_NODE:
+            layouts[flat_at(flat, node).parent].tally += 1
         allow_interrupt(node)
-    for node in range(lines.count):
+    for node in range(flat.count):
         order[count] = node
-        count += placings[node].tally == 0
+        count += layouts[node].tally == 0
     while done < count:
-        node, parent = order[done], line_at(lines, order[done]).parent
+        node, parent = order[done], flat_at(flat, order[done]).parent
         done += 1
         allow_interrupt(done)
         if parent != NO_NODE:
-            placings[parent].size += placings[node].size
-            placings[parent].tally -= 1
-            if placings[parent].tally == 0:
+            layouts[parent].size += layouts[node].size
+            layouts[parent].tally -= 1
+            if layouts[parent].tally == 0:
                 order[count], count = parent, count + 1
     return count
 
 
-cdef int place_subtrees(Array lines, Placing* placings, int32_t* order) except -1:
+cdef int place_subtrees(Array flat, Layout* layouts, int32_t* order) except -1:
     """Siblings keep the order of their lines."""
     cdef int32_t node, parent, index, taken_by_roots = 0
     cdef int32_t* taken
-    for node in range(lines.count):
-        parent = line_at(lines, node).parent
-        taken = &taken_by_roots if parent == NO_NODE else &placings[parent].tally
-        placings[node].position = taken[0]
-        taken[0] += 2 * placings[node].size
+    for node in range(flat.count):
+        parent = flat_at(flat, node).parent
+        taken = &taken_by_roots if parent == NO_NODE else &layouts[parent].tally
+        layouts[node].position = taken[0]
+        taken[0] += 2 * layouts[node].size
         allow_interrupt(node)
-    for index in range(<int32_t>lines.count - 1, -1, -1):
-        parent = line_at(lines, order[index]).parent
+    for index in range(<int32_t>flat.count - 1, -1, -1):
+        parent = flat_at(flat, order[index]).parent
         if parent != NO_NODE:
-            placings[order[index]].position += placings[parent].position + 1
+            layouts[order[index]].position += layouts[parent].position + 1
         allow_interrupt(index)
     return 0
 
 
-cdef int64_t load_tour(Tour* tour, Array lines) except -1:
+cdef int64_t load_tour(Tour* tour, Array flat) except -1:
     """Fills an empty tour from a line for each number. Returns their count, or else the first on a cycle."""
-    cdef Array room = new_array(lines.count, sizeof(Placing)), order = new_array(lines.count, sizeof(int32_t))
-    cdef Placing* placings = <Placing*>room.items
+    cdef Array room = new_array(flat.count, sizeof(Layout)), order = new_array(flat.count, sizeof(int32_t))
+    cdef Layout* layouts = <Layout*>room.items
     cdef int64_t node, start
-    if size_subtrees(lines, placings, <int32_t*>order.items) < lines.count:
-        for node in range(lines.count):
-            if placings[node].tally:
+    if size_subtrees(flat, layouts, <int32_t*>order.items) < flat.count:
+        for node in range(flat.count):
+            if layouts[node].tally:
                 return node
-    place_subtrees(lines, placings, <int32_t*>order.items)
-    tour.homes, tour.capacity = <Home*>resize(tour.homes, lines.count, sizeof(Home)), lines.count
-    cdef Array columns = new_integers(2 * lines.count * COLUMNS)
-    cdef Stretch brackets = stretch_over(<Item*>columns.items, 2 * <int32_t>lines.count)
-    for node in range(lines.count):
-        write_node(tour, brackets, node, placings[node], line_at(lines, node))
+    place_subtrees(flat, layouts, <int32_t*>order.items)
+    tour.pointers, tour.capacity = <LeafPointers*>resize(tour.pointers, flat.count, sizeof(LeafPointers)), flat.count
+    cdef Array columns = new_integers(2 * flat.count * COLUMNS)
+    cdef Span brackets = span_over(<Item*>columns.items, 2 * <int32_t>flat.count)
+    for node in range(flat.count):
+        write_node(tour, brackets, node, layouts[node], flat_at(flat, node))
         allow_interrupt(node)
-    for start in range(0, 2 * lines.count, BRACKETS_AT_ONCE):
-        part = part_of(brackets, <int32_t>start, <int32_t>min(BRACKETS_AT_ONCE, 2 * lines.count - start))
+    for start in range(0, 2 * flat.count, BRACKETS_AT_ONCE):
+        part = part_of(brackets, <int32_t>start, <int32_t>min(BRACKETS_AT_ONCE, 2 * flat.count - start))
         insert_elements(&tour.brackets, <int32_t>start, part)
         PyErr_CheckSignals()
-    return lines.count
+    return flat.count
 
 
-cdef void write_node(Tour* tour, Stretch brackets, int64_t node, Placing placing, Line* line) noexcept:
+cdef void write_node(Tour* tour, Span brackets, int64_t node, Layout layout, FlatNode* entry) noexcept:
     cdef int side
     for side in range(2):
-        bracket = part_of(brackets, placing.position + side * (2 * placing.size - 1), 1)
-        write_bracket(bracket, token_for(tour.homes, node, side), line.length, line.value)
+        bracket = part_of(brackets, layout.position + side * (2 * layout.size - 1), 1)
+        write_bracket(bracket, token_for(tour.pointers, node, side), entry.length, entry.value)

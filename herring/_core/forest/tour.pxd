@@ -6,10 +6,10 @@ from libc.stdint cimport int32_t, int64_t, uintptr_t
 from herring._core.base.arguments cimport Watch, is_spoiled
 from herring._core.base.arrays cimport Array, new_item
 from herring._core.forest cimport brackets
-from herring._core.forest.brackets cimport LENGTH, TOKEN, VALUE, Profile, amount_in, closes, token_at
-from herring._core.forest.running cimport Running, minus
+from herring._core.forest.brackets cimport LENGTH, TOKEN, VALUE, BracketSummary, amount_in, closes, token_at
+from herring._core.forest.path_sums cimport PathSum, minus
 from herring._core.sequence cimport tracked
-from herring._core.sequence.tracked cimport Node, Sequence, Stretch, element_at, length_of, search_before
+from herring._core.sequence.tracked cimport Node, Sequence, Span, element_at, length_of, search_before
 
 cdef enum:
     NO_NODE = -1
@@ -19,7 +19,7 @@ cdef enum:
     MOST_NODES = 0x3FFFFFFF
 
 
-cdef struct Home:
+cdef struct LeafPointers:
     # By OPENING and CLOSING.
     Node* blocks[2]
 
@@ -27,13 +27,13 @@ cdef struct Home:
 cdef struct Tour:
     Sequence brackets
     # By number. Tokens hold addresses in here, so they are rewritten when it moves.
-    Home* homes
+    LeafPointers* pointers
     int64_t capacity
     bint has_float_lengths
     bint has_float_values
 
 
-cdef struct Line:
+cdef struct FlatNode:
     # A forest, or a subtree, travels as an array of these in preorder.
     int32_t node
     # The place of the parent's line, or NO_NODE.
@@ -48,22 +48,22 @@ cdef inline int check_node_count(int64_t count) except -1:
     return 0
 
 
-cdef inline int64_t token_for(Home* homes, int64_t node, int side) noexcept:
-    return <int64_t><uintptr_t>&homes[node].blocks[side] + side
+cdef inline int64_t token_for(LeafPointers* pointers, int64_t node, int side) noexcept:
+    return <int64_t><uintptr_t>&pointers[node].blocks[side] + side
 
 
-cdef inline int64_t node_in(Home* homes, int64_t token) noexcept:
-    return (<uintptr_t>token - <uintptr_t>homes) // sizeof(Home)
+cdef inline int64_t node_in(LeafPointers* pointers, int64_t token) noexcept:
+    return (<uintptr_t>token - <uintptr_t>pointers) // sizeof(LeafPointers)
 
 
-cdef inline void write_bracket(Stretch bracket, int64_t token, double length, double value) noexcept:
+cdef inline void write_bracket(Span bracket, int64_t token, double length, double value) noexcept:
     tracked.column_of(bracket, TOKEN).integer = token
     brackets.write_amount(bracket, LENGTH, length)
     brackets.write_amount(bracket, VALUE, value)
 
 
-cdef inline Stretch bracket_of(Tour* tour, int64_t node, int side) noexcept:
-    return tracked.find_element(tour.homes[node].blocks[side], token_for(tour.homes, node, side))
+cdef inline Span bracket_of(Tour* tour, int64_t node, int side) noexcept:
+    return tracked.find_element(tour.pointers[node].blocks[side], token_for(tour.pointers, node, side))
 
 
 cdef inline double amount_of(Tour* tour, int64_t node, int column) noexcept:
@@ -71,44 +71,44 @@ cdef inline double amount_of(Tour* tour, int64_t node, int column) noexcept:
 
 
 cdef inline int32_t position_of(Tour* tour, int64_t node, int side) noexcept:
-    return tracked.index_of_element(tour.homes[node].blocks[side], bracket_of(tour, node, side))
+    return tracked.index_of_element(tour.pointers[node].blocks[side], bracket_of(tour, node, side))
 
 
 cdef inline int64_t node_at_position(Tour* tour, int32_t position) noexcept:
     """NO_NODE for -1."""
-    return NO_NODE if position < 0 else node_in(tour.homes, token_at(element_at(&tour.brackets, position), 0))
+    return NO_NODE if position < 0 else node_in(tour.pointers, token_at(element_at(&tour.brackets, position), 0))
 
 
-cdef inline Profile profile_of(Tour* tour, int32_t start, int32_t stop) noexcept:
-    cdef Profile profile
-    tracked.summarise_range(&tour.brackets, start, stop, &profile)
-    return profile
+cdef inline BracketSummary summary_of(Tour* tour, int32_t start, int32_t stop) noexcept:
+    cdef BracketSummary whole
+    tracked.summarise_range(&tour.brackets, start, stop, &whole)
+    return whole
 
 
-cdef inline Line* line_at(Array lines, int64_t index) noexcept:
-    return <Line*>lines.items + index
+cdef inline FlatNode* flat_at(Array flat, int64_t index) noexcept:
+    return <FlatNode*>flat.items + index
 
 
-cdef inline bint list_lines(
-    Tour* tour, int32_t start, int32_t stop, int64_t levels, Array lines, Watch watch
+cdef inline bint flatten(
+    Tour* tour, int32_t start, int32_t stop, int64_t levels, Array flat, Watch watch
 ) except -1:
     """The whole subtrees between two positions, down to that many levels. False if a signal handler edits."""
     cdef int32_t parent = NO_NODE, node
-    cdef Stretch bracket
+    cdef Span bracket
     while start < stop:
         bracket = element_at(&tour.brackets, start)
         start += 1
         if closes(token_at(bracket, 0)):
-            parent, levels = line_at(lines, parent).parent, levels + 1
+            parent, levels = flat_at(flat, parent).parent, levels + 1
             continue
-        node = <int32_t>node_in(tour.homes, token_at(bracket, 0))
-        line = Line(node, parent, amount_in(bracket, LENGTH), amount_in(bracket, VALUE))
-        (<Line*>new_item(lines))[0] = line
-        parent, levels = <int32_t>lines.count - 1, levels - 1
+        node = <int32_t>node_in(tour.pointers, token_at(bracket, 0))
+        entry = FlatNode(node, parent, amount_in(bracket, LENGTH), amount_in(bracket, VALUE))
+        (<FlatNode*>new_item(flat))[0] = entry
+        parent, levels = <int32_t>flat.count - 1, levels - 1
         if levels == 0:
             start = position_of(tour, node, CLOSING)
-        if is_spoiled(watch, lines.count):
-            lines.count = 0
+        if is_spoiled(watch, flat.count):
+            flat.count = 0
             return False
     return True
 
@@ -116,7 +116,7 @@ cdef inline bint list_lines(
 # From here on, a node is given by the position of its opening bracket, and -1 is none.
 
 cdef inline int32_t depth_at(Tour* tour, int32_t position) noexcept:
-    return profile_of(tour, 0, position).rise
+    return summary_of(tour, 0, position).rise
 
 
 cdef inline int32_t ancestor_at(Tour* tour, int32_t position, int64_t steps) noexcept:
@@ -137,17 +137,17 @@ cdef inline int32_t position_of_index(Tour* tour, int64_t index) noexcept:
     return search_before(&tour.brackets, stop, &index, brackets.skip_to_index, brackets.scan_to_index, 0)
 
 
-cdef inline Profile way_between(Tour* tour, int32_t u, int32_t v) noexcept:
+cdef inline BracketSummary way_between(Tour* tour, int32_t u, int32_t v) noexcept:
     """From inside the earlier to inside the later. Its lowest point is just inside their common ancestor."""
-    return profile_of(tour, min(u, v) + 1, max(u, v) + 1)
+    return summary_of(tour, min(u, v) + 1, max(u, v) + 1)
 
 
 cdef inline int32_t lca_at(Tour* tour, int32_t u, int32_t v) noexcept:
     return ancestor_at(tour, min(u, v), -way_between(tour, u, v).lowest)
 
 
-cdef inline bint measure_between(Tour* tour, int32_t u, int32_t v, Running* distance) noexcept:
+cdef inline bint measure_between(Tour* tour, int32_t u, int32_t v, PathSum* distance) noexcept:
     """False across trees."""
-    cdef Profile way = way_between(tour, u, v)
+    cdef BracketSummary way = way_between(tour, u, v)
     distance[0] = minus(minus(way.length, way.length_at_lowest), way.length_at_lowest)
     return way.lowest == 0 or -way.lowest <= depth_at(tour, min(u, v))

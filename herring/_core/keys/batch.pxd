@@ -20,12 +20,12 @@ cdef class KeyBatch:
     cdef Array firsts
     cdef Array seconds
     cdef KeyTable table
-    # The keys themselves, as `read_ids` gives them; and for each column, a bit for each KeySort in it.
+    # The keys themselves, as `read_ids` gives them; and for each column, a bit for each KeyType in it.
     cdef str name
     cdef str other_name
     cdef Array us
     cdef Array vs
-    cdef int sorts[2]
+    cdef int types[2]
     # What the table's `fields` will be, once the newcomers are in.
     cdef tuple fields
     # The unknown keys in order of appearance, row by row. Until `admit`, the one with the number j here

@@ -19,8 +19,8 @@ from herring._core.base.arrays cimport (
 )
 from herring._core.base.portable cimport LOOKAHEAD, prefetch, prefetch_line_from
 from herring._core.columns.column cimport PAIRED, Column, align, open_column
-from herring._core.columns.ids cimport agreed_fields, is_usual_id, no_id, plain_id
-from herring._core.keys.spelling cimport are_opposite, refuse_twins, refuse_unknown, sorts_in, twin_in
+from herring._core.columns.ids cimport agreed_fields, is_usual_id, missing_id, plain_id
+from herring._core.keys.spelling cimport are_opposite, refuse_twins, refuse_unknown, types_in, twin_in
 from herring._core.keys.table cimport (
     ABSENT,
     NATURAL,
@@ -31,7 +31,7 @@ from herring._core.keys.table cimport (
     admit_key,
     append_key,
     find_key,
-    home_of,
+    home_slot,
     integer_key,
     is_live,
     is_object,
@@ -42,7 +42,7 @@ from herring._core.keys.table cimport (
     next_slot,
     number_if_any,
     read_key,
-    sort_of,
+    type_of,
     tag_of,
 )
 
@@ -91,7 +91,7 @@ cdef KeyBatch find_columns(KeyTable table, Column us, Column vs, Strangers stran
         known_fields = table.fields
     fields = agreed_fields(agreed_fields(known_fields, us), vs)
     firsts, seconds = table.read(us, vs)
-    cdef int known = sorts_in(table)
+    cdef int known = types_in(table)
     batch = find_keys(table, us.name, firsts, seconds, strangers, None if vs is None else vs.name)
     if strangers != REFUSED:
         check_newcomers(batch, known)
@@ -260,7 +260,7 @@ cdef int append_cells(KeyBatch batch, Places places, Cell* cells, int64_t count)
         else:
             read_row(column.distinct, place, &key)
         places.numbers[place] = <int32_t>append_key(batch.table, key)
-        batch.sorts[cell.is_second] |= 1 << sort_of(key)
+        batch.types[cell.is_second] |= 1 << type_of(key)
     return 0
 
 
@@ -274,7 +274,7 @@ cdef int search_cells(KeyBatch batch, Places* places, Cell* cells, int64_t count
         for index in range(count):
             read_row(batch.vs if cells[index].is_second else batch.us, cells[index].row, &key)
             lookups[index], numbers[index] = lookup_for(key), UNSOUGHT
-            batch.sorts[cells[index].is_second] |= 1 << sort_of(key)
+            batch.types[cells[index].is_second] |= 1 << type_of(key)
     except TypeError as error:
         raise TypeError(f"{place_of(batch, cells[index])} cannot be an id: {error}") from None
     recognise_keys(batch.table, lookups, count, numbers, False)
@@ -326,7 +326,7 @@ cdef inline void recognise_keys(
         if table.live == 0:
             return
         for index in range(count):
-            prefetch(table.slots + home_of(table, lookups[index].tag))
+            prefetch(table.slots + home_slot(table, lookups[index].tag))
         for index in range(count):
             likely[index] = likely_number(table, lookups[index].tag)
             prefetch(table.keys + max(0, likely[index]))
@@ -341,7 +341,7 @@ cdef inline void recognise_keys(
 
 
 cdef inline int32_t likely_number(KeyTable table, uint32_t tag) noexcept:
-    cdef int64_t position = home_of(table, tag)
+    cdef int64_t position = home_slot(table, tag)
     while table.slots[position].number != ABSENT and table.slots[position].tag != tag:
         position = next_slot(table, position)
     return table.slots[position].number
@@ -351,7 +351,7 @@ cdef inline int64_t stranger_number(KeyBatch batch, Lookup* lookup, Cell cell) e
     """As it stands in the columns."""
     cdef KeyTable newcomers = batch.newcomers
     if newcomers is None:
-        if lookup.key.held == <PyObject*>no_id:
+        if lookup.key.held == <PyObject*>missing_id:
             return ABSENT
         refuse_unknown(batch.table, key_object(lookup.key), place_of(batch, cell))
     if newcomers is not batch.table:
@@ -429,7 +429,7 @@ cdef inline void admit_newcomer(KeyBatch batch, int64_t newcomer) noexcept:
     cdef Key* keys = batch.newcomers.keys
     if newcomer >= 0 and batch.places.items[newcomer] == ABSENT:
         if newcomer + LOOKAHEAD < batch.places.count:
-            prefetch(batch.table.slots + home_of(batch.table, tag_of(keys[newcomer + LOOKAHEAD])))
+            prefetch(batch.table.slots + home_slot(batch.table, tag_of(keys[newcomer + LOOKAHEAD])))
         batch.places.items[newcomer] = admit_key(batch.table, keys[newcomer], tag_of(keys[newcomer]))
 
 
@@ -498,8 +498,8 @@ cdef class KeyBatch:
 
 
 cdef int check_newcomers(KeyBatch batch, int known) except -1:
-    cdef bint meets_table = are_opposite(batch.sorts[0], known) or are_opposite(batch.sorts[1], known)
-    cdef bint meets_other = are_opposite(batch.sorts[0], batch.sorts[1])
+    cdef bint meets_table = are_opposite(batch.types[0], known) or are_opposite(batch.types[1], known)
+    cdef bint meets_other = are_opposite(batch.types[0], batch.types[1])
     cdef bint are_admitted = batch.newcomers is batch.table
     cdef int64_t number
     if not (meets_table or meets_other):

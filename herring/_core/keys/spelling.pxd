@@ -1,9 +1,9 @@
 from herring._core.keys.table cimport KeyTable
 
 
-# Sorts have a bit for each KeySort.
-cdef int sorts_in(KeyTable table) noexcept
-cdef bint are_opposite(int sorts, int others) noexcept
+# Sorts have a bit for each KeyType.
+cdef int types_in(KeyTable table) noexcept
+cdef bint are_opposite(int types, int others) noexcept
 cdef object twin_in(KeyTable table, object key)
 
 # `place` is where the key was given, for a message.

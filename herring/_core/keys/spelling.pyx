@@ -4,22 +4,22 @@ Those are two keys. But where all of one column are of the one sort, and all tha
 table was read as text and another as numbers.
 """
 
-from herring._core.keys.table cimport HUGE, KEY_SORTS, NATURAL, NEGATIVE, TEXT, WIDE, KeyTable
+from herring._core.keys.table cimport HUGE, KEY_TYPES, NATURAL, NEGATIVE, TEXT, UNSIGNED, KeyTable
 
 cdef enum:
     TEXTS = 1 << TEXT
-    INTEGERS = 1 << NEGATIVE | 1 << NATURAL | 1 << WIDE | 1 << HUGE
+    INTEGERS = 1 << NEGATIVE | 1 << NATURAL | 1 << UNSIGNED | 1 << HUGE
 
 
-cdef int sorts_in(KeyTable table) noexcept:
-    cdef int sort, sorts = 0
-    for sort in range(<int>KEY_SORTS):
-        sorts |= (table.counts[sort] > 0) << sort
-    return sorts
+cdef int types_in(KeyTable table) noexcept:
+    cdef int key_type, types = 0
+    for key_type in range(<int>KEY_TYPES):
+        types |= (table.counts[key_type] > 0) << key_type
+    return types
 
 
-cdef bint are_opposite(int sorts, int others) noexcept:
-    cdef int integers = sorts if others == TEXTS else others if sorts == TEXTS else 0
+cdef bint are_opposite(int types, int others) noexcept:
+    cdef int integers = types if others == TEXTS else others if types == TEXTS else 0
     return integers != 0 and not integers & ~INTEGERS
 
 
@@ -50,7 +50,7 @@ cdef int refuse_twins(object key, object twin, str place) except -1:
 
 
 cdef int check_spelling(KeyTable table, object key, str place) except -1:
-    if are_opposite(TEXTS if type(key) is str else INTEGERS, sorts_in(table)):
+    if are_opposite(TEXTS if type(key) is str else INTEGERS, types_in(table)):
         twin = twin_in(table, key)
         if twin is not None:
             refuse_twins(key, twin, place)

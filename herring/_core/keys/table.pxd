@@ -31,21 +31,21 @@ cdef enum:
     ABSENT = -1
 
 
-cdef enum KeySort:
-    # These stand in the place of an object. NATURAL goes up to 2^63, and WIDE from there to 2^64.
+cdef enum KeyType:
+    # These stand in the place of an object. NATURAL goes up to 2^63, and UNSIGNED from there to 2^64.
     REMOVED
     NEGATIVE
     NATURAL
-    WIDE
+    UNSIGNED
     # These are objects: any other int, a str, and the rest.
     HUGE
     TEXT
     OTHER
-    KEY_SORTS
+    KEY_TYPES
 
 
 cdef struct Key:
-    # A reference, which a table owns and a Lookup borrows; or a KeySort.
+    # A reference, which a table owns and a Lookup borrows; or a KeyType.
     PyObject* held
     # The object's hash, or the integer.
     int64_t word
@@ -84,7 +84,7 @@ cdef class KeyTable:
     cdef Slot* slots
     cdef int64_t slot_count
     # The live keys of each sort.
-    cdef int64_t counts[<int>KEY_SORTS]
+    cdef int64_t counts[<int>KEY_TYPES]
     # A bit for each length at which a string that starts with "0" was admitted.
     cdef uint64_t padded_lengths
     # Whether a pickle has brought keys that the rules for ids would change or refuse.
@@ -140,17 +140,17 @@ cdef inline object as_optional_key(KeyTable table, object given, str name):
 
 
 cdef inline bint is_object(Key key) noexcept:
-    return <uintptr_t>key.held > WIDE
+    return <uintptr_t>key.held > UNSIGNED
 
 
-cdef inline KeySort sort_of(Key key) noexcept:
+cdef inline KeyType type_of(Key key) noexcept:
     if not is_object(key):
-        return <KeySort><uintptr_t>key.held
+        return <KeyType><uintptr_t>key.held
     return TEXT if is_string(key.held) else HUGE if is_integer(key.held) else OTHER
 
 
 cdef inline Key integer_key(int64_t word, bint is_unsigned) noexcept:
-    cdef int step = <int>WIDE - <int>NATURAL if is_unsigned else <int>NEGATIVE - <int>NATURAL
+    cdef int step = <int>UNSIGNED - <int>NATURAL if is_unsigned else <int>NEGATIVE - <int>NATURAL
     return Key(<PyObject*><uintptr_t>(<int>NATURAL + step * (word < 0)), word)
 
 
@@ -168,7 +168,7 @@ cdef inline int read_key(object given, Key* key) except -1:
 cdef inline object key_object(Key key):
     if is_object(key):
         return <object>key.held
-    return <object><uint64_t>key.word if <uintptr_t>key.held == WIDE else <object>key.word
+    return <object><uint64_t>key.word if <uintptr_t>key.held == UNSIGNED else <object>key.word
 
 
 cdef inline int64_t hash_of(Key key) noexcept:
@@ -212,7 +212,7 @@ cdef inline int64_t number_if_any(KeyTable table, object key) except -2:
 
 # All that follow need the lock.
 
-cdef inline int64_t home_of(KeyTable table, uint32_t tag) noexcept:
+cdef inline int64_t home_slot(KeyTable table, uint32_t tag) noexcept:
     return <int64_t>(tag * <uint64_t>table.slot_count >> 32)
 
 
@@ -239,7 +239,7 @@ cdef inline int64_t next_candidate(KeyTable table, Lookup* lookup, int64_t posit
 
 
 cdef inline int64_t first_candidate(KeyTable table, Lookup* lookup) noexcept:
-    return table.slots[next_candidate(table, lookup, home_of(table, lookup.tag))].number
+    return table.slots[next_candidate(table, lookup, home_slot(table, lookup.tag))].number
 
 
 cdef inline bint find_at_sight(KeyTable table, Lookup* lookup) noexcept:
@@ -247,7 +247,7 @@ cdef inline bint find_at_sight(KeyTable table, Lookup* lookup) noexcept:
     lookup.number, lookup.seen, lookup.numbering = ABSENT, 0, table.numbering
     cdef int64_t number = first_candidate(table, lookup)
     if number != ABSENT and table.keys[number].held != lookup.key.held:
-        if sort_of(lookup.key) != TEXT or sort_of(table.keys[number]) != TEXT:
+        if type_of(lookup.key) != TEXT or type_of(table.keys[number]) != TEXT:
             return False
         if compare_strings(table.keys[number].held, lookup.key.held):
             return False
@@ -272,7 +272,7 @@ cdef inline bint is_lookup_current(KeyTable table, Lookup* lookup) noexcept:
 
 
 cdef inline void fill_slot(KeyTable table, int64_t number, uint32_t tag) noexcept:
-    cdef int64_t position = home_of(table, tag)
+    cdef int64_t position = home_slot(table, tag)
     while table.slots[position].number != ABSENT:
         position = next_slot(table, position)
     table.slots[position] = Slot(tag, <int32_t>number)
@@ -280,13 +280,13 @@ cdef inline void fill_slot(KeyTable table, int64_t number, uint32_t tag) noexcep
 
 cdef inline int64_t append_key(KeyTable table, Key key) noexcept:
     """Follows `reserve_keys`, and returns the key's number. It cannot be found until `index` is called."""
-    cdef KeySort sort = sort_of(key)
+    cdef KeyType key_type = type_of(key)
     if is_object(key):
         Py_XINCREF(key.held)
-    if sort == TEXT and 1 < length_of(key.held) < 64 and letter_of(key.held, 0) == c"0":
+    if key_type == TEXT and 1 < length_of(key.held) < 64 and letter_of(key.held, 0) == c"0":
         table.padded_lengths |= <uint64_t>1 << length_of(key.held)
     table.keys[table.count] = key
-    table.counts[<int>sort] += 1
+    table.counts[<int>key_type] += 1
     table.count += 1
     table.live += 1
     return table.count - 1

@@ -65,7 +65,7 @@ cdef void rehash(KeyTable table) noexcept:
     memset(table.slots, 0xFF, table.slot_count * sizeof(Slot))
     for number in range(table.count):
         if number + LOOKAHEAD < table.count:
-            prefetch(table.slots + home_of(table, tag_of(table.keys[number + LOOKAHEAD])))
+            prefetch(table.slots + home_slot(table, tag_of(table.keys[number + LOOKAHEAD])))
         if is_live(table, number):
             fill_slot(table, number, tag_of(table.keys[number]))
     table.moves += 1
@@ -75,7 +75,7 @@ cdef void empty_slot(KeyTable table, int64_t gap) noexcept:
     """Slots that had passed this one move back, so that no search stops short of them."""
     cdef int64_t position = next_slot(table, gap), home, mask = table.slot_count - 1
     while table.slots[position].number != ABSENT:
-        home = home_of(table, table.slots[position].tag)
+        home = home_slot(table, table.slots[position].tag)
         if (position - home) & mask >= (position - gap) & mask:
             table.slots[gap], gap = table.slots[position], position
         position = next_slot(table, position)
@@ -93,11 +93,11 @@ cdef void list_places(KeyTable table, int64_t* places) noexcept:
 
 cdef bint takes_words(KeyTable table, Array numbers, Array keys) noexcept:
     """Whether the keys can go on as integers of one type. An empty array is given that type."""
-    cdef bint is_unsigned = table.counts[<int>WIDE] > 0
+    cdef bint is_unsigned = table.counts[<int>UNSIGNED] > 0
     cdef int64_t number
     if keys.holds_references or (keys.count and keys.is_unsigned != is_unsigned):
         return False
-    if table.counts[<int>NATURAL] + table.counts[<int>(WIDE if is_unsigned else NEGATIVE)] < table.live:
+    if table.counts[<int>NATURAL] + table.counts[<int>(UNSIGNED if is_unsigned else NEGATIVE)] < table.live:
         return False
     for number in numbers.items[:numbers.count]:
         if number == ABSENT:
@@ -175,12 +175,12 @@ cdef class KeyTable:
     cdef PyObject* remove(self, int64_t number) noexcept:
         """Leaves a gap in the numbers. The caller must release the key, or NULL, after the lock."""
         cdef Key key = self.keys[number]
-        cdef int64_t position = home_of(self, tag_of(key))
+        cdef int64_t position = home_slot(self, tag_of(key))
         while self.slots[position].number != number:
             position = next_slot(self, position)
         empty_slot(self, position)
         self.keys[number].held = NULL
-        self.counts[<int>sort_of(key)] -= 1
+        self.counts[<int>type_of(key)] -= 1
         self.live -= 1
         return reference_in(key)
 
@@ -259,7 +259,7 @@ cdef class KeyTable:
             if is_live(self, number):
                 lookup = Lookup(self.keys[number], tag_of(self.keys[number]), ABSENT, number, 0)
                 assert first_candidate(self, &lookup) == number
-                counts[sort_of(self.keys[number])] -= 1
+                counts[type_of(self.keys[number])] -= 1
         for position in range(self.slot_count):
             run = 0 if self.slots[position].number == ABSENT else run + 1
             filled, longest = filled + (run > 0), max(longest, run)
@@ -278,7 +278,7 @@ cdef class KeyTable:
                 if lookup.numbering != self.numbering:
                     lookup.numbering, lookup.seen = self.numbering, 0
                 if position == ABSENT or moves != self.moves:
-                    position, moves = home_of(self, lookup.tag), self.moves
+                    position, moves = home_slot(self, lookup.tag), self.moves
                 position = next_candidate(self, lookup, position)
                 number = self.slots[position].number
                 if number == ABSENT:
@@ -351,7 +351,7 @@ cdef int clear_keys(KeyTable table) noexcept:
     cdef int64_t number
     cdef PyObject* key
     for number in range(table.count):
-        if number < table.count and sort_of(table.keys[number]) == OTHER:
+        if number < table.count and type_of(table.keys[number]) == OTHER:
             Py_INCREF(None)
             key, table.keys[number].held = table.keys[number].held, <PyObject*>None
             Py_XDECREF(key)

@@ -317,7 +317,7 @@ cdef class ParentArrayCore:
 
     def _check(self):
         """For tests: checks the invariants, and returns the parents without a flush."""
-        return arguments.cold_module("parents.checks").check_parent_array(self)
+        return arguments.lazy_import("parents.checks").check_parent_array(self)
 
     cdef int load(self, Array parents) except -1:
         cdef Tree loaded

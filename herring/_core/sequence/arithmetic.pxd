@@ -3,7 +3,7 @@
 from libc.stdint cimport INT64_MAX, INT64_MIN, int64_t
 
 from herring._core.base.arguments cimport Range
-from herring._core.sequence.searches cimport Scan, Skip
+from herring._core.sequence.tree_search cimport Scan, Skip
 
 
 cdef extern from "kernels.h":

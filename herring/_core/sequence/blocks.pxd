@@ -10,7 +10,7 @@ from herring._core.base.arrays cimport Item
 from herring._core.base.portable cimport add_atomically, prefetch, scrambled
 from herring._core.sequence cimport node as nodes
 from herring._core.sequence.kind cimport Kind
-from herring._core.sequence.node cimport BACKWARD, BLOCK_STALE, STALE, Node, Stretch, column_of, slots
+from herring._core.sequence.node cimport BACKWARD, BLOCK_STALE, STALE, Node, Span, column_of, slots
 from herring._core.sequence.shared cimport Handle, kind_of, settings
 
 
@@ -55,8 +55,8 @@ cdef inline bint set_capacity(Node* node, int32_t capacity) noexcept:
     if items == NULL or (handles == NULL and node.handles != NULL):
         PyMem_Free(items)
         return False
-    cdef Stretch target = Stretch(items + head, capacity, node.count)
-    copy_stretch(kind_of(node), target, slots(node, node.head, node.count), False)
+    cdef Span target = Span(items + head, capacity, node.count)
+    copy_span(kind_of(node), target, slots(node, node.head, node.count), False)
     if handles != NULL:
         memcpy(handles + head, node.handles + node.head, node.count * sizeof(PyObject*))
     PyMem_Free(node.items)
@@ -132,21 +132,21 @@ cdef inline void copy_items(Item* target, const Item* source, Py_ssize_t count, 
         memcpy(target, source, count * sizeof(Item))
 
 
-cdef inline void copy_stretch(Kind* kind, Stretch target, Stretch source, bint is_reversed) noexcept:
+cdef inline void copy_span(Kind* kind, Span target, Span source, bint is_reversed) noexcept:
     cdef int column
     copy_items(target.items, source.items, source.count, is_reversed)
     for column in range(1, kind.columns):
         copy_items(column_of(target, column), column_of(source, column), source.count, is_reversed)
 
 
-cdef inline void announce(Node* node, int32_t slot, int32_t count) noexcept:
+cdef inline void notify_arrival(Node* node, int32_t slot, int32_t count) noexcept:
     if kind_of(node).arrive != NULL and count:
         kind_of(node).arrive(node, slots(node, slot, count))
 
 
-cdef inline void fill_slots(Node* node, int32_t slot, Stretch source, bint is_reversed) noexcept:
-    copy_stretch(kind_of(node), slots(node, slot, source.count), source, is_reversed)
-    announce(node, slot, source.count)
+cdef inline void fill_slots(Node* node, int32_t slot, Span source, bint is_reversed) noexcept:
+    copy_span(kind_of(node), slots(node, slot, source.count), source, is_reversed)
+    notify_arrival(node, slot, source.count)
 
 
 cdef inline bint has_handles(Node* node, int32_t slot, int32_t count) noexcept:

@@ -4,12 +4,12 @@ cimport cython
 from libc.stdint cimport int32_t
 
 from herring._core.base.arrays cimport Array, append_integer, array_list, new_integers
-from herring._core.sequence.cursors cimport LEFT, RIGHT, Places, index_by_rank, places_of
+from herring._core.sequence.cursors cimport LEFT, RIGHT, CursorList, index_by_rank, cursor_list_of
 from herring._core.sequence.edits cimport Sequence
 from herring._core.sequence.node cimport BLOCK_STALE, FLIPPED, STALE, Node, is_root, sequence_of, size_of
 from herring._core.sequence.shared cimport Handle, kind_of, treap_lock
 from herring._core.sequence.treap cimport TreapCore
-from herring._core.sequence.walks cimport count_handles
+from herring._core.sequence.traversals cimport count_handles
 
 
 cdef int check_handles(Node* node) except -1:
@@ -50,12 +50,12 @@ cdef tuple check_sequence(Sequence* sequence):
 
 
 cdef int check_cursors(Sequence* sequence) except -1:
-    cdef Places* places
+    cdef CursorList* places
     cdef int32_t gravity, rank
     if sequence.cursors != NULL:
-        assert places_of(sequence, LEFT).indices.size or places_of(sequence, RIGHT).indices.size
+        assert cursor_list_of(sequence, LEFT).indices.size or cursor_list_of(sequence, RIGHT).indices.size
         for gravity in range(2):
-            places = places_of(sequence, gravity)
+            places = cursor_list_of(sequence, gravity)
             check_sequence(&places.indices)
             assert count_handles(places.indices.root) == places.indices.size
             for rank in range(places.indices.size):

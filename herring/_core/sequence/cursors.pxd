@@ -10,16 +10,16 @@ from herring._core.sequence.edits cimport Sequence, item_at
 from herring._core.sequence.elements cimport no_elements, one_element
 from herring._core.sequence.kind cimport Kind, Tag, plain_kind
 from herring._core.sequence.kinds.integers cimport ADD, FILL, compose_tags, tag_integers
-from herring._core.sequence.order cimport count_up_to
+from herring._core.sequence.value_search cimport count_up_to
 from herring._core.sequence.shared cimport Handle
-from herring._core.sequence.walks cimport count_bytes
+from herring._core.sequence.traversals cimport count_bytes
 
 cdef enum:
     LEFT = 0
     RIGHT = 1
 
 
-cdef struct Places:
+cdef struct CursorList:
     # The cursors of one gravity.
     Sequence indices
     # Edits mostly follow each other between the same two cursors. Those from `rank` on are owed the shift.
@@ -37,11 +37,11 @@ cdef inline Kind position_kind() noexcept:
     return kind
 
 
-cdef inline Places* places_of(Sequence* sequence, int gravity) noexcept:
-    return <Places*>sequence.cursors + gravity
+cdef inline CursorList* cursor_list_of(Sequence* sequence, int gravity) noexcept:
+    return <CursorList*>sequence.cursors + gravity
 
 
-cdef inline Sequence* settled(Places* places) noexcept:
+cdef inline Sequence* flushed(CursorList* places) noexcept:
     """The indices, with nothing owed to them."""
     if places.owed:
         edits.apply_tag(&places.indices, places.rank, places.indices.size, Tag(places.owed, ADD))
@@ -50,13 +50,13 @@ cdef inline Sequence* settled(Places* places) noexcept:
 
 
 cdef inline void move_cursors(
-    Places* places, int gravity, int64_t start, int64_t stop, int64_t added
+    CursorList* places, int gravity, int64_t start, int64_t stop, int64_t added
 ) noexcept:
     cdef int64_t last_unshifted = stop if start == stop and gravity == LEFT else stop - 1
     cdef Sequence* indices
     cdef Tag inside = Tag(start if gravity == LEFT else start + added, FILL)
     if places.below > min(start, last_unshifted) or places.above <= last_unshifted:
-        indices = settled(places)
+        indices = flushed(places)
         places.rank = count_up_to(indices, last_unshifted)
         if stop - start > 1:
             edits.apply_tag(indices, count_up_to(indices, start), places.rank, inside)
@@ -71,22 +71,22 @@ cdef inline void follow_edit(Sequence* sequence, int64_t start, int64_t stop, in
     cdef int gravity
     if sequence.cursors != NULL:
         for gravity in range(2):
-            move_cursors(places_of(sequence, gravity), gravity, start, stop, added)
+            move_cursors(cursor_list_of(sequence, gravity), gravity, start, stop, added)
 
 
-cdef inline bint open_places(Sequence* sequence, Kind* kind) noexcept:
+cdef inline bint open_cursor_lists(Sequence* sequence, Kind* kind) noexcept:
     cdef int gravity
     if sequence.cursors == NULL:
-        sequence.cursors = PyMem_Calloc(2, sizeof(Places))
+        sequence.cursors = PyMem_Calloc(2, sizeof(CursorList))
         if sequence.cursors == NULL:
             return False
         for gravity in range(2):
-            edits.open_sequence(settled(places_of(sequence, gravity)), kind)
+            edits.open_sequence(flushed(cursor_list_of(sequence, gravity)), kind)
     return True
 
 
 cdef inline void close_if_unused(Sequence* sequence) noexcept:
-    if places_of(sequence, LEFT).indices.size == places_of(sequence, RIGHT).indices.size == 0:
+    if cursor_list_of(sequence, LEFT).indices.size == cursor_list_of(sequence, RIGHT).indices.size == 0:
         PyMem_Free(sequence.cursors)
         sequence.cursors = NULL
 
@@ -96,12 +96,12 @@ cdef inline bint add_cursor(
 ) noexcept:
     """The handle, which must be new, gets the cursor's index for its element."""
     cdef Item item
-    if not open_places(sequence, kind):
+    if not open_cursor_lists(sequence, kind):
         return False
-    cdef Sequence* indices = settled(places_of(sequence, gravity))
+    cdef Sequence* indices = flushed(cursor_list_of(sequence, gravity))
     cdef int32_t rank = count_up_to(indices, index)
     item.integer = index
-    if indices.size < INT32_MAX and edits.insert_stretch(indices, rank, one_element(&item)):
+    if indices.size < INT32_MAX and edits.insert_span(indices, rank, one_element(&item)):
         if edits.give_handle(indices, rank, handle):
             return True
         edits.replace_in_block(indices, rank, 1, no_elements(), &item, NULL)
@@ -110,24 +110,24 @@ cdef inline bint add_cursor(
 
 
 cdef inline void drop_cursor(Sequence* sequence, int gravity, PyObject* handle, PyObject** dead) noexcept:
-    cdef Sequence* indices = settled(places_of(sequence, gravity))
+    cdef Sequence* indices = flushed(cursor_list_of(sequence, gravity))
     cdef Item item
     cdef int32_t rank = edits.index_of_handle(indices, <Handle>handle)
     edits.replace_in_block(indices, rank, 1, no_elements(), &item, dead)
     close_if_unused(sequence)
 
 
-cdef inline int64_t index_by_rank(Places* places, int32_t rank) noexcept:
+cdef inline int64_t index_by_rank(CursorList* places, int32_t rank) noexcept:
     return item_at(&places.indices, rank).integer + (places.owed if rank >= places.rank else 0)
 
 
 cdef inline int64_t cursor_index(Sequence* sequence, int gravity, PyObject* handle) noexcept:
-    cdef Places* places = places_of(sequence, gravity)
+    cdef CursorList* places = cursor_list_of(sequence, gravity)
     return index_by_rank(places, edits.index_of_handle(&places.indices, <Handle>handle))
 
 
 cdef inline int64_t cursor_bytes(Sequence* sequence) noexcept:
-    cdef Places* both = <Places*>sequence.cursors
+    cdef CursorList* both = <CursorList*>sequence.cursors
     if both == NULL:
         return 0
-    return 2 * sizeof(Places) + count_bytes(both[LEFT].indices.root) + count_bytes(both[RIGHT].indices.root)
+    return 2 * sizeof(CursorList) + count_bytes(both[LEFT].indices.root) + count_bytes(both[RIGHT].indices.root)

@@ -10,9 +10,9 @@ from herring._core.sequence cimport blocks, tree
 from herring._core.sequence cimport node as nodes
 from herring._core.sequence.blocks cimport make_room_for_handles, make_room_for_items
 from herring._core.sequence.kind cimport Kind, Tag
-from herring._core.sequence.node cimport BACKWARD, BLOCK_STALE, Node, Stretch, anchor, column_of, slot_of
+from herring._core.sequence.node cimport BACKWARD, BLOCK_STALE, Node, Span, anchor, column_of, slot_of
 from herring._core.sequence.shared cimport Handle
-from herring._core.sequence.walks cimport build, free_tree, kill_all_handles, tag_range
+from herring._core.sequence.traversals cimport build, free_tree, kill_all_handles, tag_range
 
 
 cdef struct Sequence:
@@ -63,26 +63,26 @@ cdef inline Item* item_at(Sequence* sequence, int32_t index) noexcept:
     return sequence.finger.items + slot_of(sequence.finger, offset, 1)
 
 
-cdef inline Stretch element_at(Sequence* sequence, int32_t index) noexcept:
+cdef inline Span element_at(Sequence* sequence, int32_t index) noexcept:
     cdef Item* item = item_at(sequence, index)
-    return Stretch(item, sequence.finger.capacity, 1)
+    return Span(item, sequence.finger.capacity, 1)
 
 
-cdef inline void swap_element(Sequence* sequence, int32_t index, Stretch other) noexcept:
-    cdef Stretch held = element_at(sequence, index)
+cdef inline void swap_element(Sequence* sequence, int32_t index, Span other) noexcept:
+    cdef Span held = element_at(sequence, index)
     cdef Item* ours
     cdef Item* theirs
     cdef int column
     for column in range(sequence.kind.columns):
         ours, theirs = column_of(held, column), column_of(other, column)
         ours[0], theirs[0] = theirs[0], ours[0]
-    blocks.announce(sequence.finger, <int32_t>(held.items - sequence.finger.items), 1)
+    blocks.notify_arrival(sequence.finger, <int32_t>(held.items - sequence.finger.items), 1)
     sequence.version += 1
     if sequence.kind.summary_bytes:
         tree.mark_stale(sequence.finger)
 
 
-cdef inline void mend_finger(Sequence* sequence) noexcept:
+cdef inline void update_finger(Sequence* sequence) noexcept:
     """Follows a removal from the finger's block."""
     cdef Node* node = sequence.finger
     cdef Node* parts[2]
@@ -91,12 +91,12 @@ cdef inline void mend_finger(Sequence* sequence) noexcept:
         return
     blocks.shrink(node, 2)
     if tree.is_small(node, node.count) and 0 < sequence.finger_start < sequence.size - node.count:
-        tree.separate(sequence.root, sequence.finger_start, parts)
+        tree.split(sequence.root, sequence.finger_start, parts)
         set_root(sequence, tree.concatenate(parts[0], parts[1]))
 
 
 cdef inline bint replace_in_block(
-    Sequence* sequence, int32_t start, int32_t length, Stretch added, Item* removed, PyObject** dead
+    Sequence* sequence, int32_t start, int32_t length, Span added, Item* removed, PyObject** dead
 ) noexcept:
     """Also False if the edit does not fit in one block. Removing one element always succeeds.
 
@@ -123,7 +123,7 @@ cdef inline bint replace_in_block(
     sequence.size += growth
     sequence.version += 1
     if length:
-        mend_finger(sequence)
+        update_finger(sequence)
     return True
 
 
@@ -140,7 +140,7 @@ cdef inline bint take_apart(Sequence* sequence, const int32_t* cuts, int count, 
     cdef int index
     parts[0] = sequence.root
     for index in range(count):
-        if not tree.separate(parts[index], cuts[index] - (cuts[index - 1] if index else 0), parts + index):
+        if not tree.split(parts[index], cuts[index] - (cuts[index - 1] if index else 0), parts + index):
             assemble(sequence, parts, index + 1)
             return False
     return True
@@ -157,7 +157,7 @@ cdef inline bint exchange(Sequence* sequence, int32_t start, int32_t stop, Node*
 
 
 cdef inline bint replace_range(
-    Sequence* sequence, int32_t start, int32_t stop, Stretch added, Node** removed, PyObject** dead
+    Sequence* sequence, int32_t start, int32_t stop, Span added, Node** removed, PyObject** dead
 ) noexcept:
     """Takes over the items added. The caller must free the tree of those removed."""
     cdef Node* piece = build(sequence.kind, added) if added.count else NULL
@@ -169,7 +169,7 @@ cdef inline bint replace_range(
     return True
 
 
-cdef inline bint insert_stretch(Sequence* sequence, int32_t index, Stretch added) noexcept:
+cdef inline bint insert_span(Sequence* sequence, int32_t index, Span added) noexcept:
     """Takes over the items added."""
     cdef Node* nothing = NULL
     if replace_in_block(sequence, index, 0, added, NULL, NULL):

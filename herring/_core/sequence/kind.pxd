@@ -19,7 +19,7 @@ from libc.stdint cimport int32_t, int64_t, uint8_t
 from libc.string cimport memcpy, memset
 
 from herring._core.base.arrays cimport Item
-from herring._core.sequence.node cimport Node, Stretch
+from herring._core.sequence.node cimport Node, Span
 
 cdef enum:
     MOST_COLUMNS = 4
@@ -38,9 +38,9 @@ cdef struct Tag:
     int64_t action
 
 
-ctypedef void (*Summarise)(void* summary, Stretch stretch) noexcept
+ctypedef void (*Summarise)(void* summary, Span span) noexcept
 ctypedef void (*Combine)(void* total, const void* first, const void* second) noexcept
-ctypedef void (*Arrive)(Node* node, Stretch stretch) noexcept
+ctypedef void (*Arrive)(Node* node, Span span) noexcept
 
 
 cdef struct Kind:
@@ -63,7 +63,7 @@ cdef struct Kind:
 
     # NULL if the kind has no tags, and then the rest of this group is not used.
     void (*compose)(Tag* earlier, Tag later) noexcept
-    void (*tag_items)(Stretch stretch, Tag tag) noexcept
+    void (*tag_items)(Span span, Tag tag) noexcept
     void (*tag_summary)(void* summary, int32_t count, Tag tag) noexcept
 
     # If not NULL, it is told of elements that have been put in a block, whether new or from another. They

@@ -49,23 +49,23 @@ cdef struct Node:
     uint8_t columns
 
 
-cdef struct Stretch:
+cdef struct Span:
     # Elements that lie side by side, in a block or in an array. Each column begins `stride` after the last.
     Item* items
     int32_t stride
     int32_t count
 
 
-cdef inline Item* column_of(Stretch stretch, int column) noexcept:
-    return stretch.items + column * <int64_t>stretch.stride
+cdef inline Item* column_of(Span span, int column) noexcept:
+    return span.items + column * <int64_t>span.stride
 
 
-cdef inline Stretch part_of(Stretch stretch, int32_t start, int32_t count) noexcept:
-    return Stretch(stretch.items + start, stretch.stride, count)
+cdef inline Span part_of(Span span, int32_t start, int32_t count) noexcept:
+    return Span(span.items + start, span.stride, count)
 
 
-cdef inline Stretch slots(Node* node, int32_t slot, int32_t count) noexcept:
-    return Stretch(node.items + slot, node.capacity, count)
+cdef inline Span slots(Node* node, int32_t slot, int32_t count) noexcept:
+    return Span(node.items + slot, node.capacity, count)
 
 
 cdef inline int32_t size_of(Node* node) noexcept:

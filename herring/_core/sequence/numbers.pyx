@@ -34,13 +34,13 @@ from herring._core.columns.numbers cimport (
     read_nodes,
 )
 from herring._core.sequence.arithmetic cimport Arithmetic, NumberSummary, equals_of
-from herring._core.sequence.draws cimport bisect_totals
+from herring._core.sequence.prefix_search cimport bisect_totals
 from herring._core.sequence.edits cimport Sequence, apply_tag, item_at
 from herring._core.sequence.kind cimport Kind, Tag
 from herring._core.sequence.kinds.floats cimport flip_negative, float_arithmetic, float_kind, float_rank
 from herring._core.sequence.kinds.integers cimport ADD, FILL, integer_arithmetic, integer_kind
-from herring._core.sequence.order cimport count_up_to, index_of_extreme
-from herring._core.sequence.picks cimport pick_elements, put_elements
+from herring._core.sequence.value_search cimport count_up_to, index_of_extreme
+from herring._core.sequence.take_put cimport take_elements, put_elements
 from herring._core.sequence.shared cimport register_kind, treap_lock
 from herring._core.sequence.sums cimport bisect_total, sum_of, summary_of
 from herring._core.sequence.treap cimport TreapCore, clear_treap
@@ -144,7 +144,7 @@ cdef class NumberTreapCore(TreapCore):
 
     cdef object read_at(self, object indices):
         cdef Array words = read_nodes(open_column(indices, "indices", PAIRED), IndexError)
-        pick_elements(&self.sequence, words)
+        take_elements(&self.sequence, words)
         return numpy_array(converted(self, words), "float64" if holds_floats(self) else "int64")
 
     cdef int write_at(self, object indices, object values) except -1:

@@ -10,23 +10,23 @@ from libc.stdint cimport INT32_MAX, int64_t
 from herring._core.base cimport arguments, arrays
 from herring._core.base.arguments cimport as_index, element_index
 from herring._core.base.arrays cimport Array, Item, references_to
-from herring._core.base.wide cimport Wide, amount_object
+from herring._core.base.double_double cimport DoubleDouble, amount_object
 from herring._core.columns.numbers cimport as_amount
 from herring._core.sequence.arithmetic cimport Arithmetic
 from herring._core.sequence.blocks cimport copy_items, release_handles
 from herring._core.sequence.cursors cimport follow_edit
-from herring._core.sequence.draws cimport bisect_totals
+from herring._core.sequence.prefix_search cimport bisect_totals
 from herring._core.sequence.edits cimport Sequence, element_at, open_sequence, set_root
 from herring._core.sequence.elements cimport elements_in, room_for
 from herring._core.sequence.kind cimport Kind
 from herring._core.sequence.kinds.floats cimport float_rank, ranked_float
 from herring._core.sequence.kinds.objects cimport WEIGHT, object_kind, weight_arithmetic, weighted_kind
-from herring._core.sequence.node cimport Node, Stretch, column_of
+from herring._core.sequence.node cimport Node, Span, column_of
 from herring._core.sequence.shared cimport register_kind, treap_lock
 from herring._core.sequence.slices cimport replace_slice
 from herring._core.sequence.sums cimport bisect_total, sum_of
 from herring._core.sequence.treap cimport TreapCore, clear_treap
-from herring._core.sequence.walks cimport free_tree, kill_all_handles, visit_references
+from herring._core.sequence.traversals cimport free_tree, kill_all_handles, visit_references
 
 cdef Kind* OBJECTS = register_kind(object_kind())
 cdef Kind* WEIGHTED = register_kind(weighted_kind())
@@ -83,13 +83,13 @@ cdef class WeightedTreapCore(ObjectTreapCore):
     def weight(self, index):
         """The weight that an element was given when it was stored. O(log n)."""
         cdef int64_t position = as_index(index)
-        cdef Stretch element
+        cdef Span element
         cdef double weight
         cdef bint has_floats
         with cython.critical_section(treap_lock):
             element = element_at(&self.sequence, element_index(position, index, self.sequence.size))
             weight, has_floats = ranked_float(column_of(element, WEIGHT).integer), self.sequence.has_floats
-        return amount_object(Wide(weight, 0), has_floats)
+        return amount_object(DoubleDouble(weight, 0), has_floats)
 
     def sum(self, start=0, stop=None, *, axis=..., out=None):
         """The sum of the weights of a range. O(log n) amortised.
@@ -135,7 +135,7 @@ cdef class WeightedTreapCore(ObjectTreapCore):
         cdef bint met_floats = False
         cdef int64_t index
         for index in range(weights.count):
-            weight = amount_object(Wide(ranked_float(weights.items[index]), 0), has_floats)
+            weight = amount_object(DoubleDouble(ranked_float(weights.items[index]), 0), has_floats)
             column[index].integer = stored_weight(weight, &met_floats)
         if met_floats and not has_floats:
             raise ValueError("its weights should be integers")

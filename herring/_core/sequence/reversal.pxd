@@ -7,7 +7,7 @@ from herring._core.sequence cimport blocks, tree
 from herring._core.sequence cimport node as nodes
 from herring._core.sequence.blocks cimport make_room_for_handles, make_room_for_items
 from herring._core.sequence.edits cimport Sequence, assemble, set_root, take_apart
-from herring._core.sequence.node cimport BACKWARD, BLOCK_STALE, Node, Stretch, column_of, flip, slot_of, slots
+from herring._core.sequence.node cimport BACKWARD, BLOCK_STALE, Node, Span, column_of, flip, slot_of, slots
 from herring._core.sequence.shared cimport kind_of
 
 
@@ -21,7 +21,7 @@ cdef inline void swap_ends(Node* first, int32_t start, Node* last, int32_t stop,
     cdef int32_t slot = slot_of(first, start, count), last_slot = slot_of(last, stop - count, count)
     cdef bint is_reversed = not (first.flags ^ last.flags) & BACKWARD
     cdef PyObject* handle
-    cdef Stretch ours = slots(first, slot, count), theirs = slots(last, last_slot, count)
+    cdef Span ours = slots(first, slot, count), theirs = slots(last, last_slot, count)
     cdef int column
     for column in range(first.columns):
         swap_items(&column_of(ours, column).integer, &column_of(theirs, column).integer, count, is_reversed)

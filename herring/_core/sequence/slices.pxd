@@ -12,13 +12,13 @@ from herring._core.base.arguments cimport allow_interrupt, as_index, check_size,
 from herring._core.base.arrays cimport NEARBY, Array, Item, set_count
 from herring._core.base.memory cimport require
 from herring._core.sequence cimport edits, elements
-from herring._core.sequence.blocks cimport copy_stretch, release_handles
+from herring._core.sequence.blocks cimport copy_span, release_handles
 from herring._core.sequence.cursors cimport follow_edit
 from herring._core.sequence.edits cimport Sequence, element_at, item_at, replace_in_block, replace_range
 from herring._core.sequence.elements cimport elements_in, new_elements, no_elements, retain, room_for
-from herring._core.sequence.node cimport Node, Stretch, part_of
+from herring._core.sequence.node cimport Node, Span, part_of
 from herring._core.sequence.shared cimport treap_lock
-from herring._core.sequence.walks cimport copy_range, free_tree, kill_all_handles
+from herring._core.sequence.traversals cimport copy_range, free_tree, kill_all_handles
 
 
 cdef inline object remove_element(Sequence* sequence, int64_t position, object given, bint is_wanted):
@@ -32,13 +32,13 @@ cdef inline object remove_element(Sequence* sequence, int64_t position, object g
         replace_in_block(sequence, index, 1, no_elements(), &item, &dead)
         follow_edit(sequence, index, index + 1, 0)
     release_handles(dead)
-    elements.let_go(sequence.kind, &item, 1)
+    elements.release_items(sequence.kind, &item, 1)
     return element
 
 
 cdef inline Array copy_slice(Sequence* sequence, Py_ssize_t start, Py_ssize_t stop, Py_ssize_t step):
     cdef Array copied = new_elements(sequence.kind)
-    cdef Stretch target
+    cdef Span target
     cdef int32_t index, position
     with cython.critical_section(treap_lock):
         target = room_for(sequence.kind, copied, PySlice_AdjustIndices(sequence.size, &start, &stop, step))
@@ -47,14 +47,14 @@ cdef inline Array copy_slice(Sequence* sequence, Py_ssize_t start, Py_ssize_t st
         else:
             for index in range(target.count):
                 position = <int32_t>(start + index * step)
-                copy_stretch(sequence.kind, part_of(target, index, 1), element_at(sequence, position), False)
+                copy_span(sequence.kind, part_of(target, index, 1), element_at(sequence, position), False)
         retain(sequence.kind, target.items, target.count)
         copied.count = target.count
     return copied
 
 
-cdef inline int replace_stretch(
-    Sequence* sequence, Py_ssize_t start, Py_ssize_t stop, Stretch added, bint is_borrowed, bint has_floats
+cdef inline int replace_span(
+    Sequence* sequence, Py_ssize_t start, Py_ssize_t stop, Span added, bint is_borrowed, bint has_floats
 ) except -1:
     """Takes over the references added, unless they are borrowed."""
     cdef PyObject* dead = NULL
@@ -73,7 +73,7 @@ cdef inline int replace_stretch(
         sequence.has_floats |= has_floats
     release_handles(dead)
     if many == NULL:
-        elements.let_go(sequence.kind, few, length)
+        elements.release_items(sequence.kind, few, length)
     else:
         free_tree(many, True)
     return 0
@@ -83,8 +83,8 @@ cdef inline int replace_slice(
     Sequence* sequence, Py_ssize_t start, Py_ssize_t stop, Array added, bint has_floats
 ) except -1:
     """Empties `added`, which may be None."""
-    cdef Stretch stretch = no_elements() if added is None else elements_in(added)
-    replace_stretch(sequence, start, stop, stretch, False, has_floats)
+    cdef Span span = no_elements() if added is None else elements_in(added)
+    replace_span(sequence, start, stop, span, False, has_floats)
     if added is not None:
         added.count = 0
     return 0
@@ -145,14 +145,14 @@ cdef inline int append_copies(Sequence* target, Sequence* source, object times, 
     cdef bint has_floats
     with cython.critical_section(treap_lock):
         original, has_floats = copy_slice(source, 0, INT32_MAX, 1), source.has_floats
-    cdef Stretch once = elements_in(original)
+    cdef Span once = elements_in(original)
     if once.count == 0:
         return 0
     if copies > INT32_MAX // once.count:
         refuse_size(once.count * times)
-    cdef Stretch whole = room_for(source.kind, repeated, once.count * (copies - present))
+    cdef Span whole = room_for(source.kind, repeated, once.count * (copies - present))
     for copy in range(copies - present):
-        copy_stretch(source.kind, part_of(whole, <int32_t>repeated.count, once.count), once, False)
+        copy_span(source.kind, part_of(whole, <int32_t>repeated.count, once.count), once, False)
         retain(source.kind, once.items, once.count)
         repeated.count += once.count
         allow_interrupt(copy)

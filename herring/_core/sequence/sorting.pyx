@@ -8,15 +8,15 @@ from herring._core.base.arrays cimport Array, Item
 from herring._core.base.memory cimport free_array, require, try_resize
 from herring._core.columns.column cimport PAIRED, open_column
 from herring._core.columns.numbers cimport read_integers
-from herring._core.sequence.blocks cimport copy_stretch, hold_handle, make_room_for_handles
+from herring._core.sequence.blocks cimport copy_span, hold_handle, make_room_for_handles
 from herring._core.sequence.edits cimport Sequence, handle_at, open_sequence, point_at, set_root
 from herring._core.sequence.elements cimport elements_in, item_object, new_elements, retain, room_for
 from herring._core.sequence.kind cimport Kind
-from herring._core.sequence.node cimport Node, Stretch, part_of, slot_of
+from herring._core.sequence.node cimport Node, Span, part_of, slot_of
 from herring._core.sequence.shared cimport treap_lock
 from herring._core.sequence.slices cimport remove_all, replace_slice
 from herring._core.sequence.treap cimport TreapCore
-from herring._core.sequence.walks cimport count_handles
+from herring._core.sequence.traversals cimport count_handles
 
 
 def sort_treap(TreapCore treap not None, key, reverse):
@@ -52,11 +52,11 @@ cdef Array sorted_origins(list elements, object key, object reverse):
 
 cdef Array reordered(Kind* kind, Array elements, Array origins):
     cdef Array ordered = new_elements(kind)
-    cdef Stretch source = elements_in(elements), target = room_for(kind, ordered, elements.count)
+    cdef Span source = elements_in(elements), target = room_for(kind, ordered, elements.count)
     cdef int32_t index, origin
     for index in range(target.count):
         origin = <int32_t>origins.items[index]
-        copy_stretch(kind, part_of(target, index, 1), part_of(source, origin, 1), False)
+        copy_span(kind, part_of(target, index, 1), part_of(source, origin, 1), False)
     retain(kind, target.items, target.count)
     ordered.count = target.count
     return ordered

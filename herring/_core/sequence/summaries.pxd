@@ -4,15 +4,15 @@ from libc.stdint cimport int32_t
 
 from herring._core.base.portable cimport prefetch
 from herring._core.sequence.kind cimport Kind, Summary, stored_summary
-from herring._core.sequence.node cimport BLOCK_STALE, STALE, Node, Stretch, column_of
-from herring._core.sequence.tree cimport common_node, locate, push, stretch_of
+from herring._core.sequence.node cimport BLOCK_STALE, STALE, Node, Span, column_of
+from herring._core.sequence.tree cimport common_node, locate, push, span_of
 
 
 cdef inline void* block_summary(Kind* kind, Node* node) noexcept:
     """For a node that has been pushed."""
     cdef void* summary = stored_summary(kind, node, True)
     if node.flags & BLOCK_STALE:
-        kind.summarise(summary, stretch_of(node, 0, node.count))
+        kind.summarise(summary, span_of(node, 0, node.count))
         node.flags &= ~BLOCK_STALE
     return summary
 
@@ -35,16 +35,16 @@ cdef inline void* subtree_summary(Kind* kind, Node* node) noexcept:
     return stored_summary(kind, node, False)
 
 
-cdef inline Stretch awaited(Kind* kind, Node* node, int32_t offset, int32_t count) noexcept:
+cdef inline Span prefetched_span(Kind* kind, Node* node, int32_t offset, int32_t count) noexcept:
     """Asks for the last column now, so that it arrives while the tree is climbed."""
-    cdef Stretch stretch = stretch_of(node, offset, count)
+    cdef Span span = span_of(node, offset, count)
     cdef int32_t index
     for index in range(0, count, 8):
-        prefetch(column_of(stretch, kind.columns - 1) + index)
-    return stretch
+        prefetch(column_of(span, kind.columns - 1) + index)
+    return span
 
 
-cdef inline void widen(Kind* kind, void* total, int side, const void* part) noexcept:
+cdef inline void extend_by(Kind* kind, void* total, int side, const void* part) noexcept:
     """Adds a part before (0) or after (1) what the total has."""
     if side:
         kind.combine(total, total, part)
@@ -52,30 +52,30 @@ cdef inline void widen(Kind* kind, void* total, int side, const void* part) noex
         kind.combine(total, part, total)
 
 
-cdef inline void widen_by_stretch(Kind* kind, void* total, int side, Node* node, Stretch stretch) noexcept:
+cdef inline void extend_by_span(Kind* kind, void* total, int side, Node* node, Span span) noexcept:
     cdef Summary part
-    if stretch.count == node.count:
-        widen(kind, total, side, block_summary(kind, node))
+    if span.count == node.count:
+        extend_by(kind, total, side, block_summary(kind, node))
     else:
-        kind.summarise(&part, stretch)
-        widen(kind, total, side, &part)
+        kind.summarise(&part, span)
+        extend_by(kind, total, side, &part)
 
 
-cdef inline void widen_toward(Kind* kind, void* total, int side, Node* node, Node* top) noexcept:
+cdef inline void extend_toward(Kind* kind, void* total, int side, Node* node, Node* top) noexcept:
     """Adds what lies between a node's block and that of `top`, which is on that side of it."""
     if node == top:
         return
     if node.children[side] != NULL:
-        widen(kind, total, side, subtree_summary(kind, node.children[side]))
+        extend_by(kind, total, side, subtree_summary(kind, node.children[side]))
     while node.parent != top:
         if node.parent.children[side] != node:
-            widen(kind, total, side, block_summary(kind, node.parent))
+            extend_by(kind, total, side, block_summary(kind, node.parent))
             if node.parent.children[side] != NULL:
-                widen(kind, total, side, subtree_summary(kind, node.parent.children[side]))
+                extend_by(kind, total, side, subtree_summary(kind, node.parent.children[side]))
         node = node.parent
 
 
-cdef inline void widen_by_prefix(Kind* kind, void* total, Node* node, int32_t length) noexcept:
+cdef inline void extend_by_prefix(Kind* kind, void* total, Node* node, int32_t length) noexcept:
     """Adds the subtree's first elements at the end. It takes one descent, where any other range takes two."""
     cdef int32_t count
     while length:
@@ -83,10 +83,10 @@ cdef inline void widen_by_prefix(Kind* kind, void* total, Node* node, int32_t le
         if length < node.before:
             node = node.children[0]
             continue
-        widen(kind, total, 1, subtree_summary(kind, node.children[0]))
+        extend_by(kind, total, 1, subtree_summary(kind, node.children[0]))
         count = min(length - node.before, node.count)
         if count:
-            widen_by_stretch(kind, total, 1, node, stretch_of(node, 0, count))
+            extend_by_span(kind, total, 1, node, span_of(node, 0, count))
         length, node = length - node.before - count, node.children[1]
 
 
@@ -98,21 +98,21 @@ cdef inline void range_summary(Kind* kind, Node* top, int32_t start, int32_t sto
         return
     if start == 0:
         kind.combine(total, &kind.nothing, &kind.nothing)
-        widen_by_prefix(kind, total, top, stop)
+        extend_by_prefix(kind, total, top, stop)
         return
     top = common_node(top, &start, &stop)
     cdef Node* first = locate(top, start, &offset)
-    cdef Stretch head = awaited(kind, first, offset, min(first.count - offset, stop - start))
+    cdef Span head = prefetched_span(kind, first, offset, min(first.count - offset, stop - start))
     if head.count == stop - start:
         kind.summarise(total, head)
         return
     cdef Node* last = locate(top, stop - 1, &last_offset)
-    cdef Stretch tail = awaited(kind, last, 0, last_offset + 1)
+    cdef Span tail = prefetched_span(kind, last, 0, last_offset + 1)
     left = right = kind.nothing
-    widen_toward(kind, &left, 1, first, top)
-    widen_toward(kind, &right, 0, last, top)
+    extend_toward(kind, &left, 1, first, top)
+    extend_toward(kind, &right, 0, last, top)
     if first != top and last != top:
-        widen(kind, &left, 1, block_summary(kind, top))
+        extend_by(kind, &left, 1, block_summary(kind, top))
     kind.combine(total, &left, &right)
-    widen_by_stretch(kind, total, 0, first, head)
-    widen_by_stretch(kind, total, 1, last, tail)
+    extend_by_span(kind, total, 0, first, head)
+    extend_by_span(kind, total, 1, last, tail)

@@ -7,7 +7,7 @@ from herring._core.base.arguments cimport Range, as_range, check_range
 from herring._core.base.arrays cimport Item
 from herring._core.sequence.arithmetic cimport Arithmetic, Budget, NumberSummary, Sum, no_numbers
 from herring._core.sequence.edits cimport Sequence
-from herring._core.sequence.searches cimport Search, search_range
+from herring._core.sequence.tree_search cimport Search, search_range
 from herring._core.sequence.shared cimport treap_lock
 from herring._core.sequence.summaries cimport range_summary, subtree_summary
 

@@ -8,17 +8,17 @@ from libc.stdint cimport int32_t, int64_t
 from herring._core.base.arrays cimport Array, Item, new_array, new_integers
 from herring._core.base.memory cimport require
 from herring._core.sequence cimport edits
-from herring._core.sequence.blocks cimport announce
+from herring._core.sequence.blocks cimport notify_arrival
 from herring._core.sequence.edits cimport Sequence, element_at, open_sequence, point_at  # no-cython-lint
 from herring._core.sequence.elements cimport no_elements, room_for
 from herring._core.sequence.kind cimport Arrive, Combine, Kind, Summarise, plain_kind, set_nothing
-from herring._core.sequence.node cimport BLOCK_STALE, Node, Stretch, part_of, slots
+from herring._core.sequence.node cimport BLOCK_STALE, Node, Span, part_of, slots
 from herring._core.sequence.node cimport column_of  # no-cython-lint
-from herring._core.sequence.searches cimport Scan, Search, Skip, search_range
+from herring._core.sequence.tree_search cimport Scan, Search, Skip, search_range
 from herring._core.sequence.shared cimport register_kind
 from herring._core.sequence.summaries cimport range_summary
 from herring._core.sequence.tree cimport climb_from, spread_growth
-from herring._core.sequence.walks cimport copy_range, count_bytes, free_tree
+from herring._core.sequence.traversals cimport copy_range, count_bytes, free_tree
 
 cdef enum:
     # Cutting out a piece and linking it in again costs about as much as copying this many elements.
@@ -48,12 +48,12 @@ cdef inline int32_t length_of(Sequence* sequence) noexcept:
     return sequence.size
 
 
-cdef inline int32_t count_of(Stretch stretch) noexcept:
-    return stretch.count
+cdef inline int32_t count_of(Span span) noexcept:
+    return span.count
 
 
-cdef inline Stretch stretch_over(Item* columns, int32_t count) noexcept:
-    return Stretch(columns, count, count)
+cdef inline Span span_over(Item* columns, int32_t count) noexcept:
+    return Span(columns, count, count)
 
 
 cdef inline Node* block_at(Sequence* sequence, int32_t index) noexcept:
@@ -61,11 +61,11 @@ cdef inline Node* block_at(Sequence* sequence, int32_t index) noexcept:
     return sequence.finger
 
 
-cdef inline Stretch elements_of(Node* block) noexcept:
+cdef inline Span elements_of(Node* block) noexcept:
     return slots(block, block.head, block.count)
 
 
-cdef inline Stretch find_element(Node* block, int64_t first_column) noexcept:
+cdef inline Span find_element(Node* block, int64_t first_column) noexcept:
     """For an element that is there."""
     cdef int32_t slot = block.head
     while block.items[slot].integer != first_column:
@@ -73,7 +73,7 @@ cdef inline Stretch find_element(Node* block, int64_t first_column) noexcept:
     return slots(block, slot, 1)
 
 
-cdef inline int32_t index_of_element(Node* block, Stretch element) noexcept:
+cdef inline int32_t index_of_element(Node* block, Span element) noexcept:
     cdef int32_t index = 0
     climb_from(block, <int32_t>(element.items - block.items) - block.head, &index)
     return index
@@ -95,8 +95,8 @@ cdef inline int32_t search_before(
     return search_range(sequence.root, 0, stop, &search)
 
 
-cdef inline int insert_elements(Sequence* sequence, int32_t index, Stretch added) except -1:
-    return require(added.count == 0 or edits.insert_stretch(sequence, index, added))
+cdef inline int insert_elements(Sequence* sequence, int32_t index, Span added) except -1:
+    return require(added.count == 0 or edits.insert_span(sequence, index, added))
 
 
 cdef inline void remove_one(Sequence* sequence, int32_t index) noexcept:
@@ -137,7 +137,7 @@ cdef inline int rearrange(Sequence* sequence, const int32_t* cuts, Array order) 
 cdef inline int rearrange_by_copying(Sequence* sequence, const int32_t* cuts, Array order) except -1:
     """For pieces so small that a block for each would take far more memory than the sequence."""
     cdef Array columns = new_integers(0)
-    cdef Stretch arranged = room_for(sequence.kind, columns, cuts[order.count] - cuts[0])
+    cdef Span arranged = room_for(sequence.kind, columns, cuts[order.count] - cuts[0])
     cdef int32_t start, stop, done = 0
     cdef int64_t index
     cdef Node* old = NULL
@@ -150,5 +150,5 @@ cdef inline int rearrange_by_copying(Sequence* sequence, const int32_t* cuts, Ar
     # For a while there were two of each element, and either may have been the last to be announced.
     for start in range(cuts[0], cuts[order.count]):
         offset = point_at(sequence, start)
-        announce(sequence.finger, sequence.finger.head + offset, 1)
+        notify_arrival(sequence.finger, sequence.finger.head + offset, 1)
     return require(had_memory)

@@ -16,12 +16,12 @@ from herring._core.sequence cimport edits, slices
 from herring._core.sequence.comparisons cimport compare, index_of_equal
 from herring._core.sequence.cursors cimport cursor_bytes, follow_edit
 from herring._core.sequence.edits cimport Sequence, item_at
-from herring._core.sequence.elements cimport item_object, let_go, one_element, retain
+from herring._core.sequence.elements cimport item_object, release_items, one_element, retain
 from herring._core.sequence.kind cimport MOST_COLUMNS, Kind
 from herring._core.sequence.node cimport BACKWARD, Node
 from herring._core.sequence.reversal cimport reverse_range
 from herring._core.sequence.shared cimport Handle, settings, treap_lock
-from herring._core.sequence.walks cimport count_bytes, count_handles
+from herring._core.sequence.traversals cimport count_bytes, count_handles
 
 
 cdef extern from "Python.h":
@@ -77,7 +77,7 @@ cdef class TreapCore:
             retain(self.sequence.kind, row, 1)
             edits.swap_element(&self.sequence, <int32_t>position, one_element(row))
             self.sequence.has_floats |= has_floats
-        let_go(self.sequence.kind, row, 1)
+        release_items(self.sequence.kind, row, 1)
 
     def __delitem__(self, index):
         cdef Py_ssize_t start, stop, step
@@ -187,7 +187,7 @@ cdef class TreapCore:
 
     def sort(self, *, key=None, reverse=False):
         """Sorts stably in place; handles follow their elements. O(n log n)."""
-        arguments.cold_module("sequence.sorting").sort_treap(self, key, reverse)
+        arguments.lazy_import("sequence.sorting").sort_treap(self, key, reverse)
 
     def reverse(self, start=0, stop=None):
         """Reverses a range in place. O(log n)."""
@@ -284,7 +284,7 @@ cdef class TreapCore:
 
     def _check(self):
         """For tests: checks the invariants, and returns the height and the sizes of the blocks."""
-        return arguments.cold_module("sequence.checks").check_treap(self)
+        return arguments.lazy_import("sequence.checks").check_treap(self)
 
     cdef TreapCore blank(self):
         raise NotImplementedError
@@ -310,7 +310,7 @@ cdef class TreapCore:
         with cython.critical_section(treap_lock):
             arguments.check_size(<int64_t>sequence.size + 1)
             start = <int32_t>(max(0, index + sequence.size) if index < 0 else min(index, sequence.size))
-            require(edits.insert_stretch(sequence, start, one_element(row)))
+            require(edits.insert_span(sequence, start, one_element(row)))
             follow_edit(sequence, start, start, 1)
             sequence.has_floats |= has_floats
             retain(sequence.kind, row, 1)
@@ -329,7 +329,7 @@ cdef class TreapCore:
             if not source:
                 return self.replace(start, stop, None, False)
             self.read_element(source, row, &has_floats)
-            return slices.replace_stretch(&self.sequence, start, stop, one_element(row), True, has_floats)
+            return slices.replace_span(&self.sequence, start, stop, one_element(row), True, has_floats)
         if is_plain_treap(source, self.sequence.kind):
             added = (<TreapCore>source).copy_elements()
         else:

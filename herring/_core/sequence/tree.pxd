@@ -10,23 +10,23 @@ from herring._core.sequence.node cimport BACKWARD, BLOCK_STALE, BLOCK_TAGGED, FL
 from herring._core.sequence.shared cimport kind_of
 
 
-cdef inline void owe(Node* node, bint is_of_block, Tag tag) noexcept:
+cdef inline void add_lazy_tag(Node* node, bint is_of_block, Tag tag) noexcept:
     cdef Kind* kind = kind_of(node)
-    cdef int owing = BLOCK_TAGGED if is_of_block else TAGGED
+    cdef int flag = BLOCK_TAGGED if is_of_block else TAGGED
     cdef int32_t count = node.count if is_of_block else node.size
-    if node.flags & owing:
+    if node.flags & flag:
         kind.compose(stored_tag(kind, node, is_of_block), tag)
     else:
         stored_tag(kind, node, is_of_block)[0] = tag
-    node.flags |= owing
+    node.flags |= flag
     if not node.flags & (BLOCK_STALE if is_of_block else STALE):
         kind.tag_summary(stored_summary(kind, node, is_of_block), count, tag)
 
 
 cdef inline void tag_subtree(Node* node, Tag tag) noexcept:
     if node != NULL:
-        owe(node, True, tag)
-        owe(node, False, tag)
+        add_lazy_tag(node, True, tag)
+        add_lazy_tag(node, False, tag)
 
 
 cdef inline void push_tag(Node* node) noexcept:
@@ -43,7 +43,7 @@ cdef inline void apply_block_tag(Node* node) noexcept:
         node.flags &= ~BLOCK_TAGGED
 
 
-cdef inline nodes.Stretch stretch_of(Node* node, int32_t offset, int32_t count) noexcept:
+cdef inline nodes.Span span_of(Node* node, int32_t offset, int32_t count) noexcept:
     """Some of the block's elements, up to date, in the order of memory. Nothing may be owed from above."""
     apply_block_tag(node)
     return nodes.slots(node, nodes.slot_of(node, offset, count), count)
@@ -187,7 +187,7 @@ cdef inline void split_beside(Node* node, int side, int32_t growth, Node** parts
     as_root(parts[1])
 
 
-cdef inline bint separate(Node* root, int32_t index, Node** parts) noexcept:
+cdef inline bint split(Node* root, int32_t index, Node** parts) noexcept:
     """Splits into parts[0] and parts[1], or fails and changes nothing. It cannot fail between blocks."""
     cdef int32_t offset = 0
     if index == 0 or index == nodes.size_of(root):
@@ -232,7 +232,7 @@ cdef inline bint is_small(Node* node, int32_t count) noexcept:
     return 4 * count < kind_of(node).block_limit
 
 
-cdef inline bint mend_seam(Node** parts) noexcept:
+cdef inline bint balance_boundary(Node** parts) noexcept:
     """Merges or evens out the two blocks that will meet. True if the merged block is still small."""
     cdef Node* ends[2]
     ends[0], ends[1] = outermost(parts[0], 1), outermost(parts[1], 0)
@@ -257,6 +257,6 @@ cdef inline Node* concatenate(Node* left, Node* right) noexcept:
     """Joins two trees, and keeps every inner block a quarter full. Without memory it only joins."""
     cdef Node* parts[2]
     parts[0], parts[1] = left, right
-    while parts[0] != NULL and parts[1] != NULL and mend_seam(parts):
+    while parts[0] != NULL and parts[1] != NULL and balance_boundary(parts):
         pass
     return link_trees(parts[0], parts[1])

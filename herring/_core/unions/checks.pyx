@@ -5,15 +5,15 @@ from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t, uint32_t
 
 from herring._core.base.arrays cimport Array, new_integers
-from herring._core.base.moments cimport Moment, float_moment, is_after
+from herring._core.base.ordered cimport Ordered, ordered_float, is_after
 from herring._core.unions.dsu cimport DSUCore
-from herring._core.unions.history cimport History, finish_parting
+from herring._core.unions.history cimport History, finish_split
 from herring._core.unions.merges cimport NO_STEP, Entry, Merge, Merges, is_past, merge_of, root_now, step_time
 from herring._core.unions.timeline cimport Timeline
 from herring._core.unions.value_sets cimport EMPTY, VALUES_PER_WORD, TrieNode, ValueSets, rank_of
 
 
-cdef int check_filed_step(Merges* merges, int32_t step, Array lasts) except -1:
+cdef int check_indexed_step(Merges* merges, int32_t step, Array lasts) except -1:
     """`lasts` has each element's last step so far."""
     cdef Merge* merge = merge_of(merges, step)
     cdef int32_t _, skipped = step, root = merges.up[merge.child]
@@ -31,9 +31,9 @@ cdef int32_t check_merges(Merges* merges) except -1:
     cdef Array sizes = new_integers(merges.size), lasts = new_integers(merges.size)
     cdef Array heights = new_integers(merges.size)
     cdef int32_t element, step, child, root, height = 0
-    cdef Moment time, before = float_moment(-INFINITY)
+    cdef Ordered time, before = ordered_float(-INFINITY)
     cdef Entry* entry
-    assert merges.filed_steps <= merges.steps and merges.filed_elements <= merges.size <= merges.capacity
+    assert merges.indexed_steps <= merges.steps and merges.indexed_elements <= merges.size <= merges.capacity
     for element in range(merges.size):
         sizes.items[element], lasts.items[element], heights.items[element] = 1, NO_STEP, 0
     for step in range(merges.steps):
@@ -43,16 +43,16 @@ cdef int32_t check_merges(Merges* merges) except -1:
         sizes.items[root], sizes.items[child] = sizes.items[root] + sizes.items[child], 0
         heights.items[root] = max(heights.items[root], heights.items[child] + 1)
         height = max(height, <int32_t>heights.items[root])
-        time = Moment(entry.nearest, entry.residual, entry.form)
-        if step < merges.filed_steps:
-            check_filed_step(merges, step, lasts)
+        time = Ordered(entry.nearest, entry.residual, entry.form)
+        if step < merges.indexed_steps:
+            check_indexed_step(merges, step, lasts)
             time = step_time(merges, step)
         assert entry.size == sizes.items[root] and not is_after(before, time)
         before = time
     assert merges.steps == 0 or not (is_after(before, merges.latest) or is_after(merges.latest, before))
     for element in range(merges.size):
         assert sizes.items[element] == max(0, -merges.up[element])
-        assert element >= merges.filed_elements or merges.links[element].step == lasts.items[element]
+        assert element >= merges.indexed_elements or merges.links[element].step == lasts.items[element]
     return height
 
 
@@ -95,8 +95,8 @@ cdef int check_timeline(Timeline* timeline) except -1:
 def check_history(DSUCore core not None):
     cdef History* history = &core.history
     with cython.critical_section(core):
-        assert not is_past(&history.merges, history.clock.moment)
+        assert not is_past(&history.merges, history.clock.value)
         if history.has_values:
-            finish_parting(&history.sets, &history.merges, &history.parting)
+            finish_split(&history.sets, &history.merges, &history.split)
             check_values(&history.sets, &history.merges)
         return check_merges(&history.merges)

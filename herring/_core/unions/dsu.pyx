@@ -5,16 +5,16 @@ from cpython.number cimport PyNumber_Index
 from libc.math cimport INFINITY
 from libc.stdint cimport INT32_MAX, INT64_MAX, int32_t, int64_t
 
-from herring._core.base cimport arguments, moments
-from herring._core.base.arguments cimport allow_interrupt, as_node, check_id, cold_module, watching
+from herring._core.base cimport arguments, ordered
+from herring._core.base.arguments cimport allow_interrupt, as_node, check_id, lazy_import, watching
 from herring._core.base.arrays cimport Array, array_list, check_batch_id, new_array, new_integers
-from herring._core.base.moments cimport DATE, INTEGER, Moment, widened
+from herring._core.base.ordered cimport DATE, INTEGER, Ordered, widened
 from herring._core.base.portable cimport LOOKAHEAD, prefetch
 from herring._core.columns cimport column as columns
 from herring._core.columns cimport times as timing
 from herring._core.columns.column cimport PAIRED, Column, align, numpy_array, open_beside, open_column
 from herring._core.columns.numbers cimport as_integer, read_integers, read_nodes
-from herring._core.columns.times cimport NUMBERS, UNION, Time, Times, moment_object, read_thresholds, time_at
+from herring._core.columns.times cimport NUMBERS, UNION, Time, Times, ordered_object, read_thresholds, time_at
 from herring._core.unions cimport history as histories
 from herring._core.unions cimport merges as merging
 from herring._core.unions.history cimport History, add_elements, copy_history, roll_back, tally_at, unite
@@ -30,32 +30,32 @@ cdef DSUCore new_dsu(int64_t size, Array values):
 
 
 cdef int step_slowly(Time* clock, int64_t row) except -1:
-    cdef Moment now = clock.moment
-    cdef volatile double later = moments.float_in(now) + 1  # rounded to a double even on x87
+    cdef Ordered now = clock.value
+    cdef volatile double later = ordered.float_in(now) + 1  # rounded to a double even on x87
     if now.form == DATE:
-        timing.blend_sort(&clock.sort, timing.UNWEIGHTED, "time" if row < 0 else "times", -1)
+        timing.merge_types(&clock.type, timing.UNWEIGHTED, "time" if row < 0 else "times", -1)
     if now.nearest == -INFINITY:
-        clock[0] = Time(moments.integer_moment(1), NUMBERS)
-    elif now.form == INTEGER and moments.integer_of(now) < INT64_MAX:
-        clock.moment = moments.integer_moment(moments.integer_of(now) + 1)
-    elif now.form != INTEGER and later > moments.float_in(now):
-        clock.moment = moments.float_moment(later)
+        clock[0] = Time(ordered.ordered_integer(1), NUMBERS)
+    elif now.form == INTEGER and ordered.integer_of(now) < INT64_MAX:
+        clock.value = ordered.ordered_integer(ordered.integer_of(now) + 1)
+    elif now.form != INTEGER and later > ordered.float_in(now):
+        clock.value = ordered.ordered_float(later)
     else:
-        raise OverflowError(f"the clock cannot advance by 1 from {moment_object(now)}; give a time")
+        raise OverflowError(f"the clock cannot advance by 1 from {ordered_object(now)}; give a time")
     return 0
 
 
-cdef int check_tie(History* history, Moment clock, Moment time, int64_t row) except -1:
+cdef int check_tie(History* history, Ordered clock, Ordered time, int64_t row) except -1:
     """For a time before the clock. A narrow float may be, if the clock rounds to it and no merge is later."""
-    name = f"{'time' if row < 0 else arguments.subscripted('times', row)} is {moment_object(time)}"
-    if not moments.is_narrow(time) or moments.rounded_to(clock.nearest, time.form) > time.nearest:
+    name = f"{'time' if row < 0 else arguments.subscripted('times', row)} is {ordered_object(time)}"
+    if not ordered.is_narrow(time) or ordered.rounded_to(clock.nearest, time.form) > time.nearest:
         raise ValueError(
-            f"{name}, which is before {moment_object(clock)}: times never decrease here. Sort timestamps or "
+            f"{name}, which is before {ordered_object(clock)}: times never decrease here. Sort timestamps or "
             "distances first. For scores where higher is closer, use Components(..., descending=True), which "
             "takes edges in any order"
         )
     if row > 0 or merging.is_past(&history.merges, widened(time)):
-        raise ValueError(f"{name}, a narrow float close to {moment_object(clock)}: give times one type")
+        raise ValueError(f"{name}, a narrow float close to {ordered_object(clock)}: give times one type")
     return 0
 
 
@@ -71,7 +71,7 @@ cdef int check_times(History* history, Times times, int64_t rows) except -1:
     cdef Time clock = history.clock
     cdef int64_t row
     if times is not None:
-        timing.blend_sort(&clock.sort, times.sort, "times", times.row)
+        timing.merge_types(&clock.type, times.type, "times", times.row)
     for row in range(rows):
         advance_to_row(history, &clock, times, row)
     return 0
@@ -87,9 +87,9 @@ cdef inline int32_t element_in(Merges* merges, str name, Array batch, int64_t ro
 
 
 cdef int check_batch_times(History* history, Times at) except -1:
-    if at.sort != timing.UNSETTLED:
-        merging.file_backlog(&history.merges)
-    return timing.check_thresholds(history.clock.sort, at)
+    if at.type != timing.UNTYPED:
+        merging.index_backlog(&history.merges)
+    return timing.check_thresholds(history.clock.type, at)
 
 
 cdef int unite_rows(History* history, Array us, Array vs, Times times) except -1:
@@ -100,15 +100,15 @@ cdef int unite_rows(History* history, Array us, Array vs, Times times) except -1
         u, v = element_in(&history.merges, "us", us, row), element_in(&history.merges, "vs", vs, row)
         clock = history.clock
         advance_to_row(history, &clock, times, row)
-        history.clock.sort = clock.sort
-        unite(history, u, v, clock.moment)
+        history.clock.type = clock.type
+        unite(history, u, v, clock.value)
     return 0
 
 
-cdef inline Moment* checked(DSUCore core, Time* at) except NULL:
+cdef inline Ordered* checked(DSUCore core, Time* at) except NULL:
     """Needs the lock."""
-    timing.check_threshold(core.history.clock.sort, at[0], -1)
-    return &at.moment
+    timing.check_threshold(core.history.clock.type, at[0], -1)
+    return &at.value
 
 
 cdef inline int32_t element_of(DSUCore core, int64_t element, object given) except -1:
@@ -130,7 +130,7 @@ cdef class DSUCore:
     """DSUCore(n, *, values=None)\n--\n\n"""
 
     def __cinit__(self):
-        self.history.clock = Time(moments.float_moment(-INFINITY), timing.UNSETTLED)
+        self.history.clock = Time(ordered.ordered_float(-INFINITY), timing.UNTYPED)
 
     def __init__(self, n, *, values=None):
         cdef int64_t size = arguments.as_count(n, "n")
@@ -156,7 +156,7 @@ cdef class DSUCore:
     def time(self):
         """The clock: the time of the last union, or the earlier one that a rollback set. At first, -inf."""
         with cython.critical_section(self):
-            return moment_object(self.history.clock.moment)
+            return ordered_object(self.history.clock.value)
 
     def add(self, value=None):
         """Adds an element that has been alone at all times, and returns it. O(1) amortised."""
@@ -180,8 +180,8 @@ cdef class DSUCore:
             first, second = element_of(self, first, u), element_of(self, second, v)
             clock = self.history.clock
             advance(&self.history, &clock, NULL if time is None else &given, -1)
-            self.history.clock.sort = clock.sort
-            return unite(&self.history, <int32_t>first, <int32_t>second, clock.moment)
+            self.history.clock.type = clock.type
+            return unite(&self.history, <int32_t>first, <int32_t>second, clock.value)
 
     def union_many(self, us, vs, times=None):
         """`union` of each pair in turn, after all are checked. O(log n) a pair."""
@@ -213,8 +213,8 @@ cdef class DSUCore:
         cdef Time given
         timing.as_time(time, &given, timing.ROLLBACK, "time", -1)
         with cython.critical_section(self):
-            timing.check_other_sort(self.history.clock.sort, given, "time", -1)
-            roll_back(&self.history, given.moment)
+            timing.check_other_type(self.history.clock.type, given, "time", -1)
+            roll_back(&self.history, given.value)
 
     def find(self, u, at=None):
         """The representative of the component of `u`. O(log n)."""
@@ -237,7 +237,7 @@ cdef class DSUCore:
         with cython.critical_section(self):
             first, second = element_of(self, first, u), element_of(self, second, v)
             checked(self, &time)
-            return are_connected(&self.history.merges, <int32_t>first, <int32_t>second, time.moment)
+            return are_connected(&self.history.merges, <int32_t>first, <int32_t>second, time.value)
 
     def connected_many(self, us, vs, at=None):
         """`connected` of each pair, as an array. `at` is one time, or one for each. O(log n) a pair."""
@@ -255,7 +255,7 @@ cdef class DSUCore:
         begin_read(self, at, &time, True)
         with cython.critical_section(self):
             root = root_at(merges, element_of(self, element, u), checked(self, &time)[0])
-            return size_after(merges, step_at(merges, root, time.moment))
+            return size_after(merges, step_at(merges, root, time.value))
 
     def members(self, u, at=None):
         """The k elements in the component of `u`, ascending. O(log n + k log k)."""
@@ -267,7 +267,7 @@ cdef class DSUCore:
         with cython.critical_section(self):
             for heeds_signals in True, False:
                 root = root_at(merges, element_of(self, element, u), checked(self, &time)[0])
-                step, watch = step_at(merges, root, time.moment), watching(&merges.version, heeds_signals)
+                step, watch = step_at(merges, root, time.value), watching(&merges.version, heeds_signals)
                 if merging.list_members(merges, root, step, members, watch):
                     break
         return sorted(array_list(members))
@@ -292,12 +292,12 @@ cdef class DSUCore:
         """When two elements first shared a component: None if never, -inf if they are one. O(log n)."""
         cdef int64_t first = as_node(u), second = as_node(v)
         with cython.critical_section(self):
-            merging.file_backlog(&self.history.merges)
+            merging.index_backlog(&self.history.merges)
             first, second = element_of(self, first, u), element_of(self, second, v)
             if first == second:
                 return -INFINITY
             step = merging.joining_step(&self.history.merges, <int32_t>first, <int32_t>second)
-            return None if step == NO_STEP else moment_object(merging.step_time(&self.history.merges, step))
+            return None if step == NO_STEP else ordered_object(merging.step_time(&self.history.merges, step))
 
     def runs(self, u, at=None):
         """The number of maximal stretches of consecutive integers among the component's values. O(log n).
@@ -316,7 +316,7 @@ cdef class DSUCore:
 
     def linkage(self, fill=None):
         """The merges as rows of floats for `scipy.cluster.hierarchy`. What is apart joins at `fill`. O(n)."""
-        return cold_module("unions.exports").linkage_of(self, fill)
+        return lazy_import("unions.exports").linkage_of(self, fill)
 
     def copy(self):
         """An independent structure with the same history. O(n)."""
@@ -327,14 +327,14 @@ cdef class DSUCore:
         return twin
 
     def _payload(self):
-        return cold_module("unions.exports").payload_of(self)
+        return lazy_import("unions.exports").payload_of(self)
 
     def _restore(self, payload, /):
-        self.take_history(cold_module("unions.exports").restored(payload))
+        self.take_history(lazy_import("unions.exports").restored(payload))
 
     def _check(self):
         """For tests: checks the invariants, and returns the most links between an element and its root."""
-        return cold_module("unions.checks").check_history(self)
+        return lazy_import("unions.checks").check_history(self)
 
     cdef void take_history(self, DSUCore source) noexcept:
         cdef History old
@@ -344,9 +344,9 @@ cdef class DSUCore:
             self.history.merges.version = old.merges.version + 1
             source.history = old
 
-    cdef int file_backlog(self) except -1:
+    cdef int index_backlog(self) except -1:
         with cython.critical_section(self):
-            return merging.file_backlog(&self.history.merges)
+            return merging.index_backlog(&self.history.merges)
 
     cdef Array labels_at(self, object at):
         cdef Time time
@@ -368,7 +368,7 @@ cdef class DSUCore:
             check_batch_times(&self.history, at)
             for row in range(us.count):
                 allow_interrupt(row)
-                us.items[row] = root_at(merges, element_in(merges, "us", us, row), time_at(at, row).moment)
+                us.items[row] = root_at(merges, element_in(merges, "us", us, row), time_at(at, row).value)
         return us
 
     cdef object connected_rows(self, Array us, Array vs, Times at):
@@ -380,5 +380,5 @@ cdef class DSUCore:
             for row in range(us.count):
                 allow_interrupt(row)
                 u, v = element_in(merges, "us", us, row), element_in(merges, "vs", vs, row)
-                (<char*>mask.items)[row] = are_connected(merges, u, v, time_at(at, row).moment)
+                (<char*>mask.items)[row] = are_connected(merges, u, v, time_at(at, row).value)
         return numpy_array(mask, "bool")

@@ -6,9 +6,9 @@ from libc.stdint cimport int32_t, int64_t
 
 from herring._core.base.arguments cimport allow_interrupt
 from herring._core.base.arrays cimport Array, new_array, new_integers, pack_integers, unpack_integers
-from herring._core.base.moments cimport DATE, Moment, float_in, is_after, widened
+from herring._core.base.ordered cimport DATE, Ordered, float_in, is_after, widened
 from herring._core.columns cimport times as timing
-from herring._core.columns.times cimport UNION, UNSETTLED, UNWEIGHTED, Time, Times, moment_object, pack_times
+from herring._core.columns.times cimport UNION, UNTYPED, UNWEIGHTED, Time, Times, ordered_object, pack_times
 from herring._core.unions.dsu cimport DSUCore, new_dsu
 from herring._core.unions.history cimport History, unite
 from herring._core.unions.merges cimport NO_STEP, Merges, catch_up, copy_merges, is_past, merge_of, step_time
@@ -25,7 +25,7 @@ def payload_of(DSUCore core not None):
         clock, has_values = core.history.clock, core.history.has_values
         parents, values = new_integers(merges.size), new_integers(merges.size * has_values)
         children = new_integers(merges.steps)
-        times = new_array(merges.steps + <int64_t>(clock.sort != UNSETTLED), sizeof(Moment))
+        times = new_array(merges.steps + <int64_t>(clock.type != UNTYPED), sizeof(Ordered))
         catch_up(merges)
         for index in range(merges.size):
             parents.items[index] = max(-1, merges.up[index])
@@ -33,11 +33,11 @@ def payload_of(DSUCore core not None):
             values.items[index] = core.history.sets.values[index]
         for index in range(merges.steps):
             children.items[index] = merge_of(merges, index).child
-            timing.moment_at(times, index)[0] = step_time(merges, index)
-    if clock.sort != UNSETTLED:
-        timing.moment_at(times, children.count)[0] = clock.moment
+            timing.ordered_at(times, index)[0] = step_time(merges, index)
+    if clock.type != UNTYPED:
+        timing.ordered_at(times, children.count)[0] = clock.value
     packed_values = pack_integers(values, 8) if has_values else None
-    return pack_integers(parents, 4), pack_integers(children, 4), pack_times(times, clock.sort), packed_values
+    return pack_integers(parents, 4), pack_integers(children, 4), pack_times(times, clock.type), packed_values
 
 
 def restored(payload):
@@ -47,15 +47,15 @@ def restored(payload):
     cdef Array values = None if packed_values is None else unpack_integers(packed_values, 8)
     cdef Times times = timing.unpack_times(packed_times)
     cdef int64_t index
-    if times.moments.count != children.count + (times.sort != UNSETTLED) or times.sort == UNWEIGHTED:
+    if times.values.count != children.count + (times.type != UNTYPED) or times.type == UNWEIGHTED:
         raise ValueError("its times do not match its unions")
     if values is not None and values.count != parents.count:
         raise ValueError("its arrays differ in length")
     cdef DSUCore core = new_dsu(parents.count, values)
-    for index in range(times.moments.count):
-        if is_after(core.history.clock.moment, widened(timing.moment_at(times.moments, index)[0])):
+    for index in range(times.values.count):
+        if is_after(core.history.clock.value, widened(timing.ordered_at(times.values, index)[0])):
             raise ValueError("its times are out of order")
-        core.history.clock = Time(widened(timing.moment_at(times.moments, index)[0]), times.sort)
+        core.history.clock = Time(widened(timing.ordered_at(times.values, index)[0]), times.type)
         if index < children.count:
             replay_step(&core.history, parents, children.items[index])
         allow_interrupt(index)
@@ -68,7 +68,7 @@ def restored(payload):
 cdef int replay_step(History* history, Array parents, int64_t child) except -1:
     if not (0 <= child < parents.count and 0 <= parents.items[child] < parents.count):
         raise ValueError("a union names an element that does not exist")
-    if not unite(history, <int32_t>parents.items[child], <int32_t>child, history.clock.moment):
+    if not unite(history, <int32_t>parents.items[child], <int32_t>child, history.clock.value):
         raise ValueError("a union is repeated")
     return 0
 
@@ -77,7 +77,7 @@ cdef int64_t cluster_of(Merges* merges, int32_t root, int32_t step) noexcept:
     return root if step == NO_STEP else <int64_t>merges.size + step
 
 
-cdef double height_of(Moment time) noexcept:
+cdef double height_of(Ordered time) noexcept:
     return time.nearest / 1e6 if time.form == DATE else float_in(time)
 
 
@@ -100,10 +100,10 @@ cdef int check_fill(History* history, Time* fill) except -1:
     if fill == NULL:
         count = history.merges.size - history.merges.steps
         raise ValueError(f"{count} components are still apart: give fill=, the time at which to join them")
-    timing.check_other_sort(history.clock.sort, fill[0], "fill", -1)
-    if is_past(&history.merges, fill.moment):
-        last = moment_object(history.merges.latest)
-        raise ValueError(f"fill is {moment_object(fill.moment)}, which is before the last merge at {last}")
+    timing.check_other_type(history.clock.type, fill[0], "fill", -1)
+    if is_past(&history.merges, fill.value):
+        last = ordered_object(history.merges.latest)
+        raise ValueError(f"fill is {ordered_object(fill.value)}, which is before the last merge at {last}")
     return 0
 
 
@@ -122,6 +122,6 @@ def linkage_of(DSUCore core not None, fill):
     if merges.steps < merges.size - 1:
         check_fill(&whole.history, NULL if fill is None else &time)
         for element in range(1, merges.size):
-            unite(&whole.history, 0, element, time.moment)
+            unite(&whole.history, 0, element, time.value)
             allow_interrupt(element)
     return linkage_rows(merges)

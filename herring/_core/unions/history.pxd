@@ -5,16 +5,16 @@ from libc.stdint cimport int32_t, int64_t, uint32_t
 
 from herring._core.base.arguments cimport allow_interrupt, check_size
 from herring._core.base.memory cimport roomy
-from herring._core.base.moments cimport Moment, float_in, float_moment, is_after, is_narrow
+from herring._core.base.ordered cimport Ordered, float_in, ordered_float, is_after, is_narrow
 from herring._core.base.portable cimport prefetch
-from herring._core.columns.times cimport UNSETTLED, Time
+from herring._core.columns.times cimport UNTYPED, Time
 from herring._core.unions cimport value_sets
 from herring._core.unions cimport merges as merging
 from herring._core.unions.merges cimport NO_STEP, Merge, Merges, catch_up, is_past, merge_of, root_at, step_at
 from herring._core.unions.value_sets cimport EMPTY, Tally, TrieNode, ValueSets
 
 
-cdef struct Parting:
+cdef struct Split:
     # Splitting the trie of a step that was undone. It edits tries for each element of the smaller side, so
     # Ctrl-C can leave it half done. Only merging and parting read tries, and both finish it first.
     int32_t root
@@ -30,12 +30,12 @@ cdef struct History:
     Time clock
     bint has_values
     ValueSets sets
-    Parting parting
+    Split split
 
 
 cdef inline int copy_history(History* twin, History* history) except -1:
     """The twin starts empty. After an error it is fit only to be released."""
-    twin.clock, twin.has_values, twin.parting = history.clock, history.has_values, history.parting
+    twin.clock, twin.has_values, twin.split = history.clock, history.has_values, history.split
     merging.copy_merges(&twin.merges, &history.merges)
     if history.has_values:
         value_sets.copy_values(&twin.sets, &history.sets, history.merges.size)
@@ -73,49 +73,49 @@ cdef inline void prefetch_element(History* history, int32_t element) noexcept:
     prefetch(&history.sets.tries[element])
 
 
-cdef inline bint unite(History* history, int32_t u, int32_t v, Moment time) noexcept:
+cdef inline bint unite(History* history, int32_t u, int32_t v, Ordered time) noexcept:
     """`time` must not be before the clock."""
-    history.clock.moment = time
+    history.clock.value = time
     merging.find_roots(&history.merges, &u, &v, history.has_values)
     if u == v:
         return False
     merging.link_roots(&history.merges, u, v, time)
     if history.has_values:
-        finish_parting(&history.sets, &history.merges, &history.parting)
+        finish_split(&history.sets, &history.merges, &history.split)
         merge_values(&history.sets, &history.merges)
     return True
 
 
-cdef inline Moment own_value(Moment time) noexcept:
+cdef inline Ordered own_value(Ordered time) noexcept:
     """A narrow float is stored a little before its value."""
-    return float_moment(float_in(time)) if is_narrow(time) else time
+    return ordered_float(float_in(time)) if is_narrow(time) else time
 
 
-cdef inline int roll_back(History* history, Moment time) except -1:
+cdef inline int roll_back(History* history, Ordered time) except -1:
     """Runs signal handlers as it goes. The clock then shows the time of the last step undone."""
     cdef int64_t work = 0
-    while is_parting(&history.parting) or is_past(&history.merges, time):
-        if is_parting(&history.parting):
-            continue_parting(&history.sets, &history.merges, &history.parting)
+    while is_splitting(&history.split) or is_past(&history.merges, time):
+        if is_splitting(&history.split):
+            continue_split(&history.sets, &history.merges, &history.split)
         else:
-            history.clock.moment = history.merges.latest
+            history.clock.value = history.merges.latest
             if history.has_values:
-                start_parting(&history.sets, &history.merges, &history.parting)
+                start_split(&history.sets, &history.merges, &history.split)
             merging.undo_step(&history.merges)
         allow_interrupt(work)
         work += 1
     if history.merges.steps and is_after(own_value(history.merges.latest), time):
         time = history.merges.latest
-    if is_after(history.clock.moment, time):
-        history.clock = Time(time, UNSETTLED if time.nearest == -INFINITY else history.clock.sort)
+    if is_after(history.clock.value, time):
+        history.clock = Time(time, UNTYPED if time.nearest == -INFINITY else history.clock.type)
     return 0
 
 
-cdef inline Tally tally_at(History* history, int32_t element, Moment at) noexcept:
+cdef inline Tally tally_at(History* history, int32_t element, Ordered at) noexcept:
     return tally_after(&history.sets, step_at(&history.merges, root_at(&history.merges, element, at), at))
 
 
-cdef inline int32_t runs_at(History* history, int32_t element, Moment at) noexcept:
+cdef inline int32_t runs_at(History* history, int32_t element, Ordered at) noexcept:
     return tally_at(history, element, at).runs
 
 
@@ -142,45 +142,45 @@ cdef inline void merge_values(ValueSets* sets, Merges* merges) noexcept:
     sets.tries[root] = value_sets.merge_tries(sets, sets.tries[root], sets.tries[child], tally)
 
 
-cdef inline void hand_back(ValueSets* sets, Parting* parting, int32_t element, int32_t step) noexcept:
+cdef inline void hand_back(ValueSets* sets, Split* split, int32_t element, int32_t step) noexcept:
     """Moves one value to the smaller side. The elements that were merged into this one come next."""
-    sets.tries[parting.root] = value_sets.edited(sets, sets.tries[parting.root], sets.values[element], False)
-    sets.tries[parting.child] = value_sets.edited(sets, sets.tries[parting.child], sets.values[element], True)
-    parting.steps[parting.depth] = step
-    parting.depth += 1
+    sets.tries[split.root] = value_sets.edited(sets, sets.tries[split.root], sets.values[element], False)
+    sets.tries[split.child] = value_sets.edited(sets, sets.tries[split.child], sets.values[element], True)
+    split.steps[split.depth] = step
+    split.depth += 1
 
 
-cdef inline void start_parting(ValueSets* sets, Merges* merges, Parting* parting) noexcept:
+cdef inline void start_split(ValueSets* sets, Merges* merges, Split* split) noexcept:
     """Comes before the last step is undone."""
     cdef Merge* merge = merge_of(merges, merges.steps - 1)
-    parting.root, parting.child = merges.up[merge.child], merge.child
-    parting.overlaps = sets.overlap_count - sets.tallies[merges.steps - 1].overlaps_before
+    split.root, split.child = merges.up[merge.child], merge.child
+    split.overlaps = sets.overlap_count - sets.tallies[merges.steps - 1].overlaps_before
     sets.tries[merge.child] = EMPTY
-    hand_back(sets, parting, merge.child, merge.inner)
+    hand_back(sets, split, merge.child, merge.inner)
 
 
-cdef inline bint is_parting(Parting* parting) noexcept:
-    return parting.depth or parting.overlaps
+cdef inline bint is_splitting(Split* split) noexcept:
+    return split.depth or split.overlaps
 
 
-cdef inline void continue_parting(ValueSets* sets, Merges* merges, Parting* parting) noexcept:
+cdef inline void continue_split(ValueSets* sets, Merges* merges, Split* split) noexcept:
     """Does one value's share. Last of all, what both sides held goes back into the larger."""
     cdef Merge* merge
     cdef TrieNode* shared
-    if parting.depth == 0:
-        parting.overlaps -= 1
+    if split.depth == 0:
+        split.overlaps -= 1
         sets.overlap_count -= 1
         shared = &sets.overlaps[sets.overlap_count]
-        trie = sets.tries[parting.root]
-        sets.tries[parting.root] = value_sets.with_bits(sets, trie, shared.label, shared.content.bits)
-    elif parting.steps[parting.depth - 1] == NO_STEP:
-        parting.depth -= 1
+        trie = sets.tries[split.root]
+        sets.tries[split.root] = value_sets.with_bits(sets, trie, shared.label, shared.content.bits)
+    elif split.steps[split.depth - 1] == NO_STEP:
+        split.depth -= 1
     else:
-        merge = merge_of(merges, parting.steps[parting.depth - 1])
-        parting.steps[parting.depth - 1] = merge.previous
-        hand_back(sets, parting, merge.child, merge.inner)
+        merge = merge_of(merges, split.steps[split.depth - 1])
+        split.steps[split.depth - 1] = merge.previous
+        hand_back(sets, split, merge.child, merge.inner)
 
 
-cdef inline void finish_parting(ValueSets* sets, Merges* merges, Parting* parting) noexcept:
-    while is_parting(parting):
-        continue_parting(sets, merges, parting)
+cdef inline void finish_split(ValueSets* sets, Merges* merges, Split* split) noexcept:
+    while is_splitting(split):
+        continue_split(sets, merges, split)

@@ -5,7 +5,7 @@ from _collections_abc import Mapping
 cimport cython
 from libc.stdint cimport int32_t, int64_t
 
-from herring._core.base.arguments cimport allow_interrupt, cold_module
+from herring._core.base.arguments cimport allow_interrupt, lazy_import
 from herring._core.base.arrays cimport Array, array_list, new_integers, object_at
 from herring._core.columns.column cimport (
     PAIRED,
@@ -16,7 +16,7 @@ from herring._core.columns.column cimport (
     open_column,
     open_with,
 )
-from herring._core.columns.ids cimport is_usual_id, no_id, plain_id
+from herring._core.columns.ids cimport is_usual_id, missing_id, plain_id
 from herring._core.columns.numbers cimport as_integer, read_integers
 from herring._core.columns.times cimport (
     UNION,
@@ -37,7 +37,7 @@ from herring._core.keys.batch cimport (
     find_columns,
     find_pairs,
 )
-from herring._core.keys.calls cimport (
+from herring._core.keys.lookups cimport (
     Found,
     admit,
     firsts_of,
@@ -78,7 +78,7 @@ cdef object comparable(object key):
     try:
         return plain_id(key, "", -1, None)
     except ValueError:
-        return no_id
+        return missing_id
 
 
 cdef Array values_by_key(object mapping, Array keys):
@@ -134,8 +134,8 @@ cdef object do_union(KeyTable table, Found* found, void* time):
     if added:
         add_elements(history, added, NULL)
         admit(table, found)
-    history.clock.sort = clock.sort
-    return unite(history, number_of(found, 0), number_of(found, 1), clock.moment)
+    history.clock.type = clock.type
+    return unite(history, number_of(found, 0), number_of(found, 1), clock.value)
 
 
 cdef object do_unions(KeyTable table, Found* found, void* times):
@@ -147,8 +147,8 @@ cdef object do_unions(KeyTable table, Found* found, void* times):
 
 cdef object ask_connected(KeyTable table, Found* found, void* at):
     cdef History* history = history_of(table)
-    check_threshold(history.clock.sort, (<Time*>at)[0], -1)
-    return are_connected(&history.merges, number_of(found, 0), number_of(found, 1), (<Time*>at).moment)
+    check_threshold(history.clock.type, (<Time*>at)[0], -1)
+    return are_connected(&history.merges, number_of(found, 0), number_of(found, 1), (<Time*>at).value)
 
 
 @cython.no_gc_clear
@@ -169,7 +169,7 @@ cdef class KeyedCore(Keyed):
         if values is not None:
             numbers = values_by_key(values, batch.us) if second is None else read_integers(second)
             if hasattr(type(values), "__array__"):
-                check_index(cold_module("columns.tables").index_beside(values, keys), batch)
+                check_index(lazy_import("columns.tables").index_beside(values, keys), batch)
             drop_repeats(batch, numbers)
         core_of(table).take_history(new_dsu(table.count, numbers))
         self.replace(table)
@@ -191,7 +191,7 @@ cdef class KeyedCore(Keyed):
         if not history_of(table).has_values and value is not None:
             raise ValueError("this structure was made without values=, so a key takes none")
         cdef int64_t given = 0 if value is None else as_integer(value, "value", -1)
-        cdef int64_t held = perform(table, do_add, &given, 1, as_key(table, key, "key"), no_id, no_id)
+        cdef int64_t held = perform(table, do_add, &given, 1, as_key(table, key, "key"), missing_id, missing_id)
         if held != given:
             refuse_other_value(key, held, given)
         return key
@@ -207,15 +207,15 @@ cdef class KeyedCore(Keyed):
         table = self.current()
         u, v = as_key(table, u, "u"), as_key(table, v, "v")
         cdef int admits = 0 if history_of(table).has_values else 2
-        return perform(table, do_union, NULL if time is None else &given, admits, u, v, no_id)
+        return perform(table, do_union, NULL if time is None else &given, admits, u, v, missing_id)
 
     def union_many(self, us, vs, times=None):
         """`union` of each pair in turn, after all are checked. O(log n) a pair."""
         cdef Column column = open_beside(times, "times")
         table = self.current()
         batch = find_pairs(table, us, vs, column, REFUSED if history_of(table).has_values else WAITING)
-        cdef Times moments = read_times(column, UNION)
-        perform_batch(batch, do_unions, <void*>moments)
+        cdef Times values = read_times(column, UNION)
+        perform_batch(batch, do_unions, <void*>values)
 
     def rollback(self, time):
         """Forgets the unions after `time`, keeps those at it, and turns the clock back to it. Keys stay.
@@ -231,8 +231,8 @@ cdef class KeyedCore(Keyed):
         begin_read(core_of(table), at, &time, False)
         cdef int32_t element = <int32_t>element_of(table, u, "u")
         with cython.critical_section(table.owner):
-            check_threshold(history_of(table).clock.sort, time, -1)
-            return key_at(table, root_at(&history_of(table).merges, element, time.moment))
+            check_threshold(history_of(table).clock.type, time, -1)
+            return key_at(table, root_at(&history_of(table).merges, element, time.value))
 
     def find_many(self, us, at=None):
         """`find` of each key, as an array. `at` is one time, or one for each. O(log n) each."""
@@ -246,7 +246,7 @@ cdef class KeyedCore(Keyed):
         table = self.current()
         cdef Time time
         begin_read(core_of(table), at, &time, False)
-        return perform(table, ask_connected, &time, 0, as_key(table, u, "u"), as_key(table, v, "v"), no_id)
+        return perform(table, ask_connected, &time, 0, as_key(table, u, "u"), as_key(table, v, "v"), missing_id)
 
     def connected_many(self, us, vs, at=None):
         """`connected` of each pair, as an array. `at` is one time, or one for each. O(log n) a pair."""

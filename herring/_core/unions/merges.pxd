@@ -10,7 +10,7 @@ from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t, uint64_t
 from herring._core.base.arguments cimport SIGNAL_INTERVAL, Watch, is_spoiled
 from herring._core.base.arrays cimport Array, set_count
 from herring._core.base.memory cimport copy_array, free_array, resize
-from herring._core.base.moments cimport Moment, is_after
+from herring._core.base.ordered cimport Ordered, is_after
 from herring._core.base.portable cimport LOOKAHEAD, prefetch
 
 cdef enum:
@@ -20,7 +20,7 @@ cdef enum:
 
 
 cdef struct Link:
-    # The Moment and the step that gave an element its parent. A root has only its last step.
+    # The Ordered and the step that gave an element its parent. A root has only its last step.
     double nearest
     int16_t residual
     int16_t form
@@ -58,12 +58,12 @@ cdef struct Merges:
     int32_t capacity
     int32_t steps
     # How far `catch_up` has come.
-    int32_t filed_steps
-    int32_t filed_elements
+    int32_t indexed_steps
+    int32_t indexed_elements
     # Grows when steps are undone or replaced. Until then, the earlier ones stay as they are.
     uint64_t version
     # The time of the last step, if there is one.
-    Moment latest
+    Ordered latest
     # By element. `up` is the parent, or minus the size for a root.
     int32_t* up
     Link* links
@@ -83,9 +83,9 @@ cdef inline int copy_merges(Merges* twin, Merges* merges) except -1:
     """The twin starts empty."""
     reserve_elements(twin, merges.size)
     twin.size, twin.steps, twin.latest = merges.size, merges.steps, merges.latest
-    twin.filed_steps, twin.filed_elements = merges.filed_steps, merges.filed_elements
+    twin.indexed_steps, twin.indexed_elements = merges.indexed_steps, merges.indexed_elements
     copy_array(twin.up, merges.up, merges.size, sizeof(int32_t))
-    copy_array(twin.links, merges.links, merges.filed_elements, sizeof(Link))
+    copy_array(twin.links, merges.links, merges.indexed_elements, sizeof(Link))
     copy_array(twin.records, merges.records, merges.steps, sizeof(Record))
     return 0
 
@@ -120,7 +120,7 @@ cdef inline int32_t root_now(Merges* merges, int32_t element) noexcept:
     return element
 
 
-cdef inline void link_roots(Merges* merges, int32_t root, int32_t child, Moment time) noexcept:
+cdef inline void link_roots(Merges* merges, int32_t root, int32_t child, Ordered time) noexcept:
     """Puts the smaller of two roots under the other, or `child` under `root` on a tie."""
     cdef int32_t size = -(merges.up[root] + merges.up[child])
     if merges.up[child] < merges.up[root]:
@@ -140,7 +140,7 @@ cdef inline int32_t child_of(Merges* merges, int32_t step) noexcept:
     return merges.records[step].entry.child
 
 
-cdef inline void file_step(Merges* merges, int32_t step) noexcept:
+cdef inline void index_step(Merges* merges, int32_t step) noexcept:
     cdef Entry entry = merges.records[step].entry
     cdef Link* survivor = &merges.links[merges.up[entry.child]]
     cdef int32_t previous = survivor.step
@@ -155,52 +155,52 @@ cdef inline void file_step(Merges* merges, int32_t step) noexcept:
 
 cdef inline void catch_up(Merges* merges) noexcept:
     """O(1) for each element and step that is new since the last call."""
-    file_until(merges, merges.steps)
+    index_until(merges, merges.steps)
 
 
 cdef inline bint has_backlog(Merges* merges) noexcept:
-    return merges.steps - merges.filed_steps > SIGNAL_INTERVAL
+    return merges.steps - merges.indexed_steps > SIGNAL_INTERVAL
 
 
-cdef inline int file_backlog(Merges* merges) except -1:
+cdef inline int index_backlog(Merges* merges) except -1:
     """Runs signal handlers, so that the next `catch_up` is short."""
     while has_backlog(merges):
-        file_until(merges, merges.filed_steps + SIGNAL_INTERVAL)
+        index_until(merges, merges.indexed_steps + SIGNAL_INTERVAL)
         PyErr_CheckSignals()
     return 0
 
 
-cdef inline void file_until(Merges* merges, int32_t stop) noexcept:
+cdef inline void index_until(Merges* merges, int32_t stop) noexcept:
     cdef int32_t coming
-    while merges.filed_elements < merges.size:
-        merges.links[merges.filed_elements].step = NO_STEP
-        merges.filed_elements += 1
-    while merges.filed_steps < stop:
-        if merges.filed_steps < merges.steps - 2 * LOOKAHEAD:
-            coming = merges.records[merges.filed_steps + 2 * LOOKAHEAD].entry.child
+    while merges.indexed_elements < merges.size:
+        merges.links[merges.indexed_elements].step = NO_STEP
+        merges.indexed_elements += 1
+    while merges.indexed_steps < stop:
+        if merges.indexed_steps < merges.steps - 2 * LOOKAHEAD:
+            coming = merges.records[merges.indexed_steps + 2 * LOOKAHEAD].entry.child
             prefetch(&merges.up[coming])
             prefetch(&merges.links[coming])
-            prefetch(&merges.links[merges.up[merges.records[merges.filed_steps + LOOKAHEAD].entry.child]])
-        file_step(merges, merges.filed_steps)
-        merges.filed_steps += 1
+            prefetch(&merges.links[merges.up[merges.records[merges.indexed_steps + LOOKAHEAD].entry.child]])
+        index_step(merges, merges.indexed_steps)
+        merges.indexed_steps += 1
 
 
 cdef inline int32_t size_after(Merges* merges, int32_t step) noexcept:
     return 1 if step == NO_STEP else merge_of(merges, step).size
 
 
-cdef inline Moment link_time(Merges* merges, int32_t child) noexcept:
+cdef inline Ordered link_time(Merges* merges, int32_t child) noexcept:
     cdef Link* link = &merges.links[child]
-    return Moment(link.nearest, link.residual, link.form)
+    return Ordered(link.nearest, link.residual, link.form)
 
 
-cdef inline Moment step_time(Merges* merges, int32_t step) noexcept:
+cdef inline Ordered step_time(Merges* merges, int32_t step) noexcept:
     return link_time(merges, merge_of(merges, step).child)
 
 
 cdef inline void undo_step(Merges* merges) noexcept:
     catch_up(merges)
-    merges.filed_steps = merges.steps = merges.steps - 1
+    merges.indexed_steps = merges.steps = merges.steps - 1
     merges.version += 1
     cdef Merge* merge = merge_of(merges, merges.steps)
     cdef int32_t root = merges.up[merge.child]
@@ -212,11 +212,11 @@ cdef inline void undo_step(Merges* merges) noexcept:
 
 # Reading the merges as they were at any time. Those that need `catch_up` call it.
 
-cdef inline bint is_past(Merges* merges, Moment at) noexcept:
+cdef inline bint is_past(Merges* merges, Ordered at) noexcept:
     return merges.steps != 0 and is_after(merges.latest, at)
 
 
-cdef inline int32_t root_at(Merges* merges, int32_t element, Moment at) noexcept:
+cdef inline int32_t root_at(Merges* merges, int32_t element, Ordered at) noexcept:
     if not is_past(merges, at):
         return root_now(merges, element)
     catch_up(merges)
@@ -225,7 +225,7 @@ cdef inline int32_t root_at(Merges* merges, int32_t element, Moment at) noexcept
     return element
 
 
-cdef inline bint are_connected(Merges* merges, int32_t u, int32_t v, Moment at) noexcept:
+cdef inline bint are_connected(Merges* merges, int32_t u, int32_t v, Ordered at) noexcept:
     cdef int32_t first = u, second = v
     if not is_past(merges, at):
         find_roots(merges, &first, &second, False)
@@ -234,7 +234,7 @@ cdef inline bint are_connected(Merges* merges, int32_t u, int32_t v, Moment at) 
     return first == second and root_at(merges, u, at) == root_at(merges, v, at)
 
 
-cdef inline int32_t step_at(Merges* merges, int32_t root, Moment at) noexcept:
+cdef inline int32_t step_at(Merges* merges, int32_t root, Ordered at) noexcept:
     """The last step up to that time in the component of `root`, which was a root then."""
     catch_up(merges)
     cdef int32_t jump, step = merges.links[root].step
@@ -250,7 +250,7 @@ cdef inline int32_t step_at(Merges* merges, int32_t root, Moment at) noexcept:
         step = jump
 
 
-cdef inline int32_t steps_until(Merges* merges, Moment at) noexcept:
+cdef inline int32_t steps_until(Merges* merges, Ordered at) noexcept:
     cdef int32_t middle, low = 0, high = merges.steps
     if not is_past(merges, at):
         return high

@@ -6,7 +6,7 @@ from libc.string cimport memset
 from herring._core.base.arguments cimport Watch, is_spoiled
 from herring._core.base.arrays cimport Array, new_array
 from herring._core.base.memory cimport free_array, resize, shrunk
-from herring._core.base.moments cimport Moment, is_after
+from herring._core.base.ordered cimport Ordered, is_after
 from herring._core.base.portable cimport prefetch
 from herring._core.unions cimport merges as merging
 from herring._core.unions.history cimport History, add_elements, release_history, unite
@@ -38,9 +38,9 @@ cdef inline void close_timeline(Timeline* timeline) noexcept:
     timeline.firsts = <int32_t*>shrunk(timeline.firsts, step_count(timeline), sizeof(int32_t))
 
 
-cdef inline int file_timeline(Timeline* timeline) except -1:
+cdef inline int index_timeline(Timeline* timeline) except -1:
     """Runs signal handlers, to do what the first read at a time would do without. They may release it."""
-    return merging.file_backlog(&timeline.history.merges)
+    return merging.index_backlog(&timeline.history.merges)
 
 
 cdef inline void release_timeline(Timeline* timeline) noexcept:
@@ -58,7 +58,7 @@ cdef inline void prefetch_member(Timeline* timeline, int32_t element) noexcept:
     prefetch(&timeline.history.merges.up[element])
 
 
-cdef inline bint join(Timeline* timeline, int32_t u, int32_t v, Moment time, int32_t edge) noexcept:
+cdef inline bint join(Timeline* timeline, int32_t u, int32_t v, Ordered time, int32_t edge) noexcept:
     """In order of time. False if they were joined already."""
     if not unite(&timeline.history, u, v, time):
         return False
@@ -70,7 +70,7 @@ cdef inline int32_t step_count(Timeline* timeline) noexcept:
     return timeline.history.merges.steps
 
 
-cdef inline int32_t steps_at(Timeline* timeline, Moment at) noexcept:
+cdef inline int32_t steps_at(Timeline* timeline, Ordered at) noexcept:
     return steps_until(&timeline.history.merges, at)
 
 
@@ -95,10 +95,10 @@ cdef inline int32_t step_root(Timeline* timeline, int32_t step) noexcept:
     return timeline.history.merges.up[step_child(timeline, step)]
 
 
-cdef inline Moment joining_time(Timeline* timeline, int32_t step) noexcept:
+cdef inline Ordered joining_time(Timeline* timeline, int32_t step) noexcept:
     """Only until the timeline is filed."""
     cdef Entry entry = timeline.history.merges.records[step].entry
-    return Moment(entry.nearest, entry.residual, entry.form)
+    return Ordered(entry.nearest, entry.residual, entry.form)
 
 
 cdef inline void note_first(Timeline* timeline, int32_t step, int32_t first) noexcept:
@@ -108,7 +108,7 @@ cdef inline void note_first(Timeline* timeline, int32_t step, int32_t first) noe
 # These three are 0 if a signal handler edits.
 
 cdef inline int32_t component_at(
-    Timeline* timeline, int32_t* element, Moment at, Array members, Watch watch
+    Timeline* timeline, int32_t* element, Ordered at, Array members, Watch watch
 ) except -1:
     """Returns its size, and puts its first element in that one's place. Lists `members`, unless None."""
     cdef Merges* merges = &timeline.history.merges
@@ -140,7 +140,7 @@ cdef inline bint mark_oversized(
 
 
 cdef inline bint label_all(
-    Timeline* timeline, Moment at, int64_t max_size, Array labels, Watch watch
+    Timeline* timeline, Ordered at, int64_t max_size, Array labels, Watch watch
 ) except -1:
     """The first element of each one's largest component that is not over that size."""
     cdef Merges* merges = &timeline.history.merges

@@ -8,7 +8,7 @@ from libc.stdint cimport INT64_MAX, INT64_MIN, UINT32_MAX, int32_t, int64_t
 
 from herring._core.base.arguments cimport allow_interrupt
 from herring._core.base.arrays cimport Array, append_integer, new_integers
-from herring._core.base.moments cimport integer_moment
+from herring._core.base.ordered cimport ordered_integer
 from herring._core.base.portable cimport prefetch
 from herring._core.unions.dsu cimport DSUCore, new_dsu
 from herring._core.unions.history cimport History, element_count, prefetch_element, runs_at, unite
@@ -78,9 +78,9 @@ cdef inline int64_t apply_query(History* graph, Query query, Array keys, Array a
     cdef int64_t runs, number = keys.count, key = keys.items[query.x]
     cdef int32_t u = vertex(graph, query.first, key)
     if query.kind == EDGE:
-        unite(graph, u, vertex(graph, query.second, key), integer_moment(number))
+        unite(graph, u, vertex(graph, query.second, key), ordered_integer(number))
         return 1
-    runs = runs_at(graph, u, integer_moment(query.second * key % number + 1))
+    runs = runs_at(graph, u, ordered_integer(query.second * key % number + 1))
     append_integer(answers, runs)
     return runs
 

@@ -10,19 +10,19 @@ from libc.stdint cimport int32_t, int64_t
 from herring._core.base.arrays cimport Item
 from herring._core.sequence.edits cimport (
     Sequence,
-    insert_stretch,
+    insert_span,
     open_sequence,
     replace_in_block,
     swap_ranges,
 )
 from herring._core.sequence.elements cimport no_elements, one_element
 from herring._core.sequence.kind cimport Kind, plain_kind, set_nothing
-from herring._core.sequence.node cimport Node, Stretch, column_of, offset_of, slots
-from herring._core.sequence.searches cimport Search, search_range
+from herring._core.sequence.node cimport Node, Span, column_of, offset_of, slots
+from herring._core.sequence.tree_search cimport Search, search_range
 from herring._core.sequence.shared cimport register_kind
 from herring._core.sequence.summaries cimport range_summary
 from herring._core.sequence.tree cimport climb_from
-from herring._core.sequence.walks cimport free_tree
+from herring._core.sequence.traversals cimport free_tree
 
 
 cdef struct Profile:
@@ -40,11 +40,11 @@ cdef struct Walk:
 cdef Node* homes[10_000]
 
 
-cdef void summarise(void* summary, Stretch stretch) noexcept:
+cdef void summarise(void* summary, Span span) noexcept:
     cdef Profile profile = Profile(0, 0, 0)
     cdef int32_t index
-    for index in range(stretch.count):
-        profile.rise += stretch.items[index].integer
+    for index in range(span.count):
+        profile.rise += span.items[index].integer
         profile.lowest = min(profile.lowest, profile.rise)
         profile.highest = max(profile.highest, profile.rise)
     (<Profile*>summary)[0] = profile
@@ -59,10 +59,10 @@ cdef void combine(void* total, const void* first, const void* second) noexcept:
     )
 
 
-cdef void arrive(Node* node, Stretch stretch) noexcept:
+cdef void arrive(Node* node, Span span) noexcept:
     cdef int32_t index
-    for index in range(stretch.count):
-        homes[column_of(stretch, 1)[index].integer] = node
+    for index in range(span.count):
+        homes[column_of(span, 1)[index].integer] = node
 
 
 cdef bint skip(void* state, const void* summary) noexcept:
@@ -76,14 +76,14 @@ cdef bint skip(void* state, const void* summary) noexcept:
     return True
 
 
-cdef int32_t scan(void* state, Stretch stretch, bint is_backward) noexcept:
+cdef int32_t scan(void* state, Span span, bint is_backward) noexcept:
     cdef Walk* walk = <Walk*>state
     cdef int32_t passed
-    for passed in range(stretch.count):
-        walk.height += stretch.items[stretch.count - 1 - passed if is_backward else passed].integer
+    for passed in range(span.count):
+        walk.height += span.items[span.count - 1 - passed if is_backward else passed].integer
         if walk.height <= walk.goal:
             return passed
-    return stretch.count
+    return span.count
 
 
 cdef Kind* bracket_kind() except NULL:
@@ -110,7 +110,7 @@ cdef class Brackets:
     def insert(self, int32_t index, int64_t step, int64_t number):
         cdef Item row[2]
         row[0].integer, row[1].integer = step, number
-        return insert_stretch(&self.sequence, index, one_element(row))
+        return insert_span(&self.sequence, index, one_element(row))
 
     def delete(self, int32_t index):
         cdef Item removed

@@ -9,13 +9,13 @@ from libc.stdint cimport int32_t, int64_t
 from herring._core.base.arguments cimport subscripted
 from herring._core.base.arrays cimport Item
 from herring._core.base.portable cimport prefetch, read_small_int
-from herring._core.base.wide cimport Wide, amount_object
+from herring._core.base.double_double cimport DoubleDouble, amount_object
 from herring._core.columns.numbers cimport real_number
 from herring._core.sequence cimport arithmetic
 from herring._core.sequence.arithmetic cimport Arithmetic, Budget, NumberSummary, Sum, total_name
 from herring._core.sequence.kind cimport Kind, Tag
 from herring._core.sequence.kinds.integers cimport integer_kind
-from herring._core.sequence.node cimport Stretch, column_of
+from herring._core.sequence.node cimport Span, column_of
 
 
 cdef extern from "kernels.h":
@@ -31,8 +31,8 @@ cdef enum:
     BUNDLE = 32
 
 
-cdef inline void summarise_floats(void* summary, Stretch stretch) noexcept:
-    scan_floats(<NumberSummary*>summary, &stretch.items.integer, stretch.count)
+cdef inline void summarise_floats(void* summary, Span span) noexcept:
+    scan_floats(<NumberSummary*>summary, &span.items.integer, span.count)
 
 
 cdef inline void combine_floats(void* total, const void* first, const void* second) noexcept:
@@ -60,7 +60,7 @@ cdef inline Kind float_kind() noexcept:
 
 
 cdef inline object float_sum_object(Sum* total, bint has_floats):
-    return amount_object(Wide(total.real, 0 if has_floats else total.rest), has_floats)
+    return amount_object(DoubleDouble(total.real, 0 if has_floats else total.rest), has_floats)
 
 
 cdef inline double real_part(Sum* total) noexcept:
@@ -95,10 +95,10 @@ cdef inline bint spend_float_sum(void* budget, const void* summary) noexcept:
     return spend_float(<Budget*>budget, (<NumberSummary*>summary).sum.real)
 
 
-cdef inline int32_t spend_floats(void* state, Stretch stretch, bint is_backward) noexcept:
+cdef inline int32_t spend_floats(void* state, Span span, bint is_backward) noexcept:
     cdef Budget budget = (<Budget*>state)[0]
-    cdef int64_t* ranks = &column_of(stretch, budget.column).integer
-    cdef Py_ssize_t passed = 0, count = stretch.count
+    cdef int64_t* ranks = &column_of(span, budget.column).integer
+    cdef Py_ssize_t passed = 0, count = span.count
     cdef double cost = 0
     cdef Py_ssize_t line
     for line in range(0, count, 8):

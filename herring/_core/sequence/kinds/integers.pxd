@@ -8,7 +8,7 @@ from herring._core.columns.numbers cimport whole_number
 from herring._core.sequence cimport arithmetic
 from herring._core.sequence.arithmetic cimport Arithmetic, Budget, NumberSummary, Sum, total_name
 from herring._core.sequence.kind cimport Kind, Tag, plain_kind, set_nothing
-from herring._core.sequence.node cimport Stretch
+from herring._core.sequence.node cimport Span
 
 
 cdef extern from "kernels.h":
@@ -30,13 +30,13 @@ cdef inline void compose_tags(Tag* earlier, Tag later) noexcept:
     earlier[0] = Tag(tagged(earlier.amount, later), FILL if later.action == FILL else earlier.action)
 
 
-cdef inline void tag_integers(Stretch stretch, Tag tag) noexcept:
-    cdef int64_t* integers = &stretch.items.integer
+cdef inline void tag_integers(Span span, Tag tag) noexcept:
+    cdef int64_t* integers = &span.items.integer
     cdef Py_ssize_t index
     if tag.action == ADD:
-        add_to_each(integers, stretch.count, tag.amount)
+        add_to_each(integers, span.count, tag.amount)
     else:
-        for index in range(stretch.count):
+        for index in range(span.count):
             integers[index] = tag.amount
 
 
@@ -50,8 +50,8 @@ cdef inline void add_copies(Sum* total, int64_t value, int64_t copies) noexcept:
     add_to_sum(total, (value >> 32) * copies, (value & UINT32_MAX) * copies)
 
 
-cdef inline void summarise_integers(void* summary, Stretch stretch) noexcept:
-    scan_integers(<NumberSummary*>summary, &stretch.items.integer, stretch.count)
+cdef inline void summarise_integers(void* summary, Span span) noexcept:
+    scan_integers(<NumberSummary*>summary, &span.items.integer, span.count)
 
 
 cdef inline void combine_integers(void* total, const void* first, const void* second) noexcept:
@@ -117,15 +117,15 @@ cdef inline bint spend_integer_sum(void* budget, const void* summary) noexcept:
     return True
 
 
-cdef inline int32_t spend_integers(void* budget, Stretch stretch, bint is_backward) noexcept:
+cdef inline int32_t spend_integers(void* budget, Span span, bint is_backward) noexcept:
     cdef Sum left = (<Budget*>budget).left
     cdef int32_t passed
-    for passed in range(stretch.count):
-        add_copies(&left, stretch.items[stretch.count - 1 - passed if is_backward else passed].integer, -1)
+    for passed in range(span.count):
+        add_copies(&left, span.items[span.count - 1 - passed if is_backward else passed].integer, -1)
         if left.high < 0:
             return passed
     (<Budget*>budget).left = left
-    return stretch.count
+    return span.count
 
 
 cdef inline Arithmetic integer_arithmetic() noexcept:

@@ -3,7 +3,7 @@
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint32_t
 
-from herring._core.base.arguments cimport Watch, cold_module, has_changed, heeds, is_spoiled, watching
+from herring._core.base.arguments cimport Watch, lazy_import, has_changed, heeds, is_spoiled, watching
 from herring._core.base.arrays cimport (
     Array,
     append_integer,
@@ -13,19 +13,19 @@ from herring._core.base.arrays cimport (
     new_item,
     pack_integers,
 )
-from herring._core.base.moments cimport Moment
+from herring._core.base.ordered cimport Ordered
 from herring._core.base.portable cimport LOOKAHEAD, prefetch_bytes
 from herring._core.base.sorting cimport sorted_set
 from herring._core.columns.column cimport ids_at, numpy_array
-from herring._core.columns.ids cimport no_id
-from herring._core.columns.times cimport Time, as_threshold, moment_array, moment_at, pack_times
+from herring._core.columns.ids cimport missing_id
+from herring._core.columns.times cimport Time, as_threshold, ordered_array, ordered_at, pack_times
 from herring._core.components.adjacency cimport NO_HALF, first_half, next_half
 from herring._core.components.bridges cimport find_bridges
 from herring._core.components.edges cimport Edge, edge_rank, is_kept
 from herring._core.components.graph cimport Graph, graph_of, prepare_lists, update_views
 from herring._core.components.weights cimport Scale, oriented, threshold_rank
 from herring._core.keys.batch cimport KeyBatch
-from herring._core.keys.calls cimport Found, firsts_of, is_current, perform, perform_batch
+from herring._core.keys.lookups cimport Found, firsts_of, is_current, perform, perform_batch
 from herring._core.keys.table cimport KeyTable
 from herring._core.unions.timeline cimport step_count, step_edge, step_size
 
@@ -61,10 +61,10 @@ cdef Snapshot take_snapshot(KeyTable table, Choice choice, bint needs_all_keys, 
     cdef Snapshot taken = Snapshot.__new__(Snapshot)
     taken.choice, taken.at = choice, as_threshold(at)
     taken.needs_all_keys, taken.heeds_signals = needs_all_keys, True
-    taken.weights, taken.sizes, taken.asked = new_array(0, sizeof(Moment)), new_integers(0), new_integers(0)
+    taken.weights, taken.sizes, taken.asked = new_array(0, sizeof(Ordered)), new_integers(0), new_integers(0)
     taken.us, taken.vs, taken.keys = new_integers(0), new_integers(0), new_integers(0)
     if batch is None:
-        perform(table, fill_snapshot, <void*>taken, 0, no_id, no_id, no_id)
+        perform(table, fill_snapshot, <void*>taken, 0, missing_id, missing_id, missing_id)
     else:
         perform_batch(batch, fill_snapshot, <void*>taken)
     return taken
@@ -81,7 +81,7 @@ cdef object fill_snapshot(KeyTable table, Found* found, void* call):
     cdef Watch watch = watching(&graph.version, taken.heeds_signals)
     if not copy_edges(graph, taken, firsts_of(found), watch) or not is_current(table, found):
         taken.heeds_signals = False
-        return no_id
+        return missing_id
     if taken.needs_all_keys or table.live < 2 * taken.us.count:
         table.gather(table.live_numbers(), taken.keys)
         table.to_places(taken.us)
@@ -149,14 +149,14 @@ cdef bint copy_edges(Graph* graph, Snapshot taken, Array keys, Watch watch) exce
         if is_kept(edge, at):
             append_integer(taken.us, edge.ends[0])
             append_integer(taken.vs, edge.ends[1])
-            (<Moment*>new_item(taken.weights))[0] = oriented(taken.scale, edge_rank(edge))
+            (<Ordered*>new_item(taken.weights))[0] = oriented(taken.scale, edge_rank(edge))
         if is_spoiled(watch, row):
             return False
     return True
 
 
 cdef dict table_from(Snapshot taken):
-    weights = moment_array(taken.weights, taken.scale.sort)
+    weights = ordered_array(taken.weights, taken.scale.type)
     return {"u": ids_at(taken.keys, taken.us), "v": ids_at(taken.keys, taken.vs), "weight": weights}
 
 
@@ -168,13 +168,13 @@ def merges_table(KeyTable table not None, truth):
     import numpy
 
     if truth is not None:
-        truth = cold_module("components.rules").read_truth(table, truth)
+        truth = lazy_import("components.rules").read_truth(table, truth)
     taken = take_snapshot(table, MERGES, True, None if truth is None else truth.ids, None)
     sizes = numpy_array(taken.sizes, "int64")
     left, largest = taken.keys.count - numpy.arange(1, len(sizes) + 1), numpy.maximum.accumulate(sizes)
     columns = dict(table_from(taken), merged_size=sizes, components=left, largest=largest)
     if truth is not None:
-        score = cold_module("components.rules").scores
+        score = lazy_import("components.rules").scores
         columns.update(score(truth, taken.asked, taken.keys.count, taken.us, taken.vs))
     return columns
 
@@ -187,7 +187,7 @@ def bridges_table(KeyTable table not None, at):
     for index in range(rows.count):
         row = rows.items[index]
         taken.us.items[index], taken.vs.items[index] = taken.us.items[row], taken.vs.items[row]
-        moment_at(taken.weights, index)[0] = moment_at(taken.weights, row)[0]
+        ordered_at(taken.weights, index)[0] = ordered_at(taken.weights, row)[0]
     taken.us.count = taken.vs.count = taken.weights.count = rows.count
     return dict(table_from(taken), u_side=numpy_array(u_sides, "int64"), v_side=numpy_array(v_sides, "int64"))
 
@@ -195,12 +195,12 @@ def bridges_table(KeyTable table not None, at):
 def numbered(KeyTable table not None, bint of_merges):
     taken = take_snapshot(table, MERGES if of_merges else EVERY_EDGE, True, None, None)
     ends = numpy_array(taken.us, "int64"), numpy_array(taken.vs, "int64")
-    weights = moment_array(taken.weights, taken.scale.sort)
+    weights = ordered_array(taken.weights, taken.scale.type)
     return taken.scale.is_descending, array_list(taken.keys), *ends, weights
 
 
 def payload_of(KeyTable table not None):
     taken = take_snapshot(table, EVERY_EDGE, True, None, None)
     ends = pack_integers(taken.us, 4), pack_integers(taken.vs, 4)
-    weights = pack_times(taken.weights, taken.scale.sort)
+    weights = pack_times(taken.weights, taken.scale.type)
     return taken.scale.is_descending, array_list(taken.keys), *ends, weights

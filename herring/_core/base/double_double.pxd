@@ -11,35 +11,35 @@ from libc.stdint cimport int64_t
 from herring._core.base.portable cimport EXACT_LIMIT
 
 
-cdef struct Wide:
+cdef struct DoubleDouble:
     double high
     double low
 
 
-cdef inline Wide two_sum(double first, double second) noexcept:
+cdef inline DoubleDouble two_sum(double first, double second) noexcept:
     """Knuth's: the rounded sum, and exactly its error."""
     cdef double high = first + second, taken = high - first
-    return Wide(high, (first - (high - taken)) + (second - taken))
+    return DoubleDouble(high, (first - (high - taken)) + (second - taken))
 
 
-cdef inline void accumulate(Wide* total, double term) noexcept:
-    """Quicker than `wide_sum`, but lets `low` grow, so it is for at most 64 terms in a row."""
-    cdef Wide step = two_sum(total.high, term)
+cdef inline void accumulate(DoubleDouble* total, double term) noexcept:
+    """Quicker than `dd_sum`, but lets `low` grow, so it is for at most 64 terms in a row."""
+    cdef DoubleDouble step = two_sum(total.high, term)
     total.high, total.low = step.high, total.low + step.low
 
 
-cdef inline Wide wide_sum(Wide first, Wide second) noexcept:
+cdef inline DoubleDouble dd_sum(DoubleDouble first, DoubleDouble second) noexcept:
     """Its `high` is the nearest double."""
-    cdef Wide highs = two_sum(first.high, second.high)
+    cdef DoubleDouble highs = two_sum(first.high, second.high)
     cdef double low = highs.low + (first.low + second.low), high = highs.high + low
-    return Wide(high, low - (high - highs.high))
+    return DoubleDouble(high, low - (high - highs.high))
 
 
-cdef inline Wide wide_difference(Wide first, Wide second) noexcept:
-    return wide_sum(first, Wide(-second.high, -second.low))
+cdef inline DoubleDouble dd_difference(DoubleDouble first, DoubleDouble second) noexcept:
+    return dd_sum(first, DoubleDouble(-second.high, -second.low))
 
 
-cdef inline object amount_object(Wide total, bint has_floats):
+cdef inline object amount_object(DoubleDouble total, bint has_floats):
     """An amount, or a sum of them, as the caller gets it."""
     cdef double amount = total.high + total.low
     if not isfinite(amount):

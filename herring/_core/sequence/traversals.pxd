@@ -4,15 +4,15 @@ from cpython.object cimport PyObject, visitproc
 from libc.stdint cimport int32_t, int64_t
 
 from herring._core.base.arrays cimport Item
-from herring._core.sequence.blocks cimport copy_stretch, fill_slots, free_node, kill_handles, new_node
-from herring._core.sequence.elements cimport let_go
+from herring._core.sequence.blocks cimport copy_span, fill_slots, free_node, kill_handles, new_node
+from herring._core.sequence.elements cimport release_items
 from herring._core.sequence.kind cimport Kind, Tag
-from herring._core.sequence.node cimport BACKWARD, BLOCK_STALE, STALE, Node, Stretch, part_of
+from herring._core.sequence.node cimport BACKWARD, BLOCK_STALE, STALE, Node, Span, part_of
 from herring._core.sequence.shared cimport kind_of
-from herring._core.sequence.tree cimport link_trees, owe, push, stretch_of, tag_subtree
+from herring._core.sequence.tree cimport link_trees, add_lazy_tag, push, span_of, tag_subtree
 
 
-cdef inline Node* build(Kind* kind, Stretch elements) noexcept:
+cdef inline Node* build(Kind* kind, Span elements) noexcept:
     """A tree of at least one element, or NULL. It does not retain their references."""
     # Blocks start with room to spare, or the first insertion into each would halve it.
     cdef int64_t count = elements.count
@@ -38,7 +38,7 @@ cdef inline void free_tree(Node* node, bint owns_items) noexcept:
     if node != NULL:
         free_tree(node.children[0], owns_items)
         if owns_items:
-            let_go(kind_of(node), node.items + node.head, node.count)
+            release_items(kind_of(node), node.items + node.head, node.count)
         free_tree(node.children[1], owns_items)
         free_node(node)
 
@@ -64,7 +64,7 @@ cdef inline int64_t count_bytes(Node* node) noexcept:
     return own + count_bytes(node.children[0]) + count_bytes(node.children[1])
 
 
-cdef inline void copy_range(Node* node, int32_t start, int32_t stop, Stretch target) noexcept:
+cdef inline void copy_range(Node* node, int32_t start, int32_t stop, Span target) noexcept:
     """Copies the subtree's elements start..stop, which are not retained."""
     if start >= stop:
         return
@@ -73,8 +73,8 @@ cdef inline void copy_range(Node* node, int32_t start, int32_t stop, Stretch tar
     cdef int32_t first = max(start, node.before), count = min(stop, after) - first
     copy_range(node.children[0], start, min(stop, node.before), target)
     if count > 0:
-        source = stretch_of(node, first - node.before, count)
-        copy_stretch(kind_of(node), part_of(target, first - start, count), source, node.flags & BACKWARD)
+        source = span_of(node, first - node.before, count)
+        copy_span(kind_of(node), part_of(target, first - start, count), source, node.flags & BACKWARD)
     if stop > after:
         first = max(start, after)
         target = part_of(target, first - start, stop - first)
@@ -93,9 +93,9 @@ cdef inline void tag_range(Node* node, int32_t start, int32_t stop, Tag tag) noe
     cdef int32_t first = max(start, node.before), count = min(stop, after) - first
     tag_range(node.children[0], start, min(stop, node.before), tag)
     if count == node.count:
-        owe(node, True, tag)
+        add_lazy_tag(node, True, tag)
     elif count > 0:
-        kind_of(node).tag_items(stretch_of(node, first - node.before, count), tag)
+        kind_of(node).tag_items(span_of(node, first - node.before, count), tag)
         node.flags |= BLOCK_STALE
     tag_range(node.children[1], max(0, start - after), stop - after, tag)
 

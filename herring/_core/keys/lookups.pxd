@@ -6,7 +6,7 @@ from libc.stdint cimport int32_t, int64_t
 
 from herring._core.base.arrays cimport Array
 from herring._core.base.portable cimport prefetch
-from herring._core.columns.ids cimport no_id
+from herring._core.columns.ids cimport missing_id
 from herring._core.keys.batch cimport KeyBatch
 from herring._core.keys.spelling cimport check_pair_spelling, check_spelling, refuse_unknown
 from herring._core.keys.table cimport (
@@ -17,11 +17,11 @@ from herring._core.keys.table cimport (
     Lookup,
     admit_key,
     find_key,
-    home_of,
+    home_slot,
     is_lookup_current,
     key_object,
     may_be_equal,
-    sort_of,
+    type_of,
     start_lookup,
 )
 
@@ -40,7 +40,7 @@ cdef struct Found:
 
 
 # It runs under the lock. If it lets signal handlers run before it uses the keys, it must ask `is_current`
-# again, and if they are not, return `no_id`. `call` has its other arguments.
+# again, and if they are not, return `missing_id`. `call` has its other arguments.
 ctypedef object (*Action)(KeyTable table, Found* found, void* call)
 
 
@@ -48,8 +48,8 @@ cdef inline object settle(KeyTable table, Found* found, Action action, void* cal
     while True:
         find_singles(table, found)
         with cython.critical_section(table.owner):
-            result = action(table, found, call) if is_current(table, found) else no_id
-        if result is not no_id:
+            result = action(table, found, call) if is_current(table, found) else missing_id
+        if result is not missing_id:
             return result
         if found.batch != NULL:
             (<KeyBatch>found.batch).refresh()
@@ -58,9 +58,9 @@ cdef inline object settle(KeyTable table, Found* found, Action action, void* cal
 cdef inline object perform(
     KeyTable table, Action action, void* call, int admits, object first, object second, object third
 ):
-    """For keys that `as_key` has given, or `no_id`."""
+    """For keys that `as_key` has given, or `missing_id`."""
     cdef Found found
-    found.count = 3 if third is not no_id else 2 if second is not no_id else 1
+    found.count = 3 if third is not missing_id else 2 if second is not missing_id else 1
     found.admits, found.batch = admits, NULL
     start_single(first, &found.ids[0])
     start_single(second, &found.ids[1])
@@ -80,7 +80,7 @@ cdef inline object perform_batch(KeyBatch batch, Action action, void* call):
 
 cdef inline int start_single(object key, Lookup* lookup) except -1:
     lookup.key.held, lookup.tag, lookup.number = NULL, 0, ABSENT
-    return 0 if key is no_id else start_lookup(key, lookup)
+    return 0 if key is missing_id else start_lookup(key, lookup)
 
 
 cdef inline int find_singles(KeyTable table, Found* found) except -1:
@@ -88,7 +88,7 @@ cdef inline int find_singles(KeyTable table, Found* found) except -1:
     found.is_one_newcomer = False
     if found.count > 1:
         with cython.critical_section(table.owner):
-            prefetch(table.slots + home_of(table, found.ids[1].tag))
+            prefetch(table.slots + home_slot(table, found.ids[1].tag))
     for which in range(found.count):
         if found.ids[which].key.held != NULL:
             find_key(table, &found.ids[which])
@@ -101,9 +101,9 @@ cdef inline int meet_stranger(KeyTable table, Found* found, int which) except -1
     cdef Key key = found.ids[which].key, first = found.ids[0].key
     if which >= found.admits:
         refuse_unknown(table, key_object(key), None)
-    if table.counts[<int>TEXT] == (0 if sort_of(key) == TEXT else table.live):
+    if table.counts[<int>TEXT] == (0 if type_of(key) == TEXT else table.live):
         check_spelling(table, key_object(key), None)
-    if found.admits == 2 and (sort_of(first) == TEXT) != (sort_of(found.ids[1].key) == TEXT):
+    if found.admits == 2 and (type_of(first) == TEXT) != (type_of(found.ids[1].key) == TEXT):
         check_pair_spelling(key_object(first), key_object(found.ids[1].key))
     if which == 1 and found.ids[0].number == ABSENT and may_be_equal(first, key):
         found.is_one_newcomer = first.held == key.held or key_object(first) == key_object(key)

@@ -7,12 +7,12 @@ from herring._core.base.arguments cimport Watch, has_changed, heeds, is_spoiled
 from herring._core.base.arrays cimport Array, append_integer, new_array, new_integers, new_item
 from herring._core.base.portable cimport EXACT_LIMIT
 from herring._core.base.sorting cimport place_among, sorted_set
-from herring._core.base.wide cimport Wide
+from herring._core.base.double_double cimport DoubleDouble
 from herring._core.forest cimport tour as tours
 from herring._core.forest.brackets cimport VALUE
-from herring._core.forest.running cimport Running, settled
-from herring._core.forest.surveys cimport openings_of, pays_for_a_pass
-from herring._core.forest.tour cimport CLOSING, NO_NODE, OPENING, Line, Tour, line_at, position_of
+from herring._core.forest.path_sums cimport PathSum, path_total
+from herring._core.forest.batch_queries cimport openings_of, pays_for_a_pass
+from herring._core.forest.tour cimport CLOSING, NO_NODE, OPENING, FlatNode, Tour, flat_at, position_of
 from herring._core.sequence.tracked cimport length_of
 
 
@@ -22,58 +22,58 @@ cdef inline Array in_tour_order(Array positions, Watch watch):
     return None if has_changed(watch) else positions
 
 
-cdef inline int32_t line_above(Tour* tour, Array lines, int64_t position) noexcept:
+cdef inline int32_t entry_above(Tour* tour, Array flat, int64_t position) noexcept:
     """The last line whose subtree holds a later position, or NO_NODE. In all, each is passed once."""
-    cdef int32_t line = <int32_t>lines.count - 1
-    while line != NO_NODE and position_of(tour, line_at(lines, line).node, CLOSING) < position:
-        line = line_at(lines, line).parent
-    return line
+    cdef int32_t entry = <int32_t>flat.count - 1
+    while entry != NO_NODE and position_of(tour, flat_at(flat, entry).node, CLOSING) < position:
+        entry = flat_at(flat, entry).parent
+    return entry
 
 
-cdef inline int32_t opening_of_line(Tour* tour, Array lines, int32_t line) noexcept:
-    return -1 if line == NO_NODE else position_of(tour, line_at(lines, line).node, OPENING)
+cdef inline int32_t opening_of_entry(Tour* tour, Array flat, int32_t entry) noexcept:
+    return -1 if entry == NO_NODE else position_of(tour, flat_at(flat, entry).node, OPENING)
 
 
-cdef inline Array list_covering(Tour* tour, Array nodes, Array lines, Watch watch):
+cdef inline Array list_covering(Tour* tour, Array nodes, Array flat, Watch watch):
     """Lines for at least the nodes and their ancestors, without their numbers. Returns each row's line."""
     if pays_for_a_pass(tour, nodes.count):
-        is_listed = tours.list_lines(tour, 0, length_of(&tour.brackets), INT64_MAX, lines, watch)
-        return lines_of_rows(tour, nodes, lines, watch) if is_listed else None
+        is_listed = tours.flatten(tour, 0, length_of(&tour.brackets), INT64_MAX, flat, watch)
+        return places_of_rows(tour, nodes, flat, watch) if is_listed else None
     cdef Array places = openings_of(tour, nodes, watch), positions = in_tour_order(places, watch)
     cdef int64_t index
     if positions is None:
         return None
     cdef Array found = new_integers(positions.count)
     for index in range(positions.count):
-        if not list_way_down(tour, <int32_t>positions.items[index], lines, watch):
+        if not list_way_down(tour, <int32_t>positions.items[index], flat, watch):
             return None
-        found.items[index] = lines.count - 1
+        found.items[index] = flat.count - 1
     for index in range(places.count):
         places.items[index] = found.items[place_among(positions, places.items[index])]
     return places
 
 
-cdef inline bint list_way_down(Tour* tour, int32_t position, Array lines, Watch watch) except -1:
+cdef inline bint list_way_down(Tour* tour, int32_t position, Array flat, Watch watch) except -1:
     """To a position after all the lines, from the last line above it."""
-    cdef int32_t parent = line_above(tour, lines, position), top = opening_of_line(tour, lines, parent)
+    cdef int32_t parent = entry_above(tour, flat, position), top = opening_of_entry(tour, flat, parent)
     cdef Array way = new_integers(0)
     cdef int64_t step
     while position != top:
         append_integer(way, tours.node_at_position(tour, position))
         position = tours.ancestor_at(tour, position, 1)
-        if is_spoiled(watch, lines.count + way.count):
+        if is_spoiled(watch, flat.count + way.count):
             return False
     for step in range(way.count - 1, -1, -1):
-        (<Line*>new_item(lines))[0] = Line(<int32_t>way.items[step], parent, 0, 0)
-        parent = <int32_t>lines.count - 1
+        (<FlatNode*>new_item(flat))[0] = FlatNode(<int32_t>way.items[step], parent, 0, 0)
+        parent = <int32_t>flat.count - 1
     return True
 
 
-cdef inline Array lines_of_rows(Tour* tour, Array nodes, Array lines, Watch watch):
+cdef inline Array places_of_rows(Tour* tour, Array nodes, Array flat, Watch watch):
     cdef Array room = new_array(tour.capacity, sizeof(int32_t)), places = new_integers(nodes.count)
     cdef int64_t index
-    for index in range(lines.count):
-        (<int32_t*>room.items)[line_at(lines, index).node] = <int32_t>index
+    for index in range(flat.count):
+        (<int32_t*>room.items)[flat_at(flat, index).node] = <int32_t>index
     for index in range(nodes.count):
         places.items[index] = (<int32_t*>room.items)[nodes.items[index]]
         if is_spoiled(watch, index):
@@ -95,25 +95,25 @@ cdef inline Array with_meeting_points(Tour* tour, Array positions, Watch watch):
 
 cdef inline Array list_spanned(Tour* tour, Array nodes, Watch watch):
     """Lines for the nodes and their common ancestors."""
-    cdef Array lines = new_array(0, sizeof(Line))
+    cdef Array flat = new_array(0, sizeof(FlatNode))
     positions = with_meeting_points(tour, in_tour_order(openings_of(tour, nodes, watch), watch), watch)
     cdef int32_t position, parent, node
     if positions is None:
         return None
-    while lines.count < positions.count:
-        position = <int32_t>positions.items[lines.count]
-        parent, node = line_above(tour, lines, position), <int32_t>tours.node_at_position(tour, position)
+    while flat.count < positions.count:
+        position = <int32_t>positions.items[flat.count]
+        parent, node = entry_above(tour, flat, position), <int32_t>tours.node_at_position(tour, position)
         length = 0 if parent == NO_NODE else branch_length(tour, <int32_t>positions.items[parent], position)
-        (<Line*>new_item(lines))[0] = Line(node, parent, length, tours.amount_of(tour, node, VALUE))
-        if is_spoiled(watch, lines.count):
+        (<FlatNode*>new_item(flat))[0] = FlatNode(node, parent, length, tours.amount_of(tour, node, VALUE))
+        if is_spoiled(watch, flat.count):
             return None
-    return lines
+    return flat
 
 
 cdef inline double branch_length(Tour* tour, int32_t top, int32_t position) except? -1:
-    cdef Running way
+    cdef PathSum way
     tours.measure_between(tour, top, position, &way)
-    cdef Wide length = settled(way)
+    cdef DoubleDouble length = path_total(way)
     if not isfinite(length.high):
         raise OverflowError("a branch would be too long for a float: scale the lengths down")
     if not tour.has_float_lengths and (fabs(length.high) > EXACT_LIMIT or length.low):

@@ -2,13 +2,13 @@
 
 from libc.stdint cimport int32_t
 
-from herring._core.sequence.node cimport BACKWARD, Node, Stretch
+from herring._core.sequence.node cimport BACKWARD, Node, Span
 from herring._core.sequence.shared cimport kind_of
 from herring._core.sequence.summaries cimport block_summary, subtree_summary
-from herring._core.sequence.tree cimport push, stretch_of
+from herring._core.sequence.tree cimport push, span_of
 
 ctypedef bint (*Skip)(void* state, const void* summary) noexcept
-ctypedef int32_t (*Scan)(void* state, Stretch stretch, bint is_backward) noexcept
+ctypedef int32_t (*Scan)(void* state, Span span, bint is_backward) noexcept
 
 
 cdef struct Search:
@@ -29,7 +29,7 @@ cdef inline int32_t search_block(Node* node, int32_t start, int32_t stop, Search
     if stop - start == node.count and search.skip(search.state, block_summary(kind_of(node), node)):
         return -1
     cdef bint is_backward = search.side != (node.flags & BACKWARD != 0)
-    cdef int32_t passed = search.scan(search.state, stretch_of(node, start, stop - start), is_backward)
+    cdef int32_t passed = search.scan(search.state, span_of(node, start, stop - start), is_backward)
     if passed == stop - start:
         return -1
     return stop - 1 - passed if search.side else start + passed

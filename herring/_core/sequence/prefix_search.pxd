@@ -9,14 +9,14 @@ from herring._core.base.portable cimport float_bits
 from herring._core.base.sorting cimport place_among
 from herring._core.columns.column cimport PAIRED, SLICE, check_row, numpy_array, open_column, whole, with_room
 from herring._core.sequence.arithmetic cimport Arithmetic, Budget, NumberSummary, Sum, no_numbers
-from herring._core.sequence.directories cimport MOST_ROWS, Block, block_at, list_blocks, pays_for_a_directory
+from herring._core.sequence.block_list cimport MOST_ROWS, Block, block_at, list_blocks, pays_for_a_block_list
 from herring._core.sequence.edits cimport Sequence
 from herring._core.sequence.kind cimport Kind
 from herring._core.sequence.node cimport BACKWARD, Node
 from herring._core.sequence.shared cimport treap_lock
 from herring._core.sequence.summaries cimport block_summary, subtree_summary
 from herring._core.sequence.sums cimport budget_of, checked_summary, doubt_in, longest_prefix
-from herring._core.sequence.tree cimport stretch_of
+from herring._core.sequence.tree cimport span_of
 
 cdef enum:
     # A scan fetches this many more elements than it would need if they were all equal.
@@ -54,9 +54,9 @@ cdef inline int32_t scan(Node* node, int side, Arithmetic* arithmetic, Budget* b
     """The offset of the element that stops it, or -1. At first it fetches only that share of the block."""
     cdef int32_t likely = min(<int32_t>(share * node.count) + SLACK, node.count), rest = node.count - likely
     cdef bint is_backward = side != (node.flags & BACKWARD != 0)
-    cdef int32_t passed = arithmetic.spend_each(budget, stretch_of(node, side * rest, likely), is_backward)
+    cdef int32_t passed = arithmetic.spend_each(budget, span_of(node, side * rest, likely), is_backward)
     if passed == likely:
-        passed += arithmetic.spend_each(budget, stretch_of(node, 0 if side else likely, rest), is_backward)
+        passed += arithmetic.spend_each(budget, span_of(node, 0 if side else likely, rest), is_backward)
     return -1 if passed == node.count else node.count - 1 - passed if side else passed
 
 
@@ -103,7 +103,7 @@ cdef inline object bisect_totals(Sequence* sequence, Arithmetic* arithmetic, obj
     for start in range(0, totals.count, MOST_ROWS):
         stop = min(start + MOST_ROWS, totals.count)
         with cython.critical_section(treap_lock):
-            if pays_for_a_directory(sequence, stop - start):
+            if pays_for_a_block_list(sequence, stop - start):
                 list_sums(sequence, arithmetic, blocks, ranks)
                 for row in range(start, stop):  # in a loop of their own, these searches overlap
                     lengths.items[row] = place_among(ranks, float_bits(arithmetic.nearest(sums + row)))

@@ -5,34 +5,34 @@ from libc.stdint cimport int32_t, int64_t
 from herring._core.base.arrays cimport Array, Item, append_integer, new_array, new_integers
 from herring._core.base.memory cimport free_array, roomy, try_resize
 from herring._core.forest cimport tour as tours
-from herring._core.forest.brackets cimport COLUMNS, LENGTH, TOKEN, closes, note_homes, write_amount
-from herring._core.forest.tour cimport CLOSING, OPENING, Home, Tour, amount_of, position_of, token_for
+from herring._core.forest.brackets cimport COLUMNS, LENGTH, TOKEN, closes, update_pointers, write_amount
+from herring._core.forest.tour cimport CLOSING, OPENING, LeafPointers, Tour, amount_of, position_of, token_for
 from herring._core.sequence cimport tracked
-from herring._core.sequence.tracked cimport Node, Stretch, count_of, elements_of, length_of
+from herring._core.sequence.tracked cimport Node, Span, count_of, elements_of, length_of
 
 
-cdef inline void rehome(Node* block, Home* old, Home* homes, const int64_t* numbers) noexcept:
-    """Points the tokens into `homes` and fills those in. `numbers` renumbers the nodes, unless it is NULL."""
+cdef inline void repoint(Node* block, LeafPointers* old, LeafPointers* pointers, const int64_t* numbers) noexcept:
+    """Points the tokens into `pointers` and fills those in. `numbers` renumbers the nodes, unless it is NULL."""
     cdef Item* tokens = tracked.column_of(elements_of(block), TOKEN)
     cdef int64_t index, node
     for index in range(count_of(elements_of(block))):
         node = tours.node_in(old, tokens[index].integer)
         node = node if numbers == NULL else numbers[node]
-        tokens[index].integer = token_for(homes, node, closes(tokens[index].integer))
-    note_homes(block, elements_of(block))
+        tokens[index].integer = token_for(pointers, node, closes(tokens[index].integer))
+    update_pointers(block, elements_of(block))
 
 
-cdef inline bint move_homes(Tour* tour, int64_t capacity, const int64_t* numbers) noexcept:
-    cdef Home* homes = <Home*>try_resize(NULL, capacity, sizeof(Home))
+cdef inline bint move_pointers(Tour* tour, int64_t capacity, const int64_t* numbers) noexcept:
+    cdef LeafPointers* pointers = <LeafPointers*>try_resize(NULL, capacity, sizeof(LeafPointers))
     cdef int32_t position = 0
-    if homes == NULL:
+    if pointers == NULL:
         return False
     while position < length_of(&tour.brackets):
         block = tracked.block_at(&tour.brackets, position)
-        rehome(block, tour.homes, homes, numbers)
+        repoint(block, tour.pointers, pointers, numbers)
         position += count_of(elements_of(block))
-    free_array(tour.homes)
-    tour.homes, tour.capacity = homes, capacity
+    free_array(tour.pointers)
+    tour.pointers, tour.capacity = pointers, capacity
     return True
 
 
@@ -41,13 +41,13 @@ cdef inline int insert_leaf(
 ) except -1:
     """`node` is the next number."""
     cdef Item items[2 * COLUMNS]
-    cdef Stretch pair = tracked.stretch_over(items, 2)
+    cdef Span pair = tracked.span_over(items, 2)
     cdef int side
     tours.check_node_count(length_of(&tour.brackets) // 2 + 1)
-    if node >= tour.capacity and not move_homes(tour, roomy(node + 8, node), NULL):
+    if node >= tour.capacity and not move_pointers(tour, roomy(node + 8, node), NULL):
         raise MemoryError()
     for side in range(2):
-        tours.write_bracket(tracked.part_of(pair, side, 1), token_for(tour.homes, node, side), length, value)
+        tours.write_bracket(tracked.part_of(pair, side, 1), token_for(tour.pointers, node, side), length, value)
     return tracked.insert_elements(&tour.brackets, position, pair)
 
 
@@ -55,7 +55,7 @@ cdef inline void set_amount(Tour* tour, int64_t node, int column, double amount)
     cdef int side
     for side in range(2):
         write_amount(tours.bracket_of(tour, node, side), column, amount)
-        tracked.note_rewritten(tour.homes[node].blocks[side])
+        tracked.note_rewritten(tour.pointers[node].blocks[side])
 
 
 cdef inline void unbracket(Tour* tour, int64_t node) noexcept:

@@ -8,10 +8,10 @@ from herring._core.sequence.arithmetic cimport NumberSummary
 from herring._core.sequence.edits cimport Sequence
 from herring._core.sequence.kind cimport stored_tag
 from herring._core.sequence.kinds.integers cimport tagged
-from herring._core.sequence.node cimport BACKWARD, BLOCK_TAGGED, Node, Stretch, slot_of
-from herring._core.sequence.searches cimport Search, search_range
+from herring._core.sequence.node cimport BACKWARD, BLOCK_TAGGED, Node, Span, slot_of
+from herring._core.sequence.tree_search cimport Search, search_range
 from herring._core.sequence.shared cimport kind_of
-from herring._core.sequence.tree cimport push, stretch_of
+from herring._core.sequence.tree cimport push, span_of
 
 
 cdef inline bint skip_unequal(void* state, const void* summary) noexcept:
@@ -19,11 +19,11 @@ cdef inline bint skip_unequal(void* state, const void* summary) noexcept:
     return (<NumberSummary*>summary).most < equals.start or (<NumberSummary*>summary).least > equals.stop
 
 
-cdef inline int32_t pass_unequal(void* state, Stretch stretch, bint is_backward) noexcept:
+cdef inline int32_t pass_unequal(void* state, Span span, bint is_backward) noexcept:
     cdef uint64_t least = (<Range*>state).start, spread = <uint64_t>(<Range*>state).stop - least
     cdef Py_ssize_t step = -1 if is_backward else 1, passed = 0
-    cdef Item* items = stretch.items + (stretch.count - 1 if is_backward else 0)
-    while passed < stretch.count and <uint64_t>items[step * passed].integer - least > spread:
+    cdef Item* items = span.items + (span.count - 1 if is_backward else 0)
+    while passed < span.count and <uint64_t>items[step * passed].integer - least > spread:
         passed += 1
     return <int32_t>passed
 
@@ -43,7 +43,7 @@ cdef inline int64_t first_integer(Node* node) noexcept:
 cdef inline int32_t count_in_block(Node* node, int64_t most) noexcept:
     """For a block whose first element is at most `most`."""
     cdef Py_ssize_t step = -1 if node.flags & BACKWARD else 1, last = 0, half, left = node.count
-    cdef Item* items = stretch_of(node, 0, 1).items
+    cdef Item* items = span_of(node, 0, 1).items
     while left > 1:
         half = left // 2
         last += half if items[step * (last + half)].integer <= most else 0

@@ -13,41 +13,41 @@ from libc.stdint cimport int16_t, int32_t, int64_t
 from libc.string cimport memset
 
 from herring._core.base.memory cimport free_array, resize, roomy
-from herring._core.base.moments cimport Moment, float_moment, is_after
+from herring._core.base.ordered cimport Ordered, ordered_float, is_after
 
 cdef enum:
     NO_NODE = -1
 
 
-cdef packed struct Bond:
-    # A rank, without a Moment's padding.
+cdef packed struct PackedRank:
+    # A rank, without a Ordered's padding.
     double nearest
     int16_t residual
     int16_t form
 
 
-cdef struct Census:
+cdef struct ComponentInfo:
     int32_t keys
     # No key of the component comes before this one. It is in the component too, unless there are ghosts.
     int32_t first
 
 
-cdef union Cargo:
-    Bond bond
+cdef union Payload:
+    PackedRank rank
     # A root's.
-    Census census
+    ComponentInfo info
 
 
 cdef struct Node:
-    Cargo cargo
+    Payload payload
     int32_t parent
     # In nodes, ghosts included.
     int32_t size
     # The node of the key that has this node's number. Mostly that is this one, which saves a cache miss.
-    int32_t home
+    int32_t key_node
 
 
-cdef struct Spanning:
+cdef struct SpanningTree:
     Node* nodes
     int32_t count
     int32_t capacity
@@ -56,68 +56,68 @@ cdef struct Spanning:
     int32_t joins
 
 
-cdef inline Bond bond_for(Moment rank) noexcept:
-    return Bond(rank.nearest, rank.residual, rank.form)
+cdef inline PackedRank packed_rank(Ordered rank) noexcept:
+    return PackedRank(rank.nearest, rank.residual, rank.form)
 
 
-cdef inline Moment bond_rank(Node* node) noexcept:
-    return Moment(node.cargo.bond.nearest, node.cargo.bond.residual, node.cargo.bond.form)
+cdef inline Ordered parent_rank(Node* node) noexcept:
+    return Ordered(node.payload.rank.nearest, node.payload.rank.residual, node.payload.rank.form)
 
 
-cdef inline int32_t ghost_count(Spanning* spanning) noexcept:
-    return spanning.count - spanning.keys
+cdef inline int32_t tombstone_count(SpanningTree* tree) noexcept:
+    return tree.count - tree.keys
 
 
-cdef inline void release_spanning(Spanning* spanning) noexcept:
-    free_array(spanning.nodes)
-    memset(spanning, 0, sizeof(Spanning))
+cdef inline void release_tree(SpanningTree* tree) noexcept:
+    free_array(tree.nodes)
+    memset(tree, 0, sizeof(SpanningTree))
 
 
-cdef inline void empty_spanning(Spanning* spanning) noexcept:
+cdef inline void empty_tree(SpanningTree* tree) noexcept:
     """It keeps its memory, unless ghosts have swollen that."""
-    if ghost_count(spanning):
-        release_spanning(spanning)
-    spanning.count = spanning.keys = spanning.joins = 0
+    if tombstone_count(tree):
+        release_tree(tree)
+    tree.count = tree.keys = tree.joins = 0
 
 
-cdef inline int reserve_nodes(Spanning* spanning, int32_t added) except -1:
+cdef inline int reserve_nodes(SpanningTree* tree, int32_t added) except -1:
     """The caller has checked that their count will fit."""
-    cdef int64_t capacity = roomy(spanning.count + added, spanning.count)
-    if spanning.count + added > spanning.capacity:
-        spanning.nodes = <Node*>resize(spanning.nodes, capacity, sizeof(Node))
-        spanning.capacity = <int32_t>capacity
+    cdef int64_t capacity = roomy(tree.count + added, tree.count)
+    if tree.count + added > tree.capacity:
+        tree.nodes = <Node*>resize(tree.nodes, capacity, sizeof(Node))
+        tree.capacity = <int32_t>capacity
     return 0
 
 
-cdef inline void isolate(Spanning* spanning, int32_t key) noexcept:
+cdef inline void isolate(SpanningTree* tree, int32_t key) noexcept:
     """Unless its node is fresh, the caller must do the same to the rest of its component."""
-    cdef Node* node = &spanning.nodes[spanning.nodes[key].home]
-    node.cargo.census, node.parent, node.size = Census(1, key), NO_NODE, 1
+    cdef Node* node = &tree.nodes[tree.nodes[key].key_node]
+    node.payload.info, node.parent, node.size = ComponentInfo(1, key), NO_NODE, 1
 
 
-cdef inline void give_node(Spanning* spanning, int32_t key) noexcept:
-    spanning.nodes[key].home = spanning.count
-    spanning.count += 1
-    isolate(spanning, key)
+cdef inline void give_node(SpanningTree* tree, int32_t key) noexcept:
+    tree.nodes[key].key_node = tree.count
+    tree.count += 1
+    isolate(tree, key)
 
 
-cdef inline int cover_keys(Spanning* spanning, int32_t keys) except -1:
-    reserve_nodes(spanning, keys - spanning.keys)
-    while spanning.keys < keys:
-        give_node(spanning, spanning.keys)
-        spanning.keys += 1
+cdef inline int cover_keys(SpanningTree* tree, int32_t keys) except -1:
+    reserve_nodes(tree, keys - tree.keys)
+    while tree.keys < keys:
+        give_node(tree, tree.keys)
+        tree.keys += 1
     return 0
 
 
-cdef inline void hang(Spanning* spanning, int32_t child, int32_t root, Moment rank) noexcept:
+cdef inline void attach(SpanningTree* tree, int32_t child, int32_t root, Ordered rank) noexcept:
     """Puts one root under another."""
-    cdef Node* lower = &spanning.nodes[child]
-    cdef Node* upper = &spanning.nodes[root]
+    cdef Node* lower = &tree.nodes[child]
+    cdef Node* upper = &tree.nodes[root]
     upper.size += lower.size
-    upper.cargo.census.keys += lower.cargo.census.keys
-    upper.cargo.census.first = min(upper.cargo.census.first, lower.cargo.census.first)
-    lower.parent, lower.cargo.bond = root, bond_for(rank)
-    spanning.joins += 1
+    upper.payload.info.keys += lower.payload.info.keys
+    upper.payload.info.first = min(upper.payload.info.first, lower.payload.info.first)
+    lower.parent, lower.payload.rank = root, packed_rank(rank)
+    tree.joins += 1
 
 
 cdef inline void promote(Node* nodes, int32_t node) noexcept:
@@ -126,10 +126,10 @@ cdef inline void promote(Node* nodes, int32_t node) noexcept:
     cdef Node* upper = &nodes[lower.parent]
     lower.parent = upper.parent
     upper.size -= lower.size
-    if upper.parent == NO_NODE or is_after(bond_rank(upper), bond_rank(lower)):
+    if upper.parent == NO_NODE or is_after(parent_rank(upper), parent_rank(lower)):
         upper.parent = node
         lower.size += upper.size
-        lower.cargo, upper.cargo = upper.cargo, lower.cargo
+        lower.payload, upper.payload = upper.payload, lower.payload
 
 
 cdef inline int32_t balance_step(Node* nodes, int32_t node) noexcept:
@@ -158,32 +158,32 @@ cdef inline void balance_both(Node* nodes, int32_t u, int32_t v) noexcept:
     balance(nodes, v)
 
 
-cdef inline Census* census_of(Spanning* spanning, int32_t key) noexcept:
+cdef inline ComponentInfo* info_of(SpanningTree* tree, int32_t key) noexcept:
     """The next rotation may move it."""
-    return &spanning.nodes[balance(spanning.nodes, spanning.nodes[key].home)].cargo.census
+    return &tree.nodes[balance(tree.nodes, tree.nodes[key].key_node)].payload.info
 
 
-cdef inline Moment meeting_rank(Spanning* spanning, int32_t first, int32_t second) noexcept:
+cdef inline Ordered bottleneck_rank(SpanningTree* tree, int32_t first, int32_t second) noexcept:
     """The rank at which two keys join: infinite if they are apart, and -inf if they are one."""
-    cdef Node* nodes = spanning.nodes
-    cdef int32_t u = nodes[first].home, v = nodes[second].home
-    cdef Moment weakest = float_moment(-INFINITY)
+    cdef Node* nodes = tree.nodes
+    cdef int32_t u = nodes[first].key_node, v = nodes[second].key_node
+    cdef Ordered weakest = ordered_float(-INFINITY)
     balance_both(nodes, u, v)
     while u != v:
         if nodes[u].size > nodes[v].size:
             u, v = v, u
         if nodes[u].parent == NO_NODE:
-            return float_moment(INFINITY)
-        if is_after(bond_rank(&nodes[u]), weakest):
-            weakest = bond_rank(&nodes[u])
+            return ordered_float(INFINITY)
+        if is_after(parent_rank(&nodes[u]), weakest):
+            weakest = parent_rank(&nodes[u])
         u = nodes[u].parent
     return weakest
 
 
-cdef inline bint insert_bond(Spanning* spanning, int32_t first, int32_t second, Moment rank) noexcept:
+cdef inline bint insert_edge(SpanningTree* tree, int32_t first, int32_t second, Ordered rank) noexcept:
     """Takes in an edge between two keys. False if they were joined at its rank already."""
-    cdef Node* nodes = spanning.nodes
-    cdef int32_t u = nodes[first].home, v = nodes[second].home
+    cdef Node* nodes = tree.nodes
+    cdef int32_t u = nodes[first].key_node, v = nodes[second].key_node
     if u == v:
         return False
     balance_both(nodes, u, v)
@@ -192,11 +192,11 @@ cdef inline bint insert_bond(Spanning* spanning, int32_t first, int32_t second, 
     while nodes[v].parent != NO_NODE and nodes[v].parent != u:
         promote(nodes, v)
     if nodes[v].parent == u:
-        if not is_after(bond_rank(&nodes[v]), rank):
+        if not is_after(parent_rank(&nodes[v]), rank):
             return False
-        nodes[v].cargo.bond = bond_for(rank)
+        nodes[v].payload.rank = packed_rank(rank)
     elif nodes[u].size < nodes[v].size:
-        hang(spanning, u, v, rank)
+        attach(tree, u, v, rank)
     else:
-        hang(spanning, v, u, rank)
+        attach(tree, v, u, rank)
     return True

@@ -24,7 +24,7 @@ cdef struct Block:
     Sum before
 
 
-cdef inline bint pays_for_a_directory(Sequence* sequence, int64_t rows) noexcept:
+cdef inline bint pays_for_a_block_list(Sequence* sequence, int64_t rows) noexcept:
     """Its arrays cost a few searches too."""
     return 0 < sequence.size < (rows - 8) * BLOCKS_PER_ROW * sequence.kind.block_limit
 

@@ -8,8 +8,8 @@ from libc.stdint cimport int32_t, int64_t
 
 from herring._core.base.arguments cimport Watch, has_changed, heeds, is_spoiled
 from herring._core.base.arrays cimport Array, append_integer, new_array, new_integers
-from herring._core.base.sorting cimport Ticket, sort_tickets, ticket, ticket_at
-from herring._core.forest.surveys cimport Surveying, survey_all, surveyed_position
+from herring._core.base.sorting cimport SortKey, radix_sort, sort_key, sort_key_at
+from herring._core.forest.batch_queries cimport Surveying, survey_all, surveyed_position
 from herring._core.forest.tour cimport CLOSING, NO_NODE, OPENING, Tour
 from herring._core.sequence.tracked cimport length_of, rearrange
 
@@ -31,12 +31,12 @@ cdef struct Refusal:
 
 cdef inline int64_t name_of(Array cuts, int64_t index) noexcept:
     """CUTS times its row, plus which of the three it is."""
-    return ticket_at(cuts, index).words[1]
+    return sort_key_at(cuts, index).words[1]
 
 
 cdef inline Array sorted_cuts(Tour* tour, Array nodes, Array parents, Watch watch):
     """None if a signal handler edits."""
-    cdef Array cuts = new_array(CUTS * nodes.count, sizeof(Ticket))
+    cdef Array cuts = new_array(CUTS * nodes.count, sizeof(SortKey))
     cdef int64_t positions[CUTS]
     cdef int64_t row, which, last = length_of(&tour.brackets)
     cdef Surveying known = Surveying(tour, watch, NULL)
@@ -51,10 +51,10 @@ cdef inline Array sorted_cuts(Tour* tour, Array nodes, Array parents, Watch watc
         positions[DESTINATION] = last if is_root else surveyed_position(&known, parent, CLOSING)
         for which in range(CUTS):
             name = CUTS * row + which
-            ticket_at(cuts, name)[0] = ticket(CUTS * positions[which] + which, name)
+            sort_key_at(cuts, name)[0] = sort_key(CUTS * positions[which] + which, name)
         if is_spoiled(watch, row):
             return None
-    sort_tickets(cuts, heeds(watch))
+    radix_sort(cuts, heeds(watch))
     return None if has_changed(watch) else cuts
 
 
@@ -63,7 +63,7 @@ cdef inline Refusal first_repeat(Array cuts) noexcept:
     cdef int64_t index
     for index in range(1, cuts.count):
         row, is_start = name_of(cuts, index) // CUTS, name_of(cuts, index) % CUTS == START
-        if is_start and ticket_at(cuts, index).words[0] == ticket_at(cuts, index - 1).words[0]:
+        if is_start and sort_key_at(cuts, index).words[0] == sort_key_at(cuts, index - 1).words[0]:
             if refusal.row < 0 or row < refusal.row:
                 refusal = Refusal(row, name_of(cuts, index - 1) // CUTS)
     return refusal
@@ -130,6 +130,6 @@ cdef inline bint move_all(Tour* tour, Array nodes, Array parents, Refusal* refus
         return True
     cdef Array positions = new_array(cuts.count, sizeof(int32_t))
     for index in range(cuts.count):
-        (<int32_t*>positions.items)[index] = <int32_t>(ticket_at(cuts, index).words[0] // CUTS)
+        (<int32_t*>positions.items)[index] = <int32_t>(sort_key_at(cuts, index).words[0] // CUTS)
     rearrange(&tour.brackets, <int32_t*>positions.items, order)
     return True

@@ -2,7 +2,7 @@ from libc.stdint cimport int32_t, int64_t
 
 from herring._core.base.arguments cimport Watch
 from herring._core.base.arrays cimport Array
-from herring._core.base.moments cimport Moment
+from herring._core.base.ordered cimport Ordered
 from herring._core.components.adjacency cimport Adjacency
 from herring._core.components.edges cimport Edges
 
@@ -16,15 +16,15 @@ cdef struct Search:
     Watch watch
 
 
-cdef struct Cut:
+cdef struct Outcome:
     # The rank at which the ends of a broken edge join without it. Infinite if the component has split.
-    Moment level
+    Ordered level
     # How many keys have split off, and an end that is not among them.
     int32_t parted
     int32_t stayer
 
 
 # These return keys; or None if the budget runs out, or if a signal handler edits or searches.
-cdef Array find_cluster(Search* search, int32_t key, Moment at)
-cdef Array find_chain(Search* search, int32_t u, int32_t v, Moment at)
-cdef Array find_cut(Search* search, int32_t broken, Cut* cut)
+cdef Array find_cluster(Search* search, int32_t key, Ordered at)
+cdef Array find_chain(Search* search, int32_t u, int32_t v, Ordered at)
+cdef Array find_replacement(Search* search, int32_t cut_edge, Outcome* outcome)

@@ -52,7 +52,7 @@ cdef inline Array survey_all(Surveying* surveying, int64_t rows, int64_t depth, 
     surveying.surveys = <Survey*>room.items if room.count else NULL
     for position in range(length_of(&tour.brackets) if room.count else 0):
         token = token_at(element_at(&tour.brackets, position), 0)
-        node = node_in(tour.homes, token)
+        node = node_in(tour.pointers, token)
         if closes(token):
             surveying.surveys[node].closing, level = position, level - 1
         else:

@@ -7,7 +7,7 @@ from libc.stdint cimport int32_t, int64_t, intptr_t
 from herring._core.base.arguments cimport Range, refuse_bound
 from herring._core.base.arrays cimport Array, Item, new_array, new_integers
 from herring._core.base.sorting cimport place_among
-from herring._core.sequence.directories cimport MOST_ROWS, Block, block_at, list_blocks, pays_for_a_directory
+from herring._core.sequence.block_list cimport MOST_ROWS, Block, block_at, list_blocks, pays_for_a_block_list
 from herring._core.sequence.edits cimport Sequence, is_under_finger, item_at
 from herring._core.sequence.shared cimport treap_lock
 from herring._core.sequence.tree cimport apply_block_tag, mark_stale
@@ -25,7 +25,7 @@ cdef inline int find_items(
     Sequence* sequence, Array positions, Range rows, bint will_write, Array blocks, Array starts
 ) except -1:
     """Turns each position into its item's address. Using those in a loop of their own overlaps the waits."""
-    cdef bint has_directory = pays_for_a_directory(sequence, rows.stop - rows.start)
+    cdef bint has_directory = pays_for_a_block_list(sequence, rows.stop - rows.start)
     cdef int64_t row
     cdef int32_t index
     check_positions(sequence, positions, rows)  # first, since a stale sum may come back rounded otherwise
@@ -47,7 +47,7 @@ cdef inline Item* item_in_row(Array addresses, int64_t row) noexcept:
     return <Item*><intptr_t>addresses.items[row]
 
 
-cdef inline int pick_elements(Sequence* sequence, Array positions) except -1:
+cdef inline int take_elements(Sequence* sequence, Array positions) except -1:
     """Puts each in its position's place. Between stretches, signal handlers and other threads may edit."""
     cdef Array blocks = new_array(0, sizeof(Block)), starts = new_integers(0)
     cdef int64_t start, stop, row

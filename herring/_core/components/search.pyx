@@ -1,0 +1,221 @@
+"""Searches that spread from a key along the lists.
+
+Two *floods* take a half each in turn, so a hub or a giant on one side costs no more than the other side does.
+"""
+
+cimport cython
+from libc.math cimport INFINITY
+from libc.stdint cimport int32_t, int64_t, uint32_t
+
+from herring._core.base.arguments cimport is_spoiled
+from herring._core.base.arrays cimport Array, append_integer, new_array, new_integers, new_item
+from herring._core.base.ordered cimport Ordered, ordered_float
+from herring._core.base.sorting cimport SortKey, heap_pop, heap_push
+from herring._core.components.adjacency cimport NO_HALF, far_end, first_half, near_end, new_mark, next_half
+from herring._core.components.edges cimport (
+    CANDIDATE,
+    REDUNDANT,
+    Edge,
+    Edges,
+    edge_rank,
+    edge_sort_key,
+    is_kept,
+    is_seen,
+)
+
+
+cdef struct Visit:
+    int32_t key
+    # The half that led here.
+    uint32_t half
+
+
+@cython.final
+@cython.internal
+@cython.no_gc  # or making one could start a collection, whose finalizers may edit the graph
+cdef class Frontier:
+    cdef Search* search
+    # In the order found. The lists of the first `opened` have been begun, and `half` is next in the last.
+    cdef Array visits
+    cdef int64_t opened
+    cdef uint32_t half
+    # What it marks keys with. The lowest bit is not part of its name.
+    cdef uint32_t mark
+    # For a chain: how many of the visits are no further from the start than the one last opened.
+    cdef int64_t layer_end
+    # For a cut: a heap of SortKeys for the halves that were too weak; and how many visits are cut off.
+    cdef Array waiting
+    cdef int64_t cut_off
+
+
+cdef Frontier new_frontier(Search* search, int32_t key, uint32_t mark):
+    cdef Frontier frontier = Frontier.__new__(Frontier)
+    frontier.search, frontier.visits, frontier.half, frontier.mark = search, new_array(0, sizeof(Visit)), NO_HALF, mark
+    visit(frontier, key, NO_HALF)
+    return frontier
+
+
+cdef inline Visit* visit_at(Frontier frontier, int64_t index) noexcept:
+    return <Visit*>frontier.visits.items + index
+
+
+cdef inline int visit(Frontier frontier, int32_t key, uint32_t half) except -1:
+    (<Visit*>new_item(frontier.visits))[0] = Visit(key, half)
+    frontier.search.lists.heads[key].mark = frontier.mark
+    return 0
+
+
+cdef inline Edge* edge_with(Search* search, uint32_t half) noexcept:
+    return &search.edges.items[half // 2]
+
+
+cdef inline bint may_step(Frontier frontier) except -1:
+    cdef Search* search = frontier.search
+    search.budget -= 1
+    if search.budget < 0 or is_spoiled(search.watch, search.budget):
+        return False
+    return search.lists.last_mark // 4 == frontier.mark // 4
+
+
+cdef inline uint32_t take_half(Frontier frontier) noexcept:
+    """NO_HALF once the list of every key that it has found is done."""
+    cdef Search* search = frontier.search
+    cdef uint32_t half = frontier.half
+    while half == NO_HALF:
+        if frontier.opened == frontier.visits.count:
+            return NO_HALF
+        half = first_half(search.lists, search.edges, visit_at(frontier, frontier.opened).key)
+        frontier.opened += 1
+    frontier.half = next_half(search.lists, search.edges, half)
+    return half
+
+
+cdef inline bint cross(Frontier frontier, uint32_t half) except -1:
+    """Whether that runs into the other flood."""
+    cdef int32_t key = far_end(frontier.search.edges, half)
+    cdef uint32_t difference = frontier.search.lists.heads[key].mark ^ frontier.mark
+    if difference >= 4:
+        visit(frontier, key, half)
+    return difference // 2 == 1
+
+
+cdef Array way_back(Frontier frontier, int32_t key):
+    """The halves that led to a key, from the last to the first."""
+    cdef Array halves = new_integers(0)
+    cdef int64_t index
+    for index in range(frontier.visits.count - 1, 0, -1):
+        if visit_at(frontier, index).key == key:
+            append_integer(halves, visit_at(frontier, index).half)
+            key = near_end(frontier.search.edges, visit_at(frontier, index).half)
+    return halves
+
+
+cdef Array append_keys(Array keys, Frontier frontier, int64_t count):
+    cdef int64_t index
+    keys.reserve(keys.count + count)
+    for index in range(count):
+        append_integer(keys, visit_at(frontier, index).key)
+    return keys
+
+
+cdef Array find_cluster(Search* search, int32_t key, Ordered at):
+    cdef Frontier frontier = new_frontier(search, key, new_mark(search.lists))
+    cdef uint32_t half
+    while may_step(frontier):
+        half = take_half(frontier)
+        if half == NO_HALF:
+            return append_keys(new_integers(0), frontier, frontier.visits.count)
+        if is_kept(edge_with(search, half), at):
+            cross(frontier, half)
+    return None
+
+
+cdef Array find_chain(Search* search, int32_t u, int32_t v, Ordered at):
+    """A shortest one from `u` to `v`, which differ, and which `at` joins. Needs every break mended.
+
+    The floods go layer by layer, and a mark's lowest bit tells a layer from the next. A contact with the
+    layer that the other is opening cannot be bettered. Nor can one with its next, once either layer is done.
+    """
+    cdef uint32_t half, contact = NO_HALF, mark = new_mark(search.lists)
+    cdef Frontier start = new_frontier(search, u, mark), goal = new_frontier(search, v, mark + 2)
+    cdef Frontier frontier = start, other = goal
+    while may_step(frontier):
+        half = take_half(frontier)
+        if half == NO_HALF or frontier.opened > frontier.layer_end:
+            if contact != NO_HALF:
+                return chain_through(start, goal, contact)
+            frontier.layer_end, frontier.mark = frontier.visits.count, frontier.mark ^ 1
+        if is_seen(edge_with(search, half), at) and cross(frontier, half):
+            contact = half if frontier is start else half ^ 1
+            if search.lists.heads[far_end(search.edges, half)].mark != other.mark:
+                return chain_through(start, goal, contact)
+        frontier, other = other, frontier
+    return None
+
+
+cdef Array chain_through(Frontier start, Frontier goal, uint32_t contact):
+    cdef Edges* edges = start.search.edges
+    cdef Array keys = new_integers(0), halves = way_back(start, near_end(edges, contact))
+    cdef int64_t index
+    for index in range(halves.count - 1, -1, -1):
+        append_integer(keys, near_end(edges, <uint32_t>halves.items[index]))
+    append_integer(keys, near_end(edges, contact))
+    append_integer(keys, far_end(edges, contact))
+    halves = way_back(goal, far_end(edges, contact))
+    for index in range(halves.count):
+        append_integer(keys, near_end(edges, <uint32_t>halves.items[index]))
+    return keys
+
+
+cdef Array find_replacement(Search* search, int32_t cut_edge, Outcome* outcome):
+    """The keys that are cut off: at every level where the ends are now apart, those of one side.
+
+    So all the other keys join each other as they did. If the ends still join, a chain between them is made
+    of candidates. Other broken edges count as present.
+    """
+    cdef Edge* edge = &search.edges.items[cut_edge]
+    cdef uint32_t half, mark = new_mark(search.lists)
+    cdef Frontier frontier = new_frontier(search, edge.ends[0], mark)
+    cdef Frontier other = new_frontier(search, edge.ends[1], mark + 2)
+    frontier.waiting, other.waiting = new_array(0, sizeof(SortKey)), new_array(0, sizeof(SortKey))
+    outcome[0] = Outcome(edge_rank(edge), 0, edge.ends[0])
+    while may_step(frontier):
+        half = take_half(frontier)
+        if half == NO_HALF:
+            half = take_waiting(frontier, outcome)
+        if half == NO_HALF:
+            outcome[0] = Outcome(ordered_float(INFINITY), <int32_t>frontier.cut_off, visit_at(other, 0).key)
+            return keys_cut_off(frontier, other)
+        if not is_seen(edge_with(search, half), outcome.level):
+            heap_push(frontier.waiting, edge_sort_key(edge_rank(edge_with(search, half)), half))
+        elif half // 2 != <uint32_t>cut_edge and cross(frontier, half):
+            promote_way(frontier, half)
+            promote_way(other, half ^ 1)
+            return keys_cut_off(frontier, other)
+        frontier, other = other, frontier
+    return None
+
+
+cdef inline uint32_t take_waiting(Frontier frontier, Outcome* outcome) noexcept:
+    """The strongest, or NO_HALF. If the level must rise to it, the flood was dry: its keys are cut off."""
+    cdef uint32_t half = <uint32_t>heap_pop(frontier.waiting).words[1] if frontier.waiting.count else NO_HALF
+    if half == NO_HALF:
+        frontier.cut_off = frontier.visits.count
+    elif not is_seen(edge_with(frontier.search, half), outcome.level):
+        frontier.cut_off, outcome.level = frontier.visits.count, edge_rank(edge_with(frontier.search, half))
+    return half
+
+
+cdef Array keys_cut_off(Frontier frontier, Frontier other):
+    return append_keys(append_keys(new_integers(0), frontier, frontier.cut_off), other, other.cut_off)
+
+
+cdef int promote_way(Frontier frontier, uint32_t last) except -1:
+    cdef Array halves = way_back(frontier, near_end(frontier.search.edges, last))
+    cdef int64_t index
+    append_integer(halves, last)
+    for index in range(halves.count):
+        edge = edge_with(frontier.search, <uint32_t>halves.items[index])
+        if edge.state == REDUNDANT:
+            edge.state = CANDIDATE
+    return 0

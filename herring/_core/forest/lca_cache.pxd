@@ -1,0 +1,127 @@
+# LCA and distance in O(1), once a run of queries has paid for the LCA index.
+#
+# A *spot* is a node's place in the preorder, counted from 1. Spot 0 is a parent for all the roots.
+
+from libc.stdint cimport int32_t, int64_t, uint64_t
+from libc.string cimport memset
+
+from herring._core.base.arguments cimport Watch, is_spoiled
+from herring._core.base.memory cimport free_array, try_resize
+from herring._core.base.portable cimport prefetch
+from herring._core.forest.brackets cimport LENGTH, closes, token_at
+from herring._core.forest.path_sums cimport PathSum, minus, no_terms, plus, take_term
+from herring._core.forest.tour cimport NO_NODE, Tour, node_in
+from herring._core.parents cimport lca_index
+from herring._core.parents.lca_index cimport LcaIndex
+from herring._core.sequence.tracked cimport Span, column_of, element_at, length_of
+
+cdef enum:
+    # A query on the tour costs about as much as indexing this many nodes.
+    NODES_PER_QUERY = 16
+
+
+cdef struct LcaCache:
+    # All NULL, or all there.
+    LcaIndex index
+    # By number, of which there were `numbers`.
+    int32_t* preorder
+    int64_t numbers
+    # By spot, of which there are `count`.
+    int32_t* nodes
+    PathSum* root_distances
+    int32_t count
+    # Queries on the tour since the last edit.
+    int64_t queries
+    # Grows with every edit.
+    uint64_t version
+
+
+cdef inline void drop_cache(LcaCache* cache) noexcept:
+    lca_index.drop_index(&cache.index)
+    free_array(cache.preorder)
+    free_array(cache.nodes)
+    free_array(cache.root_distances)
+    cache.preorder, cache.nodes, cache.root_distances = NULL, NULL, NULL
+    cache.numbers = cache.count = cache.queries = 0
+    cache.version += 1
+
+
+cdef inline int64_t cache_bytes(LcaCache* cache) noexcept:
+    cdef int64_t spot_bytes = sizeof(int32_t) + sizeof(PathSum) + lca_index.lca_bytes_per_node()
+    return cache.numbers * sizeof(int32_t) + cache.count * spot_bytes
+
+
+cdef inline bint number_in_preorder(LcaCache* cache, Tour* tour, int32_t* parents, Watch watch) except -1:
+    cdef int32_t position, place = 0, above = 0
+    cdef Span bracket
+    cdef PathSum length
+    parents[0], cache.nodes[0] = 0, NO_NODE
+    cache.root_distances[0] = no_terms()
+    for position in range(length_of(&tour.brackets)):
+        bracket = element_at(&tour.brackets, position)
+        if closes(token_at(bracket, 0)):
+            above = parents[above]
+            continue
+        place += 1
+        parents[place], cache.nodes[place] = above, <int32_t>node_in(tour.pointers, token_at(bracket, 0))
+        cache.preorder[cache.nodes[place]] = place
+        length = no_terms()
+        take_term(&length, column_of(bracket, LENGTH).integer if above else 0, False)
+        cache.root_distances[place] = plus(cache.root_distances[above], length)
+        above = place
+        if is_spoiled(watch, place):
+            return False
+    return True
+
+
+cdef inline bint build_cache(LcaCache* cache, Tour* tour, int64_t numbers, Watch watch) except -1:
+    """False if a signal handler edits. Builds nothing then, or if there is no memory for it all."""
+    cdef LcaCache made
+    memset(&made, 0, sizeof(LcaCache))
+    made.numbers, made.count = numbers, length_of(&tour.brackets) // 2 + 1
+    cdef int32_t* parents = <int32_t*>try_resize(NULL, made.count, sizeof(int32_t))
+    made.preorder = <int32_t*>try_resize(NULL, numbers, sizeof(int32_t))
+    made.nodes = <int32_t*>try_resize(NULL, made.count, sizeof(int32_t))
+    made.root_distances = <PathSum*>try_resize(NULL, made.count, sizeof(PathSum))
+    cache.queries = 0
+    try:
+        if parents != NULL and made.preorder != NULL and made.nodes != NULL and made.root_distances != NULL:
+            if not number_in_preorder(&made, tour, parents, watch):
+                return False
+            if lca_index.build_lca_index(&made.index, parents, made.count):
+                made.version = cache.version
+                cache[0], made = made, cache[0]
+        return True
+    finally:
+        free_array(parents)
+        drop_cache(&made)
+
+
+cdef inline bint is_cache_due(LcaCache* cache, int64_t numbers, int64_t queries) noexcept:
+    """Counts queries that are about to be made, and tells whether they pay for the index."""
+    if cache.preorder != NULL:
+        return False
+    cache.queries += queries
+    return cache.queries > 4 + numbers // NODES_PER_QUERY
+
+
+cdef inline int64_t cached_lca(LcaCache* cache, int64_t u, int64_t v) noexcept:
+    return cache.nodes[lca_index.indexed_lca(&cache.index, cache.preorder[u], cache.preorder[v])]
+
+
+cdef inline bint cached_distance(LcaCache* cache, int64_t u, int64_t v, PathSum* distance) noexcept:
+    """False across trees."""
+    cdef int32_t first = cache.preorder[u], second = cache.preorder[v]
+    cdef int32_t top = lca_index.indexed_lca(&cache.index, first, second)
+    cdef PathSum* distances = cache.root_distances
+    distance[0] = plus(minus(distances[first], distances[top]), minus(distances[second], distances[top]))
+    return top != 0
+
+
+cdef inline void prefetch_cached(LcaCache* cache, int64_t later, int64_t sooner, bint is_measuring) noexcept:
+    """For two nodes that will be asked about, the second of which has been here as the first."""
+    prefetch(&cache.preorder[later])
+    lca_index.prefetch_lca(&cache.index, cache.preorder[sooner])
+    if is_measuring:
+        prefetch(&cache.root_distances[cache.preorder[sooner]].total)
+        prefetch(&cache.root_distances[cache.preorder[sooner]].signs)
