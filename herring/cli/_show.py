@@ -69,6 +69,8 @@ def as_dot(traced: Iterator[Step]) -> Iterator[str]:
     )
     yield '  node [fontname="Helvetica", fontsize=11, style=filled, fillcolor=white, height=0.3, width=0.3];'
     for step, (title, scene, answer) in enumerate(traced):
+        if not scene.labels:
+            continue
         caption = fill(title, 28) + ("" if answer is None else f"\nanswer: {answer}")
         yield f"  subgraph cluster_{step} {{"
         yield f"    label={quoted(caption)}; color=gray;"

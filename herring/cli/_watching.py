@@ -3,17 +3,17 @@
 import os
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Callable, Sequence
 from enum import Enum
-from threading import Thread
 from typing import NamedTuple
 
 from herring.cli._family import CREATION_FLAGS, family_of
 
 MOST_OUTPUT = 32 << 20
 SHORTEST_PAUSE, LONGEST_PAUSE = 0.0005, 0.005
-ERROR_BYTES, PIPE_BYTES, LONGEST_DRAIN = 2000, 1 << 16, 1
+ERROR_BYTES, PIPE_BYTES, READER_STACK, LONGEST_DRAIN = 2000, 1 << 16, 1 << 18, 1
 
 
 class Ending(Enum):
@@ -42,7 +42,8 @@ class ErrorPipe:
         self._head = self._tail = b""
         self._count = 0
         source, self.descriptor = os.pipe()
-        self._reader = Thread(target=self._drain, args=[source], daemon=True)
+        threading.stack_size(READER_STACK)  # by default a thread reserves all of `ulimit -s`
+        self._reader = threading.Thread(target=self._drain, args=[source], daemon=True)
         self._reader.start()
 
     def _drain(self, source: int) -> None:

@@ -2,6 +2,7 @@
 
 import hashlib
 import random
+import re
 import shutil
 import subprocess
 
@@ -147,7 +148,8 @@ def test_show_gives_a_line_or_so_for_each_query_of_a_longer_input(problem, size)
     assert status == 0 and [line.split()[1] for line in lines if "answer:" in line] == answers
     assert max(map(len, lines)) < 160 and len(lines) < 3 * data.count(b"\n") + 100
     source = run("herring", "show", problem, "--dot", data=data)[1]
-    assert max(panel.count(" [label=") for panel in source.split("subgraph")) <= 36
+    assert all(0 < panel.count(" [label=") <= 36 for panel in source.split("subgraph")[1:])
+    assert re.search(r"\d", lines[1])  # the start
 
 
 def test_show_gives_the_part_of_a_long_array_that_a_query_touched():

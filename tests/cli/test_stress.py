@@ -258,6 +258,16 @@ def test_a_log_is_not_stored(tmp_path):
     assert run("herring", *call, cwd=tmp_path, before=limit("FSIZE", 1 << 20))[0] == 0
 
 
+@not_under_qemu
+@pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's limits on memory")
+def test_the_log_is_read_under_a_judges_limits(tmp_path):
+    call = (
+        f"ulimit -v 262144; ulimit -s 262144; exec {script('herring')} stress ziftawi --runs 2 --max-size 9"
+    )
+    command = ["sh", "-c", f"{call} --time-limit 120 -- {script('herring-ziftawi')}"]
+    assert subprocess.run(command, cwd=tmp_path, capture_output=True).stdout.startswith(b"all 2 runs passed")
+
+
 def test_a_query_is_not_blamed_if_the_crash_can_come_without_it(tmp_path):
     (tmp_path / "asks.in").write_text("7 400" + " 3 1" * 400)
     source = COUNTS_ITS_RUNS + "sys.exit(lines == 401 or run % 5 == 0)"

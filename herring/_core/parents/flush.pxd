@@ -19,6 +19,7 @@ from herring._core.parents.spans cimport (
     cut_into_spans,
     cut_words,
     length_of,
+    mask_words,
     most_spans,
 )
 from herring._core.parents.tree cimport SHIFT, Buffer, Journal, Tree
@@ -67,12 +68,14 @@ cdef inline bint find_spans(Flush* flush) noexcept:
     """False if there is no memory."""
     cdef Tree* tree = flush.tree
     cdef int64_t edits = tree.journal.capacity, nodes = <int64_t>tree.capacity + LANES
-    cdef int64_t size = cut_words(tree) * sizeof(uint64_t) + edits * sizeof(int32_t*)
+    cdef int64_t masks = most_spans(tree) * mask_words(tree.journal.capacity)
+    cdef int64_t size = (cut_words(tree) + masks) * sizeof(uint64_t) + edits * sizeof(int32_t*)
     size += most_spans(tree) * sizeof(Span) + (2 * edits + 4 * nodes) * sizeof(int32_t)
     if not reserve(&tree.journal.span_buffer, size):
         return False
     cdef uint64_t* cuts = <uint64_t*>tree.journal.span_buffer.bytes
-    flush.climb.lookups = <const int32_t**>(cuts + cut_words(tree))
+    flush.spans.masks = cuts + cut_words(tree)
+    flush.climb.lookups = <const int32_t**>(flush.spans.masks + masks)
     flush.spans.items = <Span*>(flush.climb.lookups + edits)
     flush.spans.firsts = <int32_t*>(flush.spans.items + most_spans(tree))
     flush.spans.stops = flush.spans.firsts + edits
@@ -141,7 +144,7 @@ cdef inline void lift_span(Flush* flush, Span* span) noexcept:
     cdef int32_t* distinct = flush.distinct + flush.distinct_count
     memcpy(landings, flush.tree.stored + span.start, length_of(span) * sizeof(int32_t))
     subtract_clamped(landings, length_of(span), flush.jumps.base)
-    lifting.plan_climb(&flush.climb, flush.tree, &flush.jumps, span)
+    lifting.plan_climb(&flush.climb, flush.tree, &flush.jumps, &flush.spans, span)
     span.last_shift = <int32_t>min(flush.climb.shift, <int64_t>INT32_MAX)
     if flush.climb.count < LONG_CLIMB:
         lifting.take_climb(&flush.climb, landings, length_of(span))
@@ -198,7 +201,8 @@ cdef inline void store_deferred(Flush* flush) noexcept:
         span = &flush.spans.items[index]
         if span.kind == DEFERRED:
             memcpy(stored + span.start, flush.landings + span.start, length_of(span) * sizeof(int32_t))
-            subtract_clamped(stored + span.start, length_of(span), span.last_shift - flush.jumps.base)
+            subtract_clamped(stored + span.start, length_of(span), -flush.jumps.base)
+            subtract_clamped(stored + span.start, length_of(span), span.last_shift)
     for index in range(flush.blocked_count):
         node = flush.blocked[index]
         stored[node] = flush.distinct[~flush.landings[node]]

@@ -18,7 +18,6 @@ from herring._core.parents.tree cimport (
     Journal,
     Tree,
     block_count,
-    covers,
     first_of,
     release_journal,
     stop_of,
@@ -166,7 +165,7 @@ cdef inline int32_t parent_after(Tree* tree, int32_t node, int32_t count, int de
         return TOO_SLOW
     for time in range(journal.first_edit_times[node], count):
         edit = &journal.edits[time]
-        if not covers(edit, node):
+        if not edit.start <= node < edit.stop:
             continue
         if is_hoist(edit[0]):
             seen = time + (edit.kind == HOIST)

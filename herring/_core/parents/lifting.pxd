@@ -8,8 +8,8 @@ from libc.stdint cimport int32_t, int64_t
 from libc.string cimport memcpy, memset
 
 from herring._core.parents.blocks cimport subtract_clamped
-from herring._core.parents.spans cimport UNCHANGED, Span, Spans
-from herring._core.parents.tree cimport SHIFT, Edit, Tree, covers
+from herring._core.parents.spans cimport UNCHANGED, Span, Spans, next_edit
+from herring._core.parents.tree cimport NEVER, SHIFT, Tree
 
 cdef enum:
     # A lookup waits for the one before it, so this many nodes climb side by side.
@@ -93,18 +93,17 @@ cdef inline void add_hoists(Climb* climb, Tables* tables, int32_t hoists) noexce
         climb.count, climb.shift, hoists = climb.count + 1, 0, hoists - (1 << level)
 
 
-cdef inline void plan_climb(Climb* climb, Tree* tree, Tables* tables, Span* span) noexcept:
-    cdef int32_t time, hoists = 0
-    cdef Edit* edit
+cdef inline void plan_climb(Climb* climb, Tree* tree, Tables* tables, Spans* spans, Span* span) noexcept:
+    cdef int32_t hoists = 0, time = next_edit(spans, span, 0)
     climb.count = climb.shift = 0
     if span.edits.shifts == 0:
         add_hoists(climb, tables, span.edits.hoists)
         return
-    for time in range(tree.journal.count):
-        edit = &tree.journal.edits[time]
-        if edit.kind != SHIFT:
-            hoists += covers(edit, span.start)
-        elif covers(edit, span.start):
+    while time != NEVER:
+        if tree.journal.edits[time].kind == SHIFT:
             add_hoists(climb, tables, hoists)
-            climb.shift, hoists = climb.shift + edit.operand, 0
+            climb.shift, hoists = climb.shift + tree.journal.edits[time].operand, 0
+        else:
+            hoists += 1
+        time = next_edit(spans, span, time + 1)
     add_hoists(climb, tables, hoists)

@@ -2,15 +2,16 @@
 #
 # Those are the IN_PLACE spans, and the distinct parents of each DEFERRED span's blocked nodes.
 
-from libc.stdint cimport int32_t, int64_t
+from libc.stdint cimport int16_t, int32_t, int64_t
 
 from herring._core.parents.blocks cimport subtract_clamped
-from herring._core.parents.spans cimport IN_PLACE, Span, Spans
-from herring._core.parents.tree cimport HOIST, READ_COST, SHIFT, SIMULTANEOUS_HOIST, Edit, Tree, covers
+from herring._core.parents.spans cimport IN_PLACE, Span, Spans, next_edit, span_holding
+from herring._core.parents.tree cimport HOIST, READ_COST, SHIFT, SIMULTANEOUS_HOIST, Edit, Tree
 
 
 cdef struct Replay:
-    # Meanwhile a deferred node stores the complement of the parent that it began with.
+    # Meanwhile a deferred node stores the complement of its parent as it is before its first edit.
+    # A read moves both on, so that no node goes through an edit twice.
     Tree* tree
     Spans* spans
     # By deferred node: negative if it is blocked, and then the complement of its place in `distinct`.
@@ -24,17 +25,20 @@ cdef inline int32_t deferred_parent(Replay* replay, int32_t node, int32_t time) 
     """The parent that the hoist at that time reads from a deferred node."""
     if replay.landings[node] < 0:
         return replay.distinct[~replay.landings[node]]
-    cdef const int32_t* stored = replay.tree.stored
+    cdef int32_t* stored = replay.tree.stored
     cdef Edit* edits = replay.tree.journal.edits
-    cdef int32_t parent = ~stored[node], earlier, first = replay.tree.journal.first_edit_times[node]
-    replay.read_cost += READ_COST * max(0, time - first)
-    for earlier in range(first, time + (edits[time].kind == HOIST)):
-        if not covers(&edits[earlier], node):
-            continue
-        if edits[earlier].kind == SHIFT:
-            parent = max(0, parent - edits[earlier].operand)
-        else:
-            parent = stored[parent]  # it is not blocked, so it passes only nodes that never change
+    cdef int16_t* reached = replay.tree.journal.first_edit_times + node
+    cdef int32_t parent = ~stored[node], seen = time + (edits[time].kind == HOIST)
+    if reached[0] >= seen:
+        return parent
+    cdef Span* span = span_holding(replay.spans, node)
+    time = next_edit(replay.spans, span, reached[0])
+    while time < seen:
+        # It is not blocked, so its hoists pass only nodes that never change.
+        parent = max(0, parent - edits[time].operand) if edits[time].kind == SHIFT else stored[parent]
+        time = next_edit(replay.spans, span, time + 1)
+        replay.read_cost += READ_COST
+    stored[node], reached[0] = ~parent, <int16_t>time
     return parent
 
 

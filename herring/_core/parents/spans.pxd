@@ -5,7 +5,7 @@ from libc.string cimport memset
 
 from herring._core.base.portable cimport lowest_bit
 from herring._core.parents.blocks cimport is_flat, is_live
-from herring._core.parents.tree cimport ASSIGNMENT, SHIFT, Edit, Tree, block_count
+from herring._core.parents.tree cimport ASSIGNMENT, NEVER, SHIFT, Edit, Tree, block_count
 
 cdef enum:
     # Up to this many edits are quicker done than looked up.
@@ -47,6 +47,9 @@ cdef struct Spans:
     # By time: the spans that each edit covers.
     int32_t* firsts
     int32_t* stops
+    # For each span, `words` words with a bit for each edit that covers it.
+    uint64_t* masks
+    int64_t words
 
 
 cdef inline int64_t most_spans(Tree* tree) noexcept:
@@ -55,6 +58,10 @@ cdef inline int64_t most_spans(Tree* tree) noexcept:
 
 cdef inline int64_t cut_words(Tree* tree) noexcept:
     return tree.capacity // 64 + 1
+
+
+cdef inline int64_t mask_words(int32_t edits) noexcept:
+    return edits // 64 + 1
 
 
 cdef inline SpanKind kind_of_block(Tree* tree, int32_t number) noexcept:
@@ -118,6 +125,19 @@ cdef inline void count_edits(Tree* tree, Spans* spans, const int32_t* span_at) n
         spans.items[index].edits.assignments += spans.items[index - 1].edits.assignments
 
 
+cdef inline void fill_masks(Spans* spans, int32_t edits) noexcept:
+    """Each edit's bit is flipped where it starts, and where it stops."""
+    cdef int32_t time
+    cdef int64_t index, words = mask_words(edits)
+    spans.words = words
+    memset(spans.masks, 0, (spans.count + 1) * words * sizeof(uint64_t))
+    for time in range(edits):
+        spans.masks[spans.firsts[time] * words + time // 64] ^= <uint64_t>1 << time % 64
+        spans.masks[spans.stops[time] * words + time // 64] ^= <uint64_t>1 << time % 64
+    for index in range(words, spans.count * words):
+        spans.masks[index] ^= spans.masks[index - words]
+
+
 cdef inline SpanKind kind_of_span(Tree* tree, Span* span) noexcept:
     cdef SpanKind kind = kind_of_block(tree, span.start >> tree.bits)
     cdef int32_t edits = span.edits.hoists + span.edits.shifts + span.edits.assignments
@@ -143,6 +163,7 @@ cdef inline void cut_into_spans(Tree* tree, Spans* spans, uint64_t* cuts, int32_
     find_cuts(tree, cuts)
     list_spans(tree, spans, cuts, span_at)
     count_edits(tree, spans, span_at)
+    fill_masks(spans, tree.journal.count)
     for index in range(spans.count):
         spans.items[index].kind = kind_of_span(tree, &spans.items[index])
     find_runs(spans)
@@ -150,3 +171,23 @@ cdef inline void cut_into_spans(Tree* tree, Spans* spans, uint64_t* cuts, int32_
 
 cdef inline int32_t length_of(Span* span) noexcept:
     return span[1].start - span.start
+
+
+cdef inline Span* span_holding(Spans* spans, int32_t node) noexcept:
+    cdef Span* span = spans.items
+    cdef int32_t half, left = spans.count
+    while left > 1:
+        half = left // 2
+        span, left = span + half * (span[half].start <= node), left - half
+    return span
+
+
+cdef inline int32_t next_edit(Spans* spans, Span* span, int32_t time) noexcept:
+    """The first from that time on that covers the span, or NEVER. The time is at most the edits' count."""
+    cdef const uint64_t* mask = spans.masks + (span - spans.items) * spans.words
+    cdef int64_t index = time // 64
+    cdef uint64_t word = mask[index] >> time % 64 << time % 64
+    while not word and index + 1 < spans.words:
+        index += 1
+        word = mask[index]
+    return <int32_t>(64 * index + lowest_bit(word)) if word else NEVER

@@ -97,10 +97,6 @@ cdef struct Tree:
     int64_t work
 
 
-cdef inline bint covers(const Edit* edit, int32_t node) noexcept:
-    return (edit.start <= node) & (node < edit.stop)
-
-
 cdef inline int32_t block_count(Tree* tree, int64_t nodes) noexcept:
     return <int32_t>((nodes + (1 << tree.bits) - 1) >> tree.bits)
 

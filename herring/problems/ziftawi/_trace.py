@@ -27,8 +27,10 @@ def trace(case: Case) -> Iterator[tuple[Scene, int | None]]:
 
 def _scene(tree: Tree, touched: list[int]) -> Scene:
     order = tree.order()
-    excerpt = f"nodes {abridged(touched)}; values {abridged([tree.values[node] for node in touched])}"
-    if len(touched) == 1:
+    excerpt = ""
+    if len(touched) > 1:
+        excerpt = f"nodes {abridged(touched)}; values {abridged([tree.values[node] for node in touched])}"
+    elif touched:
         (node,) = touched
         excerpt = f"node {node} is at position {order.index(node) + 1}, with the value {tree.values[node]}"
     return Scene(

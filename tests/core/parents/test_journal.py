@@ -167,3 +167,26 @@ def hoist_and_shift(tree):
 def test_running_out_of_memory_loses_no_edit(call, hoists):
     check_every_failure(lambda: waiting_broom(hoists), call, SqrtParentArray._check)
     assert leaked_bytes(lambda: [call(waiting_broom(hoists)) for _ in range(20)]) < 20 * 16
+
+
+@pytest.mark.parametrize("simultaneous", [False, True])
+@pytest.mark.parametrize("seed", range(10))
+def test_hoists_that_read_deferred_nodes_at_several_times(seed, simultaneous):
+    """The bristles climb a flat handle, whose upper half stays still while its lower half is edited."""
+    rng = random.Random(seed)
+    handle = [-1, *(max(1, node - 4) for node in range(2, 401))]
+    pair = Pair(handle + [rng.randint(350, 400) for _ in range(200)], 2, 150)
+    for _ in range(150):
+        first, last = rng.choice([(401, 600), (rng.randint(300, 340), rng.randint(360, 400)), (2, 2), (2, 2)])
+        kind = SHIFT if last <= 400 and rng.random() < 0.8 else HOIST
+        pair.apply(kind, first, last, 1, simultaneous=simultaneous)
+    assert pair.most_pending > 100 and list(pair.tree) == pair.parents()
+
+
+def test_the_largest_shift_after_hoists_that_are_replayed():
+    tree = waiting_broom(10)
+    tree.shift(45, 50, 1)
+    for _ in range(10):
+        tree.hoist(60, 120)
+    tree.shift(60, 120, 2**31 - 1)
+    assert list(tree)[60:] == [0] * 60
