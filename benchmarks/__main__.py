@@ -4,7 +4,6 @@ import argparse
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import ModuleType
@@ -25,6 +24,7 @@ from benchmarks import (
     parent_array,
     removals,
     scale,
+    threads,
     treap,
 )
 from benchmarks.measure import Comparison, Footprint
@@ -87,9 +87,7 @@ def print_footprints(name: str, footprints: Iterable[Footprint]) -> None:
 
 def report_removals(options: argparse.Namespace) -> None:
     size = options.sizes[-1]
-    earlier = removals.earlier_comparisons(size, options.earlier) if options.earlier else ()
-    rows = map(comparison_row, chain(removals.comparisons(size), earlier))
-    print_table(f"removals, n = {size:,}", COMPARISON_HEADER, rows)
+    print_table(f"removals, n = {size:,}", COMPARISON_HEADER, map(comparison_row, removals.comparisons(size)))
 
 
 def report_cliffs(options: argparse.Namespace) -> None:
@@ -115,6 +113,22 @@ def report_scale(options: argparse.Namespace) -> None:
         for call, seconds, wait in scale.waits(size)
     )
     print_table(f"Ctrl-C, n = {size:,}", ("Call", "Its time", "Longest wait", "Target"), rows)
+
+
+def report_threads(options: argparse.Namespace) -> None:
+    size = 2 * options.sizes[-1]
+
+    def share(ratio: float, target: float) -> Row:
+        return f"{ratio:.2f}", verdict(target, ratio.__le__)
+
+    header = "Call", "Its time", "Longest stall", "Target", "Beside a busy thread", "Target"
+    rows = (
+        (each.call, duration(each.seconds), *share(each.stall, 0.15), *share(each.slowdown, 1.5))
+        for each in threads.sharings(size)
+    )
+    print_table(f"other threads, n = {size:,}", header, rows)
+    rows = ((ids, *share(threads.two_against_one(ids, size), 1.35)) for ids in threads.IDS)
+    print_table(f"two graphs in two threads, n = {size:,}", ("Ids", "Against one", "Target"), rows)
 
 
 def race_row(name: str, race: commands.Race, target: float | None) -> Row:
@@ -192,13 +206,13 @@ def main() -> None:
             "columns": partial(report_structure, columns),
             "cliffs": report_cliffs,
             "scale": report_scale,
+            "threads": report_threads,
             "growth": partial(report_growth, track),
         }
         parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
         parser.add_argument("--only", nargs="+", choices=sections, default=list(sections))
         parser.add_argument("--sizes", nargs="+", type=int, default=[10**5, 10**6], metavar="N")
         parser.add_argument("--trace", type=Path, metavar="FILE", help="a real editing trace, as .json.gz")
-        parser.add_argument("--earlier", type=Path, metavar="DIR", help="a checkout, built in place, to race")
         parser.add_argument("--charts", type=Path, metavar="DIR", help="where to draw the charts")
         options = parser.parse_args()
         for name in options.only:

@@ -1,17 +1,14 @@
-"""Removing an edge from a giant component: against networkit, NetworkX and an earlier build of herring."""
+"""Removing an edge from a giant component: against networkit and NetworkX."""
 
-import sys
 from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
-from multiprocessing import get_context
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from benchmarks.measure import Comparison, Entrant, draws
+from benchmarks.measure import Comparison, Entrant
+from herring import Components
 
 Rows = list[tuple[int, int, Any]]
 
@@ -80,8 +77,6 @@ class Job:
 
 def herring_graph(size: int, us: Any, vs: Any, weights: Any) -> Any:
     """Each side builds its indexes before the clock starts."""
-    from herring import Components  # not before `--earlier` has had its say
-
     graph = Components(us, vs, weights, keys=np.arange(size))
     graph.path(us[0], vs[0])
     return graph
@@ -94,15 +89,6 @@ def herring_rounds(graph: Any, rows: Rows) -> list[bool]:
         answers.append(graph.connected(u, v))
         graph.add_edge(u, v, weight)
     return answers
-
-
-def herring_paths(graph: Any, rows: Rows) -> list[int | None]:
-    lengths = []
-    for (u, v, weight), far in zip(rows, draws(len(rows), len(graph), 3), strict=True):
-        graph.add_edge(u, v, weight / 2)
-        chain = graph.path(u, far)
-        lengths.append(chain and len(chain))
-    return lengths
 
 
 def networkit_graph(size: int, us: Any, vs: Any, _: Any) -> Any:
@@ -152,45 +138,3 @@ def comparisons(size: int) -> Iterator[Comparison]:
     job = Job(roads, size // 10, herring_rounds, size // 10)
     rival = job.entrant("NetworkX", networkx_graph, networkx_rounds, job.calls)
     yield Comparison("a round in a road-like graph of n / 10 keys", job.ours(), rival, 5)
-
-
-def _outcome(job: Job, calls: int) -> object:
-    return job.ours().outcome(calls)
-
-
-def _seconds(job: Job, calls: int) -> float:
-    return job.ours(calls).seconds_per_call()
-
-
-def _prefer(folder: Path) -> None:
-    sys.path.insert(0, str(folder))
-    import herring
-
-    assert Path(herring.__file__).is_relative_to(folder), f"{folder} has no build of herring"
-
-
-@dataclass(frozen=True)
-class Earlier:
-    """An Entrant in a process that imports another build."""
-
-    name: str
-    pool: ProcessPoolExecutor
-    job: Job
-    calls: int
-
-    def seconds_per_call(self) -> float:
-        return self.pool.submit(_seconds, self.job, self.calls).result()
-
-
-def earlier_comparisons(size: int, folder: Path) -> Iterator[Comparison]:
-    """It is far slower, so it plays the first few rounds, and only those are compared with its answers."""
-    jobs = {
-        "a round in a random tree": (Job(random_tree, size, herring_rounds, 10_000), 100),
-        "a round near the middle of a path": (Job(line, size, herring_rounds, 20), 1),
-        "`add_edge` and `path`, in the giant graph": (Job(random_graph, size, herring_paths, 1000), 20),
-    }
-    with ProcessPoolExecutor(1, get_context("spawn"), _prefer, (folder.resolve(),)) as pool:
-        for work, (job, target) in jobs.items():
-            ours = replace(job.ours(), answer=lambda _, answers: answers[:20])
-            rival: Any = Earlier(folder.name, pool, job, 20)
-            yield Comparison(work, ours, rival, target, pool.submit(_outcome, job, 20).result)

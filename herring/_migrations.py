@@ -4,27 +4,17 @@ import math
 import struct
 from typing import Any
 
-from herring.components import Components
-from herring.dsu import KeyedDSU, PersistentDSU
-
 _FLOAT32 = 2
 
 
-def migrated(structure: object, payload: Any) -> Any:
-    if isinstance(structure, PersistentDSU):
-        return _history(payload)
-    if isinstance(structure, KeyedDSU):
-        keys, history = payload
-        return keys, _history(history)
-    if isinstance(structure, Components):
-        *edges, (sort, words, forms) = payload
-        if sort == "float32 numbers":
-            sort, forms = "numbers", _FLOAT32.to_bytes(2, "little") * (len(forms) // 2)
-        return *edges, (sort, words, forms)
-    return payload
+def components_payload(payload: Any) -> Any:
+    *edges, (time_type, words, forms) = payload
+    if time_type == "float32 numbers":
+        time_type, forms = "numbers", _FLOAT32.to_bytes(2, "little") * (len(forms) // 2)
+    return *edges, (time_type, words, forms)
 
 
-def _history(payload: Any) -> Any:
+def history_payload(payload: Any) -> Any:
     """The clock has joined the times, whose forms take two bytes each."""
     parents, children, words, forms, clock, values = payload
     if clock != -math.inf:

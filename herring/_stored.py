@@ -4,7 +4,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Self
 
-# Raise this when a payload changes, and teach `_migrations` the change: tests/pickles holds samples.
+# Raise this when a payload changes, and teach `_migrated` the change: tests/pickles holds samples.
 FORMAT_VERSION = 2
 
 
@@ -23,6 +23,10 @@ class Stored:
 
     def _restore(self, payload: "Any", /) -> None:
         raise NotImplementedError
+
+    def _migrated(self, payload: "Any") -> "Any":
+        """A payload of format 1, as today's format has it."""
+        return payload
 
     def __reduce__(self) -> "tuple[Any, ...]":
         import copyreg
@@ -52,9 +56,7 @@ class Stored:
             if version < 1:
                 raise ValueError(f"there is no format version {version}")
             if version < FORMAT_VERSION:
-                from herring._migrations import migrated
-
-                payload = migrated(self, payload)
+                payload = self._migrated(payload)
             _set_attributes(self, attributes)
             self._restore(payload)
         except (AttributeError, LookupError, OverflowError, TypeError, ValueError) as error:

@@ -37,15 +37,20 @@ class Components(ComponentsCore["_Key"], Stored):
     __slots__ = ("__weakref__",)
     _plain_copy = ComponentsCore.copy
 
+    def _migrated(self, payload: "Any") -> "Any":
+        from herring._migrations import components_payload
+
+        return components_payload(payload)
+
     def __repr__(self) -> str:
-        edges, is_descending = self._summary()
+        keys, edges, is_descending = self._summary()
         direction = "descending" if is_descending else "ascending"
-        return f"<{type(self).__name__}: {len(self)} keys, {edges} edges, {direction}>"
+        return f"<{type(self).__name__}: {keys} keys, {edges} edges, {direction}>"
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Components):
             return NotImplemented
-        ours, theirs = self._numbered(False), other._numbered(False)
+        ours, theirs = self._numbered(), other._numbered()
         return ours[:2] == theirs[:2] and all(map(_are_equal, ours[2:], theirs[2:]))
 
     def linkage(
@@ -54,29 +59,29 @@ class Components(ComponentsCore["_Key"], Stored):
         """The merges as a matrix for `scipy.cluster.hierarchy`, with keys numbered as they were added.
 
         `height` maps the array of weights to heights, which must be numbers that start at 0 or more and never
-        fall. Components that are still apart join at the height `fill`. O(n log n).
+        fall. Components that are still apart join at the height `fill`. O(n), once the edges are sorted.
 
         >>> Components(["a"], ["b"], [0.75], descending=True).linkage(height=lambda score: 1 - score).tolist()
         [[0.0, 1.0, 0.25, 2.0]]
         """
         import numpy as np
 
-        from herring._core.unions.dsu import DSUCore
-
-        is_descending, keys, us, vs, weights = self._numbered(True)
+        is_descending, merges, matrix = self._linkage()
+        weights = merges["weight"]
         if weights.dtype.kind == "f":  # a float32 can come just ahead of a float64 that rounds to it
             weights = (np.minimum if is_descending else np.maximum).accumulate(weights)
         heights = _checked_heights(weights if height is None else np.asarray(height(weights)), len(weights))
         if (wrong := _first_wrong(heights)) is not None:
             raise ValueError(
-                f"the edge between {keys[us[wrong]]!r} and {keys[vs[wrong]]!r} has the weight "
+                f"the edge between {merges['u'].item(wrong)!r} and {merges['v'].item(wrong)!r} has the weight "
                 f"{weights[wrong]!s} and the height {heights[wrong]}, but heights must be finite, start at 0 "
                 f"or more, and never fall: {_height_advice(np.asarray(weights[wrong]), is_descending)}"
             )
-        _check_fill(fill, len(keys) - len(heights), float(heights.max(initial=0)))
-        replay = DSUCore(len(keys))
-        replay.union_many(us, vs, heights)
-        return np.array(replay.linkage(fill if replay.count() > 1 else None), np.float64).reshape(-1, 4)
+        _check_fill(fill, len(matrix) + 1 - len(heights), float(heights.max(initial=0)))
+        matrix[: len(heights), 2] = heights
+        if len(matrix) > len(heights):
+            matrix[len(heights) :, 2] = fill
+        return matrix
 
 
 def _are_equal(ours: "NDArray[Any]", theirs: "NDArray[Any]") -> bool:

@@ -7,7 +7,7 @@ from herring._stored import Stored
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Hashable
-    from typing import TypeVar
+    from typing import Any, TypeVar
 
     _Key = TypeVar("_Key", bound=Hashable)
 
@@ -27,6 +27,11 @@ class PersistentDSU(DSUCore, Stored):
     __slots__ = ("__weakref__",)
     _plain_copy = DSUCore.copy
 
+    def _migrated(self, payload: "Any") -> "Any":
+        from herring._migrations import history_payload
+
+        return history_payload(payload)
+
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {len(self)} elements, {self.count()} components, time {self.time}>"
 
@@ -42,6 +47,12 @@ class KeyedDSU(KeyedCore["_Key"], Stored):
 
     __slots__ = ("__weakref__",)
     _plain_copy = KeyedCore.copy
+
+    def _migrated(self, payload: "Any") -> "Any":
+        from herring._migrations import history_payload
+
+        keys, history = payload
+        return keys, history_payload(history)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {len(self)} keys, {self.count()} components, time {self.time}>"

@@ -6,7 +6,9 @@ from herring._stored import Stored
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Hashable
-    from typing import SupportsIndex, TypeVar
+    from typing import Any, SupportsIndex, TypeVar
+
+    from numpy.typing import NDArray
 
     _Id = TypeVar("_Id", bound=Hashable)
 
@@ -38,6 +40,18 @@ class Forest(ForestCore["_Id"], Stored):
         if not isinstance(other, Forest):
             return NotImplemented
         return bool(self._payload()[:4] == other._payload()[:4])
+
+    def table(self) -> "dict[str, NDArray[Any]]":
+        """A row for each node, in preorder, as a `dict` of arrays that a DataFrame can take. O(n).
+
+        The columns are `id, parent, depth, length, root_distance, value, subtree_size, subtree_sum`. A root
+        is its own parent, so that the column keeps its type.
+
+        >>> table = Forest(["b", "a"], ["a", None], values=[2, 5]).table()
+        >>> table["id"].tolist(), table["parent"].tolist(), table["subtree_sum"].tolist()
+        (['a', 'b'], ['a', 'a'], [7, 2])
+        """
+        return self._table()
 
     def render(self, v: "_Id | None" = None, *, max_depth: "SupportsIndex | None" = None) -> str:
         """The subtree of `v`, or every tree, as text: a line for each node, as `tree` draws folders.

@@ -12,6 +12,16 @@ from functools import partial
 ROUNDS = 3000
 
 
+@contextmanager
+def switching_often():
+    usual = sys.getswitchinterval()
+    sys.setswitchinterval(1e-5)
+    try:
+        yield
+    finally:
+        sys.setswitchinterval(usual)
+
+
 def in_threads(step):
     """Calls `step(rng)` ROUNDS times in each of four threads."""
 
@@ -20,13 +30,8 @@ def in_threads(step):
         for _ in range(ROUNDS):
             step(rng)
 
-    usual = sys.getswitchinterval()
-    sys.setswitchinterval(1e-5)
-    try:
-        with ThreadPoolExecutor(4) as pool:
-            list(pool.map(work, range(4)))
-    finally:
-        sys.setswitchinterval(usual)
+    with switching_often(), ThreadPoolExecutor(4) as pool:
+        list(pool.map(work, range(4)))
 
 
 class _NextSignal:

@@ -1,4 +1,4 @@
-"""Keys whose methods edit their structure in the middle of a call."""
+"""Keys whose methods try to edit their structure in the middle of a call."""
 
 import itertools
 from contextlib import suppress
@@ -37,14 +37,14 @@ def meddled_with(build, call, meddle):
             return self.interfere(self.number)
 
         def __del__(self):
-            with suppress(Meddling):
+            with suppress(Meddling, RuntimeError):
                 self.interfere(None)
 
     for when in range(40):
         turn, callbacks = None, itertools.count()
         structure = build(Key)
         turn, callbacks = when, itertools.count()
-        with suppress(Meddling, LookupError, ValueError):
+        with suppress(Meddling, LookupError, RuntimeError, ValueError):
             call(structure, Key)
         turn, count = None, next(callbacks)
         assert count

@@ -128,13 +128,13 @@ def table_libraries(sources):
     ]
 
 
-def other_retry_loops(sources):
-    """Only the one loop refreshes a batch. An action may ask `is_current` again, but not in a loop."""
-    retry = r"\.refresh\(|while [^\n]*current\(|^( +)while [^\n]*:\n(?:\1 [^\n]*\n)*?\1 [^\n]*is_\w*current\("
+def releases_beside_python(sources):
+    """Cython lets only a `nogil` function use no Python object, so only such a one may release the GIL."""
     return [
-        path
+        (path, function.split("(")[0])
         for path, code in sources.items()
-        if path != "_core/keys/lookups.pxd" and re.search(retry, code, re.MULTILINE)
+        for function in re.split(r"^(?= *(?:def |cdef [^=\n]*\(|cdef class ))", code, flags=re.MULTILINE)
+        if re.search(r"\brelease_gil\w*\(", function) and not re.search(r"\bnogil:", function)
     ]
 
 
@@ -161,12 +161,9 @@ BREACHES = {
         ("problems/osama/_loop.pyx", "tour[0].has_float_lengths = True"),
     ],
     table_libraries: [("_core/columns/cells.py", 'sys.modules.get("polars")')],
-    other_retry_loops: [
-        ("_core/unions/keyed_dsu.pyx", "    batch.refresh()"),
-        (
-            "_core/forest/forest.pyx",
-            "    while True:\n        find()\n        if is_current(table, found):\n",
-        ),
+    releases_beside_python: [
+        ("_core/unions/keyed_dsu.pyx", "cdef int join(Array us) except -1:\n    release_gil(us.count)"),
+        ("_core/forest/forest.pyx", "def scan(rows):\n    release_gil_to_scan(rows)"),
     ],
 }
 

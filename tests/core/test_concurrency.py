@@ -8,7 +8,7 @@ import pytest
 from commands import run
 from concurrency import ROUNDS, ctrl_c_at, in_threads, signalled
 
-from herring import ImplicitTreap, KeyedDSU, PersistentDSU, SqrtParentArray
+from herring import ImplicitTreap, IntTreap, KeyedDSU, PersistentDSU, SqrtParentArray
 from herring.problems._generating import generate
 from herring.problems.fallacy._loop import solve
 
@@ -48,27 +48,6 @@ def test_threads_share_the_union_finds():
     assert len(set(keyed)) == len(keyed) == keyed.size("hub") <= ROUNDS + 1
 
 
-def test_ctrl_c_leaves_the_first_part_of_a_batch_applied():
-    size = 50_000
-    dsu = PersistentDSU(size)
-
-    def interrupt_once_under_way():
-        if 0 < dsu.time < size - 1:
-            raise KeyboardInterrupt
-
-    with pytest.raises(KeyboardInterrupt), signalled(interrupt_once_under_way):
-        dsu.union_many(range(size - 1), range(1, size))
-    assert dsu.size(0) == dsu.time + 1 < size
-
-
-def test_a_signal_handler_that_shrinks_the_structure_ends_the_batch():
-    size = 50_000
-    dsu = PersistentDSU(size)
-    with pytest.raises(IndexError), signalled(lambda: dsu.time > 0 and dsu.__init__(1)):
-        dsu.union_many(range(size - 1), range(1, size))
-    assert dsu.groups() == [[0]]
-
-
 @pytest.mark.parametrize(
     "call", ["ImplicitTreap(endless)", "SqrtParentArray(endless)", "KeyedDSU(endless)", "solve(hostile)"]
 )
@@ -84,10 +63,22 @@ def test_signal_handlers_run_during_a_long_call(call):
 def test_only_a_call_that_looks_for_signals_is_signalled():
     """The tests of Ctrl-C rest on this."""
     dsu, looks = PersistentDSU(50_000), []
-    with signalled(lambda: looks.append(dsu.time)):
+    with signalled(lambda: looks.append(None)):
         for element in range(100):
             dsu.union(0, element)
     assert not looks
-    with signalled(lambda: looks.append(dsu.time)):
+    with signalled(lambda: looks.append(None)):
         dsu.union_many(range(49_999), range(1, 50_000))
-    assert len(set(looks)) > 5
+    assert len(looks) > 5
+
+
+@pytest.mark.parametrize("kind", [ImplicitTreap, IntTreap])
+def test_threads_remove_their_own_values_from_a_treap(kind):
+    treap, values = kind(range(-20, 0)), itertools.count()
+
+    def step(rng):
+        treap.insert(rng.randrange(20), value := next(values))
+        treap.remove(value)
+
+    in_threads(step)
+    assert list(treap) == list(range(-20, 0))

@@ -1,13 +1,14 @@
-"""Ctrl-C, or a signal handler that edits, at each place where a long call looks for signals."""
+"""Ctrl-C, or a signal handler that tries to edit, at each place where a long call looks for signals."""
 
 import itertools
-from contextlib import suppress
 
 import numpy as np
 import pytest
 from concurrency import ctrl_c_at, signalled
 
-from herring import Components, Forest, KeyedDSU
+from herring import Components, Forest, KeyedDSU, PersistentDSU, SqrtParentArray
+
+pytestmark = pytest.mark.usefixtures("loops")
 
 SIZE = 9000
 RNG = np.random.default_rng(1)
@@ -24,8 +25,8 @@ def sorted_graph():
     return built
 
 
-def broken_graph():
-    """Mending takes floods of several thousand steps, and the component has lost its first key."""
+def cut_graph():
+    """Its searches take several thousand steps, and a component has lost its first key."""
     size = 12 * SIZE
     tail = np.r_[0, size - SIZE // 2 : size]
     built = Components(
@@ -45,21 +46,22 @@ def forest():
     return Forest(NODES, NODES // 2, values=NODES)
 
 
-GRAPH_EDITS = [
-    "s.add(-1)",
-    "s.add_edge(-1, 5, 0.0)",
-    "s.remove(7)",
-    "s.trim(0.3)",
-    "s.path(1, 2), s.merges()",
-    "s.remove_edges([1], [2], missing_ok=True)",  # which only searches
-]
-EDITS = {
-    graph: GRAPH_EDITS,
-    sorted_graph: GRAPH_EDITS,
-    broken_graph: ["s.add_edge(0, 5)", "s.remove(7)", "s.members(3)", "s.count()", "s.merges()"],
-    unions: ["s.rollback(99)", "s.union(-1, 5)", "s.rollback(99), s.union_many(VS[::-1], US)"],
-    forest: ["s.remove(7)", "s.prune(2)", "s.move(5, 3)", "s.set_value(0, 9), s.set_value(SIZE - 1, 9)"],
-}
+def valued_unions():
+    """The last union moves half of the values."""
+    built, half = PersistentDSU(2 * SIZE, values=US), np.full(SIZE, SIZE)
+    built.union_many(np.r_[half - SIZE, half], np.arange(2 * SIZE), [1] * 2 * SIZE)
+    built.union(0, SIZE, 2)
+    return built
+
+
+def lone_values():
+    return PersistentDSU(SIZE, values=NODES % 99)
+
+
+def parent_array():
+    return SqrtParentArray(np.r_[-1, NODES[1:] // 2])
+
+
 GRAPH_READS = ["s.labels(0.7)", "s.count(0.7)", "s.members(1, 0.9)", "s.labels(max_size=9)", "s.merges()"]
 COLUMN_READS = [
     "s.leaves()",
@@ -76,10 +78,11 @@ LINKAGE_READS = [
     "s.constrained(one_per=(NODES[8:], NODES[8:] % 99)).edges()",
 ]
 READS = {
-    graph: [*GRAPH_READS, "s.joined_at(1, 2)", "s.path(1, 2)", "s.edges()", *LINKAGE_READS],
+    graph: [*GRAPH_READS, "s.joined_at(1, 2)", "s.path(1, 2)", "s.edges()", "s.linkage(fill=9)", *LINKAGE_READS],
     sorted_graph: ["s.labels(0.7)", "s.members(1, 0.9)", "s.labels(max_size=9)"],
-    broken_graph: ["s.size(1)", "s.label(12 * SIZE - 1)"],
+    cut_graph: ["s.size(1)", "s.label(12 * SIZE - 1)"],
     unions: ["s.groups(SIZE)", "s.members(1)", "s.connected(1, 2, SIZE)", "s.find_many([1, 2], SIZE)"],
+    parent_array: ["s.lca_many(US, VS)"],
     forest: [
         "s.table()",
         "s.descendants(1)",
@@ -89,6 +92,27 @@ READS = {
     ],
 }
 EVERY_READ = [(build, read) for build in READS for read in READS[build]]
+EDITS = [
+    (graph, "s.add_edges(US + 99, VS, WEIGHTS)"),
+    (graph, "s.remove_edges(US, VS)"),
+    (graph, "s.remove_edges(US + NODES[-1] * (US % 2), VS, missing_ok=True)"),
+    (graph, "s.__init__(US, VS + 99, WEIGHTS)"),
+    (unions, "s.union_many(US + SIZE, VS + SIZE // 2)"),
+    (unions, "s.rollback(99)"),
+    (valued_unions, "s.rollback(0)"),
+    (lone_values, "s.union_many(US, VS)"),
+    (forest, "s.__init__(NODES, NODES // 3)"),
+    (forest, "s.prune(1)"),
+    (forest, "s.move_many(NODES[1:], NODES[1:] // 3)"),
+]
+HANDLERS_EDITS = {
+    **dict.fromkeys([graph, sorted_graph], "s.add_edge(-1, 5, 0.0)"),
+    cut_graph: "s.add_edge(0, 5)",
+    unions: "s.union(-1, 5)",
+    **dict.fromkeys([valued_unions, lone_values], "s.add(5)"),
+    forest: "s.add(-1, 0)",
+    parent_array: "s.shift(2, SIZE, 3)",
+}
 
 
 def function_of(code):
@@ -96,6 +120,8 @@ def function_of(code):
 
 
 def plain(result):
+    if isinstance(result, tuple):
+        return list(map(plain, result))
     if isinstance(result, dict):
         return {name: plain(column) for name, column in result.items()}
     return result.tolist() if isinstance(result, np.ndarray) else result
@@ -107,7 +133,7 @@ def some_looks(build, call):
         call(subject)
     count = next(looks)
     assert count > 1
-    return range(1, count, 1 + count // 12)
+    return range(1, count, 1 + count // 8)
 
 
 @pytest.mark.parametrize(("build", "read"), EVERY_READ)
@@ -118,199 +144,82 @@ def test_ctrl_c_stops_a_read_and_loses_nothing(build, read):
         subject = build()
         with pytest.raises(KeyboardInterrupt), ctrl_c_at(look):
             read(subject)
+        subject._check()
         assert plain(read(subject)) == expected
-    subject._check()
+        subject._check()
 
 
-def test_the_broken_graph_is_mended_and_not_rebuilt():
-    assert (subject := broken_graph()).size(1) == SIZE // 2 == subject._check()[3] - 1
+def test_the_cut_graph_gets_replacement_edges_and_is_not_rebuilt():
+    assert (subject := cut_graph()).size(1) == SIZE // 2 == subject._check()[3] - 1
 
 
-@pytest.mark.parametrize(
-    ("build", "read", "edit"), [(*each, e) for each in EVERY_READ for e in EDITS[each[0]]]
-)
-def test_a_read_sees_all_of_a_handlers_edit_or_none(build, read, edit):
-    read, edit, edited = function_of(read), function_of(edit), build()
-    edit(edited)
-    expected = plain(read(build())), plain(read(edited))
-    for look in some_looks(build, read):
-        subject, looks = build(), itertools.count(1)
-        with signalled(lambda: next(looks) == look and edit(subject)):  # noqa: B023
-            result = read(subject)
-        assert plain(result) in expected and plain(read(subject)) == expected[1]
-    subject._check()
-
-
-@pytest.mark.parametrize(("build", "read"), EVERY_READ)
-def test_a_read_ends_although_a_handler_edits_at_every_look(build, read):
-    subject, keys = build(), itertools.count(SIZE)
-    edit = subject.add if build is not unions else lambda _: subject.rollback(subject.time - 1)
-    with signalled(lambda: edit(next(keys))):
-        function_of(read)(subject)
-    subject._check()
-    assert next(keys) > SIZE
-
-
-@pytest.mark.parametrize(
-    ("build", "call"),
-    [
-        (graph, "s.add_edges(US + 99, VS, WEIGHTS)"),
-        (graph, "s.remove_edges(US, VS)"),
-        (graph, "s.remove_edges(US + NODES[-1] * (US % 2), VS, missing_ok=True)"),
-        (graph, "s.__init__(US, VS + 99)"),
-        (forest, "s.__init__(NODES, NODES // 3)"),
-        (forest, "s.prune(1)"),
-        (forest, "s.move_many(NODES[1:], NODES[1:] // 3)"),
-    ],
-)
-def test_ctrl_c_leaves_all_of_an_edit_or_none(build, call):
+@pytest.mark.parametrize(("build", "call"), EDITS)
+def test_an_edit_that_ctrl_c_stops_changes_nothing_and_can_be_tried_again(build, call):
     call, edited = function_of(call), build()
     call(edited)
-    outcomes = []
+    before, after, stopped = build()._payload(), edited._payload(), []
     for look in some_looks(build, call):
         subject = build()
-        with suppress(KeyboardInterrupt), ctrl_c_at(look):
+        with pytest.raises(KeyboardInterrupt), ctrl_c_at(look):
             call(subject)
-        outcomes.append([build()._payload(), edited._payload()].index(subject._payload()))
-    subject._check()
-    assert outcomes[0] == 0
+        subject._check()
+        stopped.append(subject._payload() == before)
+        if stopped[-1]:
+            call(subject)
+        assert subject._payload() == after
+        subject._check()
+    assert all(stopped)
 
 
-@pytest.mark.parametrize("call", ["s.members(1)", "s.size(1, 0.9)", "s.labels(max_size=9)", "s.count(0.7)"])
-def test_a_read_ends_although_a_handler_changes_a_merge_at_every_look(call):
-    subject, looks = graph(), itertools.count()
+@pytest.mark.parametrize(("build", "call"), EVERY_READ + EDITS)
+def test_a_handler_is_refused_or_comes_before_or_after_the_call(build, call):
+    """It may use the structure while the arguments are converted, or the result."""
+    call, edit, first, last = function_of(call), function_of(HANDLERS_EDITS[build]), build(), build()
+    edit(first)
+    expected = [(plain(call(first)), first._payload()), (plain(call(last)), None)]
+    refused = (expected[1][0], last._payload())
+    edit(last)
+    expected[1] = (expected[1][0], last._payload())
 
-    def strengthen():
-        look = next(looks)
-        assert look < 300
-        subject.add_edge(1, 2, -look)
+    def handler():
+        if next(looks) == look:
+            try:
+                edit(subject)
+            except RuntimeError as error:
+                errors.append(str(error))
 
-    with signalled(strengthen):
-        function_of(call)(subject)
-    assert next(looks) > 0
-
-
-@pytest.mark.parametrize("read", ["s.path(0, 2 * SIZE - 1)", "s.members(0)"])
-def test_a_search_starts_again_if_a_handler_has_used_the_marks(read):
-    def line():
-        keys = np.arange(2 * SIZE)
-        (built := Components(keys[:-1], keys[1:], keys=range(20 * SIZE))).path(0, 1)
-        built.add_edge(-1, -2)
-        return built
-
-    read = function_of(read)
-    for look in some_looks(line, read):
-        subject, looks = line(), itertools.count(1)
-        subject.count()
-        with signalled(lambda: next(looks) == look and subject.path(1, 2 * SIZE - 2)):  # noqa: B023
-            result = read(subject)
-        assert result == read(line())
-
-
-@pytest.mark.parametrize("call", ["s.rollup([SIZE - 1], [1])", "s.move_many(NODES[9:], NODES[9:] - 2)"])
-def test_a_handler_may_remove_a_node_from_a_long_path_during_a_batch(call):
-    def path():
-        return Forest(NODES, np.maximum(NODES - 1, 0))
-
-    call, first, last = function_of(call), path(), path()
-    first.remove(5)
-    expected = [plain(call(first)), plain(call(last))]
-    last.remove(5)
-    for look in some_looks(path, call):
-        subject, looks = path(), itertools.count(1)
-        with signalled(lambda: next(looks) == look and subject.remove(5)):  # noqa: B023
+    for look in some_looks(build, call):  # noqa: B007
+        subject, looks, errors = build(), itertools.count(1), []
+        with signalled(handler):
             result = call(subject)
         subject._check()
-        assert plain(result) in expected and subject in (first, last)
+        assert (plain(result), subject._payload()) in ([refused] if errors else expected)
+        assert all("in the middle of a call in this thread" in error for error in errors)
 
 
-def test_ctrl_c_stops_many_small_mends():
+@pytest.mark.parametrize("then", ["s.union(0, SIZE)", "s.add(5)", "s.rollback(1)", "s.copy()"])
+def test_distinct_values_are_right_after_a_rollback_that_was_stopped(then):
+    for look in some_looks(valued_unions, function_of("s.rollback(0)")):
+        subject = valued_unions()
+        with pytest.raises(KeyboardInterrupt), ctrl_c_at(look):
+            subject.rollback(0)
+        function_of(then)(subject)
+        subject.union(SIZE, 0)
+        subject._check()
+        assert subject.distinct(0) == len(set(US)) and subject.distinct(0, 1) == len(set(US[:SIZE]))
+
+
+def test_ctrl_c_stops_from_groups():
+    call = function_of("Components.from_groups(US, VS)")
+    for look in some_looks(int, call):
+        with pytest.raises(KeyboardInterrupt), ctrl_c_at(look):
+            call(None)
+
+
+def test_ctrl_c_stops_many_small_edge_replacements():
     subject = Components(NODES * 2, NODES * 2 + 1, keys=range(80 * SIZE))
     subject.add_edges(*[np.full(8 * SIZE, -1)] * 2)
     subject.count(), subject.path(0, 1), subject.remove_edges(NODES * 2, NODES * 2 + 1)
     with pytest.raises(KeyboardInterrupt), ctrl_c_at(2):
         subject.count()
     assert 0 < subject._check()[3] < SIZE and subject.count() == 80 * SIZE + 1
-
-
-def test_a_batch_that_a_handler_starts_and_abandons_leaves_no_edge():
-    subject, zeros = Components([0], [1]), np.zeros(SIZE, int)
-
-    def start_another():
-        for look in range(1, 99):
-            with suppress(KeyboardInterrupt), ctrl_c_at(look):
-                Components.add_edges(scratch := Components(), NODES, NODES)
-                break
-        with suppress(KeyboardInterrupt), ctrl_c_at(look - 2):
-            subject.add_edges(NODES, NODES)
-        assert len(scratch) == SIZE
-
-    for look in range(1, 99):
-        looks = itertools.count(1)
-        with signalled(lambda: next(looks) == look and start_another()):  # noqa: B023
-            subject.add_edges(zeros, zeros + 1)
-        assert len(subject) == 2 and subject.edges()["v"].tolist() == [1] * (1 + look * SIZE)
-        if next(looks) < look:
-            break
-
-
-@pytest.mark.parametrize(
-    "call", ["s.add_edges(-2 - NODES, NODES, NODES)", "s.remove_edges(-2 - NODES, NODES, missing_ok=True)"]
-)
-def test_a_batch_with_new_ids_ends_although_a_handler_adds_a_key_at_every_look(call):
-    subject, looks = graph(), itertools.count(SIZE)
-
-    def add_a_key():
-        key = next(looks)
-        assert key < SIZE + 300
-        subject.add(key)
-
-    with signalled(add_a_key):
-        function_of(call)(subject)
-    assert next(looks) > SIZE
-
-
-@pytest.mark.parametrize(
-    "call",
-    [
-        "s.remove_edge(US[0], VS[0])",
-        "s.remove_edges(US[:9], VS[:9])",
-        "s.remove(7)",
-        "s.path(1, 2)",
-        "s.label(1, 0.5)",
-    ],
-)
-def test_a_call_ends_although_a_handler_keeps_dropping_the_lists(call):
-    subject, looks = Components(*np.tile([US, VS], 8), np.tile(WEIGHTS, 8)), itertools.count()
-
-    def compact():
-        assert next(looks) < 300
-        subject.add_edge(0, 1, 9.0), subject.trim(1)
-
-    with signalled(compact):
-        function_of(call)(subject)
-    assert next(looks) > 0
-
-
-def test_a_lca_index_that_a_handler_builds_does_not_outlast_renumbering():
-    subject, leaves, looks = forest(), NODES[SIZE - 2000 :], itertools.count()
-
-    class Remover:
-        """The batch that looks it up keeps the gaps from being closed."""
-
-        def __hash__(self):
-            for leaf in range(5000, 6000):
-                if leaf in subject:
-                    subject.remove(leaf)
-            return 0
-
-        def __eq__(self, other):
-            return other == 0
-
-    def remove_and_index():
-        subject.lca_many([Remover()], [0])
-        subject.lca_many(leaves, leaves)
-
-    with signalled(lambda: next(looks) or remove_and_index()):
-        subject.descendants(0)
-    assert subject.lca_many(leaves, leaves ^ 1).tolist() == (leaves // 2).tolist()

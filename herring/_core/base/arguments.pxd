@@ -18,12 +18,6 @@ cdef struct Range:
     int64_t stop
 
 
-cdef struct Watch:
-    # A structure's count of edits, and what that was when a long pass began. With NULL, signals wait.
-    const uint64_t* version
-    uint64_t first
-
-
 cdef object lazy_import(str name)
 cdef bint is_from(object given, str library, str name) except -1
 cdef int64_t as_count(object given, str name) except -1
@@ -83,36 +77,15 @@ cdef inline int check_range(Range* span, object start, object stop, int64_t low,
     return 0
 
 
-cdef inline int check_size(int64_t size) except -1:
+cdef inline int check_size(int64_t size) except -1 nogil:
     if size > INT32_MAX:
-        refuse_size(size)
+        with gil:
+            refuse_size(size)
     return 0
 
 
 cdef inline int allow_interrupt(int64_t done) except -1:
-    """Runs signal handlers now and then. A handler can edit any structure, as a callback can."""
+    """Runs signal handlers now and then. Unlike `checkpoint`, it lets in no thread to change what is read."""
     if (done + 1) & (SIGNAL_INTERVAL - 1) == 0:
         PyErr_CheckSignals()
     return 0
-
-
-cdef inline Watch watching(const uint64_t* version, bint heeds_signals) noexcept:
-    """A pass that a signal handler has spoiled is tried again without heeding them, so that it ends."""
-    return Watch(version, version[0]) if heeds_signals else Watch(NULL, version[0])
-
-
-cdef inline bint is_spoiled(Watch watch, int64_t done) except -1:
-    """Runs signal handlers now and then, and tells whether they have edited."""
-    if (done + 1) & (SIGNAL_INTERVAL - 1) or watch.version == NULL:
-        return False
-    PyErr_CheckSignals()
-    return watch.version[0] != watch.first
-
-
-cdef inline bint heeds(Watch watch) noexcept:
-    return watch.version != NULL
-
-
-cdef inline bint has_changed(Watch watch) noexcept:
-    """For after a call that was told whether the watch `heeds` signals."""
-    return watch.version != NULL and watch.version[0] != watch.first

@@ -34,7 +34,7 @@ cdef class Array:
     cdef object lender
     cdef int64_t nearby[NEARBY]
 
-    cdef int reserve(self, int64_t capacity) except -1
+    cdef int reserve(self, int64_t capacity) except -1 nogil
 
 
 # These two give `count` items that the caller must fill in.
@@ -49,14 +49,14 @@ cdef Array unpack_places(object packed, int64_t count)
 cdef list array_list(Array array)
 
 
-cdef inline int set_count(Array array, int64_t count) except -1:
+cdef inline int set_count(Array array, int64_t count) except -1 nogil:
     """The caller must fill in the items that are new."""
     array.reserve(count)
     array.count = count
     return 0
 
 
-cdef inline void* new_item(Array array) except NULL:
+cdef inline void* new_item(Array array) except NULL nogil:
     """Room for one more item at the end."""
     if array.count == array.capacity:
         array.reserve(2 * array.count + NEARBY)
@@ -64,7 +64,7 @@ cdef inline void* new_item(Array array) except NULL:
     return <char*>array.items + (array.count - 1) * array.item_bytes
 
 
-cdef inline int append_integer(Array integers, int64_t integer) except -1:
+cdef inline int append_integer(Array integers, int64_t integer) except -1 nogil:
     (<int64_t*>new_item(integers))[0] = integer
     return 0
 
@@ -86,7 +86,8 @@ cdef inline object object_at(Array array, int64_t index):
     return array.items[index]
 
 
-cdef inline int check_batch_id(str name, Array batch, int64_t index, int64_t size) except -1:
+cdef inline int check_batch_id(str name, Array batch, int64_t index, int64_t size) except -1 nogil:
     if <uint64_t>batch.items[index] >= <uint64_t>size:
-        refuse_id(f"{name}[{index}] =", batch.items[index], None, size)
+        with gil:
+            refuse_id(f"{name}[{index}] =", batch.items[index], None, size)
     return 0

@@ -9,6 +9,7 @@ from libc.stdint cimport int64_t, uint64_t
 from libc.string cimport memcpy
 
 from herring._core.base.arguments cimport allow_interrupt, check_size
+from herring._core.base.gil cimport checkpoint
 from herring._core.base.memory cimport free_array, resize
 from herring._core.base.portable cimport load_little_endian
 
@@ -29,7 +30,7 @@ cdef class Array:
         """For NumPy, and not for references. The array must not grow while a view lasts."""
         PyBuffer_FillInfo(view, self, self.items, self.count * self.item_bytes, False, flags)
 
-    cdef int reserve(self, int64_t capacity) except -1:
+    cdef int reserve(self, int64_t capacity) except -1 nogil:
         cdef bint is_nearby = self.items == self.nearby
         if capacity > self.capacity:
             self.items = <int64_t*>resize(NULL if is_nearby else self.items, capacity, self.item_bytes)
@@ -76,7 +77,7 @@ cdef bytes pack_integers(Array integers, int width):
     for index in range(integers.count):
         for byte in range(width):
             target[index * width + byte] = <unsigned char>(<uint64_t>integers.items[index] >> (8 * byte))
-        allow_interrupt(index)
+        checkpoint(index)
     return packed
 
 
@@ -93,7 +94,7 @@ cdef Array unpack_integers(object packed, int width):
         for byte in range(width % 8):
             word |= <uint64_t>source[index * width + byte] << (8 * byte)
         integers.items[index] = <int64_t>((word ^ sign) - sign)
-        allow_interrupt(index)
+        checkpoint(index)
     return integers
 
 
@@ -112,5 +113,5 @@ cdef list array_list(Array array):
     cdef int64_t index
     for index in range(array.count):
         listed.append(object_at(array, index))
-        allow_interrupt(index)
+        checkpoint(index)
     return listed

@@ -16,26 +16,26 @@ cdef struct DoubleDouble:
     double low
 
 
-cdef inline DoubleDouble two_sum(double first, double second) noexcept:
+cdef inline DoubleDouble two_sum(double first, double second) noexcept nogil:
     """Knuth's: the rounded sum, and exactly its error."""
     cdef double high = first + second, taken = high - first
     return DoubleDouble(high, (first - (high - taken)) + (second - taken))
 
 
-cdef inline void accumulate(DoubleDouble* total, double term) noexcept:
+cdef inline void accumulate(DoubleDouble* total, double term) noexcept nogil:
     """Quicker than `dd_sum`, but lets `low` grow, so it is for at most 64 terms in a row."""
     cdef DoubleDouble step = two_sum(total.high, term)
     total.high, total.low = step.high, total.low + step.low
 
 
-cdef inline DoubleDouble dd_sum(DoubleDouble first, DoubleDouble second) noexcept:
+cdef inline DoubleDouble dd_sum(DoubleDouble first, DoubleDouble second) noexcept nogil:
     """Its `high` is the nearest double."""
     cdef DoubleDouble highs = two_sum(first.high, second.high)
     cdef double low = highs.low + (first.low + second.low), high = highs.high + low
     return DoubleDouble(high, low - (high - highs.high))
 
 
-cdef inline DoubleDouble dd_difference(DoubleDouble first, DoubleDouble second) noexcept:
+cdef inline DoubleDouble dd_difference(DoubleDouble first, DoubleDouble second) noexcept nogil:
     return dd_sum(first, DoubleDouble(-second.high, -second.low))
 
 

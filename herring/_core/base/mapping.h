@@ -1,4 +1,4 @@
-/* Arrays that can be resized. tracemalloc sees them all.
+/* Arrays that can be resized, with the GIL or without it. tracemalloc sees them all.
  *
  * Random access to a large array is mostly spent on translating addresses, unless its pages are huge. Asking
  * for huge pages marks the addresses for good, so on Linux a large array gets a mapping of its own, and the
@@ -28,7 +28,7 @@
 /* Lies just before each array. */
 typedef struct {
     size_t bytes;  /* in use, this header included */
-    size_t mapped; /* the length of the mapping, or 0 for memory from Python's allocator */
+    size_t mapped; /* the length of the mapping, or 0 for memory from Python's raw allocator */
 } herring_header;
 
 static inline herring_header *herring_open_header(void *array) {
@@ -57,7 +57,7 @@ static inline void herring_free_array(void *array) {
         return;
     }
 #endif
-    PyMem_Free(header);
+    PyMem_RawFree(header);
 }
 
 #ifdef MADV_HUGEPAGE
@@ -73,7 +73,7 @@ static inline void *herring_resize_mapped(herring_header *old, size_t bytes) {
         PyTraceMalloc_Untrack(0, (uintptr_t)old);
     } else if (old != NULL) {
         memcpy(header, old, old->bytes);
-        PyMem_Free(old);
+        PyMem_RawFree(old);
     }
     PyTraceMalloc_Track(0, (uintptr_t)header, bytes);
     return herring_close_header(header, bytes, length);
@@ -81,7 +81,7 @@ static inline void *herring_resize_mapped(herring_header *old, size_t bytes) {
 
 /* For an array that has become small, and would still hold a whole huge page. */
 static inline void *herring_leave_mapping(herring_header *old, size_t bytes) {
-    herring_header *header = PyMem_Malloc(bytes);
+    herring_header *header = PyMem_RawMalloc(bytes);
     if (header == NULL) return NULL;
     memcpy(header, old, old->bytes < bytes ? old->bytes : bytes);
     herring_free_array(old + 1);
@@ -99,7 +99,7 @@ static inline void *herring_try_resize(void *array, int64_t count, size_t item_b
     if (bytes >= HERRING_HUGE_PAGE) return herring_resize_mapped(header, bytes);
     if (header != NULL && header->mapped) return herring_leave_mapping(header, bytes);
 #endif
-    header = PyMem_Realloc(header, bytes);
+    header = PyMem_RawRealloc(header, bytes);
     return header == NULL ? NULL : herring_close_header(header, bytes, 0);
 }
 

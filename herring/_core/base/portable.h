@@ -95,6 +95,40 @@ static inline uint64_t herring_add_atomically(uint64_t *counter, uint64_t step) 
 #endif
 }
 
+/* A word that threads share. With the GIL, no two reach it at once. */
+#ifdef Py_GIL_DISABLED
+#define herring_load_word _Py_atomic_load_uintptr_acquire
+#define herring_store_word _Py_atomic_store_uintptr_release
+
+static inline int herring_swap_if_zero(uintptr_t *word, uintptr_t value) {
+    uintptr_t expected = 0;
+    return _Py_atomic_compare_exchange_uintptr(word, &expected, value);
+}
+#else
+#define herring_load_word(word) (*(word))
+#define herring_store_word(word, value) ((void)(*(word) = (value)))
+
+static inline int herring_swap_if_zero(uintptr_t *word, uintptr_t value) {
+    if (*word) return 0;
+    *word = value;
+    return 1;
+}
+#endif
+
+#ifdef _MSC_VER
+#define HERRING_THREAD_LOCAL __declspec(thread)
+#else
+#define HERRING_THREAD_LOCAL __thread
+#endif
+
+/* In the child. False if there is no memory. */
+#ifdef HAVE_FORK
+#include <pthread.h>
+#define herring_call_after_fork(function) (pthread_atfork(NULL, NULL, function) == 0)
+#else
+#define herring_call_after_fork(function) ((void)(function), 1)
+#endif
+
 /* Takes a reference to an object, unless it is being freed. Its maker must have allowed that. */
 #if PY_VERSION_HEX >= 0x030E0000
 #define herring_allow_try_retain PyUnstable_EnableTryIncRef

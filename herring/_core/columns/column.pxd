@@ -10,8 +10,8 @@ from herring._core.base.arguments cimport allow_interrupt, check_size
 from herring._core.base.arrays cimport Array
 
 cdef enum:
-    # The rows that NumPy converts at a time, so that its temporaries stay small and Ctrl-C gets its turn.
-    SLICE = 1 << 16
+    # The rows that NumPy converts at a time, so that Ctrl-C gets its turn. Each time it releases the GIL.
+    SLICE = 1 << 22
 
 
 cdef enum Rule:
@@ -37,7 +37,7 @@ cdef class Column:
     cdef tuple fields
     # -1 if it is not known.
     cdef int64_t length
-    # Whether its ids will be done with before any of the caller's code runs, and so need no copy.
+    # Whether its ids need no copy. Another thread may then change them, so each is checked where it is used.
     cdef bint may_lend
 
     # Whether NumPy can copy it as integers of 64 bits with a sign.

@@ -16,6 +16,7 @@ from cpython.exc cimport PyErr_CheckSignals
 from cpython.float cimport PyFloat_AS_DOUBLE
 from cpython.number cimport PyNumber_Index
 from cpython.object cimport Py_TYPE, PyObject
+from cpython.pystate cimport PyThreadState
 from libc.math cimport NAN
 from libc.stdint cimport INT32_MAX, int64_t
 from libc.string cimport strchr, strcmp, strncmp
@@ -30,6 +31,7 @@ from herring._core.base.arrays cimport (
     new_references,
     object_at,
 )
+from herring._core.base.gil cimport checkpoint, release_gil_to_scan, retake_gil
 from herring._core.base.memory cimport copy_array
 from herring._core.base.ordered cimport FLOAT, FLOAT16, FLOAT32
 from herring._core.base.portable cimport LOOKAHEAD, prefetch
@@ -165,11 +167,17 @@ cdef Array words_in(object array, str dtype):
     return None if words.lender is None else words
 
 
+cdef void copy_all(Array target, Array source) noexcept nogil:
+    cdef PyThreadState* released = release_gil_to_scan(source.count)
+    copy_array(target.items, source.items, source.count, sizeof(int64_t))
+    retake_gil(released)
+
+
 cdef Array copy_words(object array, str dtype):
     cdef Array own = words_in(array, dtype), words = new_integers(len(array) if own is None else own.count)
     cdef int64_t start
     if own is not None:
-        copy_array(words.items, own.items, own.count, sizeof(int64_t))
+        copy_all(words, own)
         return words
     target = numpy_array(words, dtype)
     for start in range(0, words.count, SLICE):
@@ -230,9 +238,12 @@ cdef object id_array(Array ids):
     cdef PyObject** cells = <PyObject**>view.buf
     cdef Item* items = <Item*>ids.items
     cdef int64_t index
-    for index in range(ids.count):
-        cells[index], items[index].reference = items[index].reference, cells[index]
-    PyBuffer_Release(&view)
+    try:
+        for index in range(ids.count):
+            cells[index], items[index].reference = items[index].reference, cells[index]
+            checkpoint(index)
+    finally:
+        PyBuffer_Release(&view)
     return array
 
 
@@ -251,7 +262,7 @@ cdef object ids_at(Array ids, Array places):
             append_reference(found, items[places.items[row]].reference)
         else:
             append_integer(found, items[places.items[row]].integer)
-        allow_interrupt(row)
+        checkpoint(row)
     return id_array(found)
 
 
@@ -266,5 +277,5 @@ cdef list grouped(Array labels, Array names):
             groups.append([name])
         else:
             groups[labels.items[labels.items[place]]].append(name)
-        allow_interrupt(place)
+        checkpoint(place)
     return groups

@@ -2,11 +2,13 @@
 
 from cpython.float cimport PyFloat_AsDouble
 from cpython.object cimport PyObject
+from cpython.pystate cimport PyThreadState
 from libc.math cimport INFINITY, fabs, isnan
 from libc.stdint cimport int64_t
 
-from herring._core.base.arguments cimport allow_interrupt, lazy_import, is_from, subscripted
+from herring._core.base.arguments cimport lazy_import, is_from, subscripted
 from herring._core.base.arrays cimport Array, append_reference, new_references
+from herring._core.base.gil cimport checkpoint, release_gil_to_scan, retake_gil
 from herring._core.base.ordered cimport FLOAT, FLOAT32
 from herring._core.base.portable cimport EXACT_LIMIT, bits_float
 from herring._core.columns.column cimport (
@@ -24,7 +26,7 @@ from herring._core.columns.column cimport (
 
 
 cdef extern from "Python.h":
-    int Py_EnterRecursiveCall(const char* where) except? -1
+    int Py_EnterRecursiveCall(const char* where) except *  # its error is any number but 0
     void Py_LeaveRecursiveCall()
 
 
@@ -66,7 +68,7 @@ cdef bint is_temporal(object given) except -1:
     )
 
 
-cdef inline bint is_exact_integer(double number) noexcept:
+cdef inline bint is_exact_integer(double number) noexcept nogil:
     return fabs(number) < EXACT_LIMIT and <int64_t>number == number
 
 
@@ -144,26 +146,26 @@ cdef Array read_ids(Column column, object stored):
     return whole(ids, column)
 
 
-cdef tuple agreed_fields(tuple known, Column column):
+cdef tuple agreed_fields(tuple known, tuple fields, str name):
     """An id is a tuple, so the same fields in another order would make two ids of one record."""
-    if column is None or column.fields is None:
-        return known
-    if known is not None and known != column.fields and sorted(known) == sorted(column.fields):
-        raise ValueError(
-            f"{column.name} has the fields {column.fields}, but other ids have {known}: put them in one order"
-        )
-    return known or column.fields
+    if known is not None and fields is not None and known != fields and sorted(known) == sorted(fields):
+        raise ValueError(f"{name} has the fields {fields}, but other ids have {known}: put them in one order")
+    return known or fields
 
 
-cdef bint turn_to_integers(Array floats) except -1:
+cdef bint turn_to_integers(Array floats) except -1 nogil:
     """False, with the array spoiled, unless `plain_float` would do that to every one."""
+    cdef PyThreadState* released = release_gil_to_scan(floats.count)
     cdef int64_t row
-    for row in range(floats.count):
-        number = bits_float(floats.items[row])
-        if not is_exact_integer(number):
-            return False
-        floats.items[row] = <int64_t>number
-        allow_interrupt(row)
+    try:
+        for row in range(floats.count):
+            number = bits_float(floats.items[row])
+            if not is_exact_integer(number):
+                return False
+            floats.items[row] = <int64_t>number
+            checkpoint(row)
+    finally:
+        retake_gil(released)
     return True
 
 
@@ -184,4 +186,5 @@ cdef tuple read_text(tuple columns):
         if first_missing >= 0 and column.rule != OPTIONAL:
             refuse_missing(ValueError, column.name, first_missing)
         numbered.append(whole(ids, column))
+    table.make_strings()
     return tuple(numbered)

@@ -60,11 +60,11 @@ cdef tuple pack_times(Array values, TimeType time_type)
 cdef Times unpack_times(object packed)
 
 
-cdef inline Ordered* ordered_at(Array values, int64_t row) noexcept:
+cdef inline Ordered* ordered_at(Array values, int64_t row) noexcept nogil:
     return <Ordered*>values.items + row
 
 
-cdef inline Time time_at(Times times, int64_t row) noexcept:
+cdef inline Time time_at(Times times, int64_t row) noexcept nogil:
     return Time(ordered_at(times.values, 0 if times.row < 0 else row)[0], times.type)
 
 

@@ -4,11 +4,11 @@ cimport cython
 from cpython.exc cimport PyErr_CheckSignals
 from cpython.long cimport PyLong_AsLongLongAndOverflow
 from cpython.number cimport PyIndex_Check, PyNumber_Index
+from cpython.pystate cimport PyThreadState
 from libc.math cimport INFINITY, isfinite, isinf, isnan
 from libc.stdint cimport int64_t
 
 from herring._core.base.arguments cimport (
-    allow_interrupt,
     check_same_length,
     lazy_import,
     is_from,
@@ -23,6 +23,7 @@ from herring._core.base.arrays cimport (
     pack_integers,
     unpack_integers,
 )
+from herring._core.base.gil cimport checkpoint, release_gil_to_scan, retake_gil
 from herring._core.base.ordered cimport (
     DATE,
     FLOAT,
@@ -159,7 +160,6 @@ cdef Times from_array(Column column):
 
 cdef bint from_slice(object array, Ordered* values, int64_t room) except -1:
     cdef int form = INTEGER
-    cdef int64_t row
     cdef Array extras = None
     if array.dtype.kind == "f":
         form = {2: FLOAT16, 4: FLOAT32, 8: FLOAT}[array.itemsize]
@@ -169,11 +169,21 @@ cdef bint from_slice(object array, Ordered* values, int64_t room) except -1:
             return False
         extras, form = borrow_words(nanoseconds, "int64"), DATE
     cdef Array words = borrow_words(array, "int64" if form in (INTEGER, DATE) else "float64")
-    for row in range(min(room, words.count)):
-        values[row] = joined(words.items[row], extras.items[row] if form == DATE else form, form == DATE)
-        if not isfinite(values[row].nearest):
-            return False
-    return words.count == min(room, SLICE)
+    if words.count != min(room, SLICE):
+        return False
+    return from_words(words, NULL if extras is None else extras.items, form, values)
+
+
+cdef bint from_words(Array words, const int64_t* nanoseconds, int form, Ordered* values) noexcept nogil:
+    """False if one is not finite."""
+    cdef PyThreadState* released = release_gil_to_scan(words.count)
+    cdef bint are_finite = True
+    cdef int64_t row
+    for row in range(words.count):
+        values[row] = joined(words.items[row], nanoseconds[row] if form == DATE else form, form == DATE)
+        are_finite &= isfinite(values[row].nearest) != 0
+    retake_gil(released)
+    return are_finite
 
 
 cdef Column open_thresholds(object given):
@@ -223,7 +233,7 @@ cdef object ordered_object(Ordered value):
     return numpy.datetime64(date.microseconds, "us")
 
 
-cdef inline Ordered joined(int64_t word, int64_t extra, bint is_date) noexcept:
+cdef inline Ordered joined(int64_t word, int64_t extra, bint is_date) noexcept nogil:
     """Undoes `split`."""
     if is_date:
         return ordered_date(word, extra)
@@ -242,7 +252,7 @@ cdef tuple split(Array values):
         else:
             words.items[row] = integer_of(value) if value.form == INTEGER else float_bits(float_in(value))
             extras.items[row] = value.form
-        allow_interrupt(row)
+        checkpoint(row)
     return words, extras
 
 
@@ -281,7 +291,7 @@ cdef Times unpack_times(object packed):
     for row in range(words.count):
         if not is_sound(time_type, words.items[row], extras.items[row]):
             raise ValueError(f"its time or weight {row} is not one of {name}")
-        allow_interrupt(row)
+        checkpoint(row)
         ordered_at(times.values, row)[0] = joined(words.items[row], extras.items[row], time_type >= DATES)
     times.type = time_type  # it outlasts a graph's edges
     return times

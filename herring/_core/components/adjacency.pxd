@@ -6,6 +6,7 @@
 from libc.math cimport INFINITY
 from libc.stdint cimport UINT32_MAX, int32_t, int64_t, uint32_t
 
+from herring._core.base.gil cimport checkpoint
 from herring._core.base.memory cimport free_array, resize, roomy
 from herring._core.base.ordered cimport Ordered, ordered_float
 from herring._core.components.edges cimport REMOVED, Edge, Edges, edge_rank, is_kept
@@ -33,8 +34,8 @@ cdef struct Adjacency:
     uint32_t last_mark
 
 
-cdef inline int list_edges(Adjacency* lists, Edges* edges, int32_t keys, int64_t stop) except -1:
-    """Catches up with the keys that are new, and with the edges up to `stop`."""
+cdef inline int list_edges(Adjacency* lists, Edges* edges, int32_t keys) except -1 nogil:
+    """Catches up with the keys and edges that are new."""
     cdef int side
     cdef Edge* edge
     if keys > lists.key_capacity:
@@ -46,16 +47,17 @@ cdef inline int list_edges(Adjacency* lists, Edges* edges, int32_t keys, int64_t
     while lists.keys < keys:
         lists.heads[lists.keys] = ListHead(NO_HALF, 0)
         lists.keys += 1
-    while lists.listed < min(stop, edges.count):
+    while lists.listed < edges.count:
         edge = &edges.items[lists.listed]
         for side in range(1 if edge.ends[0] == edge.ends[1] else 2):
             lists.next_halves[2 * <uint32_t>lists.listed + side] = lists.heads[edge.ends[side]].first_half
             lists.heads[edge.ends[side]].first_half = 2 * <uint32_t>lists.listed + side
         lists.listed += 1
+        checkpoint(lists.listed)
     return 0
 
 
-cdef inline void unlist_edges(Adjacency* lists, Edges* edges) noexcept:
+cdef inline void unlist_edges(Adjacency* lists, Edges* edges) noexcept nogil:
     """Its cost goes by the edges, however many keys have none."""
     cdef int32_t index
     if lists.listed > lists.keys // 8:
@@ -69,29 +71,29 @@ cdef inline void unlist_edges(Adjacency* lists, Edges* edges) noexcept:
     lists.next_halves, lists.listed, lists.edge_capacity = NULL, 0, 0
 
 
-cdef inline uint32_t live_half(Adjacency* lists, Edges* edges, uint32_t* place) noexcept:
+cdef inline uint32_t live_half(Adjacency* lists, Edges* edges, uint32_t* place) noexcept nogil:
     while place[0] != NO_HALF and edges.items[place[0] // 2].state == REMOVED:
         place[0] = lists.next_halves[place[0]]
     return place[0]
 
 
-cdef inline uint32_t first_half(Adjacency* lists, Edges* edges, int32_t key) noexcept:
+cdef inline uint32_t first_half(Adjacency* lists, Edges* edges, int32_t key) noexcept nogil:
     return live_half(lists, edges, &lists.heads[key].first_half)
 
 
-cdef inline uint32_t next_half(Adjacency* lists, Edges* edges, uint32_t half) noexcept:
+cdef inline uint32_t next_half(Adjacency* lists, Edges* edges, uint32_t half) noexcept nogil:
     return live_half(lists, edges, &lists.next_halves[half])
 
 
-cdef inline int32_t far_end(Edges* edges, uint32_t half) noexcept:
+cdef inline int32_t far_end(Edges* edges, uint32_t half) noexcept nogil:
     return edges.items[half // 2].ends[1 - half % 2]
 
 
-cdef inline int32_t near_end(Edges* edges, uint32_t half) noexcept:
+cdef inline int32_t near_end(Edges* edges, uint32_t half) noexcept nogil:
     return edges.items[half // 2].ends[half % 2]
 
 
-cdef inline uint32_t new_mark(Adjacency* lists) noexcept:
+cdef inline uint32_t new_mark(Adjacency* lists) noexcept nogil:
     """A multiple of 4. No key has this mark, nor the three after it."""
     cdef int32_t key
     if lists.last_mark >= UINT32_MAX - 7:
@@ -102,7 +104,7 @@ cdef inline uint32_t new_mark(Adjacency* lists) noexcept:
     return lists.last_mark
 
 
-cdef inline bint has_fewer_edges(Adjacency* lists, Edges* edges, int32_t u, int32_t v) noexcept:
+cdef inline bint has_fewer_edges(Adjacency* lists, Edges* edges, int32_t u, int32_t v) noexcept nogil:
     """Walks no further than the shorter list."""
     cdef uint32_t ours = first_half(lists, edges, u), theirs = first_half(lists, edges, v)
     while ours != NO_HALF and theirs != NO_HALF:
@@ -110,7 +112,7 @@ cdef inline bint has_fewer_edges(Adjacency* lists, Edges* edges, int32_t u, int3
     return ours == NO_HALF
 
 
-cdef inline Ordered strongest_between(Adjacency* lists, Edges* edges, int32_t u, int32_t v) noexcept:
+cdef inline Ordered strongest_between(Adjacency* lists, Edges* edges, int32_t u, int32_t v) noexcept nogil:
     """Infinite if there is none. A list has the oldest edge last, so the last of a tie wins."""
     cdef Ordered strongest = ordered_float(INFINITY)
     if not has_fewer_edges(lists, edges, u, v):

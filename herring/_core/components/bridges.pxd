@@ -4,10 +4,12 @@
 # edge leads from the subtree below it to a number outside that subtree's range. After Tarjan, "A note on
 # finding the bridges of a graph", 1974.
 
+from cpython.pystate cimport PyThreadState
 from libc.stdint cimport int32_t, int64_t
 
-from herring._core.base.arguments cimport allow_interrupt
-from herring._core.base.arrays cimport Array, append_integer, new_array
+from herring._core.base.arrays cimport Array, append_integer
+from herring._core.base.gil cimport checkpoint, release_gil, retake_gil
+from herring._core.base.memory cimport free_array, resize
 from herring._core.base.portable cimport LOOKAHEAD, prefetch
 from herring._core.components.union_find cimport root_of
 
@@ -30,17 +32,32 @@ cdef struct Vertex:
 
 cdef inline int find_bridges(
     int64_t keys, Array us, Array vs, Array rows, Array u_sides, Array v_sides
-) except -1:
+) except -1 nogil:
     """The last three get the bridges, in order, and the keys on each side of them."""
-    cdef Array room = new_array(keys, sizeof(Vertex)), order = new_array(keys, sizeof(int32_t))
-    cdef Array are_in_forest = new_array(us.count, 1)
-    cdef Vertex* vertices = <Vertex*>room.items
-    cdef char* is_in_forest = <char*>are_in_forest.items
+    cdef PyThreadState* released = release_gil(keys + us.count)
+    cdef Vertex* vertices = NULL
+    cdef int32_t* order = NULL
+    cdef char* is_in_forest = NULL
+    try:
+        vertices = <Vertex*>resize(NULL, keys, sizeof(Vertex))
+        order, is_in_forest = <int32_t*>resize(NULL, keys, sizeof(int32_t)), <char*>resize(NULL, us.count, 1)
+        span_forest(vertices, keys, order, us, vs, is_in_forest)
+        peel_leaves(vertices, keys, order)
+        number_subtrees(vertices, keys, order)
+        find_reaches(vertices, keys, order, us, vs, is_in_forest)
+        list_bridges(vertices, us, vs, is_in_forest, rows, u_sides, v_sides)
+    finally:
+        free_array(vertices)
+        free_array(order)
+        free_array(is_in_forest)
+        retake_gil(released)
+    return 0
+
+
+cdef inline int list_bridges(
+    Vertex* vertices, Array us, Array vs, const char* is_in_forest, Array rows, Array u_sides, Array v_sides
+) except -1 nogil:
     cdef int64_t row
-    span_forest(vertices, keys, <int32_t*>order.items, us, vs, is_in_forest)
-    peel_leaves(vertices, keys, <int32_t*>order.items)
-    number_subtrees(vertices, keys, <int32_t*>order.items)
-    find_reaches(vertices, keys, <int32_t*>order.items, us, vs, is_in_forest)
     for row in range(us.count):
         prefetch_ends(vertices, us, vs, row)
         u, v = vertices + us.items[row], vertices + vs.items[row]
@@ -49,11 +66,11 @@ cdef inline int find_bridges(
             append_integer(rows, row)
             append_integer(u_sides, below.span if below == u else below.whole - below.span)
             append_integer(v_sides, below.span if below == v else below.whole - below.span)
-        allow_interrupt(row)
+        checkpoint(row)
     return 0
 
 
-cdef inline void prefetch_ends(Vertex* vertices, Array us, Array vs, int64_t row) noexcept:
+cdef inline void prefetch_ends(Vertex* vertices, Array us, Array vs, int64_t row) noexcept nogil:
     if row + LOOKAHEAD < us.count:
         prefetch(vertices + us.items[row + LOOKAHEAD])
         prefetch(vertices + vs.items[row + LOOKAHEAD])
@@ -61,12 +78,12 @@ cdef inline void prefetch_ends(Vertex* vertices, Array us, Array vs, int64_t row
 
 cdef inline int span_forest(
     Vertex* vertices, int64_t keys, int32_t* up, Array us, Array vs, char* is_in_forest
-) except -1:
+) except -1 nogil:
     cdef int32_t key, u, v, first, second
     cdef int64_t row
     for key in range(keys):
         vertices[key], up[key] = Vertex(0, 0, 1, 0, 0, 0, 0, 0), key
-        allow_interrupt(key)
+        checkpoint(key)
     for row in range(us.count):
         prefetch_ends(vertices, us, vs, row)
         u, v = <int32_t>us.items[row], <int32_t>vs.items[row]
@@ -75,11 +92,11 @@ cdef inline int span_forest(
         if first != second:
             vertices[u].degree, vertices[u].above = vertices[u].degree + 1, vertices[u].above ^ v
             vertices[v].degree, vertices[v].above = vertices[v].degree + 1, vertices[v].above ^ u
-        allow_interrupt(row)
+        checkpoint(row)
     return 0
 
 
-cdef inline int peel_leaves(Vertex* vertices, int64_t keys, int32_t* order) except -1:
+cdef inline int peel_leaves(Vertex* vertices, int64_t keys, int32_t* order) except -1 nogil:
     """Lists every key, with children before their parents, and sizes the subtrees."""
     cdef int32_t key
     cdef int64_t done, count = 0
@@ -94,11 +111,11 @@ cdef inline int peel_leaves(Vertex* vertices, int64_t keys, int32_t* order) exce
             parent.span += vertices[key].span
             if parent.degree == 1:
                 order[count], count = vertices[key].above, count + 1
-        allow_interrupt(done)
+        checkpoint(done)
     return 0
 
 
-cdef inline int number_subtrees(Vertex* vertices, int64_t keys, int32_t* order) except -1:
+cdef inline int number_subtrees(Vertex* vertices, int64_t keys, int32_t* order) except -1 nogil:
     """Each component counts from 0, since no edge leaves it."""
     cdef int64_t index
     for index in range(keys - 1, -1, -1):
@@ -110,17 +127,17 @@ cdef inline int number_subtrees(Vertex* vertices, int64_t keys, int32_t* order) 
         else:
             vertex.whole = vertex.span
         vertex.low = vertex.high = vertex.preorder
-        allow_interrupt(index)
+        checkpoint(index)
     return 0
 
 
-cdef inline void reach(Vertex* vertex, int32_t low, int32_t high) noexcept:
+cdef inline void reach(Vertex* vertex, int32_t low, int32_t high) noexcept nogil:
     vertex.low, vertex.high = min(vertex.low, low), max(vertex.high, high)
 
 
 cdef inline int find_reaches(
     Vertex* vertices, int64_t keys, int32_t* order, Array us, Array vs, char* is_in_forest
-) except -1:
+) except -1 nogil:
     cdef int64_t index
     for index in range(us.count):
         prefetch_ends(vertices, us, vs, index)
@@ -128,10 +145,10 @@ cdef inline int find_reaches(
             u, v = vertices + us.items[index], vertices + vs.items[index]
             reach(u, v.preorder, v.preorder)
             reach(v, u.preorder, u.preorder)
-        allow_interrupt(index)
+        checkpoint(index)
     for index in range(keys):
         vertex = vertices + order[index]
         if vertex.degree:
             reach(vertices + vertex.above, vertex.low, vertex.high)
-        allow_interrupt(index)
+        checkpoint(index)
     return 0

@@ -1,6 +1,5 @@
 """A graph's invariants, checked the slow way, for tests. Nothing here builds or changes a view."""
 
-cimport cython
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t, uint32_t
 
@@ -22,9 +21,11 @@ from herring._core.components.edges cimport (
     is_held,
     is_present,
 )
-from herring._core.components.graph cimport Graph, graph_of, is_tree_ready, may_merge
+from herring._core.components.graph cimport Graph, is_tree_ready, may_merge
+from herring._core.components.queries cimport ComponentsQueries
 from herring._core.components.spanning_tree cimport NO_NODE, Node, SpanningTree, parent_rank, tombstone_count
 from herring._core.components.union_find cimport root_of
+from herring._core.keys.keyed cimport lock, unlock
 from herring._core.keys.table cimport KeyTable, is_live
 from herring._core.unions.checks cimport check_timeline
 from herring._core.unions.timeline cimport step_count, step_edge
@@ -121,7 +122,7 @@ cdef Array sorted_edges(Edges* edges):
     cdef int32_t index
     for index in range(edges.count):
         append_sort_key(sort_keys, edge_sort_key(edge_rank(&edges.items[index]), index))
-    radix_sort(sort_keys, False)
+    radix_sort(sort_keys)
     return sort_keys
 
 
@@ -159,12 +160,13 @@ cdef int check_states(Graph* graph) except -1:
     return 0
 
 
-def check_graph(KeyTable table not None):
-    cdef Graph* graph = graph_of(table)
+def check_graph(ComponentsQueries core not None):
+    cdef Graph* graph = &core.graph
     cdef int32_t step
-    with cython.critical_section(table.owner):
-        table.check()
-        check_edges(graph, table)
+    lock(core)
+    try:
+        core.table.check()
+        check_edges(graph, core.table)
         check_lists(&graph.lists, &graph.edges)
         check_nodes(&graph.tree)
         check_states(graph)
@@ -176,3 +178,5 @@ def check_graph(KeyTable table not None):
                 assert graph.edges.items[step_edge(&graph.timeline, step)].state == CANDIDATE
         is_listed = graph.lists.listed == graph.edges.count
         return is_listed, is_tree_ready(graph), graph.has_timeline, tombstone_count(&graph.tree)
+    finally:
+        unlock(core)

@@ -1,17 +1,15 @@
 # A graph's state, and how its views keep up with the edge list.
 #
 # An edit changes only the list, and notes what it has made stale. Each `prepare_` function then brings one
-# view up to date. They run signal handlers, which may edit, so a caller checks its keys afterwards.
+# view up to date. If Ctrl-C stops one, it leaves the view stale.
 
-cimport cython
 from libc.math cimport INFINITY
-from libc.stdint cimport int32_t, int64_t, uint64_t
+from libc.stdint cimport int32_t, int64_t
 
 from herring._core.components.adjacency cimport Adjacency
 from herring._core.components.edges cimport CANDIDATE, NO_EDGE, REDUNDANT, Edge, Edges
 from herring._core.components.spanning_tree cimport SpanningTree
 from herring._core.components.weights cimport Scale
-from herring._core.keys.table cimport KeyTable
 from herring._core.unions.timeline cimport Timeline
 
 
@@ -25,8 +23,6 @@ cdef struct Graph:
     Edges edges
     # How many numbers the key table has given out. A removed key's stays, alone.
     int32_t keys
-    # Grows with every edit to the edges, the keys or the forest.
-    uint64_t version
     Adjacency lists
     # Made of the held edges among the first `inserted`.
     SpanningTree tree
@@ -46,35 +42,26 @@ cdef struct Graph:
     int64_t passed
 
 
-@cython.final
-cdef class GraphOwner:
-    # Its lock guards the graph and the table of its keys.
-    cdef Graph graph
-
-
-cdef void release_views(Graph* graph) noexcept
+cdef void open_graph(Graph* graph) noexcept
+cdef void release_graph(Graph* graph) noexcept
+cdef void release_views(Graph* graph) noexcept nogil
 cdef int64_t graph_bytes(Graph* graph) noexcept
-cdef void clear_tree(Graph* graph) noexcept
-cdef int prepare_lists(Graph* graph, bint heeds_signals=*) except -1
+cdef void clear_tree(Graph* graph) noexcept nogil
+cdef int prepare_lists(Graph* graph) except -1 nogil
 cdef int update_views(Graph* graph, bint needs_timeline) except -1
 cdef bint keeps_timeline(Graph* graph) except -1
 cdef int prepare_timeline(Graph* graph) except -1
 
 
-cdef inline Graph* graph_of(KeyTable table) noexcept:
-    return &(<GraphOwner>table.owner).graph
-
-
-cdef inline void note_edit(Graph* graph) noexcept:
-    graph.version += 1
+cdef inline void note_edit(Graph* graph) noexcept nogil:
     graph.searched = 0
 
 
-cdef inline void recheck(Graph* graph, double start, double stop) noexcept:
+cdef inline void recheck(Graph* graph, double start, double stop) noexcept nogil:
     graph.recheck_start, graph.recheck_stop = min(graph.recheck_start, start), max(graph.recheck_stop, stop)
 
 
-cdef inline bint may_merge(Graph* graph, Edge* edge) noexcept:
+cdef inline bint may_merge(Graph* graph, Edge* edge) noexcept nogil:
     """With no breaks, every edge of the forest may."""
     cdef bint is_rechecked = (graph.recheck_start <= edge.nearest) & (edge.nearest <= graph.recheck_stop)
     return (edge.state <= CANDIDATE) | ((edge.state == REDUNDANT) & is_rechecked)

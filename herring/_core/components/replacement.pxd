@@ -22,7 +22,7 @@ from herring._core.unions.timeline cimport release_timeline
 
 
 cdef inline bint replace_edge(Graph* graph, Search* search) except -1:
-    """The last one. False if a signal handler meddles, or with a budget below 0, if it costs too much."""
+    """The last one. False if that costs too much."""
     cdef Edge* edge = &graph.edges.items[graph.last_cut]
     cdef Outcome outcome
     search.budget -= INSERTION
@@ -30,10 +30,7 @@ cdef inline bint replace_edge(Graph* graph, Search* search) except -1:
         close_cut(graph)  # later edges have displaced it
         return True
     cdef Array keys = find_replacement(search, graph.last_cut, &outcome)
-    if keys is None:
-        return False
-    if not has_room_for(&graph.tree, keys.count):
-        search.budget = -1
+    if keys is None or not has_room_for(&graph.tree, keys.count):
         return False
     release_timeline(&graph.timeline)
     reserve_nodes(&graph.tree, <int32_t>keys.count)

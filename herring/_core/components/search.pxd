@@ -1,6 +1,5 @@
 from libc.stdint cimport int32_t, int64_t
 
-from herring._core.base.arguments cimport Watch
 from herring._core.base.arrays cimport Array
 from herring._core.base.ordered cimport Ordered
 from herring._core.components.adjacency cimport Adjacency
@@ -13,7 +12,6 @@ cdef struct Search:
     Edges* edges
     # The steps that it may still take, one for each half. Below 0 once they have run out.
     int64_t budget
-    Watch watch
 
 
 cdef struct Outcome:
@@ -24,7 +22,7 @@ cdef struct Outcome:
     int32_t stayer
 
 
-# These return keys; or None if the budget runs out, or if a signal handler edits or searches.
+# These return keys; or None if the budget runs out.
 cdef Array find_cluster(Search* search, int32_t key, Ordered at)
 cdef Array find_chain(Search* search, int32_t u, int32_t v, Ordered at)
 cdef Array find_replacement(Search* search, int32_t cut_edge, Outcome* outcome)

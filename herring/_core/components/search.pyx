@@ -7,8 +7,8 @@ cimport cython
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t, uint32_t
 
-from herring._core.base.arguments cimport is_spoiled
 from herring._core.base.arrays cimport Array, append_integer, new_array, new_integers, new_item
+from herring._core.base.gil cimport checkpoint
 from herring._core.base.ordered cimport Ordered, ordered_float
 from herring._core.base.sorting cimport SortKey, heap_pop, heap_push
 from herring._core.components.adjacency cimport NO_HALF, far_end, first_half, near_end, new_mark, next_half
@@ -32,7 +32,7 @@ cdef struct Visit:
 
 @cython.final
 @cython.internal
-@cython.no_gc  # or making one could start a collection, whose finalizers may edit the graph
+@cython.no_gc  # or making one could start a collection, whose finalizers could not use the graph
 cdef class Frontier:
     cdef Search* search
     # In the order found. The lists of the first `opened` have been begun, and `half` is next in the last.
@@ -50,7 +50,8 @@ cdef class Frontier:
 
 cdef Frontier new_frontier(Search* search, int32_t key, uint32_t mark):
     cdef Frontier frontier = Frontier.__new__(Frontier)
-    frontier.search, frontier.visits, frontier.half, frontier.mark = search, new_array(0, sizeof(Visit)), NO_HALF, mark
+    frontier.search, frontier.visits = search, new_array(0, sizeof(Visit))
+    frontier.half, frontier.mark = NO_HALF, mark
     visit(frontier, key, NO_HALF)
     return frontier
 
@@ -69,12 +70,10 @@ cdef inline Edge* edge_with(Search* search, uint32_t half) noexcept:
     return &search.edges.items[half // 2]
 
 
-cdef inline bint may_step(Frontier frontier) except -1:
-    cdef Search* search = frontier.search
+cdef inline bint may_step(Search* search) except -1:
     search.budget -= 1
-    if search.budget < 0 or is_spoiled(search.watch, search.budget):
-        return False
-    return search.lists.last_mark // 4 == frontier.mark // 4
+    checkpoint(search.budget)
+    return search.budget >= 0
 
 
 cdef inline uint32_t take_half(Frontier frontier) noexcept:
@@ -121,7 +120,7 @@ cdef Array append_keys(Array keys, Frontier frontier, int64_t count):
 cdef Array find_cluster(Search* search, int32_t key, Ordered at):
     cdef Frontier frontier = new_frontier(search, key, new_mark(search.lists))
     cdef uint32_t half
-    while may_step(frontier):
+    while may_step(search):
         half = take_half(frontier)
         if half == NO_HALF:
             return append_keys(new_integers(0), frontier, frontier.visits.count)
@@ -139,7 +138,7 @@ cdef Array find_chain(Search* search, int32_t u, int32_t v, Ordered at):
     cdef uint32_t half, contact = NO_HALF, mark = new_mark(search.lists)
     cdef Frontier start = new_frontier(search, u, mark), goal = new_frontier(search, v, mark + 2)
     cdef Frontier frontier = start, other = goal
-    while may_step(frontier):
+    while may_step(search):
         half = take_half(frontier)
         if half == NO_HALF or frontier.opened > frontier.layer_end:
             if contact != NO_HALF:
@@ -179,7 +178,7 @@ cdef Array find_replacement(Search* search, int32_t cut_edge, Outcome* outcome):
     cdef Frontier other = new_frontier(search, edge.ends[1], mark + 2)
     frontier.waiting, other.waiting = new_array(0, sizeof(SortKey)), new_array(0, sizeof(SortKey))
     outcome[0] = Outcome(edge_rank(edge), 0, edge.ends[0])
-    while may_step(frontier):
+    while may_step(search):
         half = take_half(frontier)
         if half == NO_HALF:
             half = take_waiting(frontier, outcome)

@@ -56,31 +56,31 @@ cdef struct SpanningTree:
     int32_t joins
 
 
-cdef inline PackedRank packed_rank(Ordered rank) noexcept:
+cdef inline PackedRank packed_rank(Ordered rank) noexcept nogil:
     return PackedRank(rank.nearest, rank.residual, rank.form)
 
 
-cdef inline Ordered parent_rank(Node* node) noexcept:
+cdef inline Ordered parent_rank(Node* node) noexcept nogil:
     return Ordered(node.payload.rank.nearest, node.payload.rank.residual, node.payload.rank.form)
 
 
-cdef inline int32_t tombstone_count(SpanningTree* tree) noexcept:
+cdef inline int32_t tombstone_count(SpanningTree* tree) noexcept nogil:
     return tree.count - tree.keys
 
 
-cdef inline void release_tree(SpanningTree* tree) noexcept:
+cdef inline void release_tree(SpanningTree* tree) noexcept nogil:
     free_array(tree.nodes)
     memset(tree, 0, sizeof(SpanningTree))
 
 
-cdef inline void empty_tree(SpanningTree* tree) noexcept:
+cdef inline void empty_tree(SpanningTree* tree) noexcept nogil:
     """It keeps its memory, unless ghosts have swollen that."""
     if tombstone_count(tree):
         release_tree(tree)
     tree.count = tree.keys = tree.joins = 0
 
 
-cdef inline int reserve_nodes(SpanningTree* tree, int32_t added) except -1:
+cdef inline int reserve_nodes(SpanningTree* tree, int32_t added) except -1 nogil:
     """The caller has checked that their count will fit."""
     cdef int64_t capacity = roomy(tree.count + added, tree.count)
     if tree.count + added > tree.capacity:
@@ -89,19 +89,19 @@ cdef inline int reserve_nodes(SpanningTree* tree, int32_t added) except -1:
     return 0
 
 
-cdef inline void isolate(SpanningTree* tree, int32_t key) noexcept:
+cdef inline void isolate(SpanningTree* tree, int32_t key) noexcept nogil:
     """Unless its node is fresh, the caller must do the same to the rest of its component."""
     cdef Node* node = &tree.nodes[tree.nodes[key].key_node]
     node.payload.info, node.parent, node.size = ComponentInfo(1, key), NO_NODE, 1
 
 
-cdef inline void give_node(SpanningTree* tree, int32_t key) noexcept:
+cdef inline void give_node(SpanningTree* tree, int32_t key) noexcept nogil:
     tree.nodes[key].key_node = tree.count
     tree.count += 1
     isolate(tree, key)
 
 
-cdef inline int cover_keys(SpanningTree* tree, int32_t keys) except -1:
+cdef inline int cover_keys(SpanningTree* tree, int32_t keys) except -1 nogil:
     reserve_nodes(tree, keys - tree.keys)
     while tree.keys < keys:
         give_node(tree, tree.keys)
@@ -109,7 +109,7 @@ cdef inline int cover_keys(SpanningTree* tree, int32_t keys) except -1:
     return 0
 
 
-cdef inline void attach(SpanningTree* tree, int32_t child, int32_t root, Ordered rank) noexcept:
+cdef inline void attach(SpanningTree* tree, int32_t child, int32_t root, Ordered rank) noexcept nogil:
     """Puts one root under another."""
     cdef Node* lower = &tree.nodes[child]
     cdef Node* upper = &tree.nodes[root]
@@ -120,7 +120,7 @@ cdef inline void attach(SpanningTree* tree, int32_t child, int32_t root, Ordered
     tree.joins += 1
 
 
-cdef inline void promote(Node* nodes, int32_t node) noexcept:
+cdef inline void promote(Node* nodes, int32_t node) noexcept nogil:
     """Moves a node up one level: into its parent's place if its own bond is the stronger, or else past it."""
     cdef Node* lower = &nodes[node]
     cdef Node* upper = &nodes[lower.parent]
@@ -132,7 +132,7 @@ cdef inline void promote(Node* nodes, int32_t node) noexcept:
         lower.payload, upper.payload = upper.payload, lower.payload
 
 
-cdef inline int32_t balance_step(Node* nodes, int32_t node) noexcept:
+cdef inline int32_t balance_step(Node* nodes, int32_t node) noexcept nogil:
     """For a node that has a parent. Returns where the climb goes on."""
     cdef int32_t parent = nodes[node].parent
     if 3 * <int64_t>nodes[node].size <= 2 * <int64_t>nodes[parent].size:
@@ -141,14 +141,14 @@ cdef inline int32_t balance_step(Node* nodes, int32_t node) noexcept:
     return node
 
 
-cdef inline int32_t balance(Node* nodes, int32_t node) noexcept:
+cdef inline int32_t balance(Node* nodes, int32_t node) noexcept nogil:
     """Shortens the way up from a node, and returns its root."""
     while nodes[node].parent != NO_NODE:
         node = balance_step(nodes, node)
     return node
 
 
-cdef inline void balance_both(Node* nodes, int32_t u, int32_t v) noexcept:
+cdef inline void balance_both(Node* nodes, int32_t u, int32_t v) noexcept nogil:
     """Takes turns, so that the cache misses of the two climbs overlap."""
     while nodes[u].parent != NO_NODE and nodes[v].parent != NO_NODE:
         u = balance_step(nodes, u)
@@ -158,12 +158,12 @@ cdef inline void balance_both(Node* nodes, int32_t u, int32_t v) noexcept:
     balance(nodes, v)
 
 
-cdef inline ComponentInfo* info_of(SpanningTree* tree, int32_t key) noexcept:
+cdef inline ComponentInfo* info_of(SpanningTree* tree, int32_t key) noexcept nogil:
     """The next rotation may move it."""
     return &tree.nodes[balance(tree.nodes, tree.nodes[key].key_node)].payload.info
 
 
-cdef inline Ordered bottleneck_rank(SpanningTree* tree, int32_t first, int32_t second) noexcept:
+cdef inline Ordered bottleneck_rank(SpanningTree* tree, int32_t first, int32_t second) noexcept nogil:
     """The rank at which two keys join: infinite if they are apart, and -inf if they are one."""
     cdef Node* nodes = tree.nodes
     cdef int32_t u = nodes[first].key_node, v = nodes[second].key_node
@@ -180,7 +180,7 @@ cdef inline Ordered bottleneck_rank(SpanningTree* tree, int32_t first, int32_t s
     return weakest
 
 
-cdef inline bint insert_edge(SpanningTree* tree, int32_t first, int32_t second, Ordered rank) noexcept:
+cdef inline bint insert_edge(SpanningTree* tree, int32_t first, int32_t second, Ordered rank) noexcept nogil:
     """Takes in an edge between two keys. False if they were joined at its rank already."""
     cdef Node* nodes = tree.nodes
     cdef int32_t u = nodes[first].key_node, v = nodes[second].key_node

@@ -5,7 +5,7 @@
 from libc.stdint cimport int32_t, int64_t, uint32_t
 from libc.string cimport memset
 
-from herring._core.base.arguments cimport allow_interrupt
+from herring._core.base.gil cimport checkpoint
 from herring._core.base.memory cimport free_array, resize
 from herring._core.base.portable cimport prefetch, scrambled
 from herring._core.components.union_find cimport root_of
@@ -32,18 +32,18 @@ cdef struct TagSets:
     int64_t opened
 
 
-cdef inline int open_tag_sets(TagSets* tag_sets, int64_t keys) except -1:
+cdef inline int open_tag_sets(TagSets* tag_sets, int64_t keys) except -1 nogil:
     tag_sets.up = <int32_t*>resize(NULL, keys, sizeof(int32_t))
     tag_sets.sets = <TagSet*>resize(NULL, keys, sizeof(TagSet))
     while tag_sets.opened < keys:
         tag_sets.up[tag_sets.opened] = <int32_t>tag_sets.opened
         start_set(tag_sets.sets + tag_sets.opened)
         tag_sets.opened += 1
-        allow_interrupt(tag_sets.opened)
+        checkpoint(tag_sets.opened)
     return 0
 
 
-cdef inline void release_tag_sets(TagSets* tag_sets) noexcept:
+cdef inline void release_tag_sets(TagSets* tag_sets) noexcept nogil:
     cdef int64_t key
     for key in range(tag_sets.opened):
         release_set(tag_sets.sets + key)
@@ -51,17 +51,17 @@ cdef inline void release_tag_sets(TagSets* tag_sets) noexcept:
     free_array(tag_sets.sets)
 
 
-cdef inline void start_set(TagSet* tags) noexcept:
+cdef inline void start_set(TagSet* tags) noexcept nogil:
     memset(tags, 0, sizeof(TagSet))
     tags.entries, tags.last_slot = tags.own, 1
 
 
-cdef inline void release_set(TagSet* tags) noexcept:
+cdef inline void release_set(TagSet* tags) noexcept nogil:
     if tags.entries != tags.own:
         free_array(tags.entries)
 
 
-cdef inline TagCount* slot_for(TagCount* entries, uint32_t last_slot, int32_t tag) noexcept:
+cdef inline TagCount* slot_for(TagCount* entries, uint32_t last_slot, int32_t tag) noexcept nogil:
     """Its own, or the empty one that it would take."""
     cdef uint32_t slot = <uint32_t>(scrambled(tag) >> 32) & last_slot
     while entries[slot].keys and entries[slot].tag != tag:
@@ -69,7 +69,7 @@ cdef inline TagCount* slot_for(TagCount* entries, uint32_t last_slot, int32_t ta
     return entries + slot
 
 
-cdef inline int reserve_tags(TagSet* tags, int64_t different) except -1:
+cdef inline int reserve_tags(TagSet* tags, int64_t different) except -1 nogil:
     cdef int64_t slot, slots = <int64_t>tags.last_slot + 1
     if 2 * different <= slots:
         return 0
@@ -85,7 +85,7 @@ cdef inline int reserve_tags(TagSet* tags, int64_t different) except -1:
     return 0
 
 
-cdef inline int32_t add_count(TagSet* tags, TagCount added) except -1:
+cdef inline int32_t add_count(TagSet* tags, TagCount added) except -1 nogil:
     """Returns how many keys had that tag before."""
     cdef TagCount* entry = slot_for(tags.entries, tags.last_slot, added.tag)
     cdef int32_t before = entry.keys
@@ -97,11 +97,11 @@ cdef inline int32_t add_count(TagSet* tags, TagCount added) except -1:
     return before
 
 
-cdef inline bint has_tag(TagSet* tags, int32_t tag) noexcept:
+cdef inline bint has_tag(TagSet* tags, int32_t tag) noexcept nogil:
     return slot_for(tags.entries, tags.last_slot, tag).keys > 0
 
 
-cdef inline bint give_tag(TagSets* tag_sets, int64_t key, int64_t tag) except -1:
+cdef inline bint give_tag(TagSets* tag_sets, int64_t key, int64_t tag) except -1 nogil:
     """Before any merge. False if the key has it already."""
     if has_tag(tag_sets.sets + key, <int32_t>tag):
         return False
@@ -109,19 +109,19 @@ cdef inline bint give_tag(TagSets* tag_sets, int64_t key, int64_t tag) except -1
     return True
 
 
-cdef inline void prefetch_tags(TagSets* tag_sets, int64_t key) noexcept:
+cdef inline void prefetch_tags(TagSets* tag_sets, int64_t key) noexcept nogil:
     """The parent is mostly the root."""
     prefetch(tag_sets.sets + tag_sets.up[key])
 
 
-cdef inline void find_both(TagSets* tag_sets, int32_t* larger, int32_t* smaller) noexcept:
+cdef inline void find_both(TagSets* tag_sets, int32_t* larger, int32_t* smaller) noexcept nogil:
     """Puts roots in the place of two keys, in order of their sets' sizes."""
     cdef int32_t u = root_of(tag_sets.up, larger[0]), v = root_of(tag_sets.up, smaller[0])
     cdef bint is_swapped = u != v and tag_sets.sets[u].different < tag_sets.sets[v].different
     larger[0], smaller[0] = (v, u) if is_swapped else (u, v)
 
 
-cdef inline int32_t shared_tag(TagSets* tag_sets, int32_t larger, int32_t smaller) noexcept:
+cdef inline int32_t shared_tag(TagSets* tag_sets, int32_t larger, int32_t smaller) noexcept nogil:
     """Any one, or -1."""
     cdef TagSet* tags = tag_sets.sets + smaller
     cdef int64_t slot
@@ -131,7 +131,7 @@ cdef inline int32_t shared_tag(TagSets* tag_sets, int32_t larger, int32_t smalle
     return -1
 
 
-cdef inline int64_t merge_tags(TagSets* tag_sets, int32_t larger, int32_t smaller) except -1:
+cdef inline int64_t merge_tags(TagSets* tag_sets, int32_t larger, int32_t smaller) except -1 nogil:
     """Returns how many pairs of keys with one tag it joins."""
     cdef TagSet* tags = tag_sets.sets + smaller
     cdef int64_t slot, pairs = 0

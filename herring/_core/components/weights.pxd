@@ -15,24 +15,24 @@ cdef struct Scale:
     int32_t far_dates
 
 
-cdef inline bint fits_nanoseconds(Date date) noexcept:
+cdef inline bint fits_nanoseconds(Date date) noexcept nogil:
     if date.microseconds < 0:
         return date.microseconds + (date.nanoseconds > 192) >= -(INT64_MAX // 1000)  # -2^63 is NaT
     return date.microseconds + (date.nanoseconds > 807) <= INT64_MAX // 1000
 
 
-cdef inline void count_date(Scale* scale, Ordered weight, int32_t change) noexcept:
+cdef inline void count_date(Scale* scale, Ordered weight, int32_t change) noexcept nogil:
     if scale.type >= DATES:
         scale.fine_dates += change if date_of(weight).nanoseconds else 0
         scale.far_dates += 0 if fits_nanoseconds(date_of(weight)) else change
 
 
-cdef inline Ordered oriented(Scale scale, Ordered value) noexcept:
+cdef inline Ordered oriented(Scale scale, Ordered value) noexcept nogil:
     """Its own inverse. It gives a rank's weight back."""
     return Ordered(-value.nearest, -value.residual, value.form) if scale.is_descending else value
 
 
-cdef inline Ordered rank_for(Scale scale, Ordered weight) noexcept:
+cdef inline Ordered rank_for(Scale scale, Ordered weight) noexcept nogil:
     return widened(oriented(scale, weight))
 
 

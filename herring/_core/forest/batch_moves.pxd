@@ -6,10 +6,10 @@
 
 from libc.stdint cimport int32_t, int64_t
 
-from herring._core.base.arguments cimport Watch, has_changed, heeds, is_spoiled
 from herring._core.base.arrays cimport Array, append_integer, new_array, new_integers
+from herring._core.base.gil cimport checkpoint
 from herring._core.base.sorting cimport SortKey, radix_sort, sort_key, sort_key_at
-from herring._core.forest.batch_queries cimport Surveying, survey_all, surveyed_position
+from herring._core.forest.batch_queries cimport describe_all, known_position
 from herring._core.forest.tour cimport CLOSING, NO_NODE, OPENING, Tour
 from herring._core.sequence.tracked cimport length_of, rearrange
 
@@ -34,28 +34,23 @@ cdef inline int64_t name_of(Array cuts, int64_t index) noexcept:
     return sort_key_at(cuts, index).words[1]
 
 
-cdef inline Array sorted_cuts(Tour* tour, Array nodes, Array parents, Watch watch):
-    """None if a signal handler edits."""
+cdef inline Array sorted_cuts(Tour* tour, Array nodes, Array parents):
     cdef Array cuts = new_array(CUTS * nodes.count, sizeof(SortKey))
     cdef int64_t positions[CUTS]
     cdef int64_t row, which, last = length_of(&tour.brackets)
-    cdef Surveying known = Surveying(tour, watch, NULL)
-    cdef Array room = survey_all(&known, CUTS * nodes.count, -1, new_integers(0))
-    if room is None:
-        return None
+    cdef Array known = describe_all(tour, CUTS * nodes.count, -1, new_integers(0))
     for row in range(nodes.count):
         node, parent = nodes.items[row], parents.items[row]
         is_root = parent < 0 or parent == node
-        positions[START] = surveyed_position(&known, node, OPENING)
-        positions[END] = surveyed_position(&known, node, CLOSING) + 1
-        positions[DESTINATION] = last if is_root else surveyed_position(&known, parent, CLOSING)
+        positions[START] = known_position(tour, known, node, OPENING)
+        positions[END] = known_position(tour, known, node, CLOSING) + 1
+        positions[DESTINATION] = last if is_root else known_position(tour, known, parent, CLOSING)
         for which in range(CUTS):
             name = CUTS * row + which
             sort_key_at(cuts, name)[0] = sort_key(CUTS * positions[which] + which, name)
-        if is_spoiled(watch, row):
-            return None
-    radix_sort(cuts, heeds(watch))
-    return None if has_changed(watch) else cuts
+        checkpoint(row)
+    radix_sort(cuts)
+    return cuts
 
 
 cdef inline Refusal first_repeat(Array cuts) noexcept:
@@ -69,14 +64,13 @@ cdef inline Refusal first_repeat(Array cuts) noexcept:
     return refusal
 
 
-cdef inline Array new_order(Array cuts, Watch watch):
-    """Of the pieces that are reached. None if a signal handler edits."""
+cdef inline Array new_order(Array cuts):
+    """Of the pieces that are reached."""
     cdef Array places = new_integers(cuts.count), order = new_integers(0)
     cdef int64_t index
     for index in range(cuts.count):
         places.items[name_of(cuts, index)] = index
-        if is_spoiled(watch, index):
-            return None
+        checkpoint(index)
     index = 0
     while True:
         name = name_of(cuts, index)
@@ -85,8 +79,7 @@ cdef inline Array new_order(Array cuts, Watch watch):
             return order
         append_integer(order, index)
         index += 1
-        if is_spoiled(watch, order.count):
-            return None
+        checkpoint(order.count)
 
 
 cdef inline int64_t row_on_a_cycle(Array cuts, Array order) except -1:
@@ -113,23 +106,18 @@ cdef inline int64_t row_on_a_cycle(Array cuts, Array order) except -1:
     return row
 
 
-cdef inline bint move_all(Tour* tour, Array nodes, Array parents, Refusal* refusal, Watch watch) except -1:
-    """For at least one row. A root's parent is negative, or itself. False if a signal handler edits."""
-    cdef Array order, cuts = sorted_cuts(tour, nodes, parents, watch)
+cdef inline Refusal move_all(Tour* tour, Array nodes, Array parents) except *:
+    """For at least one row. A root's parent is negative, or itself. If it refuses, nothing moves."""
+    cdef Array cuts = sorted_cuts(tour, nodes, parents)
+    cdef Refusal refusal = first_repeat(cuts)
     cdef int64_t index
-    if cuts is None:
-        return False
-    refusal[0] = first_repeat(cuts)
     if refusal.row >= 0:
-        return True
-    order = new_order(cuts, watch)
-    if order is None:
-        return False
+        return refusal
+    cdef Array order = new_order(cuts)
     if order.count < cuts.count - 1:
-        refusal.row = row_on_a_cycle(cuts, order)
-        return True
+        return Refusal(row_on_a_cycle(cuts, order), -1)
     cdef Array positions = new_array(cuts.count, sizeof(int32_t))
     for index in range(cuts.count):
         (<int32_t*>positions.items)[index] = <int32_t>(sort_key_at(cuts, index).words[0] // CUTS)
     rearrange(&tour.brackets, <int32_t*>positions.items, order)
-    return True
+    return refusal

@@ -32,32 +32,32 @@ cdef struct BracketSummary:
     DoubleDouble value
 
 
-cdef inline BracketSummary no_brackets() noexcept:
+cdef inline BracketSummary no_brackets() noexcept nogil:
     return BracketSummary(0, 0, 0, no_terms(), no_terms(), no_terms(), DoubleDouble(0, 0))
 
 
-cdef inline double amount_in(Span bracket, int column) noexcept:
+cdef inline double amount_in(Span bracket, int column) noexcept nogil:
     return bits_float(column_of(bracket, column).integer)
 
 
-cdef inline void write_amount(Span bracket, int column, double amount) noexcept:
+cdef inline void write_amount(Span bracket, int column, double amount) noexcept nogil:
     """Adding 0 turns -0 into 0, so that equal amounts have equal bits."""
     column_of(bracket, column).integer = float_bits(amount + 0.0)
 
 
-cdef inline int64_t token_at(Span span, int32_t index) noexcept:
+cdef inline int64_t token_at(Span span, int32_t index) noexcept nogil:
     return column_of(span, TOKEN)[index].integer
 
 
-cdef inline bint closes(int64_t token) noexcept:
+cdef inline bint closes(int64_t token) noexcept nogil:
     return token & 1
 
 
-cdef inline Node** pointer_in(int64_t token) noexcept:
+cdef inline Node** pointer_in(int64_t token) noexcept nogil:
     return <Node**><uintptr_t>(token - closes(token))
 
 
-cdef inline void summarise_brackets(void* summary, Span span) noexcept:
+cdef inline void summarise_brackets(void* summary, Span span) noexcept nogil:
     """Nothing here branches on a bracket's side, which is as good as random."""
     cdef Item* lengths = column_of(span, LENGTH)
     cdef Item* values = column_of(span, VALUE)
@@ -77,7 +77,7 @@ cdef inline void summarise_brackets(void* summary, Span span) noexcept:
     (<BracketSummary*>summary)[0] = whole
 
 
-cdef inline void combine_summaries(void* total, const void* first, const void* second) noexcept:
+cdef inline void combine_summaries(void* total, const void* first, const void* second) noexcept nogil:
     cdef BracketSummary joined = (<BracketSummary*>first)[0], other = (<BracketSummary*>second)[0]
     if joined.rise + other.lowest < joined.lowest:
         joined.lowest = joined.rise + other.lowest
@@ -90,7 +90,7 @@ cdef inline void combine_summaries(void* total, const void* first, const void* s
     (<BracketSummary*>total)[0] = joined
 
 
-cdef inline void update_pointers(Node* block, Span span) noexcept:
+cdef inline void update_pointers(Node* block, Span span) noexcept nogil:
     cdef int32_t index
     for index in range(count_of(span)):
         pointer_in(token_at(span, index))[0] = block
@@ -103,7 +103,7 @@ cdef inline Kind* bracket_kind() except NULL:
 
 # Two searches. The state of each is how far it has still to go.
 
-cdef inline bint skip_to_ancestor(void* state, const void* summary) noexcept:
+cdef inline bint skip_to_ancestor(void* state, const void* summary) noexcept nogil:
     """Backward, to the bracket where that many more have opened than closed."""
     cdef BracketSummary* whole = <BracketSummary*>summary
     if whole.rise - whole.lowest >= (<int64_t*>state)[0]:
@@ -112,7 +112,7 @@ cdef inline bint skip_to_ancestor(void* state, const void* summary) noexcept:
     return True
 
 
-cdef inline int32_t scan_to_ancestor(void* state, Span span, bint _is_backward) noexcept:
+cdef inline int32_t scan_to_ancestor(void* state, Span span, bint _is_backward) noexcept nogil:
     cdef int64_t left = (<int64_t*>state)[0]
     cdef int32_t passed
     for passed in range(count_of(span)):
@@ -123,7 +123,7 @@ cdef inline int32_t scan_to_ancestor(void* state, Span span, bint _is_backward) 
     return count_of(span)
 
 
-cdef inline bint skip_to_index(void* state, const void* summary) noexcept:
+cdef inline bint skip_to_index(void* state, const void* summary) noexcept nogil:
     """Forward, to the opening bracket that comes after that many others."""
     if (<BracketSummary*>summary).opened > (<int64_t*>state)[0]:
         return False
@@ -131,7 +131,7 @@ cdef inline bint skip_to_index(void* state, const void* summary) noexcept:
     return True
 
 
-cdef inline int32_t scan_to_index(void* state, Span span, bint _is_backward) noexcept:
+cdef inline int32_t scan_to_index(void* state, Span span, bint _is_backward) noexcept nogil:
     cdef int32_t passed
     for passed in range(count_of(span)):
         (<int64_t*>state)[0] -= 1 - closes(token_at(span, passed))

@@ -1,3 +1,5 @@
-from herring._core.keys.table import KeyTable
+from typing import Any
 
-def check_forest(table: KeyTable) -> bool: ...
+from herring._core.forest.queries import ForestQueries
+
+def check_forest(forest: ForestQueries[Any]) -> bool: ...

@@ -1,27 +1,30 @@
 """A forest's invariants, checked the slow way, for tests."""
 
-cimport cython
 from libc.stdint cimport int32_t, int64_t
 
 from herring._core.base.arrays cimport Array, append_integer, new_integers
-from herring._core.keys.table cimport KeyTable, is_live
-from herring._core.forest.actions cimport Woods
 from herring._core.forest.brackets cimport COLUMNS, LENGTH, amount_in, closes, pointer_in, token_at
-from herring._core.forest.forest cimport woods_of
+from herring._core.forest.queries cimport ForestQueries
 from herring._core.forest.tour cimport Tour, amount_of, node_in, position_of
+from herring._core.keys.keyed cimport lock, unlock
+from herring._core.keys.table cimport KeyTable, is_live
 from herring._core.sequence.checks cimport check_sequence
 from herring._core.sequence.tracked cimport block_at, element_at, length_of
 
 
-def check_forest(KeyTable table not None):
-    with cython.critical_section(table.owner):
-        check_woods(woods_of(table), table)
-        return woods_of(table).cache.preorder != NULL
+def check_forest(ForestQueries forest not None):
+    lock(forest)
+    try:
+        check_tour(&forest.tour, forest.table)
+        if forest.cache.preorder != NULL:
+            assert forest.cache.numbers == forest.table.count and forest.cache.count == forest.table.live + 1
+        return forest.cache.preorder != NULL
+    finally:
+        unlock(forest)
 
 
-cdef int check_woods(Woods* woods, KeyTable table) except -1:
+cdef int check_tour(Tour* tour, KeyTable table) except -1:
     """Brackets nest, each pair is a live id's, their amounts agree, and their homes are right."""
-    cdef Tour* tour = &woods.tour
     cdef Array unclosed = new_integers(0)
     cdef int32_t position
     cdef int64_t node, token
@@ -44,6 +47,4 @@ cdef int check_woods(Woods* woods, KeyTable table) except -1:
         for column in range(LENGTH, COLUMNS):
             assert amount_in(bracket, column) == amount_of(tour, node, column)
     assert unclosed.count == 0
-    if woods.cache.preorder != NULL:
-        assert woods.cache.numbers == table.count and woods.cache.count == table.live + 1
     return 0

@@ -36,6 +36,12 @@ cdef inline bint move_pointers(Tour* tour, int64_t capacity, const int64_t* numb
     return True
 
 
+cdef inline void swap_tours(Tour* first, Tour* second) noexcept:
+    first[0], second[0] = second[0], first[0]
+    tracked.note_moved(&first.brackets)
+    tracked.note_moved(&second.brackets)
+
+
 cdef inline int insert_leaf(
     Tour* tour, int32_t position, int64_t node, double length, double value
 ) except -1:
@@ -63,14 +69,6 @@ cdef inline void unbracket(Tour* tour, int64_t node) noexcept:
     tracked.remove_one(&tour.brackets, position_of(tour, node, CLOSING))
 
 
-cdef inline int list_ancestors(Tour* tour, int32_t position, int32_t top, Array nodes) except -1:
-    """From one opening bracket up to, but without, the one at `top`, which may be -1."""
-    while position != top:
-        append_integer(nodes, tours.node_at_position(tour, position))
-        position = tours.ancestor_at(tour, position, 1)
-    return 0
-
-
 cdef inline int turn_path(Tour* tour, int64_t node) except -1:
     """Makes the node its tree's root.
 
@@ -79,7 +77,7 @@ cdef inline int turn_path(Tour* tour, int64_t node) except -1:
         (2 A2 | (1 A1 | (0 A0 | ) | B1 | ) | B2 | )       which become       (0 A0 (1 A1 B1 (2 A2 B2 ) ) )
     """
     cdef Array path = new_integers(0)
-    list_ancestors(tour, position_of(tour, node, OPENING), -1, path)
+    tours.list_ancestors(tour, position_of(tour, node, OPENING), -1, path)
     cdef int64_t step, count = path.count
     cdef Array cuts = new_array(3 * count, sizeof(int32_t)), order = new_integers(0)
     cdef int32_t* positions = <int32_t*>cuts.items

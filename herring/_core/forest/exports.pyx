@@ -3,7 +3,6 @@
 from libc.math cimport NAN, fabs, isfinite, isnan
 from libc.stdint cimport INT64_MAX, INT64_MIN, int64_t
 
-from herring._core.base.arguments cimport allow_interrupt
 from herring._core.base.arrays cimport (
     Array,
     append_integer,
@@ -13,6 +12,7 @@ from herring._core.base.arrays cimport (
     object_at,
     pack_integers,
 )
+from herring._core.base.gil cimport checkpoint
 from herring._core.base.portable cimport EXACT_LIMIT, float_bits
 from herring._core.base.double_double cimport DoubleDouble, amount_object, dd_sum
 from herring._core.columns.column cimport id_array, ids_at, numpy_array
@@ -29,7 +29,7 @@ cdef tuple flat_columns(Array flat):
         entry = flat_at(flat, row)
         parents.items[row] = row if entry.parent == NO_NODE else entry.parent
         lengths.items[row], values.items[row] = float_bits(entry.length), float_bits(entry.value)
-        allow_interrupt(row)
+        checkpoint(row)
     return parents, lengths, values
 
 
@@ -60,12 +60,12 @@ cdef object add_up(Array parents, Array amounts, bint is_downward, bint has_floa
         totals[row] = DoubleDouble(1 if amounts is None else (<double*>amounts.items)[row], 0)
         if is_downward:
             totals[row] = DoubleDouble(0, 0) if parent == row else dd_sum(totals[parent], totals[row])
-        allow_interrupt(row)
+        checkpoint(row)
     for row in range(parents.count - 1, -1, -1):
         words.items[row], parent = total_word(totals[row], has_floats), parents.items[row]
         if not is_downward and parent != row:
             totals[parent] = dd_sum(totals[parent], totals[row])
-        allow_interrupt(row)
+        checkpoint(row)
     return numpy_array(words, "float64" if has_floats else "int64")
 
 
@@ -106,16 +106,16 @@ def rollup_of(Array keys, Array flat, Array places, Array facts, how, bint has_f
         totals[row] = DoubleDouble(0, NAN)
     for row in range(places.count):
         fold(totals + places.items[row], (<DoubleDouble*>facts.items)[row], sign)
-        allow_interrupt(row)
+        checkpoint(row)
     for row in range(flat.count - 1, -1, -1):
         if flat_at(flat, row).parent != NO_NODE:
             fold(totals + flat_at(flat, row).parent, totals[row], sign)
-        allow_interrupt(row)
+        checkpoint(row)
     for row in range(flat.count):
         if not isnan(totals[row].low):
             append_integer(kept, row)
             append_integer(words, total_word(totals[row], has_floats))
-        allow_interrupt(row)
+        checkpoint(row)
     return {"id": ids_at(keys, kept), "value": numpy_array(words, "float64" if has_floats else "int64")}
 
 
@@ -125,7 +125,7 @@ def leaves_of(Array keys, Array flat, *_has_floats):
     for row in range(flat.count):
         if row + 1 == flat.count or flat_at(flat, row + 1).parent != row:
             leaves.append(object_at(keys, row))
-        allow_interrupt(row)
+        checkpoint(row)
     return leaves
 
 

@@ -1,130 +1,38 @@
-"""Forest's checked calls."""
+"""Forest's checked edits, and the calls that make a new one."""
 
 cimport cython
-from cpython.object cimport PyObject
 from libc.math cimport isnan
-from libc.stdint cimport INT64_MAX, int64_t
-from libc.string cimport memset
+from libc.stdint cimport INT64_MAX, int32_t, int64_t
 
-from herring._core.base cimport arrays
-from herring._core.base.arguments cimport SIGNAL_INTERVAL, allow_interrupt, as_count, as_index, lazy_import
-from herring._core.base.arrays cimport Array, array_list, new_array, object_at
+from herring._core.base.arguments cimport lazy_import
+from herring._core.base.arrays cimport Array, Item, new_array, new_item, new_references, object_at
 from herring._core.base.memory cimport free_array
-from herring._core.columns.column cimport (
-    OPTIONAL,
-    PAIRED,
-    UNPAIRED,
-    Column,
-    align,
-    id_array,
-    ids_at,
-    is_column,
-    numpy_array,
-    open_column,
-)
+from herring._core.columns.column cimport OPTIONAL, PAIRED, Column, align, open_column
 from herring._core.columns.ids cimport missing_id
-from herring._core.columns.numbers cimport as_optional_amount, read_facts
-from herring._core.forest cimport actions, batches
-from herring._core.forest.actions cimport Action, Call, Woods
-from herring._core.forest.brackets cimport LENGTH, VALUE, bracket_kind
-from herring._core.forest.edits cimport move_pointers
-from herring._core.forest.lca_cache cimport drop_cache, cache_bytes
-from herring._core.forest.tour cimport LeafPointers, FlatNode
-from herring._core.keys.batch cimport REFUSED, KeyBatch, find_columns, find_keys, find_pairs
-from herring._core.keys.lookups cimport Found, perform, perform_batch, perform_rows
-from herring._core.keys.table cimport KeyTable, Keyed, as_key, as_optional_key, new_key_table
-from herring._core.sequence.tracked cimport Kind, close_sequence, open_sequence, sequence_bytes
-
-cdef Kind* BRACKETS = bracket_kind()
-
-
-@cython.final
-cdef class WoodsOwner:
-    """Its lock guards the tour and the table of its ids."""
-
-    def __cinit__(self):
-        open_sequence(&self.woods.tour.brackets, BRACKETS)
-
-    def __dealloc__(self):
-        close_sequence(&self.woods.tour.brackets)
-        free_array(self.woods.tour.pointers)
-        drop_cache(&self.woods.cache)
+from herring._core.columns.numbers cimport as_optional_amount
+from herring._core.forest cimport tour as tours
+from herring._core.forest.batch_moves cimport Refusal, move_all
+from herring._core.forest.batches cimport ForestBatches
+from herring._core.forest.brackets cimport LENGTH, VALUE
+from herring._core.forest.edits cimport insert_leaf, move_pointers, set_amount, swap_tours, turn_path, unbracket
+from herring._core.forest.lca_cache cimport cache_bytes, drop_cache
+from herring._core.forest.tour cimport CLOSING, OPENING, FlatNode, LeafPointers, position_of
+from herring._core.keys.batch cimport KeyBatch, find_keys, read_keys
+from herring._core.keys.keyed cimport as_key, as_optional_key, lock, stored_keys, swap_keys, unlock
+from herring._core.keys.lookups cimport ADMIT, REFUSE, find_one, number_of
+from herring._core.keys.table cimport ABSENT, commit_keys
+from herring._core.sequence.tracked cimport length_of, move_range, remove_range, sequence_bytes
 
 
-cdef inline Call new_call(Action action, int64_t integer) noexcept:
-    cdef Call call
-    memset(&call, 0, sizeof(Call))
-    call.action, call.integer = action, integer
-    return call
+cdef double as_value(object given, str name, bint* has_floats) except? -1:
+    cdef double amount = as_optional_amount(given, name, -1, has_floats)
+    return 0 if isnan(amount) else amount
 
 
-cdef object act(KeyTable table, Found* found, void* call):
-    """Removed nodes give their memory back once they are enough to pay for that."""
-    cdef int64_t live = table.live
-    (<Call*>call).found = found
-    result = (<Call*>call).action(woods_of(table), table, <Call*>call)
-    if table.live < live and table.count - table.live > table.live // 16:
-        table.close_gaps(renumber_nodes)
-    return result
-
-
-cdef bint renumber_nodes(KeyTable table, const int64_t* numbers) noexcept:
-    drop_cache(&woods_of(table).cache)
-    return move_pointers(&woods_of(table).tour, table.live, numbers)
-
-
-cdef object about(Keyed forest, Call call, object v):
-    table = forest.current()
-    return perform(table, act, &call, 0, as_key(table, v, "v"), missing_id, missing_id)
-
-
-cdef object between(Keyed forest, Call call, object u, object v):
-    table = forest.current()
-    return perform(table, act, &call, 0, as_key(table, u, "u"), as_key(table, v, "v"), missing_id)
-
-
-cdef object place(Keyed forest, Call call, bint is_new, object v, object parent, object before):
-    table = forest.current()
-    v, parent = as_key(table, v, "v"), as_optional_key(table, parent, "parent")
-    return perform(table, act, &call, is_new, v, parent, as_optional_key(table, before, "before"))
-
-
-cdef object outline(Keyed forest, object top, int64_t levels, object export):
-    """Of a subtree, its top included; or of the whole forest, for `missing_id`. Without `export`, only the ids."""
-    cdef Call call = new_call(actions.ask_outline, levels)
-    cdef Array flat = new_array(0, sizeof(FlatNode))
-    call.rows = <PyObject*>flat
-    keys = perform(forest.current(), act, &call, 0, top, missing_id, missing_id)
-    return array_list(keys) if export is None else export(keys, flat, call.has_floats[0], call.has_floats[1])
-
-
-cdef int give_length(Call* call, object length, str name) except -1:
-    call.amounts[0] = as_optional_amount(length, name, -1, &call.has_floats[0])
-    return 0
-
-
-cdef int give_value(Call* call, object value, str name) except -1:
-    cdef double amount = as_optional_amount(value, name, -1, &call.has_floats[1])
-    call.amounts[1] = 0 if isnan(amount) else amount
-    return 0
-
-
-cdef Array answer_columns(Keyed forest, object us, object vs, bint is_measuring):
-    """A stretch of rows at a time. In between, signal handlers and other threads may edit."""
-    batch = find_pairs(forest.current(), us, vs, None, REFUSED)
-    cdef Array answers = arrays.new_integers(batch.us.count if is_measuring else 0)
-    cdef Call call = new_call(batches.ask_rows, is_measuring)
-    cdef int64_t start
-    answers.reserve(batch.us.count)
-    call.rows = <PyObject*>answers
-    for start in range(0, max(1, batch.us.count), SIGNAL_INTERVAL):
-        perform_rows(batch, start, min(start + SIGNAL_INTERVAL, batch.us.count), act, &call)
-        allow_interrupt(start - 1)
-    return answers
-
-
-cdef object about_each(Keyed forest, Call call, Column nodes):
-    return perform_batch(find_columns(forest.current(), nodes, None, REFUSED), act, &call)
+cdef double checked_length(double length, object v, bint is_root) except? -1:
+    if isnan(length) and not is_root:
+        raise ValueError(f"the length of {v!r} is missing, which only a root's may be")
+    return 0 if isnan(length) else length
 
 
 cdef int refuse_move(KeyBatch batch, int64_t row, int64_t earlier) except -1:
@@ -135,241 +43,93 @@ cdef int refuse_move(KeyBatch batch, int64_t row, int64_t earlier) except -1:
     raise ValueError(f"vs[{row}] is {node!r}, which cannot move under {parent!r}, in its own new subtree")
 
 
+cdef ForestCore take_over(ForestCore forest, ForestCore built):
+    """`built` is new, and is left with the old contents."""
+    lock(forest)
+    swap_keys(forest, built)
+    swap_tours(&forest.tour, &built.tour)
+    drop_cache(&forest.cache)
+    unlock(forest)
+    return forest
+
+
+cdef ForestCore restore(ForestCore forest, object payload):
+    cdef ForestCore built = ForestCore.__new__(ForestCore)
+    lazy_import("forest.loading").load_payload(built, payload)
+    return take_over(forest, built)
+
+
+# These need the lock.
+
+cdef int32_t destination(ForestCore forest, object parent, object before) except -1:
+    """Where a child goes: last, or ahead of `before`. Either may be `missing_id`."""
+    cdef tours.Tour* tour = &forest.tour
+    cdef int64_t above = ABSENT if parent is missing_id else number_of(forest.table, parent)
+    if before is missing_id:
+        return length_of(&tour.brackets) if above == ABSENT else position_of(tour, above, CLOSING)
+    cdef int32_t position = position_of(tour, number_of(forest.table, before), OPENING)
+    if tours.node_at_position(tour, tours.ancestor_at(tour, position, 1)) != above:
+        place = "a root" if above == ABSENT else f"a child of {parent!r}"
+        raise ValueError(f"before is {before!r}, which is not {place}")
+    return position
+
+
+cdef bint is_root(ForestCore forest, int64_t node) noexcept:
+    return tours.depth_at(&forest.tour, position_of(&forest.tour, node, OPENING)) == 0
+
+
+cdef void finish_removal(ForestCore forest) noexcept:
+    """Removed nodes give their memory back once they are enough to pay for that."""
+    drop_cache(&forest.cache)
+    if forest.table.count - forest.table.live <= forest.table.live // 16:
+        return
+    cdef int64_t* places = forest.table.try_places()
+    if places != NULL and move_pointers(&forest.tour, forest.table.live, places):
+        forest.table.close_gaps()
+    free_array(places)
+
+
 @cython.no_gc_clear
-cdef class ForestCore(Keyed):
+cdef class ForestCore(ForestBatches):
     """ForestCore(ids=(), parents=(), *, lengths=None, values=None, roots=())\n--\n\n"""
 
-    # Never read. With a field of its own, Python refuses a class that inherits from another Keyed too.
-    cdef int64_t own_layout
-
-    def __cinit__(self):
-        self.key_table = new_key_table(WoodsOwner())
-
     def __init__(self, ids=(), parents=(), *, lengths=None, values=None, roots=()):
-        table = new_key_table(WoodsOwner())
-        lazy_import("forest.loading").load_columns(table, ids, parents, lengths, values, roots)
-        self.replace(table)
-
-    def __iter__(self):
-        """The ids in preorder, as they are now."""
-        return iter(outline(self, missing_id, INT64_MAX, None))
+        cdef ForestCore built = ForestCore.__new__(ForestCore)
+        lazy_import("forest.loading").load_columns(built, ids, parents, lengths, values, roots)
+        take_over(self, built)
 
     def __sizeof__(self):
-        table = self.current()
-        cdef Woods* woods = woods_of(table)
-        with cython.critical_section(table.owner):
-            used = sequence_bytes(&woods.tour.brackets) + woods.tour.capacity * <int64_t>sizeof(LeafPointers)
-            used += table.bytes_used() + cache_bytes(&woods.cache)
+        lock(self)
+        cdef int64_t used = sequence_bytes(&self.tour.brackets) + self.tour.capacity * sizeof(LeafPointers)
+        used += self.table.bytes_used() + cache_bytes(&self.cache)
+        unlock(self)
         return type(self).__basicsize__ + used
-
-    def parent(self, v):
-        """The node just above `v`, or None for a root. O(log n)."""
-        return about(self, new_call(actions.ask_ancestor, 1), v)
-
-    def root(self, v):
-        """The root of the tree that holds `v`. O(log n)."""
-        return about(self, new_call(actions.ask_ancestor_at, 0), v)
-
-    def ancestor(self, v, k):
-        """The node `k` steps above `v`: `v` for 0, its parent for 1, None past the root. O(log n)."""
-        return about(self, new_call(actions.ask_ancestor, as_count(k, "k")), v)
-
-    def ancestor_at(self, v, depth):
-        """The node at that depth on the way from the root to `v`; None if `v` is not that deep. O(log n)."""
-        return about(self, new_call(actions.ask_ancestor_at, as_count(depth, "depth")), v)
-
-    def ancestor_at_many(self, vs, depth):
-        """`ancestor_at` for each row, as a NumPy array. O(log n) for each, and O(1) in a large batch.
-
-        If a row has None, the array holds objects, so for polars use `polars.Series(array.tolist())`.
-
-        >>> from herring import Forest
-        >>> tree = Forest(["a", "b", "c", "d"], [None, "a", "b", "a"])
-        >>> tree.ancestor_at_many(["c", "d", "a"], 1).tolist()
-        ['b', 'd', None]
-        """
-        if is_column(depth):
-            raise TypeError("depth must be one integer, for all the rows")
-        cdef Call call = new_call(batches.ask_ancestors_at, as_count(depth, "depth"))
-        ids, places = about_each(self, call, open_column(vs, "vs", UNPAIRED))
-        return ids_at(ids, places)
-
-    def children(self, v=None):
-        """The list of nodes just below `v`, in order. Without `v`, the roots. O(log n) for each."""
-        v = as_optional_key(self.current(), v, "v")
-        return outline(self, v, 1, None) if v is missing_id else outline(self, v, 2, None)[1:]
-
-    def descendants(self, v):
-        """The list of all k nodes below `v`, in preorder: each before those below it. O(log n + k)."""
-        nodes = outline(self, as_key(self.current(), v, "v"), INT64_MAX, None)
-        del nodes[0]
-        return nodes
-
-    def leaves(self, v=None):
-        """The list of nodes without children in the subtree of `v`, or in the whole forest, in preorder.
-
-        A leaf's are itself. O(log n + k), for the k nodes of the subtree.
-        """
-        v = as_optional_key(self.current(), v, "v")
-        return outline(self, v, INT64_MAX, lazy_import("forest.exports").leaves_of)
-
-    def depth(self, v):
-        """The number of branches between `v` and its root, so 0 for a root. O(log n)."""
-        return about(self, new_call(actions.ask_depth, 0), v)
-
-    def depth_many(self, vs):
-        """The `depth` of each row, as a NumPy array. O(log n) for each, and O(1) in a large batch."""
-        depths = about_each(self, new_call(batches.ask_depths, 0), open_column(vs, "vs", UNPAIRED))
-        return numpy_array(depths, "int64")
-
-    def is_ancestor(self, u, v):
-        """Whether `u` is `v` or lies above it. O(log n)."""
-        return between(self, new_call(actions.ask_is_ancestor, 0), u, v)
-
-    def is_ancestor_many(self, us, vs):
-        """Whether `us[i]` is `vs[i]` or lies above it, for each row i, as a NumPy array of booleans.
-
-        O(log n) for each, and O(1) in a large batch.
-        """
-        cdef Call call = new_call(batches.ask_are_ancestors, 0)
-        batch = find_pairs(self.current(), us, vs, None, REFUSED)
-        return numpy_array(perform_batch(batch, act, &call), "bool")
-
-    def lca(self, v, *more):
-        """The lowest common ancestor: the deepest node that is, or lies above, each of those given.
-
-        None if they are in different trees. For each node, O(log n), and O(1) amortised once edits have
-        stopped for a while.
-
-        >>> from herring import Forest
-        >>> tree = Forest(["a", "b", "c", "d", "x"], [None, "a", "b", "a", None])
-        >>> tree.lca("c", "d"), tree.lca("b", "c"), tree.lca("c", "x")
-        ('a', 'b', None)
-        """
-        if len(more) == 1:
-            return between(self, new_call(actions.ask_lca, 0), v, more[0])
-        cdef Array nodes = arrays.new_references()
-        cdef Call call = new_call(batches.ask_lca_of_all, 0)
-        table = self.current()
-        for node in (v, *more):
-            node = as_key(table, node, "a node")
-            arrays.append_reference(nodes, <PyObject*>node)
-        return perform_batch(find_keys(table, "nodes", nodes, None, REFUSED), act, &call)
-
-    def lca_many(self, us, vs):
-        """The lowest common ancestor of `us[i]` and `vs[i]` for each row i, as a NumPy array.
-
-        None where they are in different trees. For each row, O(log n), and O(1) amortised in a large batch
-        or once edits have stopped for a while.
-        """
-        return id_array(answer_columns(self, us, vs, False))
-
-    def path(self, u, v):
-        """The list of nodes from `u` to `v`, both included. O(log n) for each.
-
-        None if they are in different trees.
-        """
-        nodes = between(self, new_call(actions.ask_path, 0), u, v)
-        return None if nodes is None else array_list(nodes)
-
-    def distance(self, u, v):
-        """The total length of the branches between `u` and `v`, or None if they are in different trees.
-
-        O(log n), and O(1) amortised once edits have stopped for a while.
-
-        >>> from herring import Forest
-        >>> tree = Forest(["a", "b", "c", "d"], [None, "a", "b", "a"], lengths=[0, 2, 3, 10])
-        >>> tree.distance("c", "d")
-        15
-        """
-        return between(self, new_call(actions.ask_distance, 0), u, v)
-
-    def distance_many(self, us, vs):
-        """The `distance` between `us[i]` and `vs[i]` for each row i, as a NumPy array of floats.
-
-        NaN where they are in different trees, and `OverflowError` for an integer that a float would round.
-        For each row, O(log n), and O(1) amortised in a large batch or once edits have stopped for a while.
-        """
-        return numpy_array(answer_columns(self, us, vs, True), "float64")
-
-    def path_sum(self, u, v):
-        """The total value of the nodes on the path from `u` to `v`, both included. O(log n).
-
-        None if they are in different trees.
-
-        >>> from herring import Forest
-        >>> tree = Forest(["a", "b", "c", "d"], [None, "a", "b", "a"], values=[1, 20, 300, 4000])
-        >>> tree.path_sum("b", "d")
-        4021
-        """
-        return between(self, new_call(actions.ask_path_sum, 0), u, v)
-
-    def size(self, v):
-        """The number of nodes in the subtree of `v`: itself and all below it. O(log n)."""
-        return about(self, new_call(actions.ask_size, 0), v)
-
-    def sum(self, v):
-        """The total value of `v` and all the nodes below it. O(log n)."""
-        return about(self, new_call(actions.ask_sum, 0), v)
-
-    def rollup(self, ids, values, how="sum"):
-        """The `sum`, `min`, `max` or `count` of a table of facts, over each node's subtree.
-
-        Row i gives `values[i]` to the node `ids[i]`, and ids may repeat. The result is a `dict` of the arrays
-        `id` and `value`, in preorder. Missing values are passed over, and nodes with none at or below them
-        are left out. Integers stay exact. O(log n) for each row in and out, and O(1) in a large batch.
-
-        >>> from herring import Forest
-        >>> tree = Forest(["a", "b", "c", "d"], [None, "a", "b", "a"])
-        >>> table = tree.rollup(["c", "b", "c", "d"], [1, 20, 300, None])
-        >>> table["id"].tolist(), table["value"].tolist()
-        (['a', 'b', 'c'], [321, 321, 301])
-        """
-        if not isinstance(how, str) or how not in ("sum", "min", "max", "count"):
-            raise ValueError(f"how is {how!r}, but must be 'sum', 'min', 'max' or 'count'")
-        cdef Column nodes = open_column(ids, "ids", PAIRED), column = open_column(values, "values", OPTIONAL)
-        cdef bint has_floats = False
-        align(nodes, column, None)
-        facts = read_facts(column, how == "count", &has_floats)
-        keys, flat, places = about_each(self, new_call(batches.ask_covering, 0), nodes)
-        return lazy_import("forest.exports").rollup_of(keys, flat, places, facts, how, has_floats)
-
-    def index(self, v):
-        """The position of `v` in `list(forest)`, which is its line in `render()`, from 0. O(log n).
-
-        >>> from herring import Forest
-        >>> tree = Forest(["a", "b", "c", "d"], [None, "a", "b", "a"])
-        >>> tree.move("b", "d")
-        >>> list(tree), tree.index("b"), tree.node_at(-1)
-        (['a', 'd', 'b', 'c'], 2, 'c')
-        """
-        return about(self, new_call(actions.ask_index, 0), v)
-
-    def node_at(self, index):
-        """The node `list(forest)[index]`. A negative index counts from the end. O(log n)."""
-        cdef Call call = new_call(actions.ask_node_at, as_index(index))
-        call.given = <PyObject*>index
-        return perform(self.current(), act, &call, 0, missing_id, missing_id, missing_id)
-
-    def value(self, v):
-        """The value of `v` itself, without the nodes below it. O(1)."""
-        return about(self, new_call(actions.ask_amount, VALUE), v)
-
-    def length(self, v):
-        """The length of the branch between `v` and its parent. A root's counts in no distance. O(1)."""
-        return about(self, new_call(actions.ask_amount, LENGTH), v)
 
     def set_value(self, v, x):
         """Sets the value of `v` to `x`. A missing `x`, such as None or NaN, is 0. O(log n)."""
-        cdef Call call = new_call(actions.do_set_value, 0)
-        give_value(&call, x, "the value")
-        about(self, call, v)
+        cdef bint is_float = False
+        cdef double value = as_value(x, "the value", &is_float)
+        v = as_key(self, v, "v")
+        lock(self)
+        try:
+            set_amount(&self.tour, number_of(self.table, v), VALUE, value)
+            self.tour.has_float_values |= is_float
+        finally:
+            unlock(self)
 
     def set_length(self, v, x):
         """Sets the length of the branch between `v` and its parent to `x`. O(log n)."""
-        cdef Call call = new_call(actions.do_set_length, 0)
-        give_length(&call, x, "the length")
-        about(self, call, v)
+        cdef bint is_float = False
+        cdef double length = as_optional_amount(x, "the length", -1, &is_float)
+        v = as_key(self, v, "v")
+        lock(self)
+        try:
+            node = number_of(self.table, v)
+            set_amount(&self.tour, node, LENGTH, checked_length(length, v, isnan(length) and is_root(self, node)))
+            self.tour.has_float_lengths |= is_float
+            drop_cache(&self.cache)
+        finally:
+            unlock(self)
 
     def add(self, v, parent=None, *, before=None, length=1, value=0):
         """Adds the new node `v` under `parent`, or as a root. `ValueError` if `v` is there already.
@@ -383,10 +143,24 @@ cdef class ForestCore(Keyed):
         >>> tree.children("a")
         ['first', 'b', 'last']
         """
-        cdef Call call = new_call(actions.do_add, 0)
-        give_length(&call, length, "length")
-        give_value(&call, value, "value")
-        place(self, call, True, v, parent, before)
+        cdef bint is_float_length = False, is_float_value = False
+        cdef double branch = as_optional_amount(length, "length", -1, &is_float_length)
+        cdef double amount = as_value(value, "value", &is_float_value)
+        v = as_key(self, v, "v")
+        parent, before = as_optional_key(self, parent, "parent"), as_optional_key(self, before, "before")
+        lock(self)
+        try:
+            position = destination(self, parent, before)  # first, or it could find the pending node
+            node = find_one(self.table, v, ADMIT)
+            if not self.table.pending:
+                raise ValueError(f"{v!r} is in the forest already")
+            insert_leaf(&self.tour, position, node, checked_length(branch, v, parent is missing_id), amount)
+            commit_keys(self.table)
+            self.tour.has_float_lengths |= is_float_length
+            self.tour.has_float_values |= is_float_value
+            drop_cache(&self.cache)
+        finally:
+            unlock(self)
 
     def move(self, v, parent, *, before=None):
         """Moves `v`, with all the nodes below it, under `parent`. A `parent` of None makes it a root.
@@ -400,7 +174,19 @@ cdef class ForestCore(Keyed):
         >>> tree.path("a", "c")
         ['a', 'd', 'b', 'c']
         """
-        place(self, new_call(actions.do_move, 0), False, v, parent, before)
+        v = as_key(self, v, "v")
+        parent, before = as_optional_key(self, parent, "parent"), as_optional_key(self, before, "before")
+        lock(self)
+        try:
+            node = number_of(self.table, v)
+            start, stop = position_of(&self.tour, node, OPENING), position_of(&self.tour, node, CLOSING) + 1
+            position = destination(self, parent, before)
+            if start < position < stop:
+                raise ValueError(f"{v!r} cannot move under {parent!r}, in its own subtree")
+            move_range(&self.tour.brackets, start, stop, position)
+            drop_cache(&self.cache)
+        finally:
+            unlock(self)
 
     def move_many(self, vs, parents):
         """Moves `vs[i]` under `parents[i]` for each row i, all at once. O(log n) for each.
@@ -416,12 +202,19 @@ cdef class ForestCore(Keyed):
         ['a', 'c', 'b']
         """
         cdef Column nodes = open_column(vs, "vs", PAIRED), above = open_column(parents, "parents", OPTIONAL)
-        cdef Call call = new_call(batches.do_move_many, 0)
+        cdef Refusal refusal = Refusal(-1, -1)
         align(nodes, above, None)
-        batch = find_columns(self.current(), nodes, above, REFUSED)
-        refusal = perform_batch(batch, act, &call) if batch.us.count else None
-        if refusal is not None:
-            refuse_move(batch, refusal[0], refusal[1])
+        cdef KeyBatch batch = read_keys(nodes, above, stored_keys(self))
+        lock(self)
+        try:
+            find_keys(self.table, batch, REFUSE)
+            if batch.us.count:
+                refusal = move_all(&self.tour, batch.firsts, batch.seconds)
+                drop_cache(&self.cache)
+        finally:
+            unlock(self)
+        if refusal.row >= 0:
+            refuse_move(batch, refusal.row, refusal.earlier)
 
     def remove(self, v):
         """Deletes `v` alone. Its children take its place, and keep their lengths. O(log n) amortised.
@@ -432,11 +225,34 @@ cdef class ForestCore(Keyed):
         >>> tree.children("a")
         ['c', 'd']
         """
-        about(self, new_call(actions.do_remove, 0), v)
+        cdef Array removed = new_references()
+        v = as_key(self, v, "v")
+        lock(self)
+        try:
+            node = number_of(self.table, v)
+            unbracket(&self.tour, node)
+            (<Item*>new_item(removed)).reference = self.table.remove(node)
+            finish_removal(self)
+        finally:
+            unlock(self)
 
     def prune(self, v):
         """Deletes `v` and all k nodes below it. O(log n + k) amortised."""
-        about(self, new_call(actions.do_prune, 0), v)
+        cdef Array removed = new_references(), flat = new_array(0, sizeof(FlatNode))
+        cdef int64_t index
+        v = as_key(self, v, "v")
+        lock(self)
+        try:
+            node = number_of(self.table, v)
+            start, stop = position_of(&self.tour, node, OPENING), position_of(&self.tour, node, CLOSING) + 1
+            tours.flatten(&self.tour, start, stop, INT64_MAX, flat)
+            removed.reserve(flat.count)
+            remove_range(&self.tour.brackets, start, stop)
+            for index in range(flat.count):
+                (<Item*>new_item(removed)).reference = self.table.remove(tours.flat_at(flat, index).node)
+            finish_removal(self)
+        finally:
+            unlock(self)
 
     def reroot(self, v):
         """Makes `v` the root of its tree, by turning the path to the old root around.
@@ -450,7 +266,15 @@ cdef class ForestCore(Keyed):
         >>> tree.parent("a"), tree.parent("b"), tree.parent("c")
         ('b', 'c', None)
         """
-        about(self, new_call(actions.do_reroot, 0), v)
+        v = as_key(self, v, "v")
+        lock(self)
+        try:
+            node = number_of(self.table, v)
+            if not is_root(self, node):
+                turn_path(&self.tour, node)
+                drop_cache(&self.cache)
+        finally:
+            unlock(self)
 
     def spanned(self, ids):
         """A new forest of those nodes and the common ancestor of each two, in this forest's order.
@@ -464,44 +288,15 @@ cdef class ForestCore(Keyed):
         >>> list(sample), sample.distance("c", "d")
         (['a', 'c', 'd'], 3)
         """
-        cdef ForestCore part = ForestCore.__new__(type(self))
-        chosen = about_each(self, new_call(batches.ask_spanned, 0), open_column(ids, "ids", UNPAIRED))
-        ForestCore._restore(part, lazy_import("forest.exports").payload_of(*chosen))
-        return part
+        return restore(ForestCore.__new__(type(self)), self.spanned_payload(ids))
 
     def copy(self):
         """An independent forest with the same nodes, order, lengths and values. O(n)."""
-        cdef ForestCore twin = ForestCore.__new__(type(self))
-        ForestCore._restore(twin, ForestCore._payload(self))
-        return twin
-
-    def table(self):
-        """A row for each node, in preorder, as a `dict` of arrays that a DataFrame can take. O(n).
-
-        The columns are `id, parent, depth, length, root_distance, value, subtree_size, subtree_sum`. A root
-        is its own parent, so that the column keeps its type.
-
-        >>> from herring import Forest
-        >>> table = Forest(["b", "a"], ["a", None], values=[2, 5]).table()
-        >>> table["id"].tolist(), table["parent"].tolist(), table["subtree_sum"].tolist()
-        (['a', 'b'], ['a', 'a'], [7, 2])
-        """
-        return outline(self, missing_id, INT64_MAX, lazy_import("forest.exports").table_of)
-
-    def _outline(self, v, max_depth):
-        """The ids in preorder, and the place of each one's parent. A top node has its own."""
-        levels = INT64_MAX if max_depth is None else as_count(max_depth, "max_depth") + 1
-        v = as_optional_key(self.current(), v, "v")
-        return outline(self, v, levels, lazy_import("forest.exports").outline_of)
-
-    def _payload(self):
-        return outline(self, missing_id, INT64_MAX, lazy_import("forest.exports").payload_of)
+        return restore(ForestCore.__new__(type(self)), ForestBatches._payload(self))
 
     def _restore(self, payload, /):
-        table = new_key_table(WoodsOwner())
-        lazy_import("forest.loading").load_payload(table, payload)
-        self.replace(table)
+        restore(self, payload)
 
     def _check(self):
         """For tests: checks the invariants, and returns whether the LCA index is there."""
-        return lazy_import("forest.checks").check_forest(self.current())
+        return lazy_import("forest.checks").check_forest(self)

@@ -2,10 +2,10 @@
 #
 # A *spot* is a node's place in the preorder, counted from 1. Spot 0 is a parent for all the roots.
 
-from libc.stdint cimport int32_t, int64_t, uint64_t
-from libc.string cimport memset
+from cpython.pystate cimport PyThreadState
+from libc.stdint cimport int32_t, int64_t
 
-from herring._core.base.arguments cimport Watch, is_spoiled
+from herring._core.base.gil cimport checkpoint, release_gil, retake_gil
 from herring._core.base.memory cimport free_array, try_resize
 from herring._core.base.portable cimport prefetch
 from herring._core.forest.brackets cimport LENGTH, closes, token_at
@@ -32,26 +32,23 @@ cdef struct LcaCache:
     int32_t count
     # Queries on the tour since the last edit.
     int64_t queries
-    # Grows with every edit.
-    uint64_t version
 
 
-cdef inline void drop_cache(LcaCache* cache) noexcept:
+cdef inline void drop_cache(LcaCache* cache) noexcept nogil:
     lca_index.drop_index(&cache.index)
     free_array(cache.preorder)
     free_array(cache.nodes)
     free_array(cache.root_distances)
     cache.preorder, cache.nodes, cache.root_distances = NULL, NULL, NULL
     cache.numbers = cache.count = cache.queries = 0
-    cache.version += 1
 
 
-cdef inline int64_t cache_bytes(LcaCache* cache) noexcept:
+cdef inline int64_t cache_bytes(LcaCache* cache) noexcept nogil:
     cdef int64_t spot_bytes = sizeof(int32_t) + sizeof(PathSum) + lca_index.lca_bytes_per_node()
     return cache.numbers * sizeof(int32_t) + cache.count * spot_bytes
 
 
-cdef inline bint number_in_preorder(LcaCache* cache, Tour* tour, int32_t* parents, Watch watch) except -1:
+cdef inline int number_in_preorder(LcaCache* cache, Tour* tour, int32_t* parents) except -1 nogil:
     cdef int32_t position, place = 0, above = 0
     cdef Span bracket
     cdef PathSum length
@@ -69,47 +66,45 @@ cdef inline bint number_in_preorder(LcaCache* cache, Tour* tour, int32_t* parent
         take_term(&length, column_of(bracket, LENGTH).integer if above else 0, False)
         cache.root_distances[place] = plus(cache.root_distances[above], length)
         above = place
-        if is_spoiled(watch, place):
-            return False
-    return True
+        checkpoint(place)
+    return 0
 
 
-cdef inline bint build_cache(LcaCache* cache, Tour* tour, int64_t numbers, Watch watch) except -1:
-    """False if a signal handler edits. Builds nothing then, or if there is no memory for it all."""
-    cdef LcaCache made
-    memset(&made, 0, sizeof(LcaCache))
-    made.numbers, made.count = numbers, length_of(&tour.brackets) // 2 + 1
-    cdef int32_t* parents = <int32_t*>try_resize(NULL, made.count, sizeof(int32_t))
-    made.preorder = <int32_t*>try_resize(NULL, numbers, sizeof(int32_t))
-    made.nodes = <int32_t*>try_resize(NULL, made.count, sizeof(int32_t))
-    made.root_distances = <PathSum*>try_resize(NULL, made.count, sizeof(PathSum))
-    cache.queries = 0
+cdef inline int build_cache(LcaCache* cache, Tour* tour, int64_t numbers) except -1 nogil:
+    """Builds nothing if there is no memory for it all."""
+    cdef PyThreadState* released = release_gil(numbers)
+    cache.numbers, cache.count = numbers, length_of(&tour.brackets) // 2 + 1
+    cdef int32_t* parents = <int32_t*>try_resize(NULL, cache.count, sizeof(int32_t))
+    cdef bint is_built = False
+    cache.preorder = <int32_t*>try_resize(NULL, numbers, sizeof(int32_t))
+    cache.nodes = <int32_t*>try_resize(NULL, cache.count, sizeof(int32_t))
+    cache.root_distances = <PathSum*>try_resize(NULL, cache.count, sizeof(PathSum))
     try:
-        if parents != NULL and made.preorder != NULL and made.nodes != NULL and made.root_distances != NULL:
-            if not number_in_preorder(&made, tour, parents, watch):
-                return False
-            if lca_index.build_lca_index(&made.index, parents, made.count):
-                made.version = cache.version
-                cache[0], made = made, cache[0]
-        return True
+        if parents != NULL and cache.preorder != NULL and cache.nodes != NULL and cache.root_distances != NULL:
+            number_in_preorder(cache, tour, parents)
+            is_built = lca_index.build_lca_index(&cache.index, parents, cache.count)
     finally:
         free_array(parents)
-        drop_cache(&made)
+        if not is_built:
+            drop_cache(cache)
+        retake_gil(released)
+    return 0
 
 
-cdef inline bint is_cache_due(LcaCache* cache, int64_t numbers, int64_t queries) noexcept:
-    """Counts queries that are about to be made, and tells whether they pay for the index."""
-    if cache.preorder != NULL:
-        return False
-    cache.queries += queries
-    return cache.queries > 4 + numbers // NODES_PER_QUERY
+cdef inline int count_queries(LcaCache* cache, Tour* tour, int64_t numbers, int64_t queries) except -1 nogil:
+    """Comes before the queries, and builds the index if they pay for it."""
+    if cache.preorder == NULL:
+        cache.queries += queries
+        if cache.queries > 4 + numbers // NODES_PER_QUERY:
+            build_cache(cache, tour, numbers)
+    return 0
 
 
-cdef inline int64_t cached_lca(LcaCache* cache, int64_t u, int64_t v) noexcept:
+cdef inline int64_t cached_lca(LcaCache* cache, int64_t u, int64_t v) noexcept nogil:
     return cache.nodes[lca_index.indexed_lca(&cache.index, cache.preorder[u], cache.preorder[v])]
 
 
-cdef inline bint cached_distance(LcaCache* cache, int64_t u, int64_t v, PathSum* distance) noexcept:
+cdef inline bint cached_distance(LcaCache* cache, int64_t u, int64_t v, PathSum* distance) noexcept nogil:
     """False across trees."""
     cdef int32_t first = cache.preorder[u], second = cache.preorder[v]
     cdef int32_t top = lca_index.indexed_lca(&cache.index, first, second)
@@ -118,7 +113,7 @@ cdef inline bint cached_distance(LcaCache* cache, int64_t u, int64_t v, PathSum*
     return top != 0
 
 
-cdef inline void prefetch_cached(LcaCache* cache, int64_t later, int64_t sooner, bint is_measuring) noexcept:
+cdef inline void prefetch_cached(LcaCache* cache, int64_t later, int64_t sooner, bint is_measuring) noexcept nogil:
     """For two nodes that will be asked about, the second of which has been here as the first."""
     prefetch(&cache.preorder[later])
     lca_index.prefetch_lca(&cache.index, cache.preorder[sooner])

@@ -1,6 +1,8 @@
-from herring._core.keys.table import KeyTable
+from typing import Any
+
+from herring._core.forest.queries import ForestQueries
 
 def load_columns(
-    table: KeyTable, ids: object, parents: object, lengths: object, values: object, roots: object
+    forest: ForestQueries[Any], ids: object, parents: object, lengths: object, values: object, roots: object
 ) -> None: ...
-def load_payload(table: KeyTable, payload: object) -> None: ...
+def load_payload(forest: ForestQueries[Any], payload: object) -> None: ...

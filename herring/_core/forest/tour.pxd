@@ -1,10 +1,12 @@
 # A forest as one Euler tour, and the queries on it. A node is known here by its number in the key table, and
 # a bracket by its *position* in the tour. No range is ever reversed.
 
+from cpython.pystate cimport PyThreadState
 from libc.stdint cimport int32_t, int64_t, uintptr_t
 
-from herring._core.base.arguments cimport Watch, is_spoiled
-from herring._core.base.arrays cimport Array, new_item
+from herring._core.base.arrays cimport Array, append_integer, new_item
+from herring._core.base.gil cimport checkpoint, release_gil, retake_gil
+from herring._core.base.portable cimport unlikely
 from herring._core.forest cimport brackets
 from herring._core.forest.brackets cimport LENGTH, TOKEN, VALUE, BracketSummary, amount_in, closes, token_at
 from herring._core.forest.path_sums cimport PathSum, minus
@@ -31,6 +33,8 @@ cdef struct Tour:
     int64_t capacity
     bint has_float_lengths
     bint has_float_values
+    # False until the first read that needs summaries, which has to work them all out.
+    bint is_summarised
 
 
 cdef struct FlatNode:
@@ -48,106 +52,129 @@ cdef inline int check_node_count(int64_t count) except -1:
     return 0
 
 
-cdef inline int64_t token_for(LeafPointers* pointers, int64_t node, int side) noexcept:
+cdef inline int64_t token_for(LeafPointers* pointers, int64_t node, int side) noexcept nogil:
     return <int64_t><uintptr_t>&pointers[node].blocks[side] + side
 
 
-cdef inline int64_t node_in(LeafPointers* pointers, int64_t token) noexcept:
+cdef inline int64_t node_in(LeafPointers* pointers, int64_t token) noexcept nogil:
     return (<uintptr_t>token - <uintptr_t>pointers) // sizeof(LeafPointers)
 
 
-cdef inline void write_bracket(Span bracket, int64_t token, double length, double value) noexcept:
+cdef inline void write_bracket(Span bracket, int64_t token, double length, double value) noexcept nogil:
     tracked.column_of(bracket, TOKEN).integer = token
     brackets.write_amount(bracket, LENGTH, length)
     brackets.write_amount(bracket, VALUE, value)
 
 
-cdef inline Span bracket_of(Tour* tour, int64_t node, int side) noexcept:
+cdef inline Span bracket_of(Tour* tour, int64_t node, int side) noexcept nogil:
     return tracked.find_element(tour.pointers[node].blocks[side], token_for(tour.pointers, node, side))
 
 
-cdef inline double amount_of(Tour* tour, int64_t node, int column) noexcept:
+cdef inline double amount_of(Tour* tour, int64_t node, int column) noexcept nogil:
     return amount_in(bracket_of(tour, node, OPENING), column)
 
 
-cdef inline int32_t position_of(Tour* tour, int64_t node, int side) noexcept:
+cdef inline int32_t position_of(Tour* tour, int64_t node, int side) noexcept nogil:
     return tracked.index_of_element(tour.pointers[node].blocks[side], bracket_of(tour, node, side))
 
 
-cdef inline int64_t node_at_position(Tour* tour, int32_t position) noexcept:
+cdef inline int64_t node_at_position(Tour* tour, int32_t position) noexcept nogil:
     """NO_NODE for -1."""
     return NO_NODE if position < 0 else node_in(tour.pointers, token_at(element_at(&tour.brackets, position), 0))
 
 
-cdef inline BracketSummary summary_of(Tour* tour, int32_t start, int32_t stop) noexcept:
+cdef inline void summarise_all(Tour* tour) noexcept nogil:
+    cdef PyThreadState* released = release_gil(length_of(&tour.brackets))
     cdef BracketSummary whole
-    tracked.summarise_range(&tour.brackets, start, stop, &whole)
+    tracked.summarise_range(&tour.brackets, 0, length_of(&tour.brackets), &whole)
+    tour.is_summarised = True
+    retake_gil(released)
+
+
+cdef inline Sequence* summarised(Tour* tour) noexcept nogil:
+    if unlikely(not tour.is_summarised):
+        summarise_all(tour)
+    return &tour.brackets
+
+
+cdef inline BracketSummary summary_of(Tour* tour, int32_t start, int32_t stop) noexcept nogil:
+    cdef BracketSummary whole
+    tracked.summarise_range(summarised(tour), start, stop, &whole)
     return whole
 
 
-cdef inline FlatNode* flat_at(Array flat, int64_t index) noexcept:
+cdef inline FlatNode* flat_at(Array flat, int64_t index) noexcept nogil:
     return <FlatNode*>flat.items + index
 
 
-cdef inline bint flatten(
-    Tour* tour, int32_t start, int32_t stop, int64_t levels, Array flat, Watch watch
-) except -1:
-    """The whole subtrees between two positions, down to that many levels. False if a signal handler edits."""
+cdef inline int flatten(Tour* tour, int32_t start, int32_t stop, int64_t levels, Array flat) except -1 nogil:
+    """The whole subtrees between two positions, down to that many levels."""
+    cdef PyThreadState* released = release_gil((stop - start) // 2 if levels > 2 else 0)
     cdef int32_t parent = NO_NODE, node
     cdef Span bracket
-    while start < stop:
-        bracket = element_at(&tour.brackets, start)
-        start += 1
-        if closes(token_at(bracket, 0)):
-            parent, levels = flat_at(flat, parent).parent, levels + 1
-            continue
-        node = <int32_t>node_in(tour.pointers, token_at(bracket, 0))
-        entry = FlatNode(node, parent, amount_in(bracket, LENGTH), amount_in(bracket, VALUE))
-        (<FlatNode*>new_item(flat))[0] = entry
-        parent, levels = <int32_t>flat.count - 1, levels - 1
-        if levels == 0:
-            start = position_of(tour, node, CLOSING)
-        if is_spoiled(watch, flat.count):
-            flat.count = 0
-            return False
-    return True
+    try:
+        while start < stop:
+            bracket = element_at(&tour.brackets, start)
+            start += 1
+            if closes(token_at(bracket, 0)):
+                parent, levels = flat_at(flat, parent).parent, levels + 1
+                continue
+            node = <int32_t>node_in(tour.pointers, token_at(bracket, 0))
+            entry = FlatNode(node, parent, amount_in(bracket, LENGTH), amount_in(bracket, VALUE))
+            (<FlatNode*>new_item(flat))[0] = entry
+            parent, levels = <int32_t>flat.count - 1, levels - 1
+            if levels == 0:
+                start = position_of(tour, node, CLOSING)
+            checkpoint(flat.count)
+    finally:
+        retake_gil(released)
+    return 0
 
 
 # From here on, a node is given by the position of its opening bracket, and -1 is none.
 
-cdef inline int32_t depth_at(Tour* tour, int32_t position) noexcept:
+cdef inline int32_t depth_at(Tour* tour, int32_t position) noexcept nogil:
     return summary_of(tour, 0, position).rise
 
 
-cdef inline int32_t ancestor_at(Tour* tour, int32_t position, int64_t steps) noexcept:
+cdef inline int32_t ancestor_at(Tour* tour, int32_t position, int64_t steps) noexcept nogil:
     if steps == 0:
         return position
     return search_before(
-        &tour.brackets, position, &steps, brackets.skip_to_ancestor, brackets.scan_to_ancestor, 1
+        summarised(tour), position, &steps, brackets.skip_to_ancestor, brackets.scan_to_ancestor, 1
     )
 
 
-cdef inline int32_t ancestor_at_depth(Tour* tour, int32_t position, int64_t depth) noexcept:
+cdef inline int32_t ancestor_at_depth(Tour* tour, int32_t position, int64_t depth) noexcept nogil:
     cdef int64_t steps = depth_at(tour, position) - depth
     return -1 if steps < 0 else ancestor_at(tour, position, steps)
 
 
-cdef inline int32_t position_of_index(Tour* tour, int64_t index) noexcept:
+cdef inline int32_t position_of_index(Tour* tour, int64_t index) noexcept nogil:
     cdef int32_t stop = length_of(&tour.brackets)
-    return search_before(&tour.brackets, stop, &index, brackets.skip_to_index, brackets.scan_to_index, 0)
+    return search_before(summarised(tour), stop, &index, brackets.skip_to_index, brackets.scan_to_index, 0)
 
 
-cdef inline BracketSummary way_between(Tour* tour, int32_t u, int32_t v) noexcept:
+cdef inline BracketSummary way_between(Tour* tour, int32_t u, int32_t v) noexcept nogil:
     """From inside the earlier to inside the later. Its lowest point is just inside their common ancestor."""
     return summary_of(tour, min(u, v) + 1, max(u, v) + 1)
 
 
-cdef inline int32_t lca_at(Tour* tour, int32_t u, int32_t v) noexcept:
+cdef inline int32_t lca_at(Tour* tour, int32_t u, int32_t v) noexcept nogil:
     return ancestor_at(tour, min(u, v), -way_between(tour, u, v).lowest)
 
 
-cdef inline bint measure_between(Tour* tour, int32_t u, int32_t v, PathSum* distance) noexcept:
+cdef inline bint measure_between(Tour* tour, int32_t u, int32_t v, PathSum* distance) noexcept nogil:
     """False across trees."""
     cdef BracketSummary way = way_between(tour, u, v)
     distance[0] = minus(minus(way.length, way.length_at_lowest), way.length_at_lowest)
     return way.lowest == 0 or -way.lowest <= depth_at(tour, min(u, v))
+
+
+cdef inline int list_ancestors(Tour* tour, int32_t position, int32_t top, Array nodes) except -1:
+    """From one opening bracket up to, but without, the one at `top`, which may be -1."""
+    while position != top:
+        append_integer(nodes, node_at_position(tour, position))
+        position = ancestor_at(tour, position, 1)
+        checkpoint(nodes.count)
+    return 0

@@ -1,12 +1,13 @@
-# The part of a forest that lies above some nodes, as lines. It is None if a signal handler edits.
+# The part of a forest that lies above some nodes, as lines.
 
 from libc.math cimport fabs, isfinite
 from libc.stdint cimport INT64_MAX, int32_t, int64_t
 
-from herring._core.base.arguments cimport Watch, has_changed, heeds, is_spoiled
 from herring._core.base.arrays cimport Array, append_integer, new_array, new_integers, new_item
+from herring._core.base.gil cimport checkpoint
+from herring._core.base.memory cimport copy_array
 from herring._core.base.portable cimport EXACT_LIMIT
-from herring._core.base.sorting cimport place_among, sorted_set
+from herring._core.base.sorting cimport place_among, sort_distinct
 from herring._core.base.double_double cimport DoubleDouble
 from herring._core.forest cimport tour as tours
 from herring._core.forest.brackets cimport VALUE
@@ -16,10 +17,12 @@ from herring._core.forest.tour cimport CLOSING, NO_NODE, OPENING, FlatNode, Tour
 from herring._core.sequence.tracked cimport length_of
 
 
-cdef inline Array in_tour_order(Array positions, Watch watch):
-    """Each once. `positions` may be None."""
-    positions = None if positions is None else sorted_set(positions, heeds(watch))
-    return None if has_changed(watch) else positions
+cdef inline Array in_tour_order(Array positions):
+    """Each once, in a new array."""
+    cdef Array ordered = new_integers(positions.count)
+    copy_array(ordered.items, positions.items, positions.count, sizeof(int64_t))
+    sort_distinct(ordered)
+    return ordered
 
 
 cdef inline int32_t entry_above(Tour* tour, Array flat, int64_t position) noexcept:
@@ -34,26 +37,23 @@ cdef inline int32_t opening_of_entry(Tour* tour, Array flat, int32_t entry) noex
     return -1 if entry == NO_NODE else position_of(tour, flat_at(flat, entry).node, OPENING)
 
 
-cdef inline Array list_covering(Tour* tour, Array nodes, Array flat, Watch watch):
+cdef inline Array list_covering(Tour* tour, Array nodes, Array flat):
     """Lines for at least the nodes and their ancestors, without their numbers. Returns each row's line."""
     if pays_for_a_pass(tour, nodes.count):
-        is_listed = tours.flatten(tour, 0, length_of(&tour.brackets), INT64_MAX, flat, watch)
-        return places_of_rows(tour, nodes, flat, watch) if is_listed else None
-    cdef Array places = openings_of(tour, nodes, watch), positions = in_tour_order(places, watch)
+        tours.flatten(tour, 0, length_of(&tour.brackets), INT64_MAX, flat)
+        return places_of_rows(tour, nodes, flat)
+    cdef Array places = openings_of(tour, nodes), positions = in_tour_order(places)
     cdef int64_t index
-    if positions is None:
-        return None
     cdef Array found = new_integers(positions.count)
     for index in range(positions.count):
-        if not list_way_down(tour, <int32_t>positions.items[index], flat, watch):
-            return None
+        list_way_down(tour, <int32_t>positions.items[index], flat)
         found.items[index] = flat.count - 1
     for index in range(places.count):
         places.items[index] = found.items[place_among(positions, places.items[index])]
     return places
 
 
-cdef inline bint list_way_down(Tour* tour, int32_t position, Array flat, Watch watch) except -1:
+cdef inline int list_way_down(Tour* tour, int32_t position, Array flat) except -1:
     """To a position after all the lines, from the last line above it."""
     cdef int32_t parent = entry_above(tour, flat, position), top = opening_of_entry(tour, flat, parent)
     cdef Array way = new_integers(0)
@@ -61,52 +61,46 @@ cdef inline bint list_way_down(Tour* tour, int32_t position, Array flat, Watch w
     while position != top:
         append_integer(way, tours.node_at_position(tour, position))
         position = tours.ancestor_at(tour, position, 1)
-        if is_spoiled(watch, flat.count + way.count):
-            return False
+        checkpoint(flat.count + way.count)
     for step in range(way.count - 1, -1, -1):
         (<FlatNode*>new_item(flat))[0] = FlatNode(<int32_t>way.items[step], parent, 0, 0)
         parent = <int32_t>flat.count - 1
-    return True
+    return 0
 
 
-cdef inline Array places_of_rows(Tour* tour, Array nodes, Array flat, Watch watch):
+cdef inline Array places_of_rows(Tour* tour, Array nodes, Array flat):
     cdef Array room = new_array(tour.capacity, sizeof(int32_t)), places = new_integers(nodes.count)
     cdef int64_t index
     for index in range(flat.count):
         (<int32_t*>room.items)[flat_at(flat, index).node] = <int32_t>index
     for index in range(nodes.count):
         places.items[index] = (<int32_t*>room.items)[nodes.items[index]]
-        if is_spoiled(watch, index):
-            return None
+        checkpoint(index)
     return places
 
 
-cdef inline Array with_meeting_points(Tour* tour, Array positions, Watch watch):
+cdef inline Array with_meeting_points(Tour* tour, Array positions):
     """Every common ancestor of two of them is that of two neighbours in the tour's order."""
     cdef int64_t index
-    for index in range(1, 0 if positions is None else positions.count):
+    for index in range(1, positions.count):
         top = tours.lca_at(tour, <int32_t>positions.items[index - 1], <int32_t>positions.items[index])
         if top >= 0:
             append_integer(positions, top)
-        if is_spoiled(watch, index):
-            return None
-    return in_tour_order(positions, watch)
+        checkpoint(index)
+    return in_tour_order(positions)
 
 
-cdef inline Array list_spanned(Tour* tour, Array nodes, Watch watch):
+cdef inline Array list_spanned(Tour* tour, Array nodes):
     """Lines for the nodes and their common ancestors."""
     cdef Array flat = new_array(0, sizeof(FlatNode))
-    positions = with_meeting_points(tour, in_tour_order(openings_of(tour, nodes, watch), watch), watch)
+    positions = with_meeting_points(tour, in_tour_order(openings_of(tour, nodes)))
     cdef int32_t position, parent, node
-    if positions is None:
-        return None
     while flat.count < positions.count:
         position = <int32_t>positions.items[flat.count]
         parent, node = entry_above(tour, flat, position), <int32_t>tours.node_at_position(tour, position)
         length = 0 if parent == NO_NODE else branch_length(tour, <int32_t>positions.items[parent], position)
         (<FlatNode*>new_item(flat))[0] = FlatNode(node, parent, length, tours.amount_of(tour, node, VALUE))
-        if is_spoiled(watch, flat.count):
-            return None
+        checkpoint(flat.count)
     return flat
 
 

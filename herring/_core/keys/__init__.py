@@ -1,1 +1,1 @@
-"""The key table, and the one loop that finds keys, locks and checks again."""
+"""The key table, lookups of single keys and of columns, and the base of the structures that have keys."""

@@ -4,7 +4,17 @@ Those are two keys. But where all of one column are of the one sort, and all tha
 table was read as text and another as numbers.
 """
 
-from herring._core.keys.table cimport HUGE, KEY_TYPES, NATURAL, NEGATIVE, TEXT, UNSIGNED, KeyTable
+from herring._core.keys.table cimport (
+    ABSENT,
+    HUGE,
+    KEY_TYPES,
+    NATURAL,
+    NEGATIVE,
+    TEXT,
+    UNSIGNED,
+    KeyTable,
+    number_if_any,
+)
 
 cdef enum:
     TEXTS = 1 << TEXT
@@ -29,17 +39,21 @@ cdef object spelled_number(object text):
         return int(text)
 
 
+cdef bint holds(KeyTable table, object key) except -1:
+    return number_if_any(table, key) != ABSENT
+
+
 cdef object twin_in(KeyTable table, object key):
     """The table's key of the other sort that spells this one, or that it spells; or None."""
     cdef int length
     if type(key) is str:
         twin = spelled_number(key)
-        return twin if twin is not None and twin in table else None
+        return twin if twin is not None and holds(table, twin) else None
     if type(key) is int and key.bit_length() < 200:
         for length in range(64):
-            if (length == 0 or table.padded_lengths >> length & 1) and str(key).zfill(length) in table:
+            if (length == 0 or table.padded_lengths >> length & 1) and holds(table, str(key).zfill(length)):
                 return str(key).zfill(length)
-        return f"{key}.0" if f"{key}.0" in table else None
+        return f"{key}.0" if holds(table, f"{key}.0") else None
 
 
 cdef int refuse_twins(object key, object twin, str place) except -1:

@@ -1,30 +1,30 @@
-# Hashable keys, numbered in order of admission and compared as a dict compares them.
+# Hashable keys, numbered in order of admission and compared as a dict compares them. The lock of the structure
+# that has a table guards it.
 #
-# A key's __hash__ and __eq__ can run anything, so they run without the lock, and a search admits nothing. The
-# caller then takes the lock, asks whether what was found is still current, and otherwise looks again; see
-# `calls`. Admitting needs only what the search kept, so it runs no Python code.
+# A new key is first *pending*: it has its number and can be found, but the table only borrows it from the call's
+# arguments. The call commits it once nothing can fail any more, and otherwise it is dropped.
 #
 # An int that 64 bits hold is kept as those bits, with no object. Its slot goes by Python's hash all the same,
-# so that whatever equals it finds it.
+# so that whatever equals it finds it. Integers and strings compare without Python code, and so without the GIL.
 
 cimport cython
-from cpython.object cimport PyObject
-from cpython.ref cimport Py_XINCREF
+from cpython.object cimport Py_EQ, PyObject
+from cpython.ref cimport Py_INCREF
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t, uintptr_t
 
 from herring._core.base.arrays cimport Array
 from herring._core.base.portable cimport read_small_int, scrambled
-from herring._core.columns.column cimport Column
-from herring._core.columns.ids cimport checked_id, is_usual_id, plain_id
 
 
 cdef extern from "Python.h":
     const uint64_t HASH_MODULUS "(uint64_t)_PyHASH_MODULUS"
-    bint is_string "PyUnicode_CheckExact" (PyObject* given) noexcept
-    bint is_integer "PyLong_CheckExact" (PyObject* given) noexcept
-    int compare_strings "PyUnicode_Compare" (PyObject* first, PyObject* second) noexcept
+    bint is_string "PyUnicode_CheckExact" (PyObject* given) noexcept nogil
+    bint is_integer "PyLong_CheckExact" (PyObject* given) noexcept nogil
+    int compare_strings "PyUnicode_Compare" (PyObject* first, PyObject* second) noexcept nogil
     Py_ssize_t length_of "PyUnicode_GET_LENGTH" (PyObject* string) noexcept
     uint32_t letter_of "PyUnicode_READ_CHAR" (PyObject* string, Py_ssize_t index) noexcept
+    # It needs the GIL, which a search keeps if it may meet such keys.
+    bint compare_objects "PyObject_RichCompareBool" (PyObject* a, PyObject* b, int how) except -1 nogil
 
 
 cdef enum:
@@ -45,7 +45,7 @@ cdef enum KeyType:
 
 
 cdef struct Key:
-    # A reference, which a table owns and a Lookup borrows; or a KeyType.
+    # A reference, which only a committed key owns; or a KeyType.
     PyObject* held
     # The object's hash, or the integer.
     int64_t word
@@ -58,98 +58,56 @@ cdef struct Slot:
     int32_t number
 
 
-cdef struct Lookup:
-    Key key
-    uint32_t tag
-    # The key's number. If that is ABSENT, no key numbered below `seen` is equal to it.
-    int64_t number
-    int64_t seen
-    uint64_t numbering
-
-
-# Gives the table's owner each key's new number. False if it has no memory for that, and has changed nothing.
-ctypedef bint (*Renumber)(KeyTable table, const int64_t* numbers) noexcept
-
-
 @cython.final
 cdef class KeyTable:
-    # What the numbers stand for. Its lock guards this table too.
-    cdef object owner
-    # By number. Of the first `count`, `live` have not been removed.
+    # By number. Of the first `count`, `live` have not been removed. The pending ones follow those.
     cdef Key* keys
     cdef int64_t count
     cdef int64_t live
+    cdef int64_t pending
     cdef int64_t capacity
-    # Probed linearly, and at most two thirds full. Keys of one hash lie in the order of their numbers.
+    # Probed linearly, and at most two thirds full.
     cdef Slot* slots
     cdef int64_t slot_count
-    # The live keys of each sort.
+    # The live keys of each type.
     cdef int64_t counts[<int>KEY_TYPES]
     # A bit for each length at which a string that starts with "0" was admitted.
     cdef uint64_t padded_lengths
-    # Whether a pickle has brought keys that the rules for ids would change or refuse.
-    cdef bint has_odd_keys
     # The names of the keys' parts, from the first column that had names and brought a key; or None.
     cdef tuple fields
-    # These grow whenever slots move, and whenever numbers change.
-    cdef uint64_t moves
-    cdef uint64_t numbering
-    # How many batches hold numbers. Renumbering waits for them, or a long one might never finish.
-    cdef int64_t batches
 
-    # These need the lock.
-    cdef int reserve(self, int64_t added) except -1
-    cdef int reserve_keys(self, int64_t added) except -1
-    cdef int index(self, int64_t keys) except -1
-    cdef int copy_to(self, KeyTable twin) except -1
-    cdef void take_all(self, KeyTable other) noexcept
+    cdef int reserve_keys(self, int64_t added) except -1 nogil
+    cdef int index(self, int64_t keys) except -1 nogil
+    cdef void drop_pending(self) noexcept
+    cdef KeyTable copy(self)
     cdef PyObject* remove(self, int64_t number) noexcept
-    cdef void close_gaps(self, Renumber renumber) noexcept
+    cdef Array places(self)
+    cdef int64_t* try_places(self) noexcept
+    cdef void close_gaps(self) noexcept
     cdef int to_places(self, Array numbers) except -1
     cdef Array live_numbers(self)
-    cdef int gather(self, Array numbers, Array keys) except -1
+    cdef Array keys_of(self, Array numbers)
     cdef int64_t bytes_used(self) noexcept
     cdef int64_t check(self) except -1
-    # These take it.
-    cdef int compare(self, Lookup* lookup) except -1
-    cdef Array keys_of(self, Array numbers)
-    # This needs it to be free.
-    cdef tuple read(self, Column first, Column second)
 
 
-cdef class Keyed:
-    # A structure that is a table and its owner. __init__ can replace them at any time, so each call works
-    # on the table that it found.
-    cdef KeyTable key_table
-
-    cdef KeyTable current(self)
-    cdef void replace(self, KeyTable table) noexcept
-
-
-cdef KeyTable new_key_table(object owner)
+cdef KeyTable new_key_table()
 cdef Key large_key(object given) except *
+cdef bint equals_integer(Key key, Key integer) except -1 nogil
 cdef uint64_t hash_seed
 
 
-cdef inline object as_key(KeyTable table, object given, str name):
-    return given if is_usual_id(given) else checked_id(given, name, -1, table if table.has_odd_keys else None)
-
-
-cdef inline object as_optional_key(KeyTable table, object given, str name):
-    return given if is_usual_id(given) else plain_id(given, name, -1, table if table.has_odd_keys else None)
-
-
-cdef inline bint is_object(Key key) noexcept:
+cdef inline bint is_object(Key key) noexcept nogil:
     return <uintptr_t>key.held > UNSIGNED
 
 
-cdef inline KeyType type_of(Key key) noexcept:
+cdef inline KeyType type_of(Key key) noexcept nogil:
     if not is_object(key):
         return <KeyType><uintptr_t>key.held
     return TEXT if is_string(key.held) else HUGE if is_integer(key.held) else OTHER
 
 
-cdef inline Key integer_key(int64_t word, bint is_unsigned) noexcept:
+cdef inline Key integer_key(int64_t word, bint is_unsigned) noexcept nogil:
     cdef int step = <int>UNSIGNED - <int>NATURAL if is_unsigned else <int>NEGATIVE - <int>NATURAL
     return Key(<PyObject*><uintptr_t>(<int>NATURAL + step * (word < 0)), word)
 
@@ -171,7 +129,7 @@ cdef inline object key_object(Key key):
     return <object><uint64_t>key.word if <uintptr_t>key.held == UNSIGNED else <object>key.word
 
 
-cdef inline int64_t hash_of(Key key) noexcept:
+cdef inline int64_t hash_of(Key key) noexcept nogil:
     """Here and in `integer_key`, no branch depends on the sign, which in hashed ids is random."""
     if is_object(key):
         return key.word
@@ -180,82 +138,57 @@ cdef inline int64_t hash_of(Key key) noexcept:
     return hashed - (hashed == -1)
 
 
-cdef inline uint32_t tag_of(Key key) noexcept:
+cdef inline uint32_t tag_of(Key key) noexcept nogil:
     """Every bit of the hash changes it, so no stride of integers piles up."""
     return <uint32_t>(scrambled(<uint64_t>hash_of(key) + hash_seed) >> 32)
 
 
-cdef inline Lookup lookup_for(Key key) noexcept:
-    return Lookup(key, tag_of(key), ABSENT, 0, 0)
-
-
-cdef inline int start_lookup(object given, Lookup* lookup) except -1:
-    """For `find_key`, which sets the other fields."""
-    read_key(given, &lookup.key)
-    lookup.tag = tag_of(lookup.key)
-    return 0
-
-
-cdef inline int find_key(KeyTable table, Lookup* lookup) except -1:
-    with cython.critical_section(table.owner):
-        if find_at_sight(table, lookup):
-            return 0
-    return table.compare(lookup)
-
-
-cdef inline int64_t number_if_any(KeyTable table, object key) except -2:
-    cdef Lookup lookup
-    start_lookup(key, &lookup)
-    find_key(table, &lookup)
-    return lookup.number
-
-
-# All that follow need the lock.
-
-cdef inline int64_t home_slot(KeyTable table, uint32_t tag) noexcept:
+cdef inline int64_t home_slot(KeyTable table, uint32_t tag) noexcept nogil:
     return <int64_t>(tag * <uint64_t>table.slot_count >> 32)
 
 
-cdef inline int64_t next_slot(KeyTable table, int64_t position) noexcept:
+cdef inline int64_t next_slot(KeyTable table, int64_t position) noexcept nogil:
     return (position + 1) & (table.slot_count - 1)
 
 
-cdef inline bint may_be_equal(Key key, Key other) noexcept:
-    if is_object(key) or is_object(other):
-        return hash_of(key) == hash_of(other)
-    return key.word == other.word and key.held == other.held
+cdef inline bint is_identical(Key key, Key other) noexcept nogil:
+    return key.held == other.held and key.word == other.word
 
 
-cdef inline int64_t next_candidate(KeyTable table, Lookup* lookup, int64_t position) noexcept:
-    """The first slot from `position` on that is empty, or has an unseen key that may be equal."""
+cdef inline bint are_equal(Key held, Key sought) except -1 nogil:
+    """Python code runs only if one is of the type OTHER, or both are HUGE."""
+    if is_identical(held, sought):
+        return True
+    if not (is_object(held) or is_object(sought)) or hash_of(held) != hash_of(sought):
+        return False
+    if not is_object(held):
+        return equals_integer(sought, held)
+    if not is_object(sought):
+        return equals_integer(held, sought)
+    if is_string(held.held) and is_string(sought.held):
+        return compare_strings(held.held, sought.held) == 0
+    if type_of(held) != type_of(sought) and OTHER not in (type_of(held), type_of(sought)):
+        return False
+    return compare_objects(held.held, sought.held, Py_EQ)
+
+
+cdef inline int64_t find_key(KeyTable table, Key key, uint32_t tag) except -2 nogil:
+    """Its number, or ABSENT."""
+    cdef int64_t position = home_slot(table, tag)
     cdef Slot slot = table.slots[position]
-    while slot.number != ABSENT:
-        if slot.tag == lookup.tag and slot.number >= lookup.seen:
-            if may_be_equal(table.keys[slot.number], lookup.key):
-                break
+    while slot.number != ABSENT and not (slot.tag == tag and are_equal(table.keys[slot.number], key)):
         position = next_slot(table, position)
         slot = table.slots[position]
-    return position
+    return slot.number
 
 
-cdef inline int64_t first_candidate(KeyTable table, Lookup* lookup) noexcept:
-    return table.slots[next_candidate(table, lookup, home_slot(table, lookup.tag))].number
+cdef inline int64_t number_if_any(KeyTable table, object given) except -2:
+    cdef Key key
+    read_key(given, &key)
+    return find_key(table, key, tag_of(key))
 
 
-cdef inline bint find_at_sight(KeyTable table, Lookup* lookup) noexcept:
-    """False if it takes Python code to tell."""
-    lookup.number, lookup.seen, lookup.numbering = ABSENT, 0, table.numbering
-    cdef int64_t number = first_candidate(table, lookup)
-    if number != ABSENT and table.keys[number].held != lookup.key.held:
-        if type_of(lookup.key) != TEXT or type_of(table.keys[number]) != TEXT:
-            return False
-        if compare_strings(table.keys[number].held, lookup.key.held):
-            return False
-    lookup.number, lookup.seen = number, table.count
-    return True
-
-
-cdef inline bint is_live(KeyTable table, int64_t number) noexcept:
+cdef inline bint is_live(KeyTable table, int64_t number) noexcept nogil:
     return table.keys[number].held != NULL
 
 
@@ -263,36 +196,38 @@ cdef inline object key_at(KeyTable table, int64_t number):
     return key_object(table.keys[number])
 
 
-cdef inline bint is_lookup_current(KeyTable table, Lookup* lookup) noexcept:
-    if lookup.numbering != table.numbering:
-        return False
-    if lookup.number != ABSENT:
-        return is_live(table, lookup.number)
-    return lookup.seen == table.count or first_candidate(table, lookup) == ABSENT
-
-
-cdef inline void fill_slot(KeyTable table, int64_t number, uint32_t tag) noexcept:
+cdef inline void fill_slot(KeyTable table, int64_t number, uint32_t tag) noexcept nogil:
     cdef int64_t position = home_slot(table, tag)
     while table.slots[position].number != ABSENT:
         position = next_slot(table, position)
     table.slots[position] = Slot(tag, <int32_t>number)
 
 
-cdef inline int64_t append_key(KeyTable table, Key key) noexcept:
+cdef inline int64_t append_pending(KeyTable table, Key key) noexcept nogil:
     """Follows `reserve_keys`, and returns the key's number. It cannot be found until `index` is called."""
-    cdef KeyType key_type = type_of(key)
-    if is_object(key):
-        Py_XINCREF(key.held)
-    if key_type == TEXT and 1 < length_of(key.held) < 64 and letter_of(key.held, 0) == c"0":
-        table.padded_lengths |= <uint64_t>1 << length_of(key.held)
-    table.keys[table.count] = key
-    table.counts[<int>key_type] += 1
-    table.count += 1
-    table.live += 1
-    return table.count - 1
+    table.keys[table.count + table.pending] = key
+    table.pending += 1
+    return table.count + table.pending - 1
 
 
-cdef inline int64_t admit_key(KeyTable table, Key key, uint32_t tag) noexcept:
-    """Follows `reserve`."""
-    fill_slot(table, table.count, tag)
-    return append_key(table, key)
+cdef inline int64_t add_pending(KeyTable table, Key key, uint32_t tag) except -1 nogil:
+    """For a key that is absent. Returns its number."""
+    if table.count + table.pending == table.capacity:
+        table.reserve_keys(1)
+    if 2 * table.slot_count < 3 * (table.live + table.pending + 1):
+        table.index(table.live + table.pending + 1)
+    fill_slot(table, table.count + table.pending, tag)
+    return append_pending(table, key)
+
+
+cdef inline void commit_keys(KeyTable table) noexcept:
+    cdef Key key
+    cdef KeyType key_type
+    for key in table.keys[table.count:table.count + table.pending]:
+        key_type = type_of(key)
+        if is_object(key):
+            Py_INCREF(<object>key.held)
+        if key_type == TEXT and 1 < length_of(key.held) < 64 and letter_of(key.held, 0) == c"0":
+            table.padded_lengths |= <uint64_t>1 << length_of(key.held)
+        table.counts[<int>key_type] += 1
+    table.count, table.live, table.pending = table.count + table.pending, table.live + table.pending, 0

@@ -1,22 +1,6 @@
-# Nearly everything in this module is for other compiled modules, through table.pxd.
-
-from collections.abc import Hashable, Iterator
-from types import GenericAlias
-from typing import Any, Generic, TypeVar, final
-
-from typing_extensions import disjoint_base
+from typing import final
 
 __pyx_capi__: dict[str, object]
 
-_Key = TypeVar("_Key", bound=Hashable)
-
 @final
-class KeyTable:
-    def __contains__(self, key: object, /) -> bool: ...
-
-@disjoint_base
-class Keyed(Generic[_Key]):
-    def __class_getitem__(cls, item: Any) -> GenericAlias: ...
-    def __len__(self) -> int: ...
-    def __contains__(self, key: object, /) -> bool: ...
-    def __iter__(self) -> Iterator[_Key]: ...
+class KeyTable: ...

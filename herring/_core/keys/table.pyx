@@ -1,6 +1,4 @@
-"""The key table's storage, and the searches that take a comparison."""
-
-from _collections_abc import GenericAlias
+"""The key table's storage."""
 
 cimport cython
 from cpython.long cimport PyLong_AsLongLongAndOverflow, PyLong_AsUnsignedLongLongMask
@@ -13,16 +11,16 @@ from cpython.object cimport (
     traverseproc,
     visitproc,
 )
+from cpython.pystate cimport PyThreadState
 from cpython.ref cimport Py_INCREF, Py_XDECREF, Py_XINCREF
 from libc.stdint cimport int64_t, uint64_t
 from libc.string cimport memset
 
 from herring._core.base.arguments cimport check_size
-from herring._core.base.arrays cimport Array, append_integer, append_reference, array_list, new_integers
+from herring._core.base.arrays cimport Array, append_reference, new_integers, new_references
+from herring._core.base.gil cimport checkpoint, release_gil, release_gil_to_scan, retake_gil
 from herring._core.base.memory cimport copy_array, free_array, resize, roomy, shrunk, try_resize
 from herring._core.base.portable cimport LOOKAHEAD, prefetch
-from herring._core.columns.column cimport Column
-from herring._core.columns.ids cimport read_id_pair
 
 cdef enum:
     FEWEST_SLOTS = 8
@@ -30,12 +28,9 @@ cdef enum:
 hash_seed = <uint64_t>hash("herring")  # random for each process, unless PYTHONHASHSEED is set
 
 
-cdef KeyTable new_key_table(object owner):
+cdef KeyTable new_key_table():
     cdef KeyTable table = KeyTable.__new__(KeyTable)
-    table.owner = owner
-    table.slots = <Slot*>resize(NULL, FEWEST_SLOTS, sizeof(Slot))
-    table.slot_count = FEWEST_SLOTS
-    rehash(table)
+    table.index(0)
     return table
 
 
@@ -49,70 +44,106 @@ cdef Key large_key(object given) except *:
     return Key(<PyObject*>given, hash(given))
 
 
+cdef bint equals_integer(Key key, Key integer) except -1 nogil:
+    if type_of(key) != OTHER:
+        return False
+    with gil:
+        return PyObject_RichCompareBool(<object>key.held, key_object(integer), Py_EQ)
+
+
 cdef inline PyObject* reference_in(Key key) noexcept:
     return key.held if is_object(key) else NULL
 
 
-cdef int64_t slots_for(int64_t keys) noexcept:
+cdef int64_t slots_for(int64_t keys) noexcept nogil:
     cdef int64_t slots = FEWEST_SLOTS
     while 2 * slots < 3 * keys:
         slots *= 2
     return slots
 
 
-cdef void rehash(KeyTable table) noexcept:
-    cdef int64_t number
+cdef void rehash(KeyTable table) noexcept nogil:
+    cdef int64_t number, count = table.count + table.pending
+    cdef PyThreadState* released = release_gil(count)
     memset(table.slots, 0xFF, table.slot_count * sizeof(Slot))
-    for number in range(table.count):
-        if number + LOOKAHEAD < table.count:
+    for number in range(count):
+        if number + LOOKAHEAD < count:
             prefetch(table.slots + home_slot(table, tag_of(table.keys[number + LOOKAHEAD])))
         if is_live(table, number):
             fill_slot(table, number, tag_of(table.keys[number]))
-    table.moves += 1
+    retake_gil(released)
 
 
-cdef void empty_slot(KeyTable table, int64_t gap) noexcept:
-    """Slots that had passed this one move back, so that no search stops short of them."""
-    cdef int64_t position = next_slot(table, gap), home, mask = table.slot_count - 1
+cdef void shrink_to_fit(KeyTable table) noexcept:
+    table.capacity, table.slot_count = table.count, min(table.slot_count, slots_for(table.live))
+    table.keys = <Key*>shrunk(table.keys, table.count, sizeof(Key))
+    table.slots = <Slot*>shrunk(table.slots, table.slot_count, sizeof(Slot))
+    rehash(table)
+
+
+cdef void empty_slot(KeyTable table, int64_t number) noexcept:
+    """Slots that had passed that key's move back, so that no search stops short of them."""
+    cdef int64_t gap = home_slot(table, tag_of(table.keys[number])), home, mask = table.slot_count - 1
+    while table.slots[gap].number != number:
+        gap = next_slot(table, gap)
+    cdef int64_t position = next_slot(table, gap)
     while table.slots[position].number != ABSENT:
         home = home_slot(table, table.slots[position].tag)
         if (position - home) & mask >= (position - gap) & mask:
             table.slots[gap], gap = table.slots[position], position
         position = next_slot(table, position)
     table.slots[gap].number = ABSENT
-    table.moves += 1
 
 
 cdef void list_places(KeyTable table, int64_t* places) noexcept:
-    """For each number, what it would be without the gaps."""
     cdef int64_t number, count = 0
     for number in range(table.count):
         places[number] = count
         count += is_live(table, number)
 
 
-cdef bint takes_words(KeyTable table, Array numbers, Array keys) noexcept:
-    """Whether the keys can go on as integers of one type. An empty array is given that type."""
-    cdef bint is_unsigned = table.counts[<int>UNSIGNED] > 0
-    cdef int64_t number
-    if keys.holds_references or (keys.count and keys.is_unsigned != is_unsigned):
-        return False
-    if table.counts[<int>NATURAL] + table.counts[<int>(UNSIGNED if is_unsigned else NEGATIVE)] < table.live:
-        return False
-    for number in numbers.items[:numbers.count]:
-        if number == ABSENT:
-            return False
-    keys.is_unsigned = is_unsigned
-    return True
+cdef bint has_one_integer_type(KeyTable table) noexcept:
+    cdef KeyType other = UNSIGNED if table.counts[<int>UNSIGNED] else NEGATIVE
+    return table.counts[<int>NATURAL] + table.counts[<int>other] == table.live
 
 
-cdef int box_all(Array keys) except -1:
-    cdef int64_t index, count = keys.count
-    keys.count, keys.holds_references = 0, True
-    for index in range(count):
-        boxed = key_object(integer_key(keys.items[index], keys.is_unsigned))
-        append_reference(keys, <PyObject*>boxed)
-    return 0
+cdef bint gather_integers(KeyTable table, Array numbers, Array keys) noexcept nogil:
+    """False if a number is ABSENT."""
+    cdef PyThreadState* released = release_gil(numbers.count)
+    cdef int64_t index = 0
+    while index < numbers.count and numbers.items[index] != ABSENT:
+        if index + 2 * LOOKAHEAD < numbers.count:
+            prefetch(table.keys + max(0, numbers.items[index + 2 * LOOKAHEAD]))
+        keys.items[index] = table.keys[numbers.items[index]].word
+        index += 1
+    retake_gil(released)
+    return index == numbers.count
+
+
+cdef Array gather_objects(KeyTable table, Array numbers):
+    cdef Array keys = new_references()
+    cdef int64_t* wanted = numbers.items
+    cdef int64_t index
+    keys.reserve(numbers.count)
+    for index in range(numbers.count):
+        if index + 2 * LOOKAHEAD < numbers.count:
+            prefetch(table.keys + max(0, wanted[index + 2 * LOOKAHEAD]))
+            if wanted[index + LOOKAHEAD] != ABSENT:
+                prefetch(table.keys[wanted[index + LOOKAHEAD]].held)
+        if wanted[index] != ABSENT and is_object(table.keys[wanted[index]]):
+            append_reference(keys, table.keys[wanted[index]].held)
+        else:
+            key = None if wanted[index] == ABSENT else key_at(table, wanted[index])
+            append_reference(keys, <PyObject*>key)
+        checkpoint(index)
+    return keys
+
+
+cdef void copy_arrays(KeyTable twin, KeyTable table) noexcept nogil:
+    cdef PyThreadState* released = release_gil_to_scan(table.slot_count)
+    copy_array(twin.keys, table.keys, table.count, sizeof(Key))
+    copy_array(twin.slots, table.slots, table.slot_count, sizeof(Slot))
+    retake_gil(released)
 
 
 @cython.final
@@ -124,128 +155,103 @@ cdef class KeyTable:
         free_array(self.keys)
         free_array(self.slots)
 
-    def __contains__(self, key):
-        return number_if_any(self, key) != ABSENT
-
-    cdef int reserve(self, int64_t added) except -1:
-        """Makes room for that many more keys."""
-        self.reserve_keys(added)
-        return self.index(self.live + added) if 2 * self.slot_count < 3 * (self.live + added) else 0
-
-    cdef int reserve_keys(self, int64_t added) except -1:
-        cdef int64_t needed = self.count + added
-        if needed > self.capacity:
-            check_size(needed)
-            self.keys = <Key*>resize(self.keys, roomy(needed, self.count), sizeof(Key))
-            self.capacity = roomy(needed, self.count)
+    cdef int reserve_keys(self, int64_t added) except -1 nogil:
+        cdef int64_t used = self.count + self.pending
+        if used + added > self.capacity:
+            check_size(used + added)
+            self.keys = <Key*>resize(self.keys, roomy(used + added, used), sizeof(Key))
+            self.capacity = roomy(used + added, used)
         return 0
 
-    cdef int index(self, int64_t keys) except -1:
+    cdef int index(self, int64_t keys) except -1 nogil:
         """Makes the slots anew, with room for that many keys."""
         self.slots = <Slot*>resize(self.slots, slots_for(keys), sizeof(Slot))
         self.slot_count = slots_for(keys)
         rehash(self)
         return 0
 
-    cdef int copy_to(self, KeyTable twin) except -1:
-        """The twin is new, and nothing else can reach it."""
+    cdef void drop_pending(self) noexcept:
+        """An empty table's need not have been indexed."""
+        if self.pending > self.count // 8:
+            self.pending = 0
+            shrink_to_fit(self)
+        while self.pending:
+            self.pending -= 1
+            empty_slot(self, self.count + self.pending)
+
+    cdef KeyTable copy(self):
+        """Keys keep their numbers. None may be pending."""
+        cdef KeyTable twin = new_key_table()
         cdef int64_t number
         twin.keys = <Key*>resize(twin.keys, self.count, sizeof(Key))
         twin.slots = <Slot*>resize(twin.slots, self.slot_count, sizeof(Slot))
-        copy_array(twin.keys, self.keys, self.count, sizeof(Key))
-        copy_array(twin.slots, self.slots, self.slot_count, sizeof(Slot))
-        for number in range(self.count):
+        copy_arrays(twin, self)
+        for number in range(0 if has_one_integer_type(self) else self.count):
             Py_XINCREF(reference_in(self.keys[number]))
         twin.count = twin.capacity = self.count
         twin.live, twin.slot_count, twin.counts = self.live, self.slot_count, self.counts
-        twin.padded_lengths, twin.has_odd_keys = self.padded_lengths, self.has_odd_keys
-        twin.fields = self.fields
-        return 0
-
-    cdef void take_all(self, KeyTable other) noexcept:
-        """For a table that has given out no number. The other has no gaps, and is left empty."""
-        self.keys, other.keys = other.keys, self.keys
-        self.slots, other.slots = other.slots, self.slots
-        self.capacity, other.capacity = other.capacity, self.capacity
-        self.slot_count, other.slot_count = other.slot_count, self.slot_count
-        self.count, self.live, self.counts = other.count, other.live, other.counts
-        self.padded_lengths, other.count, other.live = other.padded_lengths, 0, 0
-        self.moves += 1
+        twin.padded_lengths, twin.fields = self.padded_lengths, self.fields
+        return twin
 
     cdef PyObject* remove(self, int64_t number) noexcept:
         """Leaves a gap in the numbers. The caller must release the key, or NULL, after the lock."""
         cdef Key key = self.keys[number]
-        cdef int64_t position = home_slot(self, tag_of(key))
-        while self.slots[position].number != number:
-            position = next_slot(self, position)
-        empty_slot(self, position)
+        empty_slot(self, number)
         self.keys[number].held = NULL
         self.counts[<int>type_of(key)] -= 1
         self.live -= 1
         return reference_in(key)
 
-    cdef void close_gaps(self, Renumber renumber) noexcept:
-        """Keeps the order, and gives memory back. It waits if batches hold numbers, or memory is short."""
-        cdef int64_t number
-        if self.batches:
-            return
+    cdef Array places(self):
+        """For each number, its place among the live keys."""
+        cdef Array places = new_integers(self.count)
+        list_places(self, places.items)
+        return places
+
+    cdef int64_t* try_places(self) noexcept:
+        """The same for an edit that must not fail: an array for the caller to free, or NULL."""
         cdef int64_t* places = <int64_t*>try_resize(NULL, self.count, sizeof(int64_t))
-        if places == NULL:
-            return
-        list_places(self, places)
-        if renumber(self, places):
-            for number in range(self.count):
-                if is_live(self, number):
-                    self.keys[places[number]] = self.keys[number]
-            self.count = self.capacity = self.live
-            self.keys = <Key*>shrunk(self.keys, self.count, sizeof(Key))
-            self.slot_count = slots_for(self.count)
-            self.slots = <Slot*>shrunk(self.slots, self.slot_count, sizeof(Slot))
-            self.numbering += 1
-            rehash(self)
-        free_array(places)
+        if places != NULL:
+            list_places(self, places)
+        return places
+
+    cdef void close_gaps(self) noexcept:
+        """Each key's place becomes its number, and memory is given back."""
+        cdef int64_t number, count = 0
+        for number in range(self.count):
+            self.keys[count] = self.keys[number]
+            count += is_live(self, number)
+        self.count = count
+        shrink_to_fit(self)
 
     cdef int to_places(self, Array numbers) except -1:
-        """Turns numbers into places among the live keys."""
         if self.live == self.count:
             return 0
-        cdef Array places = new_integers(self.count)
+        cdef Array places = self.places()
         cdef int64_t index
-        list_places(self, places.items)
         for index in range(numbers.count):
             numbers.items[index] = places.items[numbers.items[index]]
+            checkpoint(index)
         return 0
 
     cdef Array live_numbers(self):
-        cdef Array numbers = new_integers(0)
+        cdef Array numbers = new_integers(self.live + 1)
         cdef int64_t number
-        numbers.reserve(self.live)
+        numbers.count = 0
         for number in range(self.count):
-            if is_live(self, number):
-                append_integer(numbers, number)
+            numbers.items[numbers.count] = number
+            numbers.count += is_live(self, number)
         return numbers
 
-    cdef int gather(self, Array numbers, Array keys) except -1:
-        """Appends those keys, and None for ABSENT. They stay integers if one type holds all the table's."""
-        cdef bint are_words = takes_words(self, numbers, keys)
-        cdef int64_t index
-        cdef int64_t* wanted = numbers.items
-        keys.reserve(keys.count + numbers.count)
-        if not are_words and not keys.holds_references:
-            box_all(keys)
-        for index in range(numbers.count):
-            if index + 2 * LOOKAHEAD < numbers.count:
-                prefetch(self.keys + max(0, wanted[index + 2 * LOOKAHEAD]))
-                if not are_words and wanted[index + LOOKAHEAD] != ABSENT:
-                    prefetch(self.keys[wanted[index + LOOKAHEAD]].held)
-            if are_words:
-                append_integer(keys, self.keys[wanted[index]].word)
-            elif wanted[index] != ABSENT and is_object(self.keys[wanted[index]]):
-                append_reference(keys, self.keys[wanted[index]].held)
-            else:
-                key = None if wanted[index] == ABSENT else key_at(self, wanted[index])
-                append_reference(keys, <PyObject*>key)
-        return 0
+    cdef Array keys_of(self, Array numbers):
+        """With None for ABSENT. They stay integers if one type holds all the table's."""
+        cdef Array keys
+        if has_one_integer_type(self):
+            keys = new_integers(numbers.count)
+            keys.is_unsigned = self.counts[<int>UNSIGNED] > 0
+            if gather_integers(self, numbers, keys):
+                return keys
+        return gather_objects(self, numbers)
 
     cdef int64_t bytes_used(self) noexcept:
         return self.capacity * sizeof(Key) + self.slot_count * sizeof(Slot)
@@ -253,92 +259,31 @@ cdef class KeyTable:
     cdef int64_t check(self) except -1:
         """For tests. Returns the longest run of filled slots."""
         cdef int64_t number, position, filled = 0, run = 0, longest = 0
-        cdef Lookup lookup
         cdef list counts = self.counts
         for number in range(self.count):
             if is_live(self, number):
-                lookup = Lookup(self.keys[number], tag_of(self.keys[number]), ABSENT, number, 0)
-                assert first_candidate(self, &lookup) == number
+                position = home_slot(self, tag_of(self.keys[number]))
+                while self.slots[position].number != number:
+                    assert self.slots[position].number != ABSENT
+                    position = next_slot(self, position)
                 counts[type_of(self.keys[number])] -= 1
         for position in range(self.slot_count):
             run = 0 if self.slots[position].number == ABSENT else run + 1
             filled, longest = filled + (run > 0), max(longest, run)
-        assert not any(counts) and self.live_numbers().count == filled == self.live
+        assert not any(counts) and self.live_numbers().count == filled == self.live and not self.pending
         assert 3 * filled <= 2 * self.slot_count and self.count <= self.capacity
         return longest
 
-    cdef int compare(self, Lookup* lookup) except -1:
-        """Goes on with a lookup, past the keys that it has seen, whatever the comparisons do to the table."""
-        cdef int64_t number, position = ABSENT
-        cdef uint64_t moves = 0
-        sought = key_object(lookup.key)
-        while True:
-            candidate = None  # the last one is released here, outside the lock
-            with cython.critical_section(self.owner):
-                if lookup.numbering != self.numbering:
-                    lookup.numbering, lookup.seen = self.numbering, 0
-                if position == ABSENT or moves != self.moves:
-                    position, moves = home_slot(self, lookup.tag), self.moves
-                position = next_candidate(self, lookup, position)
-                number = self.slots[position].number
-                if number == ABSENT:
-                    lookup.seen = self.count
-                    return 0
-                candidate = key_at(self, number)
-            if PyObject_RichCompareBool(candidate, sought, Py_EQ):
-                lookup.number = number
-                return 0
-            lookup.seen = number + 1
 
-    cdef Array keys_of(self, Array numbers):
-        """The numbers must be current. For None, all the keys in order of admission."""
-        cdef Array keys = new_integers(0)
-        with cython.critical_section(self.owner):
-            self.gather(self.live_numbers() if numbers is None else numbers, keys)
-        return keys
-
-    cdef tuple read(self, Column first, Column second):
-        return read_id_pair(first, second, self if self.has_odd_keys else None)
-
-
-@cython.no_gc_clear
-cdef class Keyed:
-    @classmethod
-    def __class_getitem__(cls, item):
-        return GenericAlias(cls, item)
-
-    def __len__(self):
-        return self.current().live
-
-    def __contains__(self, key):
-        table = self.current()
-        return number_if_any(table, as_optional_key(table, key, "the key")) != ABSENT
-
-    def __iter__(self):
-        """The keys as they are now, in the order they were added."""
-        cdef Array keys = self.current().keys_of(None)
-        if keys.holds_references:
-            return iter(array_list(keys))
-        return iter(memoryview(keys).cast("Q" if keys.is_unsigned else "q"))  # one object at a time
-
-    cdef KeyTable current(self):
-        if self.key_table is None:
-            raise MemoryError()  # a subclass's __del__ runs even if __cinit__ failed
-        with cython.critical_section(self):
-            return self.key_table
-
-    cdef void replace(self, KeyTable table) noexcept:
-        cdef KeyTable old
-        with cython.critical_section(self):
-            old = self.key_table
-            self.key_table = table
-        del old
+cdef inline int64_t collectable_count(KeyTable table) noexcept:
+    """Only a key of the type OTHER can be on a cycle. Without one, a search may move `keys` without the GIL."""
+    return table.count if table.counts[<int>OTHER] else 0
 
 
 cdef int traverse_keys(PyObject* table, visitproc visit, void* argument) noexcept:
     cdef int64_t number
     cdef int status
-    for number in range((<KeyTable>table).count):
+    for number in range(collectable_count(<KeyTable>table)):
         if is_object((<KeyTable>table).keys[number]):
             status = visit((<KeyTable>table).keys[number].held, argument)
             if status:
@@ -350,7 +295,7 @@ cdef int clear_keys(KeyTable table) noexcept:
     """None takes the place of each key that could be on a cycle, so the numbers still match the owner's."""
     cdef int64_t number
     cdef PyObject* key
-    for number in range(table.count):
+    for number in range(collectable_count(table)):
         if number < table.count and type_of(table.keys[number]) == OTHER:
             Py_INCREF(None)
             key, table.keys[number].held = table.keys[number].held, <PyObject*>None
@@ -358,6 +303,6 @@ cdef int clear_keys(KeyTable table) noexcept:
     return 0
 
 
-# Cython has no way to declare references that lie outside the object. An owner holds none, so it is left out.
+# Cython has no way to declare references that lie outside the object.
 (<PyTypeObject*>KeyTable).tp_traverse = <traverseproc>traverse_keys
 (<PyTypeObject*>KeyTable).tp_clear = <inquiry>clear_keys

@@ -24,32 +24,32 @@ cdef extern from "kernels.h":
         int32_t low
         int32_t high
 
-    void subtract_clamped "herring_subtract_clamped" (int32_t* items, Py_ssize_t count, int32_t by) noexcept
-    void widen "herring_widen" (Bounds* bounds, const int32_t* items, Py_ssize_t count) noexcept
+    void subtract_clamped "herring_subtract_clamped" (int32_t* items, Py_ssize_t count, int32_t by) noexcept nogil
+    void widen "herring_widen" (Bounds* bounds, const int32_t* items, Py_ssize_t count) noexcept nogil
 
 
-cdef inline Bounds bounds_of(const int32_t* items, Py_ssize_t count) noexcept:
+cdef inline Bounds bounds_of(const int32_t* items, Py_ssize_t count) noexcept nogil:
     cdef Bounds bounds = Bounds(INT32_MAX, 0)
     widen(&bounds, items, count)
     return bounds
 
 
-cdef inline int32_t stored_parent(Tree* tree, int32_t node) noexcept:
+cdef inline int32_t stored_parent(Tree* tree, int32_t node) noexcept nogil:
     """The parent before the journal's edits."""
     return max(0, tree.stored[node] - tree.blocks[node >> tree.bits].shift)
 
 
-cdef inline bint is_flat(Tree* tree, int32_t number) noexcept:
+cdef inline bint is_flat(Tree* tree, int32_t number) noexcept nogil:
     """Whether all the block's parents lie before it."""
     return tree.blocks[number].highest - tree.blocks[number].shift < first_of(tree, number)
 
 
-cdef inline bint is_live(Tree* tree, int32_t number) noexcept:
+cdef inline bint is_live(Tree* tree, int32_t number) noexcept nogil:
     """Whether the block may have a parent other than the root."""
     return tree.blocks[number].next_live == number
 
 
-cdef inline int32_t live_block(Tree* tree, int32_t number) noexcept:
+cdef inline int32_t live_block(Tree* tree, int32_t number) noexcept nogil:
     """The first from `number` on."""
     cdef Block* blocks = tree.blocks
     while blocks[number].next_live != number:
@@ -58,11 +58,11 @@ cdef inline int32_t live_block(Tree* tree, int32_t number) noexcept:
     return number
 
 
-cdef inline void forget_exits(Block* block) noexcept:
+cdef inline void forget_exits(Block* block) noexcept nogil:
     block.walked = block.entry = 0
 
 
-cdef inline void measure(Tree* tree, int32_t number) noexcept:
+cdef inline void measure(Tree* tree, int32_t number) noexcept nogil:
     """Makes a live block's bound exact."""
     cdef Block* block = &tree.blocks[number]
     cdef int32_t first = first_of(tree, number)
@@ -71,7 +71,7 @@ cdef inline void measure(Tree* tree, int32_t number) noexcept:
         block.next_live = number + 1
 
 
-cdef inline void start_using(Tree* tree, int32_t size) noexcept:
+cdef inline void start_using(Tree* tree, int32_t size) noexcept nogil:
     """Follows `allocate_tree`, once `stored` is filled in."""
     cdef int32_t number
     tree.size = size
@@ -79,7 +79,7 @@ cdef inline void start_using(Tree* tree, int32_t size) noexcept:
         measure(tree, number)
 
 
-cdef inline void push_shift(Tree* tree, int32_t number) noexcept:
+cdef inline void push_shift(Tree* tree, int32_t number) noexcept nogil:
     """Applies the block's lazy tag to what it stores."""
     cdef Block* block = &tree.blocks[number]
     cdef int32_t first
@@ -89,7 +89,7 @@ cdef inline void push_shift(Tree* tree, int32_t number) noexcept:
         block.highest, block.shift = max(0, block.highest - block.shift), 0
 
 
-cdef inline void push_all_shifts(Tree* tree) noexcept:
+cdef inline void push_all_shifts(Tree* tree) noexcept nogil:
     cdef int32_t number
     if tree.has_shifts:
         for number in range(block_count(tree, tree.size)):
@@ -97,7 +97,7 @@ cdef inline void push_all_shifts(Tree* tree) noexcept:
         tree.has_shifts = False
 
 
-cdef inline void make_room_for_parent(Tree* tree, int32_t number, int32_t parent) noexcept:
+cdef inline void make_room_for_parent(Tree* tree, int32_t number, int32_t parent) noexcept nogil:
     """Readies the block for an assignment, the only edit that can raise a parent."""
     cdef Block* block = &tree.blocks[number]
     cdef int32_t earlier = number - 1
@@ -111,18 +111,18 @@ cdef inline void make_room_for_parent(Tree* tree, int32_t number, int32_t parent
             earlier -= 1
 
 
-cdef inline void assign(Tree* tree, int32_t node, int32_t parent) noexcept:
+cdef inline void assign(Tree* tree, int32_t node, int32_t parent) noexcept nogil:
     make_room_for_parent(tree, node >> tree.bits, parent)
     tree.stored[node] = parent
 
 
-cdef inline void shift_part(Tree* tree, int32_t start, int32_t stop, int32_t amount) noexcept:
+cdef inline void shift_part(Tree* tree, int32_t start, int32_t stop, int32_t amount) noexcept nogil:
     if start < stop and is_live(tree, start >> tree.bits):
         subtract_clamped(tree.stored + start, stop - start, amount)
         forget_exits(&tree.blocks[start >> tree.bits])
 
 
-cdef inline void shift(Tree* tree, int32_t start, int32_t stop, int32_t amount) noexcept:
+cdef inline void shift(Tree* tree, int32_t start, int32_t stop, int32_t amount) noexcept nogil:
     cdef int32_t number = start >> tree.bits
     cdef int32_t last = (stop - 1) >> tree.bits
     cdef Block* block
@@ -145,7 +145,7 @@ cdef inline void shift(Tree* tree, int32_t start, int32_t stop, int32_t amount) 
             number = live_block(tree, number)
 
 
-cdef inline void look_up(int32_t* items, Py_ssize_t count, int step, const int32_t* table) noexcept:
+cdef inline void look_up(int32_t* items, Py_ssize_t count, int step, const int32_t* table) noexcept nogil:
     """In place, so the items may lie in the table: upward, or with a step of -1, from the last one down."""
     cdef Py_ssize_t index, lane, first = 0 if step > 0 else count - 1
     for index in range(0, count - 3, 4):
@@ -155,7 +155,7 @@ cdef inline void look_up(int32_t* items, Py_ssize_t count, int step, const int32
         items[first + index * step] = table[items[first + index * step]]
 
 
-cdef inline void hoist_in_block(Tree* tree, Edit edit, int32_t number, int step) noexcept:
+cdef inline void hoist_in_block(Tree* tree, Edit edit, int32_t number, int step) noexcept nogil:
     cdef int32_t start = max(edit.start, first_of(tree, number)), stop = min(edit.stop, stop_of(tree, number))
     cdef int32_t* stored = tree.stored
     cdef Block* blocks = tree.blocks
@@ -173,7 +173,7 @@ cdef inline void hoist_in_block(Tree* tree, Edit edit, int32_t number, int step)
         measure(tree, number)
 
 
-cdef inline void hoist(Tree* tree, Edit edit) noexcept:
+cdef inline void hoist(Tree* tree, Edit edit) noexcept nogil:
     """A simultaneous hoist goes downward, so that each node reads a parent that has not moved yet."""
     cdef int32_t number = live_block(tree, edit.start >> tree.bits), last = (edit.stop - 1) >> tree.bits
     if (last - number) * PUSHES_PER_HOIST > block_count(tree, tree.size):
@@ -188,7 +188,7 @@ cdef inline void hoist(Tree* tree, Edit edit) noexcept:
         number = live_block(tree, number + 1)
 
 
-cdef inline void apply_at_once(Tree* tree, Edit edit) noexcept:
+cdef inline void apply_at_once(Tree* tree, Edit edit) noexcept nogil:
     """Its range must not be empty."""
     if edit.kind == ASSIGNMENT:
         assign(tree, edit.start, edit.operand)

@@ -1,8 +1,8 @@
 """The blocked parent array's invariants, checked the slow way, for tests."""
 
-cimport cython
 from libc.stdint cimport int32_t
 
+from herring._core.base.lock cimport acquire, release
 from herring._core.parents.blocks cimport is_flat, is_live, stored_parent
 from herring._core.parents.parent_array cimport ParentArrayCore
 from herring._core.parents.tree cimport (
@@ -77,10 +77,13 @@ cdef int check_exits(Tree* tree, int32_t number, list parents) except -1:
 def check_parent_array(ParentArrayCore core not None):
     cdef Tree* tree = &core.tree
     cdef int32_t number
-    with cython.critical_section(core):
+    acquire(&core.lock)
+    try:
         assert 0 <= tree.journal.count < max(1, tree.journal.capacity)
         parents = true_parents(tree)
         for number in range(block_count(tree, tree.size)):
             check_block(tree, number, parents)
             check_exits(tree, number, parents)
+    finally:
+        release(&core.lock)
     return [-1, *parents[1:]] if parents else []

@@ -7,7 +7,7 @@ from herring._core.parents.journal cimport parent_in, parent_of
 from herring._core.parents.tree cimport FRESH, Block, Tree, first_of, stop_of
 
 
-cdef inline void rebuild_exits(Tree* tree, int32_t number) noexcept:
+cdef inline void rebuild_exits(Tree* tree, int32_t number) noexcept nogil:
     cdef int32_t node, parent, first = first_of(tree, number)
     cdef Block* block = &tree.blocks[number]
     for node in range(first, stop_of(tree, number)):
@@ -19,7 +19,7 @@ cdef inline void rebuild_exits(Tree* tree, int32_t number) noexcept:
     block.walked = FRESH
 
 
-cdef inline int32_t find_exit(Tree* tree, int32_t node) noexcept:
+cdef inline int32_t find_exit(Tree* tree, int32_t node) noexcept nogil:
     """Makes the node its block's entry. Walks, until walks have cost as much as new exits do."""
     cdef int32_t number = node >> tree.bits, first = first_of(tree, number), above = node, steps = 0
     cdef Block* block = &tree.blocks[number]
@@ -40,7 +40,7 @@ cdef inline int32_t find_exit(Tree* tree, int32_t node) noexcept:
     return block.entry_exit
 
 
-cdef inline int32_t known_exit(Tree* tree, int32_t node) noexcept:
+cdef inline int32_t known_exit(Tree* tree, int32_t node) noexcept nogil:
     """The exit if it takes no walk, or else -1."""
     cdef Block* block = &tree.blocks[node >> tree.bits]
     if block.entry == node:
@@ -49,19 +49,19 @@ cdef inline int32_t known_exit(Tree* tree, int32_t node) noexcept:
     return -1 if block.pending or parent >> tree.bits == node >> tree.bits else parent
 
 
-cdef inline int32_t hop(Tree* tree, int32_t node) noexcept:
+cdef inline int32_t hop(Tree* tree, int32_t node) noexcept nogil:
     """The first ancestor before the block of `node`, which is not the root."""
     cdef int32_t above = known_exit(tree, node)
     return above if above >= 0 else find_exit(tree, node)
 
 
-cdef inline int32_t hop_length(Tree* tree, int32_t node) noexcept:
+cdef inline int32_t hop_length(Tree* tree, int32_t node) noexcept nogil:
     """The steps in the hop that was just made from `node`."""
     cdef Block* block = &tree.blocks[node >> tree.bits]
     return block.entry_steps if block.entry == node else 1
 
 
-cdef inline int32_t hop_until(Tree* tree, int32_t node, int32_t last) noexcept:
+cdef inline int32_t hop_until(Tree* tree, int32_t node, int32_t last) noexcept nogil:
     """The first ancestor up to `last`, which ends a block."""
     cdef int64_t hops = 0
     cdef Block* block
@@ -77,7 +77,7 @@ cdef inline int32_t hop_until(Tree* tree, int32_t node, int32_t last) noexcept:
     return node
 
 
-cdef inline int32_t meet_in_block(Tree* tree, int32_t u, int32_t v, int32_t exit_node) noexcept:
+cdef inline int32_t meet_in_block(Tree* tree, int32_t u, int32_t v, int32_t exit_node) noexcept nogil:
     """For two nodes of one block that have the same exit."""
     cdef Block* block = &tree.blocks[u >> tree.bits]
     cdef int32_t steps = 0
@@ -91,7 +91,7 @@ cdef inline int32_t meet_in_block(Tree* tree, int32_t u, int32_t v, int32_t exit
     return u
 
 
-cdef inline int32_t climb_to_lca(Tree* tree, int32_t u, int32_t v) noexcept:
+cdef inline int32_t climb_to_lca(Tree* tree, int32_t u, int32_t v) noexcept nogil:
     cdef int32_t above_u, above_v, last
     cdef int64_t hops = 0
     while u != v and u and v:
@@ -109,7 +109,7 @@ cdef inline int32_t climb_to_lca(Tree* tree, int32_t u, int32_t v) noexcept:
     return min(u, v)
 
 
-cdef inline int32_t climb_to_root(Tree* tree, int32_t node) noexcept:
+cdef inline int32_t climb_to_root(Tree* tree, int32_t node) noexcept nogil:
     """The depth."""
     cdef int32_t above, depth = 0
     while node:
@@ -119,7 +119,7 @@ cdef inline int32_t climb_to_root(Tree* tree, int32_t node) noexcept:
     return depth
 
 
-cdef inline int32_t climb(Tree* tree, int32_t node, int64_t distance) noexcept:
+cdef inline int32_t climb(Tree* tree, int32_t node, int64_t distance) noexcept nogil:
     """The ancestor at that distance, or -1."""
     cdef int32_t above, steps
     while node and distance > 1:

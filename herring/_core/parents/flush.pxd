@@ -55,7 +55,7 @@ cdef struct Flush:
     int64_t replay_steps
 
 
-cdef inline bint reserve(Buffer* buffer, int64_t size) noexcept:
+cdef inline bint reserve(Buffer* buffer, int64_t size) noexcept nogil:
     """Keeps nothing that it held."""
     if size > buffer.size:
         free_array(buffer.bytes)
@@ -64,7 +64,7 @@ cdef inline bint reserve(Buffer* buffer, int64_t size) noexcept:
     return buffer.bytes != NULL
 
 
-cdef inline bint find_spans(Flush* flush) noexcept:
+cdef inline bint find_spans(Flush* flush) noexcept nogil:
     """False if there is no memory."""
     cdef Tree* tree = flush.tree
     cdef int64_t edits = tree.journal.capacity, nodes = <int64_t>tree.capacity + LANES
@@ -87,7 +87,7 @@ cdef inline bint find_spans(Flush* flush) noexcept:
     return True
 
 
-cdef inline void size_tables(Flush* flush) noexcept:
+cdef inline void size_tables(Flush* flush) noexcept nogil:
     """The window holds every deferred node's parent. A level is added while it saves more than it costs."""
     cdef Tree* tree = flush.tree
     cdef Tables* tables = &flush.jumps
@@ -110,7 +110,7 @@ cdef inline void size_tables(Flush* flush) noexcept:
     tables.levels = 1 + highest_bit(1 | 2 * hoists // max(runs, 2 * ENTRY_COST * <int64_t>tables.width))
 
 
-cdef inline bint make_tables(Flush* flush) noexcept:
+cdef inline bint make_tables(Flush* flush) noexcept nogil:
     """False if there is no memory."""
     cdef Tables* tables = &flush.jumps
     cdef Buffer* buffer = &flush.tree.journal.table_buffer
@@ -125,7 +125,7 @@ cdef inline bint make_tables(Flush* flush) noexcept:
     return True
 
 
-cdef inline int32_t merge_equal(Flush* flush, int32_t* entries, Py_ssize_t count, int32_t* distinct) noexcept:
+cdef inline int32_t merge_equal(Flush* flush, int32_t* entries, Py_ssize_t count, int32_t* distinct) noexcept nogil:
     """Lists the distinct entries in the order of their first use, and replaces each by its place there."""
     cdef uint32_t* stamps = flush.stamps
     cdef uint32_t first = flush.next_stamp, unused = first
@@ -139,7 +139,7 @@ cdef inline int32_t merge_equal(Flush* flush, int32_t* entries, Py_ssize_t count
     return unused - first
 
 
-cdef inline void lift_span(Flush* flush, Span* span) noexcept:
+cdef inline void lift_span(Flush* flush, Span* span) noexcept nogil:
     cdef int32_t* landings = flush.landings + span.start
     cdef int32_t* distinct = flush.distinct + flush.distinct_count
     memcpy(landings, flush.tree.stored + span.start, length_of(span) * sizeof(int32_t))
@@ -153,7 +153,7 @@ cdef inline void lift_span(Flush* flush, Span* span) noexcept:
         look_up(landings, length_of(span), 1, distinct)
 
 
-cdef inline void merge_blocked(Flush* flush, Span* span) noexcept:
+cdef inline void merge_blocked(Flush* flush, Span* span) noexcept nogil:
     """Lists the span's blocked nodes, and their distinct parents."""
     cdef const int32_t* stored = flush.tree.stored
     cdef int32_t* landings = flush.landings
@@ -174,7 +174,7 @@ cdef inline void merge_blocked(Flush* flush, Span* span) noexcept:
     flush.replay_steps += <int64_t>found * span.edits.hoists
 
 
-cdef inline void defer_spans(Flush* flush) noexcept:
+cdef inline void defer_spans(Flush* flush) noexcept nogil:
     """Afterwards a deferred node stores the complement of its parent, so that the replay can tell."""
     cdef int32_t* stored
     cdef int32_t index
@@ -193,7 +193,7 @@ cdef inline void defer_spans(Flush* flush) noexcept:
     flush.spans.items[flush.spans.count].first_distinct = flush.distinct_count
 
 
-cdef inline void store_deferred(Flush* flush) noexcept:
+cdef inline void store_deferred(Flush* flush) noexcept nogil:
     cdef int32_t* stored = flush.tree.stored
     cdef int32_t index, node
     cdef Span* span
@@ -208,7 +208,7 @@ cdef inline void store_deferred(Flush* flush) noexcept:
         stored[node] = flush.distinct[~flush.landings[node]]
 
 
-cdef inline void adapt_limit(Journal* journal, int64_t replay_steps, int64_t size) noexcept:
+cdef inline void adapt_limit(Journal* journal, int64_t replay_steps, int64_t size) noexcept nogil:
     """A longer journal makes flushes rarer, but blocks more of the nodes."""
     cdef int32_t hoists = <int32_t>(journal.hoisted // size)
     if replay_steps > 2 * FAIR_REPLAY * size:
@@ -217,7 +217,7 @@ cdef inline void adapt_limit(Journal* journal, int64_t replay_steps, int64_t siz
         journal.hoist_limit = min(journal.capacity, journal.hoist_limit + journal.hoist_limit // 4 + 1)
 
 
-cdef inline bint flush_in_bulk(Tree* tree) noexcept:
+cdef inline bint flush_in_bulk(Tree* tree) noexcept nogil:
     """Leaves the blocks to be measured. False, with no edit done, if there is no memory."""
     cdef Flush flush
     cdef int32_t time

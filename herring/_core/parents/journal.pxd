@@ -1,7 +1,9 @@
 # Edits that wait. A long hoist starts the journal, and all later edits join it until it is flushed.
 
+from cpython.pystate cimport PyThreadState
 from libc.stdint cimport int16_t, int32_t, int64_t
 
+from herring._core.base.gil cimport release_gil_to_scan, retake_gil
 from herring._core.base.memory cimport try_resize
 from herring._core.parents cimport blocks
 from herring._core.parents.blocks cimport is_flat, live_block, stored_parent
@@ -33,11 +35,11 @@ cdef enum:
     TOO_SLOW = -1
 
 
-cdef inline bint is_hoist(Edit edit) noexcept:
+cdef inline bint is_hoist(Edit edit) noexcept nogil:
     return edit.kind == HOIST or edit.kind == SIMULTANEOUS_HOIST
 
 
-cdef inline bint is_long(Tree* tree, Edit edit) noexcept:
+cdef inline bint is_long(Tree* tree, Edit edit) noexcept nogil:
     cdef int32_t number = edit.start >> tree.bits, last = (edit.stop - 1) >> tree.bits, flat = 0
     if last - number < LONG_HOIST_BLOCKS:
         return False
@@ -48,13 +50,13 @@ cdef inline bint is_long(Tree* tree, Edit edit) noexcept:
     return flat == LONG_HOIST_BLOCKS
 
 
-cdef inline void clear_times(int16_t* times, Py_ssize_t count) noexcept:
+cdef inline void clear_times(int16_t* times, Py_ssize_t count) noexcept nogil:
     cdef Py_ssize_t index
     for index in range(count):
         times[index] = NEVER
 
 
-cdef inline bint open_journal(Tree* tree, Edit hoist) noexcept:
+cdef inline bint open_journal(Tree* tree, Edit hoist) noexcept nogil:
     """False until long hoists have cost as much as a flush in bulk, or if there is no memory."""
     cdef Journal* journal = &tree.journal
     if journal.hoisted_at_once < FLUSH_COST * <int64_t>tree.size:
@@ -70,7 +72,7 @@ cdef inline bint open_journal(Tree* tree, Edit hoist) noexcept:
     return True
 
 
-cdef inline void mark_pending(Tree* tree, Edit edit, int32_t number) noexcept:
+cdef inline void mark_pending(Tree* tree, Edit edit, int32_t number) noexcept nogil:
     cdef Block* block = &tree.blocks[number]
     cdef int32_t start = max(edit.start, first_of(tree, number)), stop = min(edit.stop, stop_of(tree, number))
     cdef int16_t* times = tree.journal.first_edit_times + start
@@ -86,7 +88,7 @@ cdef inline void mark_pending(Tree* tree, Edit edit, int32_t number) noexcept:
         tree.journal.nested += stop - start
 
 
-cdef inline void record(Tree* tree, Edit edit) noexcept:
+cdef inline void record(Tree* tree, Edit edit) noexcept nogil:
     cdef Journal* journal = &tree.journal
     cdef int32_t number = edit.start >> tree.bits, last = (edit.stop - 1) >> tree.bits
     cdef int64_t live = 0
@@ -104,7 +106,7 @@ cdef inline void record(Tree* tree, Edit edit) noexcept:
     journal.count += 1
 
 
-cdef inline bint is_due(Tree* tree) noexcept:
+cdef inline bint is_due(Tree* tree) noexcept nogil:
     cdef Journal* journal = &tree.journal
     return (
         journal.count == journal.capacity
@@ -113,11 +115,17 @@ cdef inline bint is_due(Tree* tree) noexcept:
     )
 
 
-cdef inline void flush(Tree* tree) noexcept:
+cdef inline int64_t flush_cost(Tree* tree) noexcept nogil:
+    """In hoists of one node, roughly."""
+    return tree.size // 2 + min(tree.journal.hoisted, 2 * FLUSH_COST * <int64_t>tree.size)
+
+
+cdef inline void flush(Tree* tree) noexcept nogil:
     """Does the pending edits. Few hoists, or any for which there is no memory, are done one by one."""
     cdef Journal* journal = &tree.journal
     cdef int32_t time, number, first
     cdef Block* block
+    cdef PyThreadState* released = release_gil_to_scan(min(journal.hoisted, flush_cost(tree)))
     if journal.hoisted <= tree.size or not flush_in_bulk(tree):
         journal.hoisted_at_once = 0
         for time in range(journal.count):
@@ -130,9 +138,10 @@ cdef inline void flush(Tree* tree) noexcept:
             if blocks.is_live(tree, number):
                 blocks.measure(tree, number)
     journal.count = journal.hoisted = journal.nested = journal.read_steps = 0
+    retake_gil(released)
 
 
-cdef inline void flush_everything(Tree* tree) noexcept:
+cdef inline void flush_everything(Tree* tree) noexcept nogil:
     """Afterwards `stored` holds the true parents, and the journal's memory is free."""
     if tree.journal.count:
         flush(tree)
@@ -140,7 +149,7 @@ cdef inline void flush_everything(Tree* tree) noexcept:
     blocks.push_all_shifts(tree)
 
 
-cdef inline void submit(Tree* tree, Edit edit) noexcept:
+cdef inline void submit(Tree* tree, Edit edit) noexcept nogil:
     """Its range must not be empty."""
     if tree.journal.count or (is_hoist(edit) and is_long(tree, edit) and open_journal(tree, edit)):
         record(tree, edit)
@@ -150,12 +159,7 @@ cdef inline void submit(Tree* tree, Edit edit) noexcept:
         blocks.apply_at_once(tree, edit)
 
 
-cdef inline int64_t flush_cost(Tree* tree) noexcept:
-    """In hoists of one node, roughly."""
-    return tree.size // 2 + min(tree.journal.hoisted, 2 * FLUSH_COST * <int64_t>tree.size)
-
-
-cdef inline int32_t parent_after(Tree* tree, int32_t node, int32_t count, int depth) noexcept:
+cdef inline int32_t parent_after(Tree* tree, int32_t node, int32_t count, int depth) noexcept nogil:
     """The parent after the first `count` edits, or TOO_SLOW once reads have cost as much as a flush."""
     cdef Journal* journal = &tree.journal
     cdef int32_t parent = stored_parent(tree, node), time, seen
@@ -178,7 +182,7 @@ cdef inline int32_t parent_after(Tree* tree, int32_t node, int32_t count, int de
     return parent
 
 
-cdef inline int32_t pending_parent(Tree* tree, int32_t node) noexcept:
+cdef inline int32_t pending_parent(Tree* tree, int32_t node) noexcept nogil:
     cdef int32_t parent = parent_after(tree, node, tree.journal.count, 0)
     if parent == TOO_SLOW:
         flush(tree)
@@ -186,12 +190,12 @@ cdef inline int32_t pending_parent(Tree* tree, int32_t node) noexcept:
     return parent
 
 
-cdef inline int32_t parent_in(Tree* tree, Block* block, int32_t node) noexcept:
+cdef inline int32_t parent_in(Tree* tree, Block* block, int32_t node) noexcept nogil:
     """The true parent of a node in that block. The root's is 0. This may flush."""
     if block.pending and tree.journal.first_edit_times[node] != NEVER:
         return pending_parent(tree, node)
     return max(0, tree.stored[node] - block.shift)
 
 
-cdef inline int32_t parent_of(Tree* tree, int32_t node) noexcept:
+cdef inline int32_t parent_of(Tree* tree, int32_t node) noexcept nogil:
     return parent_in(tree, &tree.blocks[node >> tree.bits], node)

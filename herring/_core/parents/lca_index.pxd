@@ -28,21 +28,21 @@ cdef struct LcaIndex:
     int32_t* above
 
 
-cdef inline size_t index_bytes_per_node() noexcept:
+cdef inline size_t index_bytes_per_node() noexcept nogil:
     return sizeof(Ancestry) + 4 * sizeof(int32_t)
 
 
-cdef inline void drop_index(LcaIndex* index) noexcept:
+cdef inline void drop_index(LcaIndex* index) noexcept nogil:
     if index.ancestries != NULL:
         free_array(index.ancestries)
         index.ancestries = NULL
 
 
-cdef inline uint32_t top_bit(uint32_t bits) noexcept:
+cdef inline uint32_t top_bit(uint32_t bits) noexcept nogil:
     return <uint32_t>1 << highest_bit(bits)
 
 
-cdef inline void label_nodes(LcaIndex* index, const int32_t* parents, int32_t size) noexcept:
+cdef inline void label_nodes(LcaIndex* index, const int32_t* parents, int32_t size) noexcept nogil:
     cdef int32_t* sizes = index.positions
     cdef int32_t* numbers_used = index.order
     cdef int32_t node, parent
@@ -65,7 +65,7 @@ cdef inline void label_nodes(LcaIndex* index, const int32_t* parents, int32_t si
             index.above[label] = parent
 
 
-cdef inline void list_paths(LcaIndex* index, int32_t size) noexcept:
+cdef inline void list_paths(LcaIndex* index, int32_t size) noexcept nogil:
     """A counting sort by label, which keeps parents before their children."""
     cdef int32_t* counts = index.order
     cdef int32_t node, total = 0
@@ -82,7 +82,7 @@ cdef inline void list_paths(LcaIndex* index, int32_t size) noexcept:
         index.order[index.positions[node]] = node
 
 
-cdef inline bint build_labels(LcaIndex* index, const int32_t* parents, int32_t size) noexcept:
+cdef inline bint build_labels(LcaIndex* index, const int32_t* parents, int32_t size) noexcept nogil:
     """Leaves no index if there is no memory for one."""
     cdef int64_t room = <int64_t>size + 1
     index.ancestries = <Ancestry*>try_resize(NULL, room, index_bytes_per_node())
@@ -94,16 +94,16 @@ cdef inline bint build_labels(LcaIndex* index, const int32_t* parents, int32_t s
     return index.ancestries != NULL
 
 
-cdef inline void build_index(LcaIndex* index, const int32_t* parents, int32_t size) noexcept:
+cdef inline void build_index(LcaIndex* index, const int32_t* parents, int32_t size) noexcept nogil:
     if build_labels(index, parents, size):
         list_paths(index, size)
 
 
-cdef inline size_t lca_bytes_per_node() noexcept:
+cdef inline size_t lca_bytes_per_node() noexcept nogil:
     return sizeof(Ancestry) + sizeof(int32_t)
 
 
-cdef inline bint build_lca_index(LcaIndex* index, const int32_t* parents, int32_t size) noexcept:
+cdef inline bint build_lca_index(LcaIndex* index, const int32_t* parents, int32_t size) noexcept nogil:
     """Without the arrays that only depths and ancestors need. False if there is no memory."""
     if build_labels(index, parents, size):
         index.ancestries = <Ancestry*>shrunk(index.ancestries, <int64_t>size + 1, lca_bytes_per_node())
@@ -112,11 +112,11 @@ cdef inline bint build_lca_index(LcaIndex* index, const int32_t* parents, int32_
     return index.ancestries != NULL
 
 
-cdef inline void prefetch_lca(LcaIndex* index, int32_t node) noexcept:
+cdef inline void prefetch_lca(LcaIndex* index, int32_t node) noexcept nogil:
     prefetch(&index.ancestries[node])
 
 
-cdef inline int32_t entry_to_path(LcaIndex* index, int32_t node, uint32_t level) noexcept:
+cdef inline int32_t entry_to_path(LcaIndex* index, int32_t node, uint32_t level) noexcept nogil:
     """The node's first ancestor whose label's lowest set bit is `level`."""
     cdef uint32_t lower = index.ancestries[node].levels & (level - 1)
     if lower == 0:
@@ -125,7 +125,7 @@ cdef inline int32_t entry_to_path(LcaIndex* index, int32_t node, uint32_t level)
     return index.above[index.ancestries[node].label & (0 - lower) | lower]
 
 
-cdef inline int32_t indexed_lca(LcaIndex* index, int32_t u, int32_t v) noexcept:
+cdef inline int32_t indexed_lca(LcaIndex* index, int32_t u, int32_t v) noexcept nogil:
     cdef Ancestry first = index.ancestries[u], second = index.ancestries[v]
     if first.label == second.label:
         return min(u, v)
@@ -134,7 +134,7 @@ cdef inline int32_t indexed_lca(LcaIndex* index, int32_t u, int32_t v) noexcept:
     return min(entry_to_path(index, u, level), entry_to_path(index, v, level))
 
 
-cdef inline int32_t indexed_ancestor(LcaIndex* index, int32_t node, int64_t distance) noexcept:
+cdef inline int32_t indexed_ancestor(LcaIndex* index, int32_t node, int64_t distance) noexcept nogil:
     """-1 past the root."""
     if distance > index.depths[node]:
         return -1

@@ -32,16 +32,16 @@ cdef struct Climb:
     int64_t shift
 
 
-cdef inline int64_t entries_per_level(Tables* tables) noexcept:
+cdef inline int64_t entries_per_level(Tables* tables) noexcept nogil:
     return <int64_t>tables.padding + tables.width
 
 
-cdef inline int32_t* table_of(Tables* tables, int level) noexcept:
+cdef inline int32_t* table_of(Tables* tables, int level) noexcept nogil:
     """It leads 2^level steps up."""
     return tables.entries + level * entries_per_level(tables) + tables.padding
 
 
-cdef inline void take_climb(Climb* climb, int32_t* entries, int64_t count) noexcept:
+cdef inline void take_climb(Climb* climb, int32_t* entries, int64_t count) noexcept nogil:
     """Does the lookups, in place. It also writes to up to LANES items past the last."""
     cdef int32_t[LANES] lanes
     cdef const int32_t* table
@@ -59,7 +59,7 @@ cdef inline void take_climb(Climb* climb, int32_t* entries, int64_t count) noexc
         entries, count = entries + LANES, count - LANES
 
 
-cdef inline void build_first_table(Tree* tree, Tables* tables, Spans* spans) noexcept:
+cdef inline void build_first_table(Tree* tree, Tables* tables, Spans* spans) noexcept nogil:
     cdef int32_t* table = table_of(tables, 0)
     cdef int32_t index, start, stop
     memset(table - tables.padding, 0, entries_per_level(tables) * sizeof(int32_t))
@@ -71,7 +71,7 @@ cdef inline void build_first_table(Tree* tree, Tables* tables, Spans* spans) noe
             subtract_clamped(table + start - tables.base, stop - start, tables.base)
 
 
-cdef inline void build_tables(Tree* tree, Tables* tables, Spans* spans) noexcept:
+cdef inline void build_tables(Tree* tree, Tables* tables, Spans* spans) noexcept nogil:
     cdef int level
     cdef int32_t* table
     cdef const int32_t* below
@@ -84,7 +84,7 @@ cdef inline void build_tables(Tree* tree, Tables* tables, Spans* spans) noexcept
             table[index] = below[below[index]]
 
 
-cdef inline void add_hoists(Climb* climb, Tables* tables, int32_t hoists) noexcept:
+cdef inline void add_hoists(Climb* climb, Tables* tables, int32_t hoists) noexcept nogil:
     cdef int level = tables.levels - 1
     while hoists:
         while hoists < 1 << level:
@@ -93,7 +93,7 @@ cdef inline void add_hoists(Climb* climb, Tables* tables, int32_t hoists) noexce
         climb.count, climb.shift, hoists = climb.count + 1, 0, hoists - (1 << level)
 
 
-cdef inline void plan_climb(Climb* climb, Tree* tree, Tables* tables, Spans* spans, Span* span) noexcept:
+cdef inline void plan_climb(Climb* climb, Tree* tree, Tables* tables, Spans* spans, Span* span) noexcept nogil:
     cdef int32_t hoists = 0, time = next_edit(spans, span, 0)
     climb.count = climb.shift = 0
     if span.edits.shifts == 0:

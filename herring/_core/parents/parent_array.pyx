@@ -1,12 +1,14 @@
-"""SqrtParentArray's checked calls. A query may flush the journal and rebuild, so it takes the lock too."""
+"""SqrtParentArray's checked calls. A query may flush the journal or build the LCA index."""
 
-cimport cython
+from cpython.pystate cimport PyThreadState
 from libc.stdint cimport INT32_MAX, int32_t, int64_t
 from libc.string cimport memcpy
 
 from herring._core.base cimport arguments, arrays
 from herring._core.base.arguments cimport Range, as_count, as_node, check_id, check_range
 from herring._core.base.arrays cimport Array, check_batch_id
+from herring._core.base.gil cimport checkpoint, release_gil, release_gil_to_scan, retake_gil
+from herring._core.base.lock cimport acquire, release
 from herring._core.columns.column cimport (
     PAIRED,
     Column,
@@ -38,18 +40,57 @@ cdef enum:
     INDEX_PRICE = 2
 
 
+cdef int64_t first_unsound(Array parents) noexcept nogil:
+    """The first node after the root whose parent does not come before it, or else the count."""
+    cdef int64_t node = 1
+    cdef PyThreadState* released = release_gil_to_scan(parents.count)
+    while node < parents.count and 0 <= parents.items[node] < node:
+        node += 1
+    retake_gil(released)
+    return node
+
+
 cdef Array checked(Array parents):
-    cdef int64_t node
     arguments.check_size(parents.count)
     if parents.count == 0:
         raise ValueError("a tree needs a root: parents is empty, but must start with -1")
     if parents.items[0] != -1:
         raise ValueError(f"parents[0] is {parents.items[0]}, but must be -1: node 0 is the root")
-    for node in range(1, parents.count):
-        parent = parents.items[node]
-        if not 0 <= parent < node:
-            raise ValueError(f"parents[{node}] is {parent}, but must be between 0 and {node - 1}")
+    node = first_unsound(parents)
+    if node < parents.count:
+        raise ValueError(f"parents[{node}] is {parents.items[node]}, but must be between 0 and {node - 1}")
     return parents
+
+
+cdef void store_parents(Tree* tree, Array parents) noexcept nogil:
+    cdef int32_t node
+    cdef PyThreadState* released = release_gil_to_scan(2 * parents.count)
+    for node in range(parents.count):
+        tree.stored[node] = <int32_t>max(<int64_t>0, parents.items[node])
+    blocks.start_using(tree, <int32_t>parents.count)
+    retake_gil(released)
+
+
+cdef void index_tree(Tree* tree, lca_index.LcaIndex* index) noexcept nogil:
+    cdef PyThreadState* released = release_gil(tree.size)
+    flush_everything(tree)
+    lca_index.build_index(index, tree.stored, tree.size)
+    retake_gil(released)
+
+
+cdef int answer_rows(ParentArrayCore core, Array us, Array vs) except -1 nogil:
+    """Needs the lock. The answers take the place of `us`."""
+    cdef int64_t row
+    cdef PyThreadState* released = release_gil(us.count)
+    try:
+        for row in range(us.count):
+            check_batch_id("us", us, row, core.tree.size)
+            check_batch_id("vs", vs, row, core.tree.size)
+            us.items[row] = core.lca_of(<int32_t>us.items[row], <int32_t>vs.items[row])
+            checkpoint(row)
+    finally:
+        retake_gil(released)
+    return 0
 
 
 def label_text(label):
@@ -72,17 +113,24 @@ cdef class ParentArrayCore:
         lca_index.drop_index(&self.index)
 
     def __len__(self):
-        return self.tree.size
+        acquire(&self.lock)
+        cdef int32_t size = self.tree.size
+        release(&self.lock)
+        return size
 
     def __getitem__(self, v):
         cdef int64_t node = as_node(v)
-        with cython.critical_section(self):
+        acquire(&self.lock)
+        try:
             check_id("node", node, v, self.tree.size)
             return parent_of(&self.tree, <int32_t>node) if node else -1
+        finally:
+            release(&self.lock)
 
     def __setitem__(self, v, p):
         cdef int64_t node = as_node(v), parent = as_node(p)
-        with cython.critical_section(self):
+        acquire(&self.lock)
+        try:
             check_id("node", node, v, self.tree.size)
             if node == 0:
                 raise ValueError("node 0 is the root, and cannot be given a parent")
@@ -90,6 +138,8 @@ cdef class ParentArrayCore:
             if parent >= node:
                 raise ValueError(f"the parent of node {node} must be less than {node}, but is {parent}")
             self.edit(Edit(ASSIGNMENT, <int32_t>node, <int32_t>node + 1, <int32_t>parent))
+        finally:
+            release(&self.lock)
 
     def __delitem__(self, v):
         raise TypeError("nodes cannot be deleted")
@@ -103,10 +153,13 @@ cdef class ParentArrayCore:
         raise TypeError("'in' could mean a node or a parent: use 0 <= v < len(tree), or v in list(tree)")
 
     def __sizeof__(self):
-        with cython.critical_section(self):
+        acquire(&self.lock)
+        try:
             used = tree_bytes(&self.tree)
             if self.index.ancestries != NULL:
                 used += self.tree.size * <int64_t>lca_index.index_bytes_per_node()
+        finally:
+            release(&self.lock)
         return type(self).__basicsize__ + used
 
     def append(self, p):
@@ -116,7 +169,8 @@ cdef class ParentArrayCore:
         """
         cdef int64_t parent = as_node(p), capacity
         cdef int32_t node
-        with cython.critical_section(self):
+        acquire(&self.lock)
+        try:
             node = self.tree.size
             check_id("parent", parent, p, node)
             arguments.check_size(<int64_t>node + 1)
@@ -129,6 +183,8 @@ cdef class ParentArrayCore:
             self.tree.size += 1
             blocks.assign(&self.tree, node, <int32_t>parent)  # no pending edit covers a new node, or reads it
             return number
+        finally:
+            release(&self.lock)
 
     def shift(self, start, stop, amount):
         """Lowers the parent's number by `amount`, but not below 0, for each node in `range(start, stop)`.
@@ -143,10 +199,13 @@ cdef class ParentArrayCore:
         """
         cdef Range span = Range(as_node(start), as_node(stop))
         cdef int64_t by = as_count(amount, "amount")
-        with cython.critical_section(self):
+        acquire(&self.lock)
+        try:
             check_range(&span, start, stop, 1, self.tree.size)
             if span.start < span.stop and by:
                 self.shift_range(<int32_t>span.start, <int32_t>span.stop, by)
+        finally:
+            release(&self.lock)
 
     def hoist(self, start, stop, *, bint simultaneous=False):
         """Gives each node in `range(start, stop)` its grandparent, or the root, as its parent.
@@ -164,10 +223,13 @@ cdef class ParentArrayCore:
         ([-1, 0, 1, 1, 1, 1], [-1, 0, 1, 1, 2, 3])
         """
         cdef Range span = Range(as_node(start), as_node(stop))
-        with cython.critical_section(self):
+        acquire(&self.lock)
+        try:
             check_range(&span, start, stop, 1, self.tree.size)
             if span.start < span.stop:
                 self.hoist_range(<int32_t>span.start, <int32_t>span.stop, simultaneous)
+        finally:
+            release(&self.lock)
 
     def lca(self, u, v=..., *more):
         """The lowest common ancestor: the deepest node that is, or lies above, each of one or more nodes.
@@ -181,7 +243,8 @@ cdef class ParentArrayCore:
         """
         cdef int64_t first = as_node(u), second = first if v is Ellipsis and not more else as_node(v), index
         cdef Array others = read_nodes(open_column(more, "more", PAIRED), IndexError) if more else None
-        with cython.critical_section(self):
+        acquire(&self.lock)
+        try:
             check_id("node", first, u, self.tree.size)
             check_id("node", second, v, self.tree.size)
             first = self.lca_of(<int32_t>first, <int32_t>second)
@@ -189,6 +252,8 @@ cdef class ParentArrayCore:
                 for index in range(others.count):
                     check_id("node", others.items[index], None, self.tree.size)
                     first = self.lca_of(<int32_t>first, <int32_t>others.items[index])
+        finally:
+            release(&self.lock)
         return first
 
     def lca_many(self, us, vs):
@@ -199,13 +264,11 @@ cdef class ParentArrayCore:
         cdef Column first = open_column(us, "us", PAIRED), second = open_column(vs, "vs", PAIRED)
         align(first, second, None)
         cdef Array firsts = read_nodes(first, IndexError), seconds = read_nodes(second, IndexError)
-        cdef int64_t index
-        with cython.critical_section(self):
-            for index in range(firsts.count):
-                arguments.allow_interrupt(index)
-                check_batch_id("us", firsts, index, self.tree.size)
-                check_batch_id("vs", seconds, index, self.tree.size)
-                firsts.items[index] = self.lca_of(<int32_t>firsts.items[index], <int32_t>seconds.items[index])
+        acquire(&self.lock)
+        try:
+            answer_rows(self, firsts, seconds)
+        finally:
+            release(&self.lock)
         return numpy_array(firsts, "int64")
 
     def depth(self, v):
@@ -214,9 +277,12 @@ cdef class ParentArrayCore:
         O(sqrt n) amortised, and O(1) once edits have stopped for a while.
         """
         cdef int64_t node = as_node(v)
-        with cython.critical_section(self):
+        acquire(&self.lock)
+        try:
             check_id("node", node, v, self.tree.size)
             return self.depth_of(<int32_t>node)
+        finally:
+            release(&self.lock)
 
     def distance(self, u, v):
         """The number of edges between `u` and `v`.
@@ -224,8 +290,11 @@ cdef class ParentArrayCore:
         O(sqrt n) amortised, and O(1) once edits have stopped for a while.
         """
         cdef int64_t first = as_node(u), second = as_node(v)
-        with cython.critical_section(self):
+        acquire(&self.lock)
+        try:
             route = plan_route(self, first, u, second, v)
+        finally:
+            release(&self.lock)
         return route.up + route.down
 
     def is_ancestor(self, u, v):
@@ -234,10 +303,13 @@ cdef class ParentArrayCore:
         O(sqrt n) amortised, and O(1) once edits have stopped for a while.
         """
         cdef int64_t first = as_node(u), second = as_node(v)
-        with cython.critical_section(self):
+        acquire(&self.lock)
+        try:
             check_id("node", first, u, self.tree.size)
             check_id("node", second, v, self.tree.size)
             return first <= second and self.lca_of(<int32_t>first, <int32_t>second) == first
+        finally:
+            release(&self.lock)
 
     def ancestor(self, v, k):
         """The node `k` steps above `v`, or None past the root.
@@ -245,9 +317,12 @@ cdef class ParentArrayCore:
         O(sqrt n) amortised, and O(log n) once edits have stopped for a while.
         """
         cdef int64_t node = as_node(v), distance = as_count(k, "k")
-        with cython.critical_section(self):
+        acquire(&self.lock)
+        try:
             check_id("node", node, v, self.tree.size)
             node = self.ancestor_of(<int32_t>node, distance)
+        finally:
+            release(&self.lock)
         return None if node < 0 else node
 
     def jump(self, u, v, k):
@@ -261,12 +336,15 @@ cdef class ParentArrayCore:
         [2, 1, 0, 3, None]
         """
         cdef int64_t first = as_node(u), second = as_node(v), distance = as_count(k, "k")
-        with cython.critical_section(self):
+        acquire(&self.lock)
+        try:
             route = plan_route(self, first, u, second, v)
             if distance <= route.up:
                 return self.ancestor_of(<int32_t>first, distance)
             if distance <= route.up + route.down:
                 return self.ancestor_of(<int32_t>second, route.up + route.down - distance)
+        finally:
+            release(&self.lock)
         return None
 
     def path(self, u, v):
@@ -276,7 +354,8 @@ cdef class ParentArrayCore:
         """
         cdef int64_t first = as_node(u), second = as_node(v), index
         cdef Array nodes
-        with cython.critical_section(self):
+        acquire(&self.lock)
+        try:
             route = plan_route(self, first, u, second, v)
             nodes = arrays.new_integers(route.up + route.down + 1)
             for index in range(route.up + 1):
@@ -285,6 +364,8 @@ cdef class ParentArrayCore:
             for index in range(route.up + route.down, route.up, -1):
                 nodes.items[index] = second
                 second = parent_of(&self.tree, <int32_t>second)
+        finally:
+            release(&self.lock)
         return arrays.array_list(nodes)
 
     def copy(self):
@@ -306,10 +387,13 @@ cdef class ParentArrayCore:
         """
         if not (1 <= bits <= 15 and 1 <= edits <= 1000):
             raise ValueError("bits must be between 1 and 15, and edits between 1 and 1000")
-        with cython.critical_section(self):
+        acquire(&self.lock)
+        try:
             self.move_to(self.tree.capacity + 64, bits)
             self.tree.journal.capacity = self.tree.journal.hoist_limit = edits
             self.tree.journal.hoisted_at_once = INT32_MAX
+        finally:
+            release(&self.lock)
 
     def _pending_edits(self):
         """For tests."""
@@ -321,15 +405,15 @@ cdef class ParentArrayCore:
 
     cdef int load(self, Array parents) except -1:
         cdef Tree loaded
-        cdef int32_t node
         allocate_tree(&loaded, <int32_t>parents.count, suitable_bits(parents.count))
-        for node in range(parents.count):
-            loaded.stored[node] = <int32_t>max(<int64_t>0, parents.items[node])
-        blocks.start_using(&loaded, <int32_t>parents.count)
-        with cython.critical_section(self):
+        try:
+            store_parents(&loaded, parents)
+            acquire(&self.lock)
             self.begin_edit()
-            release_tree(&self.tree)
-            self.tree = loaded
+            self.tree, loaded = loaded, self.tree
+            release(&self.lock)
+        finally:
+            release_tree(&loaded)
         return 0
 
     cdef int move_to(self, int32_t capacity, int bits) except -1:
@@ -343,7 +427,7 @@ cdef class ParentArrayCore:
         self.tree = moved
         return 0
 
-    cdef void begin_edit(self) noexcept:
+    cdef void begin_edit(self) noexcept nogil:
         self.tree.work = 0
         lca_index.drop_index(&self.index)
 
@@ -357,15 +441,14 @@ cdef class ParentArrayCore:
     cdef void hoist_range(self, int32_t start, int32_t stop, bint simultaneous) noexcept:
         self.edit(Edit(SIMULTANEOUS_HOIST if simultaneous else HOIST, start, stop, 0))
 
-    cdef bint is_indexed(self) noexcept:
+    cdef bint is_indexed(self) noexcept nogil:
         """Builds the index once queries since the last edit have cost about as much as that."""
         if self.index.ancestries == NULL and self.tree.work > INDEX_PRICE * <int64_t>self.tree.size:
             self.tree.work = 0
-            flush_everything(&self.tree)
-            lca_index.build_index(&self.index, self.tree.stored, self.tree.size)
+            index_tree(&self.tree, &self.index)
         return self.index.ancestries != NULL
 
-    cdef int32_t lca_of(self, int32_t u, int32_t v) noexcept:
+    cdef int32_t lca_of(self, int32_t u, int32_t v) noexcept nogil:
         if self.is_indexed():
             return lca_index.indexed_lca(&self.index, u, v)
         return climb_to_lca(&self.tree, u, v)
@@ -380,12 +463,15 @@ cdef class ParentArrayCore:
 
     cdef Array all_parents(self):
         cdef int32_t node
-        with cython.critical_section(self):
+        acquire(&self.lock)
+        try:
             parents = arrays.new_integers(self.tree.size)
             if self.tree.size:
                 flush_everything(&self.tree)
             for node in range(self.tree.size):
                 parents.items[node] = self.tree.stored[node] if node else -1
+        finally:
+            release(&self.lock)
         return parents
 
 

@@ -21,7 +21,7 @@ cdef struct Replay:
     int64_t read_cost
 
 
-cdef inline int32_t deferred_parent(Replay* replay, int32_t node, int32_t time) noexcept:
+cdef inline int32_t deferred_parent(Replay* replay, int32_t node, int32_t time) noexcept nogil:
     """The parent that the hoist at that time reads from a deferred node."""
     if replay.landings[node] < 0:
         return replay.distinct[~replay.landings[node]]
@@ -42,14 +42,14 @@ cdef inline int32_t deferred_parent(Replay* replay, int32_t node, int32_t time) 
     return parent
 
 
-cdef inline void hoist_one(Replay* replay, const int32_t* stored, int32_t* parent, int32_t time) noexcept:
+cdef inline void hoist_one(Replay* replay, const int32_t* stored, int32_t* parent, int32_t time) noexcept nogil:
     cdef int32_t above = stored[parent[0]]
     parent[0] = above if above >= 0 else deferred_parent(replay, parent[0], time)
 
 
 cdef inline void hoist_each(
     Replay* replay, int32_t* parents, Py_ssize_t count, int step, int32_t time
-) noexcept:
+) noexcept nogil:
     """Upward, or with a step of -1, from the last one down."""
     cdef const int32_t* stored = replay.tree.stored
     cdef Py_ssize_t index, lane, first = 0 if step > 0 else count - 1
@@ -60,7 +60,7 @@ cdef inline void hoist_each(
         hoist_one(replay, stored, parents + first + index * step, time)
 
 
-cdef inline void edit_each(Replay* replay, int32_t* parents, Py_ssize_t count, int32_t time) noexcept:
+cdef inline void edit_each(Replay* replay, int32_t* parents, Py_ssize_t count, int32_t time) noexcept nogil:
     cdef Edit edit = replay.tree.journal.edits[time]
     if edit.kind == HOIST:
         hoist_each(replay, parents, count, 1, time)
@@ -72,7 +72,7 @@ cdef inline void edit_each(Replay* replay, int32_t* parents, Py_ssize_t count, i
         parents[0] = edit.operand
 
 
-cdef inline void edit_run(Replay* replay, int32_t first, int32_t stop, int32_t time) noexcept:
+cdef inline void edit_run(Replay* replay, int32_t first, int32_t stop, int32_t time) noexcept nogil:
     cdef Span* span = &replay.spans.items[first]
     cdef Span* end = &replay.spans.items[stop]
     cdef int32_t place = span.first_distinct
@@ -82,7 +82,7 @@ cdef inline void edit_run(Replay* replay, int32_t first, int32_t stop, int32_t t
         edit_each(replay, replay.distinct + place, end.first_distinct - place, time)
 
 
-cdef inline void replay_edit(Replay* replay, int32_t time) noexcept:
+cdef inline void replay_edit(Replay* replay, int32_t time) noexcept nogil:
     """Follows the order of the nodes.
 
     That holds for distinct parents too: one that is a blocked node comes after that node's own parent.

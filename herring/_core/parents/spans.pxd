@@ -52,29 +52,29 @@ cdef struct Spans:
     int64_t words
 
 
-cdef inline int64_t most_spans(Tree* tree) noexcept:
+cdef inline int64_t most_spans(Tree* tree) noexcept nogil:
     return 2 * tree.journal.capacity + block_count(tree, tree.capacity) + 1
 
 
-cdef inline int64_t cut_words(Tree* tree) noexcept:
+cdef inline int64_t cut_words(Tree* tree) noexcept nogil:
     return tree.capacity // 64 + 1
 
 
-cdef inline int64_t mask_words(int32_t edits) noexcept:
+cdef inline int64_t mask_words(int32_t edits) noexcept nogil:
     return edits // 64 + 1
 
 
-cdef inline SpanKind kind_of_block(Tree* tree, int32_t number) noexcept:
+cdef inline SpanKind kind_of_block(Tree* tree, int32_t number) noexcept nogil:
     if not (tree.blocks[number].pending and is_live(tree, number)):
         return UNCHANGED
     return DEFERRED if is_flat(tree, number) else IN_PLACE
 
 
-cdef inline void cut_at(uint64_t* cuts, int32_t node) noexcept:
+cdef inline void cut_at(uint64_t* cuts, int32_t node) noexcept nogil:
     cuts[node >> 6] |= <uint64_t>1 << (node & 63)
 
 
-cdef inline void find_cuts(Tree* tree, uint64_t* cuts) noexcept:
+cdef inline void find_cuts(Tree* tree, uint64_t* cuts) noexcept nogil:
     cdef int32_t time, number
     memset(cuts, 0, cut_words(tree) * sizeof(uint64_t))
     cut_at(cuts, 0)
@@ -87,7 +87,7 @@ cdef inline void find_cuts(Tree* tree, uint64_t* cuts) noexcept:
             cut_at(cuts, number << tree.bits)
 
 
-cdef inline void list_spans(Tree* tree, Spans* spans, const uint64_t* cuts, int32_t* span_at) noexcept:
+cdef inline void list_spans(Tree* tree, Spans* spans, const uint64_t* cuts, int32_t* span_at) noexcept nogil:
     cdef int32_t node, count = 0
     cdef int64_t index
     cdef uint64_t word
@@ -101,7 +101,7 @@ cdef inline void list_spans(Tree* tree, Spans* spans, const uint64_t* cuts, int3
     spans.count = count - 1
 
 
-cdef inline void tally(Tally* edits, Edit* edit, int32_t step) noexcept:
+cdef inline void tally(Tally* edits, Edit* edit, int32_t step) noexcept nogil:
     if edit.kind == ASSIGNMENT:
         edits.assignments += step
     elif edit.kind == SHIFT:
@@ -110,7 +110,7 @@ cdef inline void tally(Tally* edits, Edit* edit, int32_t step) noexcept:
         edits.hoists += step
 
 
-cdef inline void count_edits(Tree* tree, Spans* spans, const int32_t* span_at) noexcept:
+cdef inline void count_edits(Tree* tree, Spans* spans, const int32_t* span_at) noexcept nogil:
     """By a difference array."""
     cdef int32_t time, index
     cdef Edit* edit
@@ -125,7 +125,7 @@ cdef inline void count_edits(Tree* tree, Spans* spans, const int32_t* span_at) n
         spans.items[index].edits.assignments += spans.items[index - 1].edits.assignments
 
 
-cdef inline void fill_masks(Spans* spans, int32_t edits) noexcept:
+cdef inline void fill_masks(Spans* spans, int32_t edits) noexcept nogil:
     """Each edit's bit is flipped where it starts, and where it stops."""
     cdef int32_t time
     cdef int64_t index, words = mask_words(edits)
@@ -138,7 +138,7 @@ cdef inline void fill_masks(Spans* spans, int32_t edits) noexcept:
         spans.masks[index] ^= spans.masks[index - words]
 
 
-cdef inline SpanKind kind_of_span(Tree* tree, Span* span) noexcept:
+cdef inline SpanKind kind_of_span(Tree* tree, Span* span) noexcept nogil:
     cdef SpanKind kind = kind_of_block(tree, span.start >> tree.bits)
     cdef int32_t edits = span.edits.hoists + span.edits.shifts + span.edits.assignments
     if kind == UNCHANGED or edits == 0:
@@ -146,7 +146,7 @@ cdef inline SpanKind kind_of_span(Tree* tree, Span* span) noexcept:
     return IN_PLACE if edits <= FEW_EDITS or span.edits.assignments else kind
 
 
-cdef inline void find_runs(Spans* spans) noexcept:
+cdef inline void find_runs(Spans* spans) noexcept nogil:
     cdef int32_t start = 0, stop, index
     cdef bint is_in_place
     for stop in range(1, spans.count + 1):
@@ -157,7 +157,7 @@ cdef inline void find_runs(Spans* spans) noexcept:
             start = stop
 
 
-cdef inline void cut_into_spans(Tree* tree, Spans* spans, uint64_t* cuts, int32_t* span_at) noexcept:
+cdef inline void cut_into_spans(Tree* tree, Spans* spans, uint64_t* cuts, int32_t* span_at) noexcept nogil:
     """The last two are scratch space: `cut_words` words, and one entry more than there are nodes."""
     cdef int32_t index
     find_cuts(tree, cuts)
@@ -169,11 +169,11 @@ cdef inline void cut_into_spans(Tree* tree, Spans* spans, uint64_t* cuts, int32_
     find_runs(spans)
 
 
-cdef inline int32_t length_of(Span* span) noexcept:
+cdef inline int32_t length_of(Span* span) noexcept nogil:
     return span[1].start - span.start
 
 
-cdef inline Span* span_holding(Spans* spans, int32_t node) noexcept:
+cdef inline Span* span_holding(Spans* spans, int32_t node) noexcept nogil:
     cdef Span* span = spans.items
     cdef int32_t half, left = spans.count
     while left > 1:
@@ -182,7 +182,7 @@ cdef inline Span* span_holding(Spans* spans, int32_t node) noexcept:
     return span
 
 
-cdef inline int32_t next_edit(Spans* spans, Span* span, int32_t time) noexcept:
+cdef inline int32_t next_edit(Spans* spans, Span* span, int32_t time) noexcept nogil:
     """The first from that time on that covers the span, or NEVER. The time is at most the edits' count."""
     cdef const uint64_t* mask = spans.masks + (span - spans.items) * spans.words
     cdef int64_t index = time // 64

@@ -97,20 +97,20 @@ cdef struct Tree:
     int64_t work
 
 
-cdef inline int32_t block_count(Tree* tree, int64_t nodes) noexcept:
+cdef inline int32_t block_count(Tree* tree, int64_t nodes) noexcept nogil:
     return <int32_t>((nodes + (1 << tree.bits) - 1) >> tree.bits)
 
 
-cdef inline int32_t first_of(Tree* tree, int32_t number) noexcept:
+cdef inline int32_t first_of(Tree* tree, int32_t number) noexcept nogil:
     """The root is in no edit, and ends every climb, so it counts as lying before block 0."""
     return max(1, number << tree.bits)
 
 
-cdef inline int32_t stop_of(Tree* tree, int32_t number) noexcept:
+cdef inline int32_t stop_of(Tree* tree, int32_t number) noexcept nogil:
     return <int32_t>min(<int64_t>tree.size, (<int64_t>number + 1) << tree.bits)
 
 
-cdef inline int suitable_bits(int64_t nodes) noexcept:
+cdef inline int suitable_bits(int64_t nodes) noexcept nogil:
     return max(<int>FEWEST_BITS, (highest_bit(nodes | 1) + 1) // 2)
 
 
@@ -134,7 +134,7 @@ cdef inline int allocate_tree(Tree* tree, int32_t capacity, int bits) except -1:
     return 0
 
 
-cdef inline void release_journal(Journal* journal) noexcept:
+cdef inline void release_journal(Journal* journal) noexcept nogil:
     free_array(journal.edits)
     free_array(journal.first_edit_times)
     free_array(journal.span_buffer.bytes)
@@ -144,7 +144,7 @@ cdef inline void release_journal(Journal* journal) noexcept:
     journal.hoisted_at_once = 0
 
 
-cdef inline void release_tree(Tree* tree) noexcept:
+cdef inline void release_tree(Tree* tree) noexcept nogil:
     free_array(tree.stored)
     free_array(tree.exits)
     free_array(tree.steps)
@@ -152,7 +152,7 @@ cdef inline void release_tree(Tree* tree) noexcept:
     release_journal(&tree.journal)
 
 
-cdef inline int64_t tree_bytes(Tree* tree) noexcept:
+cdef inline int64_t tree_bytes(Tree* tree) noexcept nogil:
     if tree.blocks == NULL:
         return 0
     cdef Journal* journal = &tree.journal

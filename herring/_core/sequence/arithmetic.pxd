@@ -48,17 +48,17 @@ cdef inline str total_name(int64_t row):
     return "total" if row < 0 else "totals"
 
 
-cdef inline NumberSummary no_numbers() noexcept:
+cdef inline NumberSummary no_numbers() noexcept nogil:
     """The bits of its sum are also those of 0.0."""
     cdef NumberSummary nothing
     nothing.least, nothing.most, nothing.sum.high, nothing.sum.low = INT64_MAX, INT64_MIN, 0, 0
     return nothing
 
 
-cdef inline void combine_extremes(NumberSummary* total, NumberSummary* first, NumberSummary* second) noexcept:
+cdef inline void combine_extremes(NumberSummary* total, NumberSummary* first, NumberSummary* second) noexcept nogil:
     total.least, total.most = min(first.least, second.least), max(first.most, second.most)
 
 
-cdef inline Range equals_of(Arithmetic* arithmetic, int64_t stored) noexcept:
+cdef inline Range equals_of(Arithmetic* arithmetic, int64_t stored) noexcept nogil:
     """The least and the greatest stored integer whose number equals this one's."""
     return Range(arithmetic.least_zero, 0) if arithmetic.least_zero <= stored <= 0 else Range(stored, stored)

@@ -45,11 +45,11 @@ cdef inline void set_root(Sequence* sequence, Node* root) noexcept:
     sequence.version += 1
 
 
-cdef inline bint is_under_finger(Sequence* sequence, int32_t index) noexcept:
+cdef inline bint is_under_finger(Sequence* sequence, int32_t index) noexcept nogil:
     return sequence.finger != NULL and <uint32_t>(index - sequence.finger_start) < sequence.finger.count
 
 
-cdef inline int32_t point_at(Sequence* sequence, int32_t index) noexcept:
+cdef inline int32_t point_at(Sequence* sequence, int32_t index) noexcept nogil:
     """Puts the finger on an element's node, and returns the element's offset in it."""
     cdef int32_t offset = index - sequence.finger_start
     if not is_under_finger(sequence, index):
@@ -58,12 +58,12 @@ cdef inline int32_t point_at(Sequence* sequence, int32_t index) noexcept:
     return offset
 
 
-cdef inline Item* item_at(Sequence* sequence, int32_t index) noexcept:
+cdef inline Item* item_at(Sequence* sequence, int32_t index) noexcept nogil:
     cdef int32_t offset = point_at(sequence, index)
     return sequence.finger.items + slot_of(sequence.finger, offset, 1)
 
 
-cdef inline Span element_at(Sequence* sequence, int32_t index) noexcept:
+cdef inline Span element_at(Sequence* sequence, int32_t index) noexcept nogil:
     cdef Item* item = item_at(sequence, index)
     return Span(item, sequence.finger.capacity, 1)
 

@@ -2,7 +2,7 @@
 #
 # To add one, in any module, fill in a Kind from `plain_kind()`, pass it to `register_kind` once, and give the
 # result to `open_sequence`. These functions run under the lock. Except for `box`, they must not raise, run
-# Python code or release a reference.
+# Python code or release a reference. Those that are `nogil` may run without the GIL.
 #
 # The laws, where S(x) is the summary of a run of elements x, and t(x) is the run after the tag t:
 #
@@ -38,8 +38,8 @@ cdef struct Tag:
     int64_t action
 
 
-ctypedef void (*Summarise)(void* summary, Span span) noexcept
-ctypedef void (*Combine)(void* total, const void* first, const void* second) noexcept
+ctypedef void (*Summarise)(void* summary, Span span) noexcept nogil
+ctypedef void (*Combine)(void* total, const void* first, const void* second) noexcept nogil
 ctypedef void (*Arrive)(Node* node, Span span) noexcept
 
 
@@ -62,9 +62,9 @@ cdef struct Kind:
     Combine combine
 
     # NULL if the kind has no tags, and then the rest of this group is not used.
-    void (*compose)(Tag* earlier, Tag later) noexcept
-    void (*tag_items)(Span span, Tag tag) noexcept
-    void (*tag_summary)(void* summary, int32_t count, Tag tag) noexcept
+    void (*compose)(Tag* earlier, Tag later) noexcept nogil
+    void (*tag_items)(Span span, Tag tag) noexcept nogil
+    void (*tag_summary)(void* summary, int32_t count, Tag tag) noexcept nogil
 
     # If not NULL, it is told of elements that have been put in a block, whether new or from another. They
     # may then slide within the block without notice. New elements arrive even if their edit goes on to fail.
@@ -90,9 +90,9 @@ cdef inline void set_nothing(Kind* kind, const void* summary, size_t summary_byt
     kind.summary_bytes = summary_bytes
 
 
-cdef inline void* stored_summary(Kind* kind, Node* node, bint is_of_block) noexcept:
+cdef inline void* stored_summary(Kind* kind, Node* node, bint is_of_block) noexcept nogil:
     return <char*>(node + 1) + (kind.summary_bytes if is_of_block else 0)
 
 
-cdef inline Tag* stored_tag(Kind* kind, Node* node, bint is_of_block) noexcept:
+cdef inline Tag* stored_tag(Kind* kind, Node* node, bint is_of_block) noexcept nogil:
     return <Tag*>(<char*>(node + 1) + 2 * kind.summary_bytes) + is_of_block

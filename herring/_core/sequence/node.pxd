@@ -56,44 +56,44 @@ cdef struct Span:
     int32_t count
 
 
-cdef inline Item* column_of(Span span, int column) noexcept:
+cdef inline Item* column_of(Span span, int column) noexcept nogil:
     return span.items + column * <int64_t>span.stride
 
 
-cdef inline Span part_of(Span span, int32_t start, int32_t count) noexcept:
+cdef inline Span part_of(Span span, int32_t start, int32_t count) noexcept nogil:
     return Span(span.items + start, span.stride, count)
 
 
-cdef inline Span slots(Node* node, int32_t slot, int32_t count) noexcept:
+cdef inline Span slots(Node* node, int32_t slot, int32_t count) noexcept nogil:
     return Span(node.items + slot, node.capacity, count)
 
 
-cdef inline int32_t size_of(Node* node) noexcept:
+cdef inline int32_t size_of(Node* node) noexcept nogil:
     return 0 if node == NULL else node.size
 
 
-cdef inline int32_t slot_of(Node* node, int32_t offset, int32_t length) noexcept:
+cdef inline int32_t slot_of(Node* node, int32_t offset, int32_t length) noexcept nogil:
     """The slot where the block's elements offset..offset + length begin, in the order of memory."""
     return node.head + (node.count - offset - length if node.flags & BACKWARD else offset)
 
 
-cdef inline int32_t offset_of(Node* node, int32_t slot) noexcept:
+cdef inline int32_t offset_of(Node* node, int32_t slot) noexcept nogil:
     return node.head + node.count - 1 - slot if node.flags & BACKWARD else slot - node.head
 
 
-cdef inline void flip(Node* node) noexcept:
+cdef inline void flip(Node* node) noexcept nogil:
     if node != NULL:
         node.flags ^= FLIPPED
 
 
-cdef inline Node* anchor(void* sequence) noexcept:
+cdef inline Node* anchor(void* sequence) noexcept nogil:
     """What a root has for a parent: the address of its Sequence, or NULL, made odd as no node's is."""
     return <Node*>(<uintptr_t>sequence + 1)
 
 
-cdef inline bint is_root(Node* node) noexcept:
+cdef inline bint is_root(Node* node) noexcept nogil:
     return <uintptr_t>node.parent % 2
 
 
-cdef inline void* sequence_of(Node* root) noexcept:
+cdef inline void* sequence_of(Node* root) noexcept nogil:
     return <void*>(<uintptr_t>root.parent - 1)

@@ -40,5 +40,5 @@ cdef object no_element
 cdef Kind* register_kind(Kind kind) except NULL
 
 
-cdef inline Kind* kind_of(Node* node) noexcept:
+cdef inline Kind* kind_of(Node* node) noexcept nogil:
     return &settings.kinds[node.kind]

@@ -8,7 +8,7 @@ from herring._core.sequence.node cimport BLOCK_STALE, STALE, Node, Span, column_
 from herring._core.sequence.tree cimport common_node, locate, push, span_of
 
 
-cdef inline void* block_summary(Kind* kind, Node* node) noexcept:
+cdef inline void* block_summary(Kind* kind, Node* node) noexcept nogil:
     """For a node that has been pushed."""
     cdef void* summary = stored_summary(kind, node, True)
     if node.flags & BLOCK_STALE:
@@ -17,7 +17,7 @@ cdef inline void* block_summary(Kind* kind, Node* node) noexcept:
     return summary
 
 
-cdef inline void refresh(Kind* kind, Node* node) noexcept:
+cdef inline void refresh(Kind* kind, Node* node) noexcept nogil:
     cdef void* summary = stored_summary(kind, node, False)
     push(node)
     kind.combine(summary, subtree_summary(kind, node.children[0]), block_summary(kind, node))
@@ -26,7 +26,7 @@ cdef inline void refresh(Kind* kind, Node* node) noexcept:
     node.flags &= ~STALE
 
 
-cdef inline void* subtree_summary(Kind* kind, Node* node) noexcept:
+cdef inline void* subtree_summary(Kind* kind, Node* node) noexcept nogil:
     """For a root, a child of a node that has been pushed, or NULL."""
     if node == NULL:
         return &kind.nothing
@@ -35,7 +35,7 @@ cdef inline void* subtree_summary(Kind* kind, Node* node) noexcept:
     return stored_summary(kind, node, False)
 
 
-cdef inline Span prefetched_span(Kind* kind, Node* node, int32_t offset, int32_t count) noexcept:
+cdef inline Span prefetched_span(Kind* kind, Node* node, int32_t offset, int32_t count) noexcept nogil:
     """Asks for the last column now, so that it arrives while the tree is climbed."""
     cdef Span span = span_of(node, offset, count)
     cdef int32_t index
@@ -44,7 +44,7 @@ cdef inline Span prefetched_span(Kind* kind, Node* node, int32_t offset, int32_t
     return span
 
 
-cdef inline void extend_by(Kind* kind, void* total, int side, const void* part) noexcept:
+cdef inline void extend_by(Kind* kind, void* total, int side, const void* part) noexcept nogil:
     """Adds a part before (0) or after (1) what the total has."""
     if side:
         kind.combine(total, total, part)
@@ -52,7 +52,7 @@ cdef inline void extend_by(Kind* kind, void* total, int side, const void* part) 
         kind.combine(total, part, total)
 
 
-cdef inline void extend_by_span(Kind* kind, void* total, int side, Node* node, Span span) noexcept:
+cdef inline void extend_by_span(Kind* kind, void* total, int side, Node* node, Span span) noexcept nogil:
     cdef Summary part
     if span.count == node.count:
         extend_by(kind, total, side, block_summary(kind, node))
@@ -61,7 +61,7 @@ cdef inline void extend_by_span(Kind* kind, void* total, int side, Node* node, S
         extend_by(kind, total, side, &part)
 
 
-cdef inline void extend_toward(Kind* kind, void* total, int side, Node* node, Node* top) noexcept:
+cdef inline void extend_toward(Kind* kind, void* total, int side, Node* node, Node* top) noexcept nogil:
     """Adds what lies between a node's block and that of `top`, which is on that side of it."""
     if node == top:
         return
@@ -75,7 +75,7 @@ cdef inline void extend_toward(Kind* kind, void* total, int side, Node* node, No
         node = node.parent
 
 
-cdef inline void extend_by_prefix(Kind* kind, void* total, Node* node, int32_t length) noexcept:
+cdef inline void extend_by_prefix(Kind* kind, void* total, Node* node, int32_t length) noexcept nogil:
     """Adds the subtree's first elements at the end. It takes one descent, where any other range takes two."""
     cdef int32_t count
     while length:
@@ -90,7 +90,7 @@ cdef inline void extend_by_prefix(Kind* kind, void* total, Node* node, int32_t l
         length, node = length - node.before - count, node.children[1]
 
 
-cdef inline void range_summary(Kind* kind, Node* top, int32_t start, int32_t stop, void* total) noexcept:
+cdef inline void range_summary(Kind* kind, Node* top, int32_t start, int32_t stop, void* total) noexcept nogil:
     cdef Summary left, right
     cdef int32_t offset = 0, last_offset = 0
     if start == stop or stop - start == top.size:

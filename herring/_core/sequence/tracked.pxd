@@ -40,32 +40,37 @@ cdef inline void close_sequence(Sequence* sequence) noexcept:
     free_tree(sequence.root, False)
 
 
+cdef inline void note_moved(Sequence* sequence) noexcept:
+    """Follows copying a sequence to another address."""
+    edits.set_root(sequence, sequence.root)
+
+
 cdef inline int64_t sequence_bytes(Sequence* sequence) noexcept:
     return count_bytes(sequence.root)
 
 
-cdef inline int32_t length_of(Sequence* sequence) noexcept:
+cdef inline int32_t length_of(Sequence* sequence) noexcept nogil:
     return sequence.size
 
 
-cdef inline int32_t count_of(Span span) noexcept:
+cdef inline int32_t count_of(Span span) noexcept nogil:
     return span.count
 
 
-cdef inline Span span_over(Item* columns, int32_t count) noexcept:
+cdef inline Span span_over(Item* columns, int32_t count) noexcept nogil:
     return Span(columns, count, count)
 
 
-cdef inline Node* block_at(Sequence* sequence, int32_t index) noexcept:
+cdef inline Node* block_at(Sequence* sequence, int32_t index) noexcept nogil:
     point_at(sequence, index)
     return sequence.finger
 
 
-cdef inline Span elements_of(Node* block) noexcept:
+cdef inline Span elements_of(Node* block) noexcept nogil:
     return slots(block, block.head, block.count)
 
 
-cdef inline Span find_element(Node* block, int64_t first_column) noexcept:
+cdef inline Span find_element(Node* block, int64_t first_column) noexcept nogil:
     """For an element that is there."""
     cdef int32_t slot = block.head
     while block.items[slot].integer != first_column:
@@ -73,7 +78,7 @@ cdef inline Span find_element(Node* block, int64_t first_column) noexcept:
     return slots(block, slot, 1)
 
 
-cdef inline int32_t index_of_element(Node* block, Span element) noexcept:
+cdef inline int32_t index_of_element(Node* block, Span element) noexcept nogil:
     cdef int32_t index = 0
     climb_from(block, <int32_t>(element.items - block.items) - block.head, &index)
     return index
@@ -84,13 +89,13 @@ cdef inline void note_rewritten(Node* block) noexcept:
     spread_growth(block, 0)
 
 
-cdef inline void summarise_range(Sequence* sequence, int32_t start, int32_t stop, void* summary) noexcept:
+cdef inline void summarise_range(Sequence* sequence, int32_t start, int32_t stop, void* summary) noexcept nogil:
     range_summary(sequence.kind, sequence.root, start, stop, summary)
 
 
 cdef inline int32_t search_before(
     Sequence* sequence, int32_t stop, void* state, Skip skip, Scan scan, int side
-) noexcept:
+) noexcept nogil:
     cdef Search search = Search(state, skip, scan, side)
     return search_range(sequence.root, 0, stop, &search)
 

@@ -13,7 +13,7 @@ from herring._core.base.arrays cimport Array, Item
 from herring._core.base.memory cimport require
 from herring._core.base.portable cimport allow_try_retain, read_small_int
 from herring._core.sequence cimport edits, slices
-from herring._core.sequence.comparisons cimport compare, index_of_equal
+from herring._core.sequence.comparisons cimport compare, element_if_any, index_of_equal
 from herring._core.sequence.cursors cimport cursor_bytes, follow_edit
 from herring._core.sequence.edits cimport Sequence, item_at
 from herring._core.sequence.elements cimport item_object, release_items, one_element, retain
@@ -182,8 +182,12 @@ cdef class TreapCore:
 
     def remove(self, value, /):
         """Deletes the first element that equals `value`. O(n)."""
-        cdef int64_t index = TreapCore.index(self, value)
-        self.replace(index, index + 1, None, False)
+        cdef int64_t index
+        # As in `list.remove`, one lock covers the search too. It is suspended if a comparison blocks.
+        with cython.critical_section(treap_lock):
+            index = TreapCore.index(self, value)
+            _released_later = element_if_any(&self.sequence, index)
+            self.replace(index, index + 1, None, False)
 
     def sort(self, *, key=None, reverse=False):
         """Sorts stably in place; handles follow their elements. O(n log n)."""

@@ -10,7 +10,7 @@ from herring._core.sequence.node cimport BACKWARD, BLOCK_STALE, BLOCK_TAGGED, FL
 from herring._core.sequence.shared cimport kind_of
 
 
-cdef inline void add_lazy_tag(Node* node, bint is_of_block, Tag tag) noexcept:
+cdef inline void add_lazy_tag(Node* node, bint is_of_block, Tag tag) noexcept nogil:
     cdef Kind* kind = kind_of(node)
     cdef int flag = BLOCK_TAGGED if is_of_block else TAGGED
     cdef int32_t count = node.count if is_of_block else node.size
@@ -23,33 +23,33 @@ cdef inline void add_lazy_tag(Node* node, bint is_of_block, Tag tag) noexcept:
         kind.tag_summary(stored_summary(kind, node, is_of_block), count, tag)
 
 
-cdef inline void tag_subtree(Node* node, Tag tag) noexcept:
+cdef inline void tag_subtree(Node* node, Tag tag) noexcept nogil:
     if node != NULL:
         add_lazy_tag(node, True, tag)
         add_lazy_tag(node, False, tag)
 
 
-cdef inline void push_tag(Node* node) noexcept:
+cdef inline void push_tag(Node* node) noexcept nogil:
     cdef Tag tag = stored_tag(kind_of(node), node, False)[0]
     tag_subtree(node.children[0], tag)
     tag_subtree(node.children[1], tag)
     node.flags &= ~TAGGED
 
 
-cdef inline void apply_block_tag(Node* node) noexcept:
+cdef inline void apply_block_tag(Node* node) noexcept nogil:
     if node.flags & BLOCK_TAGGED:
         block = nodes.slots(node, node.head, node.count)
         kind_of(node).tag_items(block, stored_tag(kind_of(node), node, True)[0])
         node.flags &= ~BLOCK_TAGGED
 
 
-cdef inline nodes.Span span_of(Node* node, int32_t offset, int32_t count) noexcept:
+cdef inline nodes.Span span_of(Node* node, int32_t offset, int32_t count) noexcept nogil:
     """Some of the block's elements, up to date, in the order of memory. Nothing may be owed from above."""
     apply_block_tag(node)
     return nodes.slots(node, nodes.slot_of(node, offset, count), count)
 
 
-cdef inline void push(Node* node) noexcept:
+cdef inline void push(Node* node) noexcept nogil:
     if node.flags & (FLIPPED | TAGGED):
         if node.flags & FLIPPED:
             node.children[0], node.children[1] = node.children[1], node.children[0]
@@ -61,7 +61,7 @@ cdef inline void push(Node* node) noexcept:
             push_tag(node)
 
 
-cdef inline Node* locate(Node* node, int32_t index, int32_t* offset) noexcept:
+cdef inline Node* locate(Node* node, int32_t index, int32_t* offset) noexcept nogil:
     """The node that holds an element. Nothing is owed to it or to its items afterwards."""
     cdef int32_t goes_right
     push(node)
@@ -75,7 +75,7 @@ cdef inline Node* locate(Node* node, int32_t index, int32_t* offset) noexcept:
     return node
 
 
-cdef inline Node* common_node(Node* node, int32_t* start, int32_t* stop) noexcept:
+cdef inline Node* common_node(Node* node, int32_t* start, int32_t* stop) noexcept nogil:
     """The highest node with an element of a range that is not empty. Makes the range relative to it."""
     cdef int32_t skipped
     push(node)
@@ -95,7 +95,7 @@ cdef inline Node* outermost(Node* node, int side) noexcept:
     return node
 
 
-cdef inline Node* climb_from(Node* node, int32_t offset, int32_t* index) noexcept:
+cdef inline Node* climb_from(Node* node, int32_t offset, int32_t* index) noexcept nogil:
     """The root, and the index under it of the node's element at `offset`."""
     cdef int32_t position = node.before + offset
     while True:

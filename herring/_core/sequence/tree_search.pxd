@@ -7,8 +7,8 @@ from herring._core.sequence.shared cimport kind_of
 from herring._core.sequence.summaries cimport block_summary, subtree_summary
 from herring._core.sequence.tree cimport push, span_of
 
-ctypedef bint (*Skip)(void* state, const void* summary) noexcept
-ctypedef int32_t (*Scan)(void* state, Span span, bint is_backward) noexcept
+ctypedef bint (*Skip)(void* state, const void* summary) noexcept nogil
+ctypedef int32_t (*Scan)(void* state, Span span, bint is_backward) noexcept nogil
 
 
 cdef struct Search:
@@ -23,7 +23,7 @@ cdef struct Search:
     int side
 
 
-cdef inline int32_t search_block(Node* node, int32_t start, int32_t stop, Search* search) noexcept:
+cdef inline int32_t search_block(Node* node, int32_t start, int32_t stop, Search* search) noexcept nogil:
     if start >= stop:
         return -1
     if stop - start == node.count and search.skip(search.state, block_summary(kind_of(node), node)):
@@ -35,14 +35,14 @@ cdef inline int32_t search_block(Node* node, int32_t start, int32_t stop, Search
     return stop - 1 - passed if search.side else start + passed
 
 
-cdef inline int32_t search_child(Node* node, int side, int32_t start, int32_t stop, Search* search) noexcept:
+cdef inline int32_t search_child(Node* node, int side, int32_t start, int32_t stop, Search* search) noexcept nogil:
     cdef int32_t first = node.before + node.count if side else 0, end = node.size if side else node.before
     start, stop = max(start, first) - first, min(stop, end) - first
     cdef int32_t found = search_range(node.children[side], start, stop, search)
     return found if found < 0 else first + found
 
 
-cdef inline int32_t search_range(Node* node, int32_t start, int32_t stop, Search* search) noexcept:
+cdef inline int32_t search_range(Node* node, int32_t start, int32_t stop, Search* search) noexcept nogil:
     """The index in the subtree of the element that stops the search, or -1."""
     if start >= stop:
         return -1

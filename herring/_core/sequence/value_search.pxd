@@ -14,12 +14,12 @@ from herring._core.sequence.shared cimport kind_of
 from herring._core.sequence.tree cimport push, span_of
 
 
-cdef inline bint skip_unequal(void* state, const void* summary) noexcept:
+cdef inline bint skip_unequal(void* state, const void* summary) noexcept nogil:
     cdef Range* equals = <Range*>state
     return (<NumberSummary*>summary).most < equals.start or (<NumberSummary*>summary).least > equals.stop
 
 
-cdef inline int32_t pass_unequal(void* state, Span span, bint is_backward) noexcept:
+cdef inline int32_t pass_unequal(void* state, Span span, bint is_backward) noexcept nogil:
     cdef uint64_t least = (<Range*>state).start, spread = <uint64_t>(<Range*>state).stop - least
     cdef Py_ssize_t step = -1 if is_backward else 1, passed = 0
     cdef Item* items = span.items + (span.count - 1 if is_backward else 0)
@@ -28,19 +28,19 @@ cdef inline int32_t pass_unequal(void* state, Span span, bint is_backward) noexc
     return <int32_t>passed
 
 
-cdef inline int32_t index_of_extreme(Sequence* sequence, Range span, Range equals) noexcept:
+cdef inline int32_t index_of_extreme(Sequence* sequence, Range span, Range equals) noexcept nogil:
     """The first element of a range that is among `equals`, which are those of its least or its greatest."""
     cdef Search search = Search(&equals, skip_unequal, pass_unequal, 0)
     return search_range(sequence.root, <int32_t>span.start, <int32_t>span.stop, &search)
 
 
-cdef inline int64_t first_integer(Node* node) noexcept:
+cdef inline int64_t first_integer(Node* node) noexcept nogil:
     """Of the block of a node that has been pushed. It leaves the block's tag waiting."""
     cdef int64_t integer = node.items[slot_of(node, 0, 1)].integer
     return tagged(integer, stored_tag(kind_of(node), node, True)[0]) if node.flags & BLOCK_TAGGED else integer
 
 
-cdef inline int32_t count_in_block(Node* node, int64_t most) noexcept:
+cdef inline int32_t count_in_block(Node* node, int64_t most) noexcept nogil:
     """For a block whose first element is at most `most`."""
     cdef Py_ssize_t step = -1 if node.flags & BACKWARD else 1, last = 0, half, left = node.count
     cdef Item* items = span_of(node, 0, 1).items
@@ -51,7 +51,7 @@ cdef inline int32_t count_in_block(Node* node, int64_t most) noexcept:
     return <int32_t>last + 1
 
 
-cdef inline int32_t count_up_to(Sequence* sequence, int64_t most) noexcept:
+cdef inline int32_t count_up_to(Sequence* sequence, int64_t most) noexcept nogil:
     """How many elements of a sorted sequence are at most `most`. The finger is left near the last."""
     cdef Node* node = sequence.root
     cdef Node* last = NULL

@@ -1,3 +1,3 @@
 """PersistentDSU and KeyedDSU."""
 
-EXPORTS = ("checks", "dsu", "history", "timeline")
+EXPORTS = ("checks", "history", "linkage", "timeline")

@@ -1,16 +1,20 @@
-"""A history's invariants, checked the slow way, for tests. Nothing here files the log."""
+"""A history's invariants, checked the slow way, for tests."""
 
-cimport cython
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t, uint32_t
 
 from herring._core.base.arrays cimport Array, new_integers
+from herring._core.base.lock cimport acquire, release
 from herring._core.base.ordered cimport Ordered, ordered_float, is_after
+from herring._core.keys.keyed cimport lock, unlock
 from herring._core.unions.dsu cimport DSUCore
-from herring._core.unions.history cimport History, finish_split
-from herring._core.unions.merges cimport NO_STEP, Entry, Merge, Merges, is_past, merge_of, root_now, step_time
+from herring._core.unions.history cimport History, update_values
+from herring._core.unions.keyed_dsu cimport KeyedCore
+from herring._core.unions.merges cimport NO_STEP, Entry, Merge, Merges, merge_of, root_now, step_time
+from herring._core.unions.past cimport is_past
 from herring._core.unions.timeline cimport Timeline
 from herring._core.unions.value_sets cimport EMPTY, VALUES_PER_WORD, TrieNode, ValueSets, rank_of
+from herring._core.unions.value_steps cimport is_splitting
 
 
 cdef int check_indexed_step(Merges* merges, int32_t step, Array lasts) except -1:
@@ -92,11 +96,29 @@ cdef int check_timeline(Timeline* timeline) except -1:
     return check_merges(&timeline.history.merges)
 
 
-def check_history(DSUCore core not None):
-    cdef History* history = &core.history
-    with cython.critical_section(core):
-        assert not is_past(&history.merges, history.clock.value)
-        if history.has_values:
-            finish_split(&history.sets, &history.merges, &history.split)
-            check_values(&history.sets, &history.merges)
-        return check_merges(&history.merges)
+cdef int32_t check_history(History* history) except -1:
+    assert not is_past(&history.merges, history.clock.value)
+    if history.has_values:
+        assert history.sets.steps <= history.merges.indexed_steps
+        update_values(history)
+        assert not is_splitting(&history.split)
+        check_values(&history.sets, &history.merges)
+    return check_merges(&history.merges)
+
+
+def check_dsu(DSUCore core not None):
+    acquire(&core.lock)
+    try:
+        return check_history(&core.history)
+    finally:
+        release(&core.lock)
+
+
+def check_keyed_dsu(KeyedCore core not None):
+    lock(core)
+    try:
+        check_history(&core.history)
+        assert core.table.live == core.table.count == core.history.merges.size
+        return core.table.check()
+    finally:
+        unlock(core)

@@ -1,48 +1,90 @@
-"""A history as plain data: the payload of a pickle, and SciPy's linkage matrix."""
+"""Either union-find as plain data: the payload of a pickle, and SciPy's linkage matrix."""
 
-cimport cython
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t
 
-from herring._core.base.arguments cimport allow_interrupt
-from herring._core.base.arrays cimport Array, new_array, new_integers, pack_integers, unpack_integers
+from herring._core.base.arrays cimport Array, array_list, new_array, new_integers, pack_integers, unpack_integers
+from herring._core.base.gil cimport checkpoint
+from herring._core.base.lock cimport Lock, acquire, release
 from herring._core.base.ordered cimport DATE, Ordered, float_in, is_after, widened
 from herring._core.columns cimport times as timing
-from herring._core.columns.times cimport UNION, UNTYPED, UNWEIGHTED, Time, Times, ordered_object, pack_times
-from herring._core.unions.dsu cimport DSUCore, new_dsu
-from herring._core.unions.history cimport History, unite
-from herring._core.unions.merges cimport NO_STEP, Merges, catch_up, copy_merges, is_past, merge_of, step_time
+from herring._core.columns.times cimport UNION, UNTYPED, UNWEIGHTED, Time, Times, ordered_at, ordered_object
+from herring._core.unions.dsu cimport DSUCore
+from herring._core.unions.history cimport History, open_with_elements, unite
+from herring._core.unions.keyed_dsu cimport KeyedCore
+from herring._core.unions.linkage cimport LinkageRow, fill_linkage
+from herring._core.unions.merges cimport Merges, any_step_time, child_of
+from herring._core.unions.past cimport is_past
 
 
-def payload_of(DSUCore core not None):
-    """Each element's parent or -1; each step's child; their times, and the clock unless -inf; values."""
-    cdef Merges* merges = &core.history.merges
-    cdef Array parents, values, children, times
-    cdef int32_t index
-    cdef Time clock
-    cdef bint has_values
-    with cython.critical_section(core):
-        clock, has_values = core.history.clock, core.history.has_values
-        parents, values = new_integers(merges.size), new_integers(merges.size * has_values)
-        children = new_integers(merges.steps)
-        times = new_array(merges.steps + <int64_t>(clock.type != UNTYPED), sizeof(Ordered))
-        catch_up(merges)
-        for index in range(merges.size):
-            parents.items[index] = max(-1, merges.up[index])
-        for index in range(values.count):
-            values.items[index] = core.history.sets.values[index]
-        for index in range(merges.steps):
-            children.items[index] = merge_of(merges, index).child
-            timing.ordered_at(times, index)[0] = step_time(merges, index)
-    if clock.type != UNTYPED:
-        timing.ordered_at(times, children.count)[0] = clock.value
-    packed_values = pack_integers(values, 8) if has_values else None
-    return pack_integers(parents, 4), pack_integers(children, 4), pack_times(times, clock.type), packed_values
+cdef History* history_of(object core) except NULL:
+    return &(<DSUCore>core).history if isinstance(core, DSUCore) else &(<KeyedCore?>core).history
 
 
-def restored(payload):
-    """Replays the steps."""
+cdef Lock* lock_of(object core) except NULL:
+    return &(<DSUCore>core).lock if isinstance(core, DSUCore) else &(<KeyedCore?>core).lock
+
+
+def payload_of(core not None):
+    """Its keys, if it has any, and its history.
+
+    That is each element's parent or -1; each step's child; their times, and the clock unless -inf; values.
+    """
+    cdef History* history = history_of(core)
+    cdef Array parents, values, children, times, keys = None
+    acquire(lock_of(core))
+    try:
+        time_type = history.clock.type
+        parents, children, times = parents_in(&history.merges), children_in(&history.merges), times_in(history)
+        values = values_in(history) if history.has_values else None
+        if isinstance(core, KeyedCore):
+            keys = (<KeyedCore>core).table.keys_of((<KeyedCore>core).table.live_numbers())
+    finally:
+        release(lock_of(core))
+    packed = pack_integers(parents, 4), pack_integers(children, 4), timing.pack_times(times, time_type)
+    packed_values = None if values is None else pack_integers(values, 8)
+    return None if keys is None else array_list(keys), (*packed, packed_values)
+
+
+cdef Array parents_in(Merges* merges):
+    cdef Array parents = new_integers(merges.size)
+    cdef int32_t element
+    for element in range(merges.size):
+        parents.items[element] = max(-1, merges.up[element])
+    return parents
+
+
+cdef Array children_in(Merges* merges):
+    cdef Array children = new_integers(merges.steps)
+    cdef int32_t step
+    for step in range(merges.steps):
+        children.items[step] = child_of(merges, step)
+    return children
+
+
+cdef Array times_in(History* history):
+    cdef Array times = new_array(history.merges.steps + <int64_t>(history.clock.type != UNTYPED), sizeof(Ordered))
+    cdef int32_t step
+    for step in range(history.merges.steps):
+        ordered_at(times, step)[0] = any_step_time(&history.merges, step)
+        checkpoint(step)
+    if history.clock.type != UNTYPED:
+        ordered_at(times, history.merges.steps)[0] = history.clock.value
+    return times
+
+
+cdef Array values_in(History* history):
+    cdef Array values = new_integers(history.merges.size)
+    cdef int32_t element
+    for element in range(history.merges.size):
+        values.items[element] = history.sets.values[element]
+    return values
+
+
+def load_history(core not None, payload):
+    """Replays the steps, in a new structure."""
     packed_parents, packed_children, packed_times, packed_values = payload
+    cdef History* history = history_of(core)
     cdef Array parents = unpack_integers(packed_parents, 4), children = unpack_integers(packed_children, 4)
     cdef Array values = None if packed_values is None else unpack_integers(packed_values, 8)
     cdef Times times = timing.unpack_times(packed_times)
@@ -51,18 +93,17 @@ def restored(payload):
         raise ValueError("its times do not match its unions")
     if values is not None and values.count != parents.count:
         raise ValueError("its arrays differ in length")
-    cdef DSUCore core = new_dsu(parents.count, values)
+    open_with_elements(history, parents.count, NULL if values is None else values.items)
     for index in range(times.values.count):
-        if is_after(core.history.clock.value, widened(timing.ordered_at(times.values, index)[0])):
+        if is_after(history.clock.value, widened(ordered_at(times.values, index)[0])):
             raise ValueError("its times are out of order")
-        core.history.clock = Time(widened(timing.ordered_at(times.values, index)[0]), times.type)
+        history.clock = Time(widened(ordered_at(times.values, index)[0]), times.type)
         if index < children.count:
-            replay_step(&core.history, parents, children.items[index])
-        allow_interrupt(index)
+            replay_step(history, parents, children.items[index])
+        checkpoint(index)
     for index in range(parents.count):
-        if parents.items[index] != max(-1, core.history.merges.up[index]):
+        if parents.items[index] != max(-1, history.merges.up[index]):
             raise ValueError(f"its unions do not give element {index} its parent")
-    return core
 
 
 cdef int replay_step(History* history, Array parents, int64_t child) except -1:
@@ -73,26 +114,26 @@ cdef int replay_step(History* history, Array parents, int64_t child) except -1:
     return 0
 
 
-cdef int64_t cluster_of(Merges* merges, int32_t root, int32_t step) noexcept:
-    return root if step == NO_STEP else <int64_t>merges.size + step
-
-
-cdef double height_of(Ordered time) noexcept:
-    return time.nearest / 1e6 if time.form == DATE else float_in(time)
-
-
-cdef list linkage_rows(Merges* merges):
+def linkage_of(core not None, fill):
+    """As a list of lists, which needs no NumPy."""
+    cdef History* history = history_of(core)
+    cdef Array matrix = new_array(0, sizeof(LinkageRow))
+    cdef Time time
+    cdef LinkageRow row
     cdef list rows = []
-    cdef double first, second, highest = -INFINITY
-    cdef int32_t step
-    catch_up(merges)
-    for step in range(merges.steps):
-        merge = merge_of(merges, step)
-        first = cluster_of(merges, merges.up[merge.child], merge.previous)
-        second = cluster_of(merges, merge.child, merge.inner)
-        highest = max(highest, height_of(step_time(merges, step)))  # a float32 can round up
-        rows.append([min(first, second), max(first, second), highest, <double>merge.size])
-        allow_interrupt(step)
+    if fill is not None:
+        timing.as_time(fill, &time, UNION, "fill", -1)
+    acquire(lock_of(core))
+    try:
+        if history.merges.steps < history.merges.size - 1:
+            check_fill(history, NULL if fill is None else &time)
+        fill_linkage(&history.merges, NULL, history.merges.size, matrix)
+        set_heights(&history.merges, matrix, &time.value)
+    finally:
+        release(lock_of(core))
+    for row in (<LinkageRow*>matrix.items)[:matrix.count]:
+        rows.append([row.first, row.second, row.height, row.size])
+        checkpoint(len(rows))
     return rows
 
 
@@ -107,21 +148,13 @@ cdef int check_fill(History* history, Time* fill) except -1:
     return 0
 
 
-def linkage_of(DSUCore core not None, fill):
-    """In a copy, what is still apart joins element 0, in order of smallest element."""
-    cdef DSUCore whole = new_dsu(0, None)
-    cdef Merges* merges = &whole.history.merges
-    cdef Time time
-    cdef int32_t element
-    if fill is not None:
-        timing.as_time(fill, &time, UNION, "fill", -1)
-    with cython.critical_section(core):
-        catch_up(&core.history.merges)
-        copy_merges(merges, &core.history.merges)
-        whole.history.clock = core.history.clock
-    if merges.steps < merges.size - 1:
-        check_fill(&whole.history, NULL if fill is None else &time)
-        for element in range(1, merges.size):
-            unite(&whole.history, 0, element, time.value)
-            allow_interrupt(element)
-    return linkage_rows(merges)
+cdef int set_heights(Merges* merges, Array matrix, const Ordered* fill) except -1:
+    """They never fall, though a float32 can round up."""
+    cdef double highest = -INFINITY
+    cdef int32_t row
+    for row in range(matrix.count):
+        time = any_step_time(merges, row) if row < merges.steps else fill[0]
+        highest = max(highest, time.nearest / 1e6 if time.form == DATE else float_in(time))
+        (<LinkageRow*>matrix.items)[row].height = highest
+        checkpoint(row)
+    return 0

@@ -4,7 +4,7 @@ from typing import Any, SupportsIndex, TypeVar
 from numpy.typing import NDArray
 from typing_extensions import disjoint_base
 
-from herring._core.keys.table import Keyed
+from herring._core.keys.keyed import Keyed
 from herring._core.unions.dsu import _Time, _Times, _UnionFind
 
 _Key = TypeVar("_Key", bound=Hashable)

@@ -36,8 +36,9 @@ cdef struct ValueSets:
     # By element: its value, and its component's trie while it is a root.
     int64_t* values
     uint32_t* tries
-    # By step.
+    # For each of the steps that the tries have been taken through.
     Tally* tallies
+    int32_t steps
     int32_t capacity
     # Every value sets one or two bits. Tries never need more than two nodes a bit, nor the log more
     # than one entry, so merging and undoing never allocate. Node 0 stands for EMPTY.
@@ -51,15 +52,15 @@ cdef struct ValueSets:
     uint32_t overlap_count
 
 
-cdef inline uint64_t rank_of(int64_t value) noexcept:
+cdef inline uint64_t rank_of(int64_t value) noexcept nogil:
     return <uint64_t>value ^ (<uint64_t>1 << 63)
 
 
-cdef inline int bits_for(int64_t value) noexcept:
+cdef inline int bits_for(int64_t value) noexcept nogil:
     return 1 + (rank_of(value) % VALUES_PER_WORD == 0 and rank_of(value) != 0)
 
 
-cdef inline int reserve_values(ValueSets* sets, int32_t capacity, int64_t bits) except -1:
+cdef inline int reserve_values(ValueSets* sets, int32_t capacity, int64_t bits) except -1 nogil:
     if capacity > sets.capacity:
         sets.values = <int64_t*>resize(sets.values, capacity, sizeof(int64_t))
         sets.tries = <uint32_t*>resize(sets.tries, capacity, sizeof(uint32_t))
@@ -67,7 +68,8 @@ cdef inline int reserve_values(ValueSets* sets, int32_t capacity, int64_t bits) 
         sets.capacity = capacity
     if bits > sets.bit_capacity:
         if 2 * bits >= UINT32_MAX:
-            raise MemoryError()
+            with gil:
+                raise MemoryError()
         bits = min(bits + sets.bits // 8, <int64_t>UINT32_MAX // 2)
         sets.nodes = <TrieNode*>resize(sets.nodes, 2 * bits + 1, sizeof(TrieNode))
         sets.overlaps = <TrieNode*>resize(sets.overlaps, bits, sizeof(TrieNode))
@@ -75,20 +77,20 @@ cdef inline int reserve_values(ValueSets* sets, int32_t capacity, int64_t bits) 
     return 0
 
 
-cdef inline int copy_values(ValueSets* twin, ValueSets* sets, int32_t size) except -1:
+cdef inline int copy_values(ValueSets* twin, ValueSets* sets, int32_t size) except -1 nogil:
     """The twin starts empty."""
     reserve_values(twin, size, sets.bits)
-    twin.bits, twin.overlap_count = sets.bits, sets.overlap_count
+    twin.bits, twin.overlap_count, twin.steps = sets.bits, sets.overlap_count, sets.steps
     twin.nodes_used, twin.first_free = sets.nodes_used, sets.first_free
     copy_array(twin.values, sets.values, size, sizeof(int64_t))
     copy_array(twin.tries, sets.tries, size, sizeof(uint32_t))
-    copy_array(twin.tallies, sets.tallies, size, sizeof(Tally))
+    copy_array(twin.tallies, sets.tallies, sets.steps, sizeof(Tally))
     copy_array(twin.nodes, sets.nodes, <int64_t>sets.nodes_used + 1 if size else 0, sizeof(TrieNode))
     copy_array(twin.overlaps, sets.overlaps, sets.overlap_count, sizeof(TrieNode))
     return 0
 
 
-cdef inline void release_values(ValueSets* sets) noexcept:
+cdef inline void release_values(ValueSets* sets) noexcept nogil:
     free_array(sets.values)
     free_array(sets.tries)
     free_array(sets.tallies)
@@ -96,12 +98,12 @@ cdef inline void release_values(ValueSets* sets) noexcept:
     free_array(sets.overlaps)
 
 
-cdef inline int64_t value_bytes(ValueSets* sets) noexcept:
+cdef inline int64_t value_bytes(ValueSets* sets) noexcept nogil:
     cdef int64_t element_bytes = sizeof(int64_t) + sizeof(uint32_t) + sizeof(Tally)
     return sets.capacity * element_bytes + sets.bit_capacity * 3 * <int64_t>sizeof(TrieNode)
 
 
-cdef inline uint32_t new_trie_node(ValueSets* sets, uint64_t label) noexcept:
+cdef inline uint32_t new_trie_node(ValueSets* sets, uint64_t label) noexcept nogil:
     cdef uint32_t node = sets.first_free
     if node == EMPTY:
         sets.nodes_used += 1
@@ -112,21 +114,21 @@ cdef inline uint32_t new_trie_node(ValueSets* sets, uint64_t label) noexcept:
     return node
 
 
-cdef inline void free_trie_node(ValueSets* sets, uint32_t node) noexcept:
+cdef inline void free_trie_node(ValueSets* sets, uint32_t node) noexcept nogil:
     sets.nodes[node].content.children[0] = sets.first_free
     sets.first_free = node
 
 
-cdef inline uint64_t reach_of(uint64_t label) noexcept:
+cdef inline uint64_t reach_of(uint64_t label) noexcept nogil:
     """The labels below a node differ from its own by less than this."""
     return label & (0 - label)
 
 
-cdef inline int run_ends(uint64_t bits) noexcept:
+cdef inline int run_ends(uint64_t bits) noexcept nogil:
     return count_ones(bits & ~(bits >> 1) & <uint64_t>INT64_MAX)
 
 
-cdef inline void count_collision(ValueSets* sets, TrieNode* kept, uint64_t added, Tally* tally) noexcept:
+cdef inline void count_collision(ValueSets* sets, TrieNode* kept, uint64_t added, Tally* tally) noexcept nogil:
     cdef uint64_t held = kept.content.bits
     tally.runs += run_ends(held | added) - run_ends(held) - run_ends(added)
     if held & added:
@@ -136,7 +138,7 @@ cdef inline void count_collision(ValueSets* sets, TrieNode* kept, uint64_t added
         sets.overlap_count += 1
 
 
-cdef inline uint32_t merge_tries(ValueSets* sets, uint32_t first, uint32_t second, Tally* tally) noexcept:
+cdef inline uint32_t merge_tries(ValueSets* sets, uint32_t first, uint32_t second, Tally* tally) noexcept nogil:
     """Uses both up. `tally` may be NULL. Recurses once for each bit of a label at most."""
     cdef TrieNode* nodes = sets.nodes
     cdef uint32_t branch
@@ -171,13 +173,13 @@ cdef inline uint32_t merge_tries(ValueSets* sets, uint32_t first, uint32_t secon
     return first
 
 
-cdef inline uint32_t with_bits(ValueSets* sets, uint32_t trie, uint64_t label, uint64_t bits) noexcept:
+cdef inline uint32_t with_bits(ValueSets* sets, uint32_t trie, uint64_t label, uint64_t bits) noexcept nogil:
     cdef uint32_t leaf = new_trie_node(sets, label)
     sets.nodes[leaf].content.bits = bits
     return merge_tries(sets, trie, leaf, NULL)
 
 
-cdef inline uint32_t without_bits(ValueSets* sets, uint32_t trie, uint64_t label, uint64_t bits) noexcept:
+cdef inline uint32_t without_bits(ValueSets* sets, uint32_t trie, uint64_t label, uint64_t bits) noexcept nogil:
     if trie == EMPTY:
         return EMPTY
     cdef TrieNode* node = &sets.nodes[trie]
@@ -197,7 +199,7 @@ cdef inline uint32_t without_bits(ValueSets* sets, uint32_t trie, uint64_t label
     return rest
 
 
-cdef inline uint32_t edited(ValueSets* sets, uint32_t trie, int64_t value, bint is_added) noexcept:
+cdef inline uint32_t edited(ValueSets* sets, uint32_t trie, int64_t value, bint is_added) noexcept nogil:
     """The trie with the value added, or removed."""
     cdef uint64_t label = rank_of(value) // VALUES_PER_WORD * 2 + 1
     cdef uint64_t bit = <uint64_t>1 << (rank_of(value) % VALUES_PER_WORD)
@@ -208,7 +210,7 @@ cdef inline uint32_t edited(ValueSets* sets, uint32_t trie, int64_t value, bint 
     return trie
 
 
-cdef inline void add_singleton(ValueSets* sets, int32_t element, int64_t value) noexcept:
+cdef inline void add_singleton(ValueSets* sets, int32_t element, int64_t value) noexcept nogil:
     sets.values[element] = value
     sets.tries[element] = edited(sets, EMPTY, value, True)
     sets.bits += bits_for(value)

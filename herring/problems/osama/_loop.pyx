@@ -10,8 +10,16 @@ from herring._core.base.arguments cimport allow_interrupt
 from herring._core.base.arrays cimport Array, append_integer, new_integers
 from herring._core.base.ordered cimport ordered_integer
 from herring._core.base.portable cimport prefetch
-from herring._core.unions.dsu cimport DSUCore, new_dsu
-from herring._core.unions.history cimport History, element_count, prefetch_element, runs_at, unite
+from herring._core.unions.history cimport (
+    History,
+    element_count,
+    open_with_elements,
+    prefetch_element,
+    release_history,
+    runs_at,
+    unite,
+    update_values,
+)
 from herring.problems._reader cimport COUNT_LIMIT, Reader, announced_array, as_lines, read, read_entry
 
 cdef enum:
@@ -30,11 +38,22 @@ cdef struct Query:
 def solve(source):
     """The answers to a whole input, one a line. `source` is what a `Reader` takes."""
     cdef Reader reader = Reader(source)
-    cdef Array answers = new_integers(0)
     cdef int64_t n = read(reader, "n", 1, COUNT_LIMIT)
     cdef int64_t q = read(reader, "q", 0, COUNT_LIMIT)
-    cdef DSUCore graph = read_graph(reader, n)
-    cdef Array keys = announced_array(q + 1, sizeof(int64_t))
+    cdef Array values = read_values(reader, n)
+    cdef History graph
+    try:
+        open_with_elements(&graph, n, values.items)
+        del values
+        answers = answer_queries(reader, &graph, q)
+    finally:
+        release_history(&graph)
+    reader.finish()
+    return as_lines(answers)
+
+
+cdef Array answer_queries(Reader reader, History* graph, int64_t q):
+    cdef Array answers = new_integers(0), keys = announced_array(q + 1, sizeof(int64_t))
     cdef Query group[GROUP]
     cdef int64_t index, count
     append_integer(keys, 1)
@@ -44,12 +63,11 @@ def solve(source):
             group[index] = read_query(reader, keys.count + index)
             prefetch(&keys.items[min(group[index].x, keys.count)])
         for index in range(count):
-            prefetch_query(&graph.history, group[index], keys)
+            prefetch_query(graph, group[index], keys)
         for index in range(count):
-            append_integer(keys, apply_query(&graph.history, group[index], keys, answers))
+            append_integer(keys, apply_query(graph, group[index], keys, answers))
             allow_interrupt(keys.count)
-    reader.finish()
-    return as_lines(answers)
+    return answers
 
 
 cdef inline Query read_query(Reader reader, int64_t number) except *:
@@ -79,16 +97,17 @@ cdef inline int64_t apply_query(History* graph, Query query, Array keys, Array a
     cdef int32_t u = vertex(graph, query.first, key)
     if query.kind == EDGE:
         unite(graph, u, vertex(graph, query.second, key), ordered_integer(number))
+        update_values(graph)
         return 1
     runs = runs_at(graph, u, ordered_integer(query.second * key % number + 1))
     append_integer(answers, runs)
     return runs
 
 
-cdef DSUCore read_graph(Reader reader, int64_t n):
+cdef Array read_values(Reader reader, int64_t n):
     reader.expect_integers("n", n)
     cdef Array values = announced_array(n, sizeof(int64_t))
     cdef int64_t index
     for index in range(n):
         append_integer(values, read_entry(reader, "a", index + 1, INT64_MIN, INT64_MAX))
-    return new_dsu(n, values)
+    return values

@@ -69,22 +69,6 @@ def test_errors_name_the_first_row_at_fault(hold):
     assert graph == Components(["a", "b"], ["b", "c"])
 
 
-def test_a_repeated_key_that_is_removed_during_the_batch_comes_back(hold):
-    graph = Components(keys=["a", "b"])
-
-    class Remover:
-        def __hash__(self):
-            if "a" in graph and hashes.pop():
-                graph.remove("a")
-            return 0
-
-    hashes = [False] * 9 + [True]
-    remover = Remover()
-    graph.add_edges(hold(["a"] * 100), ["b"] * 99 + [remover])
-    assert list(graph) == ["b", "a", remover]
-    assert graph.edges()["u"].tolist() == ["a"] * 100
-
-
 @pytest.mark.parametrize(("kind", "edit"), [(Components, "add_edges"), (KeyedDSU, "union_many")])
 def test_a_batch_that_runs_out_of_memory_changes_nothing(kind, edit, monkeypatch):
     """The columns are opened beforehand, since the interpreter can lose a failure inside narwhals."""

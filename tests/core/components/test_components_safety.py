@@ -1,4 +1,4 @@
-"""Callbacks, signal handlers and threads that edit a Components in the middle of a call."""
+"""Callbacks and threads that use a Components in the middle of a call."""
 
 import gc
 import itertools
@@ -6,29 +6,16 @@ import sys
 import weakref
 from contextlib import suppress
 
-import numpy as np
 import pytest
-from concurrency import ROUNDS, ctrl_c_at, in_threads, signalled
+from concurrency import ROUNDS, in_threads
 from meddling import fail, meddled_with
-from structures import round_trip
 
 from herring import Components
-
-
-def churn(graph):
-    """Enough for the keys to be numbered afresh."""
-    graph.add_edges(range(100, 160), range(101, 161), range(60))
-    for key in [*range(100, 161), *(key for key in graph if type(key) is str)]:
-        graph.remove(key)
-
 
 MEDDLES = {
     "raise": fail,
     "start again": lambda graph: graph.__init__(),
     "remove everything": lambda graph: [graph.remove(key) for key in graph],
-    "churn": churn,
-    "trim": lambda graph: graph.trim(3),
-    "read": lambda graph: graph.labels(),
     "collect": lambda graph: gc.collect(0),
 }
 CALLS = [
@@ -73,38 +60,6 @@ def test_a_callback_that_raises_or_edits_leaves_the_graph_sound(call, meddle):
         assert graph.groups(4) == graph.copy().groups(4) and len(set(graph)) == len(graph)
 
 
-@pytest.mark.parametrize("at_once", [False, True])
-def test_an_end_that_a_callback_removes_is_admitted_again(at_once):
-    class Key:
-        def __hash__(self):
-            return 1
-
-        def __eq__(self, other):
-            if "a" in graph and not removed:
-                removed.append(graph.remove("a"))
-            return False
-
-    graph, removed, key = Components(["a"], [1]), [], Key()
-    graph.add_edges(["a"], [key]) if at_once else graph.add_edge("a", key)
-    assert removed and graph.groups() == [[1], ["a", key]]
-
-
-def test_a_long_batch_ends_although_its_keys_keep_being_removed():
-    class Restless:
-        def __hash__(self):
-            assert next(hashes) < 100
-            graph.remove("a")
-            graph.add("a")
-            return 7
-
-    graph, hashes, key = Components(keys=["a", "b"]), itertools.count(), Restless()
-    graph.add_edges(["a"] * 200 + [key], ["b"] * 201)
-    graph._check()
-    assert graph.groups() == [["b", "a", key]]
-    with pytest.raises(KeyError, match=r"us\[0\]"):
-        graph.remove_edges(["a"] * 200 + [key], ["b"] * 201)
-
-
 def test_references_are_neither_leaked_nor_lost_and_cycles_are_collected():
     class Key:
         pass
@@ -129,42 +84,7 @@ def test_references_are_neither_leaked_nor_lost_and_cycles_are_collected():
     assert watched() is None
 
 
-def large_columns():
-    rng = np.random.default_rng(1)
-    return *rng.integers(100_000, size=(2, 400_000)), rng.random(400_000)
-
-
-@pytest.mark.parametrize("stop_at", [2, 4, 8])
-def test_ctrl_c_stops_a_long_build_and_changes_nothing(stop_at):
-    columns, graph = large_columns(), Components()
-    for call in lambda: graph.add_edges(*columns), graph.count:
-        before = repr(graph)
-        with pytest.raises(KeyboardInterrupt), ctrl_c_at(stop_at):
-            call()
-        assert repr(graph) == before and not graph._check()[2]
-        call()
-    assert np.array_equal(graph.labels(0.2), Components(*columns).labels(0.2))
-
-
-@pytest.mark.parametrize(
-    "meddle",
-    [
-        "graph.add_edge(-next(numbers), 5, 0.01)",
-        "graph.add(-next(numbers))",
-        "graph.remove(next(numbers))",
-        "graph.trim(1 - next(numbers) / 50)",
-        "graph.count(next(numbers))",
-    ],
-)
-def test_a_signal_handler_may_edit_while_views_are_built(meddle):
-    graph, numbers = Components(*large_columns(), keys=range(10)), itertools.count(1)
-    scope, signals = {"graph": graph, "numbers": numbers}, itertools.count(1)
-    with signalled(lambda: next(signals) in (2, 6, 9) and exec(meddle, scope)):
-        graph.count(0.2)
-    graph._check()
-    assert next(numbers) > 1 and np.array_equal(graph.labels(0.2), round_trip(graph).labels(0.2))
-
-
+@pytest.mark.usefixtures("loops")
 def test_threads_share_a_graph():
     graph, names = Components(range(50), range(1, 51), [1] * 50), itertools.count()
 
@@ -204,6 +124,7 @@ def test_a_long_batch_ends_while_other_threads_remove_its_keys():
     assert len(set(graph)) == len(graph) <= 20
 
 
+@pytest.mark.usefixtures("loops")
 def test_threads_admit_the_same_keys_once():
     graph = Components()
 

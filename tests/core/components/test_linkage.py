@@ -5,7 +5,6 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from concurrency import ctrl_c_at
 
 from herring import Components
 
@@ -154,11 +153,6 @@ def test_from_groups_joins_each_id_to_its_groups_first(seed):
 def test_groups_never_clash_with_keys_even_in_spelling():
     assert Components.from_groups(["1", "2", "1"], [1, 2, 3]).groups() == [[1, 3], [2]]
     assert Components.from_groups([2, 3, 4], [1, 2, 3]).count() == 3
-
-
-def test_ctrl_c_stops_from_groups():
-    with pytest.raises(KeyboardInterrupt), ctrl_c_at(80):
-        Components.from_groups(np.arange(20_000) // 2, np.arange(20_000))
 
 
 def test_codes_number_the_parts_that_max_size_leaves():

@@ -1,13 +1,12 @@
-"""Callbacks, signal handlers and threads that edit a Forest in the middle of a call."""
+"""Callbacks and threads that use a Forest in the middle of a call."""
 
 import gc
 import itertools
 import sys
 import weakref
 
-import numpy as np
 import pytest
-from concurrency import ROUNDS, ctrl_c_at, in_threads, signalled
+from concurrency import ROUNDS, in_threads
 from meddling import fail, meddled_with
 
 from herring import Forest
@@ -15,22 +14,10 @@ from herring import Forest
 pytestmark = pytest.mark.usefixtures("tiny_blocks")
 
 
-def churn(forest):
-    """Enough for the homes to move, and the nodes to be numbered afresh."""
-    for node in range(100, 160):
-        forest.add(node, 100 if node > 100 else None)
-    if "spare" in forest:
-        forest.remove("spare")
-    forest.prune(100)
-
-
 MEDDLES = {
     "raise": fail,
     "start again": lambda forest: forest.__init__(),
     "prune everything": lambda forest: [forest.prune(root) for root in forest.children()],
-    "churn": churn,
-    "reroot": lambda forest: [forest.reroot(node) for node in forest],
-    "index": lambda forest: forest.lca_many(list(forest) * 3, list(forest) * 3),
     "collect": lambda forest: gc.collect(0),
 }
 CALLS = [
@@ -65,50 +52,6 @@ def test_a_callback_that_raises_or_edits_leaves_the_forest_sound(call, meddle):
         assert forest == forest.copy() and len(set(forest)) == len(forest)
 
 
-@pytest.mark.parametrize("when", range(1, 6))
-def test_a_call_finds_its_ids_again_if_a_callback_has_them_numbered_afresh(when):
-    class Id(int):
-        __hash__ = int.__hash__
-
-        def __eq__(self, other):
-            if next(comparisons) == when:
-                churn(forest)
-            return int(self) == other
-
-    forest, comparisons = (
-        Forest(range(8), [node // 2 for node in range(8)], roots=["spare"]),
-        itertools.count(1),
-    )
-    forest.move(Id(7), Id(2), before=Id(5))
-    assert (
-        forest.path(Id(7), Id(6)) == [7, 2, 1, 3, 6]
-        and forest.children(2) == [4, 7, 5]
-        and "spare" not in forest
-    )
-
-
-def test_lca_of_many_survives_the_removal_of_an_ancestor_that_it_was_not_given():
-    class Id(int):
-        def __hash__(self):
-            if 2 in forest:
-                forest.remove(2)
-            return int.__hash__(self)
-
-    forest = Forest(range(8), [node // 2 for node in range(8)])
-    assert forest.lca(4, 5, Id(6)) == 1
-
-
-def test_a_node_removed_during_a_batch_is_a_key_error():
-    forest, us = Forest(range(8), [node // 2 for node in range(8)]), np.full(100_000, 7)
-
-    def remove_once_under_way():
-        if forest._check():  # the index is there, so rows are being answered
-            forest.remove(7)
-
-    with pytest.raises(KeyError, match="is not known"), signalled(remove_once_under_way):
-        forest.distance_many(us, us)
-
-
 def test_references_are_neither_leaked_nor_lost_and_cycles_are_collected():
     class Id:
         pass
@@ -128,26 +71,7 @@ def test_references_are_neither_leaked_nor_lost_and_cycles_are_collected():
     assert watched() is None
 
 
-def test_ctrl_c_stops_a_long_build_and_changes_nothing():
-    forest, nodes = Forest([1], [None]), np.arange(10**6)
-    with pytest.raises(KeyboardInterrupt), ctrl_c_at(5):
-        forest.__init__(nodes, nodes // 2)
-    assert list(forest) == [1]
-
-
-def test_a_signal_handler_may_edit_during_a_batch():
-    forest, names = Forest(range(1000), [node // 2 for node in range(1000)]), itertools.count(1000)
-    us = np.arange(400_000) % 499 + 1
-
-    def meddle():
-        forest.add(name := next(names), 5)
-        forest.remove(name)
-
-    with signalled(meddle):
-        distances = forest.distance_many(2 * us, 2 * us + 1)
-    assert set(distances) == {2} and next(names) > 1001
-
-
+@pytest.mark.usefixtures("loops")
 def test_threads_share_a_forest():
     forest, names = Forest(range(60), [None, *range(59)]), itertools.count()
 

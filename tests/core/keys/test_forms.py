@@ -6,6 +6,8 @@ One structure gets the columns, and its twin the same ids one by one, which take
 import pickle
 import random
 
+import itertools
+
 import numpy as np
 import pytest
 from allocation import check_every_failure
@@ -193,10 +195,18 @@ def test_a_column_that_a_callback_frees_is_not_read(call):
     assert len(column) == 1 and (built is None or sorted(built) == list(range(600)))
 
 
+@pytest.mark.usefixtures("loops")
 def test_a_column_that_a_signal_handler_changes_is_not_read_out_of_range():
-    us = np.arange(600)
-    with pytest.raises(ValueError, match="changed while it was read"), signalled(lambda: us.fill(2**40)):
-        Components(us, us)
+    refusals = []
+    for look in range(20):
+        us, looks = np.arange(20_000), itertools.count()
+        try:
+            with signalled(lambda: next(looks) == look and us.fill(2**40)):  # noqa: B023
+                graph = Components(us, us)
+            graph._check()
+        except ValueError as error:
+            refusals.append(str(error))
+    assert set(refusals) == {"a column was changed while it was read"}
 
 
 def test_the_constructor_takes_what_add_edges_does():

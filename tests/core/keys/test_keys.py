@@ -3,11 +3,8 @@
 import gc
 import itertools
 import math
-import os
 import random
-import signal
 import sys
-import threading
 import weakref
 from contextlib import suppress
 from decimal import Decimal
@@ -129,49 +126,6 @@ def test_keys_survive_many_admissions_that_fail():
         assert [other for other in range(-key - 1, key + 3) if other in dsu] == list(range(key + 1))
 
 
-@pytest.mark.parametrize("seed", range(20))
-@pytest.mark.parametrize("call", ["add", "union", "union_many"])
-def test_keys_that_a_comparison_admits_count_as_admitted_first(call, seed):
-    rng, dsu, admitted = random.Random(seed), KeyedDSU(), {}
-
-    def draw(hook=None):
-        name = rng.randrange(60)
-        return Key(name, name % 3, hook)
-
-    def meddle():
-        if armed and rng.random() < 0.3:
-            armed.clear()
-            admitted[dsu.add(draw()).name] = None
-            armed.append(True)
-
-    armed = [True]
-    for _ in range(12):
-        us, vs = ([draw(meddle) for _ in range(5 if call == "union_many" else 1)] for _ in range(2))
-        arguments = {"add": us, "union": us + vs, "union_many": [us, vs]}[call]
-        getattr(dsu, call)(*arguments)
-        pairs = list(zip(us, us if call == "add" else vs, strict=True))
-        admitted.update((key.name, None) for pair in pairs for key in pair)
-        assert [key.name for key in dsu] == list(admitted)
-        assert all(dsu.connected(u, v) for u, v in pairs)
-        dsu._check()
-
-
-@pytest.mark.parametrize(
-    "meddle", ["dsu.__init__(['a', 'b'])", "dsu.rollback(0)", "dsu.union(object(), 'a')", "dsu.add(object())"]
-)
-def test_a_key_that_edits_at_every_comparison_leaves_the_structure_sound(meddle):
-    def key(name):
-        return Key(name, hook=lambda: exec(meddle, {"dsu": dsu}))
-
-    dsu = KeyedDSU([key(0), "a"])
-    assert key(1) not in dsu
-    dsu.union(key(2), key(0))
-    dsu.union_many([key(3), "a"], [key(4), key(2)])
-    dsu._check()
-    assert sum(map(len, dsu.groups())) == len(dsu) == len(list(dsu))
-    assert "__init__" in meddle or [each.name for each in dsu if isinstance(each, Key)] == [0, 2, 3, 4]
-
-
 def test_a_cycle_through_a_key_is_collected():
     dsu = KeyedDSU()
     dsu.add((dsu, watched := Key(0)))
@@ -201,32 +155,3 @@ def test_no_reference_is_leaked_or_lost():
     assert absent not in dsu and counts() == [before[0] + 1, *before[1:]]
     dsu = None
     assert counts() == before
-
-
-@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
-@pytest.mark.filterwarnings("ignore:.*fork")
-@pytest.mark.parametrize("method", ["__hash__", "__eq__"])
-@pytest.mark.parametrize("call", ["dsu.add(key)", "dsu.union(key, 2)", "dsu.union_many([2], [key])"])
-def test_a_child_forked_while_a_thread_is_inside_a_key_can_use_the_structure(call, method):
-    inside, forked = threading.Event(), threading.Event()
-
-    def wait(*_):
-        inside.set()
-        return forked.wait()
-
-    slow = type("Slow", (), {"__hash__": lambda _: 1, method: wait})
-    dsu = KeyedDSU([1])
-    thread = threading.Thread(target=exec, args=(call, {"dsu": dsu, "key": slow()}))
-    thread.start()
-    inside.wait()
-    if (child := os.fork()) == 0:
-        try:
-            signal.signal(signal.SIGALRM, signal.SIG_DFL)
-            signal.alarm(20)
-            dsu.union("a", "b")
-            os._exit(0 if dsu.copy().groups() == [[1], ["a", "b"]] else 1)
-        finally:
-            os._exit(2)
-    forked.set()
-    thread.join()
-    assert os.waitpid(child, 0)[1] == 0

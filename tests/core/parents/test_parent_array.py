@@ -43,7 +43,7 @@ PARENTS = [-1, 0, 1, 1, 3]
         ("tree.from_edges([{'u': 'a', 'v': 'b'}], 'u')", TypeError, "edges[0] must be a pair of labels"),
         ("tree.from_edges(pytest.importorskip('pandas').DataFrame(), 1)", TypeError, "pass zip(table['u'], "),
         ("tree.from_edges([(1, '2'), (2, '3')], 1)", ValueError, "edges[0] is '2', beside the id 2: give"),
-        ("tree.from_edges([('1', 2), ('2', 3)], 3)", ValueError, "edges[1] is '2', beside the id 2: give"),
+        ("tree.from_edges([('1', 2), ('2', 3)], 3)", ValueError, "edges[0] is 2, beside the id '2': give"),
         ("tree.lca(9)", IndexError, "node 9 is out of range"),
         ("tree.lca(1, None)", TypeError, None),
         ("tree.lca(1, 2, 9)", IndexError, "node 9 is out of range"),

@@ -40,7 +40,7 @@ cdef struct Walk:
 cdef Node* homes[10_000]
 
 
-cdef void summarise(void* summary, Span span) noexcept:
+cdef void summarise(void* summary, Span span) noexcept nogil:
     cdef Profile profile = Profile(0, 0, 0)
     cdef int32_t index
     for index in range(span.count):
@@ -50,7 +50,7 @@ cdef void summarise(void* summary, Span span) noexcept:
     (<Profile*>summary)[0] = profile
 
 
-cdef void combine(void* total, const void* first, const void* second) noexcept:
+cdef void combine(void* total, const void* first, const void* second) noexcept nogil:
     cdef Profile one = (<Profile*>first)[0], other = (<Profile*>second)[0]
     (<Profile*>total)[0] = Profile(
         one.rise + other.rise,
@@ -65,7 +65,7 @@ cdef void arrive(Node* node, Span span) noexcept:
         homes[column_of(span, 1)[index].integer] = node
 
 
-cdef bint skip(void* state, const void* summary) noexcept:
+cdef bint skip(void* state, const void* summary) noexcept nogil:
     cdef Walk* walk = <Walk*>state
     cdef Profile profile = (<Profile*>summary)[0]
     if walk.is_from_end:
@@ -76,7 +76,7 @@ cdef bint skip(void* state, const void* summary) noexcept:
     return True
 
 
-cdef int32_t scan(void* state, Span span, bint is_backward) noexcept:
+cdef int32_t scan(void* state, Span span, bint is_backward) noexcept nogil:
     cdef Walk* walk = <Walk*>state
     cdef int32_t passed
     for passed in range(span.count):

@@ -19,11 +19,11 @@ from herring._core.sequence.node cimport Span, column_of
 
 
 cdef extern from "kernels.h":
-    int64_t flip_negative "herring_flip_negative" (int64_t word) noexcept
-    int64_t float_rank "herring_float_rank" (double number) noexcept
-    double ranked_float "herring_ranked_float" (int64_t rank) noexcept
-    void sum_floats "herring_sum_floats" (double* total, const int64_t* ranks, Py_ssize_t count) noexcept
-    void scan_floats "herring_summarise_floats" (NumberSummary* total, int64_t* ranks, int count) noexcept
+    int64_t flip_negative "herring_flip_negative" (int64_t word) noexcept nogil
+    int64_t float_rank "herring_float_rank" (double number) noexcept nogil
+    double ranked_float "herring_ranked_float" (int64_t rank) noexcept nogil
+    void sum_floats "herring_sum_floats" (double* total, const int64_t* ranks, Py_ssize_t count) noexcept nogil
+    void scan_floats "herring_summarise_floats" (NumberSummary* total, int64_t* ranks, int count) noexcept nogil
 
 
 cdef enum:
@@ -31,18 +31,18 @@ cdef enum:
     BUNDLE = 32
 
 
-cdef inline void summarise_floats(void* summary, Span span) noexcept:
+cdef inline void summarise_floats(void* summary, Span span) noexcept nogil:
     scan_floats(<NumberSummary*>summary, &span.items.integer, span.count)
 
 
-cdef inline void combine_floats(void* total, const void* first, const void* second) noexcept:
+cdef inline void combine_floats(void* total, const void* first, const void* second) noexcept nogil:
     cdef NumberSummary* one = <NumberSummary*>first
     cdef NumberSummary* other = <NumberSummary*>second
     (<NumberSummary*>total).sum.real = one.sum.real + other.sum.real
     arithmetic.combine_extremes(<NumberSummary*>total, one, other)
 
 
-cdef inline void fill_float_summary(void* stored, int32_t count, Tag tag) noexcept:
+cdef inline void fill_float_summary(void* stored, int32_t count, Tag tag) noexcept nogil:
     cdef NumberSummary* summary = <NumberSummary*>stored
     summary.least = summary.most = tag.amount
     summary.sum.real = ranked_float(tag.amount) * count
@@ -63,7 +63,7 @@ cdef inline object float_sum_object(Sum* total, bint has_floats):
     return amount_object(DoubleDouble(total.real, 0 if has_floats else total.rest), has_floats)
 
 
-cdef inline double real_part(Sum* total) noexcept:
+cdef inline double real_part(Sum* total) noexcept nogil:
     return total.real
 
 
@@ -84,18 +84,18 @@ cdef inline int read_float_total(object given, int64_t row, Sum* total) except -
     return 0
 
 
-cdef inline bint spend_float(Budget* budget, double cost) noexcept:
+cdef inline bint spend_float(Budget* budget, double cost) noexcept nogil:
     if cost > budget.left.real:
         return False
     budget.left.real -= cost
     return True
 
 
-cdef inline bint spend_float_sum(void* budget, const void* summary) noexcept:
+cdef inline bint spend_float_sum(void* budget, const void* summary) noexcept nogil:
     return spend_float(<Budget*>budget, (<NumberSummary*>summary).sum.real)
 
 
-cdef inline int32_t spend_floats(void* state, Span span, bint is_backward) noexcept:
+cdef inline int32_t spend_floats(void* state, Span span, bint is_backward) noexcept nogil:
     cdef Budget budget = (<Budget*>state)[0]
     cdef int64_t* ranks = &column_of(span, budget.column).integer
     cdef Py_ssize_t passed = 0, count = span.count

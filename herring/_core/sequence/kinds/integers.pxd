@@ -12,8 +12,8 @@ from herring._core.sequence.node cimport Span
 
 
 cdef extern from "kernels.h":
-    void scan_integers "herring_summarise" (NumberSummary* summary, int64_t* items, Py_ssize_t count) noexcept
-    void add_to_each "herring_add_to_each" (int64_t* items, Py_ssize_t count, int64_t amount) noexcept
+    void scan_integers "herring_summarise" (NumberSummary* summary, int64_t* items, Py_ssize_t count) noexcept nogil
+    void add_to_each "herring_add_to_each" (int64_t* items, Py_ssize_t count, int64_t amount) noexcept nogil
 
 
 cdef enum:
@@ -22,15 +22,15 @@ cdef enum:
     FILL
 
 
-cdef inline int64_t tagged(int64_t value, Tag tag) noexcept:
+cdef inline int64_t tagged(int64_t value, Tag tag) noexcept nogil:
     return tag.amount if tag.action == FILL else <int64_t>(<uint64_t>value + <uint64_t>tag.amount)
 
 
-cdef inline void compose_tags(Tag* earlier, Tag later) noexcept:
+cdef inline void compose_tags(Tag* earlier, Tag later) noexcept nogil:
     earlier[0] = Tag(tagged(earlier.amount, later), FILL if later.action == FILL else earlier.action)
 
 
-cdef inline void tag_integers(Span span, Tag tag) noexcept:
+cdef inline void tag_integers(Span span, Tag tag) noexcept nogil:
     cdef int64_t* integers = &span.items.integer
     cdef Py_ssize_t index
     if tag.action == ADD:
@@ -40,28 +40,28 @@ cdef inline void tag_integers(Span span, Tag tag) noexcept:
             integers[index] = tag.amount
 
 
-cdef inline void add_to_sum(Sum* total, int64_t high, int64_t low) noexcept:
+cdef inline void add_to_sum(Sum* total, int64_t high, int64_t low) noexcept nogil:
     low += total.low
     total.high = <int64_t>(<uint64_t>total.high + <uint64_t>high + <uint64_t>(low >> 32))
     total.low = low & UINT32_MAX
 
 
-cdef inline void add_copies(Sum* total, int64_t value, int64_t copies) noexcept:
+cdef inline void add_copies(Sum* total, int64_t value, int64_t copies) noexcept nogil:
     add_to_sum(total, (value >> 32) * copies, (value & UINT32_MAX) * copies)
 
 
-cdef inline void summarise_integers(void* summary, Span span) noexcept:
+cdef inline void summarise_integers(void* summary, Span span) noexcept nogil:
     scan_integers(<NumberSummary*>summary, &span.items.integer, span.count)
 
 
-cdef inline void combine_integers(void* total, const void* first, const void* second) noexcept:
+cdef inline void combine_integers(void* total, const void* first, const void* second) noexcept nogil:
     cdef Sum both = (<NumberSummary*>first).sum
     add_to_sum(&both, (<NumberSummary*>second).sum.high, (<NumberSummary*>second).sum.low)
     (<NumberSummary*>total).sum.high, (<NumberSummary*>total).sum.low = both.high, both.low
     arithmetic.combine_extremes(<NumberSummary*>total, <NumberSummary*>first, <NumberSummary*>second)
 
 
-cdef inline void tag_integer_summary(void* stored, int32_t count, Tag tag) noexcept:
+cdef inline void tag_integer_summary(void* stored, int32_t count, Tag tag) noexcept nogil:
     cdef NumberSummary* summary = <NumberSummary*>stored
     if tag.action == FILL:
         summary.sum.high = summary.sum.low = 0
@@ -108,7 +108,7 @@ cdef inline int read_integer_total(object given, int64_t row, Sum* total) except
     return 0
 
 
-cdef inline bint spend_integer_sum(void* budget, const void* summary) noexcept:
+cdef inline bint spend_integer_sum(void* budget, const void* summary) noexcept nogil:
     cdef Sum* left = &(<Budget*>budget).left
     cdef Sum* cost = &(<NumberSummary*>summary).sum
     if cost.high > left.high or (cost.high == left.high and cost.low > left.low):
@@ -117,7 +117,7 @@ cdef inline bint spend_integer_sum(void* budget, const void* summary) noexcept:
     return True
 
 
-cdef inline int32_t spend_integers(void* budget, Span span, bint is_backward) noexcept:
+cdef inline int32_t spend_integers(void* budget, Span span, bint is_backward) noexcept nogil:
     cdef Sum left = (<Budget*>budget).left
     cdef int32_t passed
     for passed in range(span.count):

@@ -25,24 +25,24 @@ cdef inline Kind object_kind() noexcept:
     return kind
 
 
-cdef inline bint needs_double_double(double total) noexcept:
+cdef inline bint needs_double_double(double total) noexcept nogil:
     return EXACT_LIMIT <= total <= <double>EXACT_LIMIT * INT32_MAX
 
 
-cdef inline DoubleDouble weight_at(Span span, int32_t index) noexcept:
+cdef inline DoubleDouble weight_at(Span span, int32_t index) noexcept nogil:
     return DoubleDouble(floats.ranked_float(column_of(span, WEIGHT)[index].integer), 0)
 
 
-cdef inline DoubleDouble weight_in(const void* summary) noexcept:
+cdef inline DoubleDouble weight_in(const void* summary) noexcept nogil:
     return DoubleDouble((<NumberSummary*>summary).sum.real, (<NumberSummary*>summary).sum.rest)
 
 
-cdef inline void write_weight(NumberSummary* summary, DoubleDouble total) noexcept:
+cdef inline void write_weight(NumberSummary* summary, DoubleDouble total) noexcept nogil:
     """Nothing asks for the extremes, except to see that none is negative."""
     summary.least, summary.most, summary.sum.real, summary.sum.rest = 0, 0, total.high, total.low
 
 
-cdef inline void summarise_weights(void* summary, Span span) noexcept:
+cdef inline void summarise_weights(void* summary, Span span) noexcept nogil:
     cdef DoubleDouble total = DoubleDouble(0, 0)
     cdef int32_t index
     floats.sum_floats(&total.high, &column_of(span, WEIGHT).integer, span.count)
@@ -53,7 +53,7 @@ cdef inline void summarise_weights(void* summary, Span span) noexcept:
     write_weight(<NumberSummary*>summary, total)
 
 
-cdef inline void combine_weights(void* total, const void* first, const void* second) noexcept:
+cdef inline void combine_weights(void* total, const void* first, const void* second) noexcept nogil:
     cdef DoubleDouble one = weight_in(first), other = weight_in(second), plain = DoubleDouble(one.high + other.high, 0)
     write_weight(<NumberSummary*>total, dd_sum(one, other) if needs_double_double(plain.high) else plain)
 
@@ -74,24 +74,24 @@ cdef inline int read_weight_total(object given, int64_t row, Sum* total) except 
     return 0
 
 
-cdef inline bint is_double_double(Budget* budget) noexcept:
+cdef inline bint is_double_double(Budget* budget) noexcept nogil:
     return needs_double_double(budget.left.real) and not budget.has_floats
 
 
-cdef inline bint spend_double_double(Budget* budget, DoubleDouble cost) noexcept:
+cdef inline bint spend_double_double(Budget* budget, DoubleDouble cost) noexcept nogil:
     cdef DoubleDouble left = dd_difference(DoubleDouble(budget.left.real, budget.left.rest), cost)
     if left.high >= 0:
         budget.left.real, budget.left.rest = left.high, left.low
     return left.high >= 0
 
 
-cdef inline bint spend_weight_sum(void* budget, const void* summary) noexcept:
+cdef inline bint spend_weight_sum(void* budget, const void* summary) noexcept nogil:
     if is_double_double(<Budget*>budget):
         return spend_double_double(<Budget*>budget, weight_in(summary))
     return floats.spend_float_sum(budget, summary)
 
 
-cdef inline int32_t spend_weights(void* budget, Span span, bint is_backward) noexcept:
+cdef inline int32_t spend_weights(void* budget, Span span, bint is_backward) noexcept nogil:
     cdef int32_t passed, last = span.count - 1
     if not is_double_double(<Budget*>budget):
         return floats.spend_floats(budget, span, is_backward)

@@ -1,0 +1,3 @@
+__pyx_capi__: dict[str, object]
+
+def _use_limits(steps: int, seconds: float) -> tuple[int, float]: ...

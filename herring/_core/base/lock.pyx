@@ -1,0 +1,58 @@
+"""Waiting for a lock. A waiter sleeps and tries again, so a release has nobody to wake."""
+
+import sys
+
+from libc.stdint cimport uintptr_t
+
+from herring._core.base.portable cimport load_word, store_word, swap_if_zero
+
+
+cdef extern from "portable.h":
+    bint call_after_fork "herring_call_after_fork" (void (*function)() noexcept nogil)
+
+
+cdef double SHORTEST_PAUSE = 1e-5, LONGEST_PAUSE = 1e-3
+
+
+cdef void count_fork() noexcept nogil:
+    global forks
+    forks += 1
+
+
+if not call_after_fork(count_fork):
+    raise MemoryError()
+
+
+cdef int wait_for(Lock* lock, uintptr_t thread) except -1:
+    """`sleep` lets go of the GIL, and Ctrl-C ends it."""
+    from time import sleep
+
+    cdef double pause = SHORTEST_PAUSE
+    try:
+        while not try_acquire(lock, thread):
+            check_can_end(lock, thread)
+            if pause == LONGEST_PAUSE:
+                swap_if_zero(&lock.next_owner, thread)
+            sleep(pause)
+            pause = min(2 * pause, LONGEST_PAUSE)
+    finally:
+        if load_word(&lock.next_owner) == thread:
+            store_word(&lock.next_owner, 0)
+    return 0
+
+
+cdef int check_can_end(Lock* lock, uintptr_t thread) except -1:
+    cdef uintptr_t owner = load_word(&lock.owner)
+    if owner and load_word(&lock.forks) != forks:
+        raise RuntimeError(
+            "this structure was in the middle of a call when the process was forked, so it cannot be used "
+            "here: fork while no thread is using it"
+        )
+    if owner == thread:
+        raise RuntimeError(
+            "this structure is in the middle of a call in this thread: a key's __hash__ or __eq__, a __del__ "
+            "or a signal handler cannot use it until that call has returned"
+        )
+    if sys.is_finalizing():
+        raise RuntimeError("a daemon thread was using this structure when Python began to exit")
+    return 0

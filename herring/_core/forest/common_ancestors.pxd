@@ -1,0 +1,63 @@
+# Common ancestors and distances: from the LCA index if it is there, and otherwise from the tour.
+
+from cpython.pystate cimport PyThreadState
+from libc.math cimport NAN, isfinite
+from libc.stdint cimport int64_t
+
+from herring._core.base.arrays cimport Array
+from herring._core.base.double_double cimport DoubleDouble
+from herring._core.base.gil cimport checkpoint, release_gil, retake_gil
+from herring._core.base.portable cimport LOOKAHEAD, float_bits
+from herring._core.forest.lca_cache cimport LcaCache, cached_distance, cached_lca, count_queries, prefetch_cached
+from herring._core.forest.path_sums cimport PathSum, path_total
+from herring._core.forest.tour cimport OPENING, Tour, lca_at, measure_between, node_at_position, position_of
+
+
+cdef inline int64_t common_ancestor(Tour* tour, LcaCache* cache, int64_t u, int64_t v) noexcept nogil:
+    if cache.preorder != NULL:
+        return cached_lca(cache, u, v)
+    return node_at_position(tour, lca_at(tour, position_of(tour, u, OPENING), position_of(tour, v, OPENING)))
+
+
+cdef inline bint measure_path(Tour* tour, LcaCache* cache, int64_t u, int64_t v, PathSum* path) noexcept nogil:
+    """False across trees."""
+    if cache.preorder != NULL:
+        return cached_distance(cache, u, v, path)
+    return measure_between(tour, position_of(tour, u, OPENING), position_of(tour, v, OPENING), path)
+
+
+cdef inline double distance_in_row(Tour* tour, PathSum path, int64_t row) except? -1 nogil:
+    cdef DoubleDouble distance = path_total(path)
+    if not isfinite(distance.high):
+        with gil:
+            raise OverflowError(f"the distance between us[{row}] and vs[{row}] is too large for a float")
+    if distance.low and not tour.has_float_lengths:
+        with gil:
+            raise OverflowError(f"a float would round the distance between us[{row}] and vs[{row}]: use distance")
+    return distance.high
+
+
+cdef inline int answer_rows(
+    Tour* tour, LcaCache* cache, int64_t numbers, Array us, Array vs, bint is_measuring
+) except -1 nogil:
+    """Each of `us` gives way to the common ancestor, or if `is_measuring`, to the distance as a double."""
+    cdef PyThreadState* released = release_gil(us.count)
+    cdef PathSum path
+    cdef int64_t row, ahead
+    try:
+        count_queries(cache, tour, numbers, us.count)
+        for row in range(us.count):
+            ahead = row + LOOKAHEAD
+            if cache.preorder != NULL and ahead + LOOKAHEAD < us.count:
+                prefetch_cached(cache, us.items[ahead + LOOKAHEAD], us.items[ahead], is_measuring)
+                prefetch_cached(cache, vs.items[ahead + LOOKAHEAD], vs.items[ahead], is_measuring)
+            if not is_measuring:
+                us.items[row] = common_ancestor(tour, cache, us.items[row], vs.items[row])
+            elif measure_path(tour, cache, us.items[row], vs.items[row], &path):
+                us.items[row] = float_bits(distance_in_row(tour, path, row))
+            else:
+                us.items[row] = float_bits(NAN)
+            checkpoint(row)
+    finally:
+        retake_gil(released)
+    return 0
