@@ -41,13 +41,9 @@ def random_tree(size: int) -> tuple[Any, Any, None]:
     return names[later], names[np.minimum(later - 1, rng.integers(size, size=size - 1))], None
 
 
-def line(size: int) -> tuple[Any, Any, None]:
-    return np.arange(size - 1), np.arange(1, size), None
-
-
 @dataclass(frozen=True)
 class Job:
-    """Rounds on one graph. It can be sent to another process."""
+    """Rounds on one graph."""
 
     shape: Callable[[int], tuple[Any, Any, Any]]
     size: int
@@ -56,10 +52,9 @@ class Job:
 
     @cache  # noqa: B019
     def data(self) -> tuple[tuple[Any, Any, Any], Rows]:
-        """The columns, and a different edge for each round. On a line those are from its middle."""
+        """The columns, and a different edge for each round."""
         us, vs, weights = columns = self.shape(self.size)
-        count = self.calls if self.shape is line else len(us)
-        chosen = (len(us) - count) // 2 + np.random.default_rng(2).permutation(count)[: self.calls]
+        chosen = np.random.default_rng(2).permutation(len(us))[: self.calls]
         weights = [None] * len(chosen) if weights is None else weights[chosen].tolist()
         return columns, list(zip(us[chosen].tolist(), vs[chosen].tolist(), weights, strict=True))
 

@@ -4,7 +4,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import partial
 from statistics import median
@@ -67,17 +67,24 @@ def timed(call: Callable[[], object]) -> tuple[float, object]:
     return time.perf_counter() - began, result
 
 
+def seconds_and_stall(prepare: Preparation, step: Callable[[], object] | None) -> tuple[float, float]:
+    """Nothing outlasts it, so that each run finds the memory in the same state."""
+    call = prepare()
+    with nullcontext([0.0]) if step is None else beside(step) as longest:
+        seconds, _result = timed(call)
+    return seconds, longest[0]
+
+
 def sharing(name: str, prepare: Preparation) -> Sharing:
+    """The quickest round of each kind counts, since fresh memory makes some far slower."""
     rounds = []
     for _ in range(ROUNDS):
-        alone, call = timed(prepare())[0], prepare()
-        with beside(lambda: time.sleep(0.0005)) as longest:
-            watched, _result = timed(call)
-        call = prepare()
-        with beside(lambda: None):
-            contended, _result = timed(call)
-        rounds.append((alone, longest[0] / watched, contended / alone))
-    return Sharing(name, *map(median, zip(*rounds, strict=True)))
+        alone = seconds_and_stall(prepare, None)[0]
+        watched, stall = seconds_and_stall(prepare, lambda: time.sleep(0.0005))
+        contended = seconds_and_stall(prepare, lambda: None)[0]
+        rounds.append((alone, stall / watched, contended))
+    alones, stalls, contendeds = zip(*rounds, strict=True)
+    return Sharing(name, min(alones), median(stalls), min(contendeds) / min(alones))
 
 
 def keyed_calls(size: int, ids: Callable[[int, Any], Any]) -> Iterator[tuple[str, Preparation]]:
@@ -125,4 +132,5 @@ def two_against_one(kind: str, size: int) -> float:
         with ThreadPoolExecutor(threads) as pool:
             return timed(lambda: list(pool.map(work, range(threads))))[0]
 
-    return median(seconds_with(2) / seconds_with(1) for _ in range(ROUNDS))
+    ones, twos = zip(*[(seconds_with(1), seconds_with(2)) for _ in range(ROUNDS)], strict=True)
+    return float(min(twos) / min(ones))

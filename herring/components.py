@@ -72,10 +72,11 @@ class Components(ComponentsCore["_Key"], Stored):
             weights = (np.minimum if is_descending else np.maximum).accumulate(weights)
         heights = _checked_heights(weights if height is None else np.asarray(height(weights)), len(weights))
         if (wrong := _first_wrong(heights)) is not None:
+            advice = _height_advice(np.asarray(weights[wrong]), is_descending)
             raise ValueError(
-                f"the edge between {merges['u'].item(wrong)!r} and {merges['v'].item(wrong)!r} has the weight "
-                f"{weights[wrong]!s} and the height {heights[wrong]}, but heights must be finite, start at 0 "
-                f"or more, and never fall: {_height_advice(np.asarray(weights[wrong]), is_descending)}"
+                f"the edge between {merges['u'].item(wrong)!r} and {merges['v'].item(wrong)!r} has the "
+                f"weight {weights[wrong]!s} and the height {heights[wrong]}, but heights must be finite, "
+                f"start at 0 or more, and never fall: {advice}"
             )
         _check_fill(fill, len(matrix) + 1 - len(heights), float(heights.max(initial=0)))
         matrix[: len(heights), 2] = heights

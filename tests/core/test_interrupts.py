@@ -78,7 +78,14 @@ LINKAGE_READS = [
     "s.constrained(one_per=(NODES[8:], NODES[8:] % 99)).edges()",
 ]
 READS = {
-    graph: [*GRAPH_READS, "s.joined_at(1, 2)", "s.path(1, 2)", "s.edges()", "s.linkage(fill=9)", *LINKAGE_READS],
+    graph: [
+        *GRAPH_READS,
+        "s.joined_at(1, 2)",
+        "s.path(1, 2)",
+        "s.edges()",
+        "s.linkage(fill=9)",
+        *LINKAGE_READS,
+    ],
     sorted_graph: ["s.labels(0.7)", "s.members(1, 0.9)", "s.labels(max_size=9)"],
     cut_graph: ["s.size(1)", "s.label(12 * SIZE - 1)"],
     unions: ["s.groups(SIZE)", "s.members(1)", "s.connected(1, 2, SIZE)", "s.find_many([1, 2], SIZE)"],

@@ -1,5 +1,6 @@
 """The one lock of a structure: who waits for it, and who is refused."""
 
+import _thread
 import os
 import signal
 import threading
@@ -150,13 +151,12 @@ def test_another_thread_waits_for_the_call(kind):
 
 
 @each_keyed
-@pytest.mark.skipif(not hasattr(signal, "pthread_kill"), reason="needs pthread_kill")
 def test_ctrl_c_ends_a_wait(kind):
     structure = KEYED[kind]([1])
     with held_by_a_thread(structure), pytest.raises(KeyboardInterrupt):
         usual = signal.signal(signal.SIGINT, signal.default_int_handler)
         try:
-            threading.Timer(0.05, signal.pthread_kill, [threading.get_ident(), signal.SIGINT]).start()
+            threading.Timer(0.05, _thread.interrupt_main).start()
             structure.add(2)
         finally:
             signal.signal(signal.SIGINT, usual)

@@ -44,12 +44,12 @@ NUMBER_CALLS = [*TREAP_CALLS, "s[[1, -2] * 10]", "s[[1, -2] * 10] = range(20)"]
 
 
 def unsorted_components():
-    """It has no views yet, and is too large for a sweep's arrays to fit inside their objects."""
+    """It has no views yet, and is too large for a pass's arrays to fit inside their objects."""
     return Components(range(200), [key // 5 * 5 for key in range(200)], range(200), keys=["text"])
 
 
 def mended_components():
-    """Its views are built, and the next read must mend a small part of them."""
+    """Its views are built, and the next read must replace edges in a small part of them."""
     built = unsorted_components()
     built.labels(max_size=9)
     built.remove_edge(0, 1)
@@ -58,7 +58,7 @@ def mended_components():
 
 
 def broken_grid():
-    """Its floods outgrow the arrays that they start with, and key 0 is cut off."""
+    """Its frontiers outgrow the arrays that they start with, and key 0 is cut off."""
     us, vs = [*range(399), *range(380)], [*range(1, 400), *range(20, 400)]
     built = Components(us, vs, [index * 37 % 101 for index in range(779)], keys=range(1000))
     built.path(0, 1)

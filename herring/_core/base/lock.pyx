@@ -2,6 +2,7 @@
 
 import sys
 
+from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport uintptr_t
 
 from herring._core.base.portable cimport load_word, store_word, swap_if_zero
@@ -24,7 +25,7 @@ if not call_after_fork(count_fork):
 
 
 cdef int wait_for(Lock* lock, uintptr_t thread) except -1:
-    """`sleep` lets go of the GIL, and Ctrl-C ends it."""
+    """`sleep` lets go of the GIL. It runs signal handlers only if a signal happens to wake it."""
     from time import sleep
 
     cdef double pause = SHORTEST_PAUSE
@@ -34,6 +35,7 @@ cdef int wait_for(Lock* lock, uintptr_t thread) except -1:
             if pause == LONGEST_PAUSE:
                 swap_if_zero(&lock.next_owner, thread)
             sleep(pause)
+            PyErr_CheckSignals()
             pause = min(2 * pause, LONGEST_PAUSE)
     finally:
         if load_word(&lock.next_owner) == thread:

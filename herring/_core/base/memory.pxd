@@ -22,7 +22,9 @@ cdef inline void* shrunk(void* array, int64_t count, size_t item_bytes) noexcept
     return array if resized == NULL else resized
 
 
-cdef inline void copy_array(void* target, const void* source, int64_t count, size_t item_bytes) noexcept nogil:
+cdef inline void copy_array(
+    void* target, const void* source, int64_t count, size_t item_bytes
+) noexcept nogil:
     """An empty array may be NULL, which memcpy forbids."""
     if count:
         memcpy(target, source, count * item_bytes)

@@ -1,4 +1,4 @@
-# Times and weights of every sort in one order. Integers and floats compare exactly as in Python.
+# Times and weights of every type in one order. Integers and floats compare exactly as in Python.
 
 from libc.math cimport fabs, nearbyint
 from libc.stdint cimport int16_t, int64_t, uint64_t
@@ -77,7 +77,7 @@ cdef inline double rounded_to(double number, int form) noexcept nogil:
 
 
 cdef inline double float_in(Ordered value) noexcept nogil:
-    """The float that was given, whether or not the moment has been `widened`."""
+    """The float that was given, whether or not the value has been `widened`."""
     return rounded_to(value.nearest, value.form) + 0.0 if is_narrow(value) else value.nearest
 
 

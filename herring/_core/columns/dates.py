@@ -6,7 +6,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-# About 9,000 years either way. A moment's two parts hold every nanosecond up to here; see moments.pxd.
+# About 9,000 years either way. An ordered value holds every nanosecond up to here; see ordered.pxd.
 _LIMIT = 2**58
 _MICROSECOND = timedelta(microseconds=1)
 _EPOCHS = {False: datetime(1970, 1, 1), True: datetime(1970, 1, 1, tzinfo=UTC)}

@@ -27,8 +27,8 @@ cdef double convert_amount(object given, str name, int64_t row, bint* has_floats
 # These two give NaN for one that is missing.
 cdef double as_optional_amount(object given, str name, int64_t row, bint* has_floats) except? -1
 cdef Array read_optional_amounts(Column column, bint* has_floats)
-# As DoubleDoubles, which hold any integer of 64 bits, with a `low` of NaN for one that is missing. If they are only
-# counted, a cell may be anything, and is 1.
+# As DoubleDoubles, which hold any integer of 64 bits, with a `low` of NaN for one that is missing. If they
+# are only counted, a cell may be anything, and is 1.
 cdef Array read_facts(Column column, bint are_counted, bint* has_floats)
 
 

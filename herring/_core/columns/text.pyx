@@ -109,7 +109,8 @@ cdef struct Bucket:
 cdef class StringTable:
     """StringTable(missing)\n--\n\n"""
 
-    # The strings in order of appearance. The first stands for nulls and "". The other `count - 1` have records.
+    # The strings in order of appearance. The first stands for nulls and "". The other `count - 1` have
+    # records.
     cdef Array strings
     cdef Array records
     cdef int64_t count
@@ -215,7 +216,8 @@ cdef int number_chunk(
         count = min(<int64_t>SLICE, chunk.length - start)
         for index in range(count):
             if layout.codes:
-                read_text(chunk.dictionary, code_at(chunk, start + index, layout.codes), layout, texts + index)
+                code = code_at(chunk, start + index, layout.codes)
+                read_text(chunk.dictionary, code, layout, texts + index)
             else:
                 read_text(chunk, start + index, layout, texts + index)
         number_texts(table, records, texts, count, rows)
@@ -309,7 +311,9 @@ cdef inline Text hashed(const uint8_t* letters, int64_t length) noexcept nogil:
     return Text(letters, length, scrambled(code ^ last))
 
 
-cdef int number_texts(StringTable table, Array records, Text* texts, int64_t count, Array rows) except -1 nogil:
+cdef int number_texts(
+    StringTable table, Array records, Text* texts, int64_t count, Array rows
+) except -1 nogil:
     cdef int64_t index, word
     while 3 * (table.count + count) > 2 * table.bucket_count:
         grow_buckets(table, 2 * table.bucket_count)

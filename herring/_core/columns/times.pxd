@@ -41,7 +41,7 @@ cdef struct Time:
 cdef class Times:
     cdef Array values
     cdef TimeType type
-    # The row that settled the sort, or -1 if there is one time for all the rows.
+    # The row that fixed the type, or -1 if there is one time for all the rows.
     cdef int64_t row
 
 

@@ -201,7 +201,7 @@ cdef Times read_thresholds(object given, Column at):
 
 
 cdef int merge_types(TimeType* held, TimeType given, str name, int64_t row) except -1:
-    """The first settles the sort. NumPy's dates leave the zone to the first that says. True if it changes."""
+    """The first fixes the type. NumPy's dates leave the zone to the first that says. True if it changes."""
     if held[0] == UNTYPED or (held[0] == DATES and given > DATES):
         held[0] = given
         return True

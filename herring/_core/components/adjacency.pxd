@@ -1,7 +1,7 @@
 # Each key's edges as a linked list.
 #
 # A *half* is one end of an edge: twice the edge's index, plus 0 or 1. A loop has only its first. Halves of
-# removed edges are dropped from a list when a walk meets them, but those of broken edges stay.
+# removed edges are dropped from a list when a walk meets them, but those of cut edges stay.
 
 from libc.math cimport INFINITY
 from libc.stdint cimport UINT32_MAX, int32_t, int64_t, uint32_t

@@ -272,7 +272,8 @@ cdef class ComponentsCore(ComponentsQueries):
             raise ValueError("it does not start with its direction")
         cdef ComponentsCore built = new_graph(is_descending)
         load_stored_keys(built, keys)
-        cdef Array us = unpack_places(packed_us, built.table.count), vs = unpack_places(packed_vs, built.table.count)
+        cdef Array us = unpack_places(packed_us, built.table.count)
+        cdef Array vs = unpack_places(packed_vs, built.table.count)
         cdef Times weights = unpack_times(packed_weights)
         if not us.count == vs.count == weights.values.count:
             raise ValueError("its arrays differ in length")

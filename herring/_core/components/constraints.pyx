@@ -63,7 +63,8 @@ def constrain(ComponentsQueries copied not None, KeyBatch apart, Memberships one
     if apart is not None:
         find_keys(copied.table, apart, REFUSE)
         keep_apart(tags, bits, apart, 0 if one_per is None else one_per.count)
-    cdef Array hints = new_array(graph.keys + <int64_t>min(<int32_t>HINTS, graph.edges.count), sizeof(int32_t))
+    cdef int64_t hint_count = graph.keys + <int64_t>min(<int32_t>HINTS, graph.edges.count)
+    cdef Array hints = new_array(hint_count, sizeof(int32_t))
     memset(hints.items, 0, hints.count * sizeof(int32_t))
     drop_clashes(graph, new_array(graph.edges.count, sizeof(SortKey)), &tags.sets, bits, hints)
 
@@ -124,7 +125,9 @@ cdef inline bint try_edge(Edge* edge, TagSets* sets, Array bits, Array hints) ex
     return True
 
 
-cdef inline void look_ahead(TagSets* sets, Array bits, Edge* edges, Array order, int64_t index) noexcept nogil:
+cdef inline void look_ahead(
+    TagSets* sets, Array bits, Edge* edges, Array order, int64_t index
+) noexcept nogil:
     cdef int side
     prefetch_bytes(edges + edge_of(order, index + 3 * LOOKAHEAD), sizeof(Edge))
     for side in range(2):

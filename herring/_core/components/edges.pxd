@@ -22,7 +22,8 @@ cdef enum EdgeState:
     # The candidates alone join what all the tried edges do, at every threshold.
     CANDIDATE
     REDUNDANT
-    # A candidate that has been removed. It stands in for itself in the tree and the lists until it is mended.
+    # A candidate that has been removed. It stands in for itself in the tree and the lists until it is
+    # replaced.
     CUT
     REMOVED
 
@@ -33,7 +34,7 @@ cdef struct Edge:
     uint8_t form
     uint8_t state
     int32_t ends[2]
-    # For a broken edge, the one broken before it. Otherwise it is scratch.
+    # For a cut edge, the one cut before it. Otherwise it is scratch.
     int32_t link
 
 
@@ -42,7 +43,7 @@ cdef struct Edges:
     Edge* items
     int32_t count
     int32_t capacity
-    # The broken ones too.
+    # The cut ones too.
     int32_t removed
 
 

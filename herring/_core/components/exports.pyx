@@ -59,7 +59,9 @@ cdef EdgeList copy_edges(Graph* graph, Array chosen, Ordered at):
     return edges
 
 
-cdef int append_seen(Graph* graph, Array chosen, Ordered at, Array us, Array vs, Array weights) except -1 nogil:
+cdef int append_seen(
+    Graph* graph, Array chosen, Ordered at, Array us, Array vs, Array weights
+) except -1 nogil:
     cdef int64_t row, count = graph.edges.count if chosen is None else chosen.count
     cdef PyThreadState* released = release_gil(count)
     cdef Edge* edge
@@ -128,7 +130,8 @@ cdef EdgeList edges_seen(ComponentsQueries core, object at):
     read_threshold(at, &threshold)
     lock(core)
     try:
-        return with_all_keys(copy_edges(&core.graph, None, threshold_rank(core.graph.scale, threshold)), core.table)
+        rank = threshold_rank(core.graph.scale, threshold)
+        return with_all_keys(copy_edges(&core.graph, None, rank), core.table)
     finally:
         unlock(core)
 

@@ -27,17 +27,17 @@ cdef struct Graph:
     # Made of the held edges among the first `inserted`.
     SpanningTree tree
     int32_t inserted
-    # The last edge to be broken and not yet mended, or NO_EDGE.
+    # The last edge to be cut and not yet replaced, or NO_EDGE.
     int32_t last_cut
-    # A redundant edge whose rank is in this range is *in doubt*: it may belong in the forest after all. If
-    # the range has an end, it can only take the place of a candidate that it ties with.
+    # A redundant edge whose rank is in this range must be rechecked: it may belong in the forest after all.
+    # If the range has an end, it can only take the place of a candidate that it ties with.
     double recheck_start
     double recheck_stop
     # The forest's edges, united strongest first, with their ranks as times. Of no use unless `has_timeline`,
-    # and then it lacks only the edges that are not settled.
+    # and then it lacks only the edges that have not been inserted.
     Timeline timeline
     bint has_timeline
-    # What searches have cost since the last edit, and sweeps since the timeline was last built.
+    # What searches have cost since the last edit, and passes since the timeline was last built.
     int64_t searched
     int64_t passed
 
@@ -80,8 +80,8 @@ cdef inline bint is_tree_ready(Graph* graph) noexcept:
 cdef inline int64_t allowance(Graph* graph) noexcept:
     """The steps that work piece by piece may take, before a rebuild does it instead.
 
-    A rebuild costs about a step for each key and edge. Steps that end in one are wasted, and those of a mend
-    lead to as much work again, so they get a share. The smallest rebuild still pays for its allocations.
+    A rebuild costs about a step for each key and edge. Steps that end in one are wasted, and those of an
+    edge replacement lead to as much work again, so they get a share. The smallest rebuild still allocates.
     """
     return 64 + (<int64_t>graph.keys + graph.edges.count) // 4
 
@@ -93,8 +93,8 @@ cdef inline bint has_backlog(Graph* graph) noexcept:
 cdef inline int64_t allowance_left(Graph* graph) noexcept:
     """Reads do without the timeline until they have used up the allowance.
 
-    An edit forgives the searches, since it may spoil the timeline. It does not forgive the sweeps: a rebuild
-    also makes the tree and finds the redundant edges, and those outlast edits.
+    An edit resets the count for searches, since it may outdate the timeline, but not that for passes: a
+    rebuild also makes the tree and finds the redundant edges, and those outlast edits.
     """
     return allowance(graph) - graph.searched - graph.passed
 

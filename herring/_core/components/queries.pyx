@@ -70,7 +70,9 @@ cdef KeyBatch some_keys(ComponentsQueries core, object keys):
     return None if keys is None else read_keys(open_column(keys, "keys", UNPAIRED), None, stored_keys(core))
 
 
-cdef inline int bottleneck_of(ComponentsQueries core, object u, object v, Scale* scale, Ordered* rank) except -1:
+cdef inline int bottleneck_of(
+    ComponentsQueries core, object u, object v, Scale* scale, Ordered* rank
+) except -1:
     cdef Pair pair
     u, v = as_key(core, u, "u"), as_key(core, v, "v")
     lock(core)
@@ -437,7 +439,7 @@ cdef class ComponentsQueries(Keyed):
         return lazy_import("components.exports").numbered(self)
 
     def _linkage(self):
-        """Whether it descends; the table of the merges' edges; and the linkage matrix, without its heights."""
+        """Whether it descends; the merges' edges; and the linkage matrix, without its heights."""
         return lazy_import("components.exports").linkage_parts(self)
 
     def _summary(self):

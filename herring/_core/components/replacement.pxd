@@ -1,4 +1,4 @@
-# Taking a broken edge out of the tree, at the cost of its neighbourhood.
+# Taking a cut edge out of the tree, at the cost of its neighbourhood.
 
 from libc.math cimport INFINITY
 from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint32_t
@@ -38,7 +38,7 @@ cdef inline bint replace_edge(Graph* graph, Search* search) except -1:
     replace_nodes(graph, keys, outcome)
     search.budget -= INSERTION * keys.count
     if outcome.level.nearest != INFINITY:
-        recheck(graph, outcome.level.nearest, outcome.level.nearest)  # of tied edges, the floods took any
+        recheck(graph, outcome.level.nearest, outcome.level.nearest)  # of tied edges, the search took any
     return True
 
 

@@ -15,7 +15,7 @@ cdef struct Search:
 
 
 cdef struct Outcome:
-    # The rank at which the ends of a broken edge join without it. Infinite if the component has split.
+    # The rank at which the ends of a cut edge join without it. Infinite if the component has split.
     Ordered level
     # How many keys have split off, and an end that is not among them.
     int32_t parted

@@ -1,6 +1,7 @@
 """Searches that spread from a key along the lists.
 
-Two *floods* take a half each in turn, so a hub or a giant on one side costs no more than the other side does.
+They are bidirectional. Two frontiers take a half-edge each in turn, so a hub or a giant on one side costs no
+more than the other side does.
 """
 
 cimport cython
@@ -90,7 +91,7 @@ cdef inline uint32_t take_half(Frontier frontier) noexcept:
 
 
 cdef inline bint cross(Frontier frontier, uint32_t half) except -1:
-    """Whether that runs into the other flood."""
+    """Whether that runs into the other frontier."""
     cdef int32_t key = far_end(frontier.search.edges, half)
     cdef uint32_t difference = frontier.search.lists.heads[key].mark ^ frontier.mark
     if difference >= 4:
@@ -130,9 +131,9 @@ cdef Array find_cluster(Search* search, int32_t key, Ordered at):
 
 
 cdef Array find_chain(Search* search, int32_t u, int32_t v, Ordered at):
-    """A shortest one from `u` to `v`, which differ, and which `at` joins. Needs every break mended.
+    """A shortest one from `u` to `v`, which differ, and which `at` joins. Needs every cut edge replaced.
 
-    The floods go layer by layer, and a mark's lowest bit tells a layer from the next. A contact with the
+    The frontiers go layer by layer, and a mark's lowest bit tells a layer from the next. A contact with the
     layer that the other is opening cannot be bettered. Nor can one with its next, once either layer is done.
     """
     cdef uint32_t half, contact = NO_HALF, mark = new_mark(search.lists)
@@ -170,7 +171,7 @@ cdef Array find_replacement(Search* search, int32_t cut_edge, Outcome* outcome):
     """The keys that are cut off: at every level where the ends are now apart, those of one side.
 
     So all the other keys join each other as they did. If the ends still join, a chain between them is made
-    of candidates. Other broken edges count as present.
+    of candidates. Other cut edges count as present.
     """
     cdef Edge* edge = &search.edges.items[cut_edge]
     cdef uint32_t half, mark = new_mark(search.lists)
@@ -196,7 +197,7 @@ cdef Array find_replacement(Search* search, int32_t cut_edge, Outcome* outcome):
 
 
 cdef inline uint32_t take_waiting(Frontier frontier, Outcome* outcome) noexcept:
-    """The strongest, or NO_HALF. If the level must rise to it, the flood was dry: its keys are cut off."""
+    """The strongest, or NO_HALF. If the level must rise to it, the keys that were reached are cut off."""
     cdef uint32_t half = <uint32_t>heap_pop(frontier.waiting).words[1] if frontier.waiting.count else NO_HALF
     if half == NO_HALF:
         frontier.cut_off = frontier.visits.count

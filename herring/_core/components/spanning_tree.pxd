@@ -1,11 +1,11 @@
 # The spanning forest as an Anti-Monopoly tree, which takes edges in any order of strength.
 #
-# Its shape is not the forest's. But the weakest *bond* on the way between two keys' nodes has the rank at
+# Its shape is not the forest's. But the weakest link on the way between two keys' nodes has the rank at
 # which those keys join. Rotations keep that true. A node that holds over two thirds of its parent's subtree
 # is rotated up, which keeps climbs O(log n) amortised. After Ding, Gu and Sun, "New Algorithms for
 # Incremental Minimum Spanning Trees and Temporal Graph Applications", 2025.
 #
-# No bond can be taken out. Instead a key moves to a fresh node, and leaves a *ghost* that keeps the ways
+# No link can be taken out. Instead a key moves to a fresh node, and leaves a tombstone that keeps the ways
 # between the other keys as they were.
 
 from libc.math cimport INFINITY
@@ -28,7 +28,7 @@ cdef packed struct PackedRank:
 
 cdef struct ComponentInfo:
     int32_t keys
-    # No key of the component comes before this one. It is in the component too, unless there are ghosts.
+    # No key of the component comes before this one. It is in the component too, unless there are tombstones.
     int32_t first
 
 
@@ -41,7 +41,7 @@ cdef union Payload:
 cdef struct Node:
     Payload payload
     int32_t parent
-    # In nodes, ghosts included.
+    # In nodes, tombstones included.
     int32_t size
     # The node of the key that has this node's number. Mostly that is this one, which saves a cache miss.
     int32_t key_node
@@ -74,7 +74,7 @@ cdef inline void release_tree(SpanningTree* tree) noexcept nogil:
 
 
 cdef inline void empty_tree(SpanningTree* tree) noexcept nogil:
-    """It keeps its memory, unless ghosts have swollen that."""
+    """It keeps its memory, unless tombstones have swollen that."""
     if tombstone_count(tree):
         release_tree(tree)
     tree.count = tree.keys = tree.joins = 0
@@ -121,7 +121,7 @@ cdef inline void attach(SpanningTree* tree, int32_t child, int32_t root, Ordered
 
 
 cdef inline void promote(Node* nodes, int32_t node) noexcept nogil:
-    """Moves a node up one level: into its parent's place if its own bond is the stronger, or else past it."""
+    """Moves a node up one level: into its parent's place if its own link is the stronger, or else past it."""
     cdef Node* lower = &nodes[node]
     cdef Node* upper = &nodes[lower.parent]
     lower.parent = upper.parent

@@ -22,7 +22,9 @@ cdef inline int32_t root_of(int32_t* up, int32_t key) noexcept nogil:
     return key
 
 
-cdef inline void unite_seen(int32_t* up, Edge* edges, int64_t count, Ordered at, int last_state) noexcept nogil:
+cdef inline void unite_seen(
+    int32_t* up, Edge* edges, int64_t count, Ordered at, int last_state
+) noexcept nogil:
     """For at most a CHUNK. Sifting comes first and has no branch, since whether an edge is seen is random."""
     cdef int32_t ends[2 * CHUNK]
     cdef int64_t index, seen = 0

@@ -39,7 +39,7 @@ cdef inline bint pays_for_a_pass(Tour* tour, int64_t rows) noexcept:
 
 
 cdef inline Array describe_all(Tour* tour, int64_t rows, int64_t depth, Array tops):
-    """A NodeInfo for each number, or None if it is cheaper to ask the tour. `tops` gets the nodes at `depth`."""
+    """A NodeInfo for each number, or None if the tour is cheaper. `tops` gets the nodes at `depth`."""
     if not pays_for_a_pass(tour, rows):
         return None
     cdef Array known = new_array(tour.capacity, sizeof(NodeInfo))
@@ -80,7 +80,8 @@ cdef inline int32_t known_position(Tour* tour, Array known, int64_t node, int si
 # Each of these gives an answer for each row.
 
 cdef inline Array openings_of(Tour* tour, Array nodes):
-    cdef Array known = describe_all(tour, nodes.count, -1, new_integers(0)), starts = new_integers(nodes.count)
+    cdef Array known = describe_all(tour, nodes.count, -1, new_integers(0))
+    cdef Array starts = new_integers(nodes.count)
     cdef int64_t row
     for row in range(nodes.count):
         checkpoint(row)
@@ -89,7 +90,8 @@ cdef inline Array openings_of(Tour* tour, Array nodes):
 
 
 cdef inline Array depths_of(Tour* tour, Array nodes):
-    cdef Array known = describe_all(tour, nodes.count, -1, new_integers(0)), depths = new_integers(nodes.count)
+    cdef Array known = describe_all(tour, nodes.count, -1, new_integers(0))
+    cdef Array depths = new_integers(nodes.count)
     cdef int64_t row
     for row in range(nodes.count):
         checkpoint(row)

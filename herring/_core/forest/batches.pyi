@@ -3,12 +3,14 @@ from typing import Any, Literal, SupportsIndex, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
+from typing_extensions import disjoint_base
 
 from herring._core.forest.queries import ForestQueries
 
 _Id = TypeVar("_Id", bound=Hashable)
 _Column: TypeAlias = Iterable[Any]
 
+@disjoint_base
 class ForestBatches(ForestQueries[_Id]):
     def __iter__(self) -> Iterator[_Id]: ...
     def children(self, v: _Id | None = None) -> list[_Id]: ...

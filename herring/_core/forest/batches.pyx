@@ -52,7 +52,8 @@ cdef tuple subtree(ForestQueries forest, object top, int64_t levels):
         stop = length_of(&forest.tour.brackets)
         if top is not missing_id:
             node = number_of(forest.table, top)
-            start, stop = position_of(&forest.tour, node, OPENING), position_of(&forest.tour, node, CLOSING) + 1
+            start = position_of(&forest.tour, node, OPENING)
+            stop = position_of(&forest.tour, node, CLOSING) + 1
         flatten(&forest.tour, start, stop, levels, flat)
         ids = ids_of(forest, flat)
         has_float_lengths, has_float_values = forest.tour.has_float_lengths, forest.tour.has_float_values
@@ -87,7 +88,8 @@ cdef class ForestBatches(ForestQueries):
 
         A leaf's are itself. O(log n + k), for the k nodes of the subtree.
         """
-        return lazy_import("forest.exports").leaves_of(*subtree(self, as_optional_key(self, v, "v"), INT64_MAX))
+        v = as_optional_key(self, v, "v")
+        return lazy_import("forest.exports").leaves_of(*subtree(self, v, INT64_MAX))
 
     def ancestor_at_many(self, vs, depth):
         """`ancestor_at` for each row, as a NumPy array. O(log n) for each, and O(1) in a large batch.
@@ -187,7 +189,8 @@ cdef class ForestBatches(ForestQueries):
         cdef Column nodes = open_column(ids, "ids", PAIRED), column = open_column(values, "values", OPTIONAL)
         cdef bint has_floats = False
         align(nodes, column, None)
-        cdef Array facts = read_facts(column, how == "count", &has_floats), flat = new_array(0, sizeof(FlatNode))
+        cdef Array facts = read_facts(column, how == "count", &has_floats)
+        cdef Array flat = new_array(0, sizeof(FlatNode))
         cdef KeyBatch batch = read_keys(nodes, None, stored_keys(self))
         lock(self)
         try:

@@ -12,8 +12,8 @@ from herring._core.forest.path_sums cimport PathSum, no_terms, plus, take_term
 from herring._core.sequence.tracked cimport Kind, Node, Span, column_of, count_of, tracked_kind
 
 cdef enum:
-    # The columns. A *token* is the address of the bracket's home, plus 1 if it closes. The home is where the
-    # bracket's block is noted, and the tree's hook knows of nothing but the elements.
+    # The columns. A *token* is the address of the bracket's leaf pointer, plus 1 if it closes. That
+    # points to the bracket's block, and the tree's hook knows of nothing but the elements.
     TOKEN = 0
     LENGTH = 1
     VALUE = 2
@@ -98,7 +98,9 @@ cdef inline void update_pointers(Node* block, Span span) noexcept nogil:
 
 cdef inline Kind* bracket_kind() except NULL:
     cdef BracketSummary nothing = no_brackets()
-    return tracked_kind(COLUMNS, &nothing, sizeof(BracketSummary), summarise_brackets, combine_summaries, update_pointers)
+    return tracked_kind(
+        COLUMNS, &nothing, sizeof(BracketSummary), summarise_brackets, combine_summaries, update_pointers
+    )
 
 
 # Two searches. The state of each is how far it has still to go.

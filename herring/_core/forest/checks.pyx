@@ -24,7 +24,7 @@ def check_forest(ForestQueries forest not None):
 
 
 cdef int check_tour(Tour* tour, KeyTable table) except -1:
-    """Brackets nest, each pair is a live id's, their amounts agree, and their homes are right."""
+    """Brackets nest, each pair is a live id's, their amounts agree, and their leaf pointers are right."""
     cdef Array unclosed = new_integers(0)
     cdef int32_t position
     cdef int64_t node, token

@@ -8,7 +8,13 @@ from herring._core.base.arrays cimport Array
 from herring._core.base.double_double cimport DoubleDouble
 from herring._core.base.gil cimport checkpoint, release_gil, retake_gil
 from herring._core.base.portable cimport LOOKAHEAD, float_bits
-from herring._core.forest.lca_cache cimport LcaCache, cached_distance, cached_lca, count_queries, prefetch_cached
+from herring._core.forest.lca_cache cimport (
+    LcaCache,
+    cached_distance,
+    cached_lca,
+    count_queries,
+    prefetch_cached,
+)
 from herring._core.forest.path_sums cimport PathSum, path_total
 from herring._core.forest.tour cimport OPENING, Tour, lca_at, measure_between, node_at_position, position_of
 
@@ -19,7 +25,9 @@ cdef inline int64_t common_ancestor(Tour* tour, LcaCache* cache, int64_t u, int6
     return node_at_position(tour, lca_at(tour, position_of(tour, u, OPENING), position_of(tour, v, OPENING)))
 
 
-cdef inline bint measure_path(Tour* tour, LcaCache* cache, int64_t u, int64_t v, PathSum* path) noexcept nogil:
+cdef inline bint measure_path(
+    Tour* tour, LcaCache* cache, int64_t u, int64_t v, PathSum* path
+) noexcept nogil:
     """False across trees."""
     if cache.preorder != NULL:
         return cached_distance(cache, u, v, path)
@@ -33,7 +41,9 @@ cdef inline double distance_in_row(Tour* tour, PathSum path, int64_t row) except
             raise OverflowError(f"the distance between us[{row}] and vs[{row}] is too large for a float")
     if distance.low and not tour.has_float_lengths:
         with gil:
-            raise OverflowError(f"a float would round the distance between us[{row}] and vs[{row}]: use distance")
+            raise OverflowError(
+                f"a float would round the distance between us[{row}] and vs[{row}]: use distance"
+            )
     return distance.high
 
 

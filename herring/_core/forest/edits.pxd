@@ -11,8 +11,10 @@ from herring._core.sequence cimport tracked
 from herring._core.sequence.tracked cimport Node, Span, count_of, elements_of, length_of
 
 
-cdef inline void repoint(Node* block, LeafPointers* old, LeafPointers* pointers, const int64_t* numbers) noexcept:
-    """Points the tokens into `pointers` and fills those in. `numbers` renumbers the nodes, unless it is NULL."""
+cdef inline void repoint(
+    Node* block, LeafPointers* old, LeafPointers* pointers, const int64_t* numbers
+) noexcept:
+    """Points the tokens into `pointers` and fills those in. `numbers` renumbers the nodes, or is NULL."""
     cdef Item* tokens = tracked.column_of(elements_of(block), TOKEN)
     cdef int64_t index, node
     for index in range(count_of(elements_of(block))):
@@ -53,7 +55,8 @@ cdef inline int insert_leaf(
     if node >= tour.capacity and not move_pointers(tour, roomy(node + 8, node), NULL):
         raise MemoryError()
     for side in range(2):
-        tours.write_bracket(tracked.part_of(pair, side, 1), token_for(tour.pointers, node, side), length, value)
+        bracket = tracked.part_of(pair, side, 1)
+        tours.write_bracket(bracket, token_for(tour.pointers, node, side), length, value)
     return tracked.insert_elements(&tour.brackets, position, pair)
 
 

@@ -1,4 +1,4 @@
-"""A forest's lines as a table, an outline to draw, or what a pickle holds."""
+"""A forest's flat nodes as a table, an outline to draw, or what a pickle holds."""
 
 from libc.math cimport NAN, fabs, isfinite, isnan
 from libc.stdint cimport INT64_MAX, INT64_MIN, int64_t
@@ -51,7 +51,7 @@ cdef int64_t total_word(DoubleDouble total, bint has_floats) except? -1:
 
 
 cdef object add_up(Array parents, Array amounts, bint is_downward, bint has_floats):
-    """For lines in preorder: each one's total over its path, without the root; or over its subtree."""
+    """For nodes in preorder: each one's total over its path, without the root; or over its subtree."""
     cdef Array room = new_array(parents.count, sizeof(DoubleDouble)), words = new_integers(parents.count)
     cdef DoubleDouble* totals = <DoubleDouble*>room.items
     cdef int64_t row, parent
@@ -98,7 +98,8 @@ cdef inline void fold(DoubleDouble* total, DoubleDouble fact, int sign) noexcept
 
 
 def rollup_of(Array keys, Array flat, Array places, Array facts, how, bint has_floats):
-    cdef Array room = new_array(flat.count, sizeof(DoubleDouble)), kept = new_integers(0), words = new_integers(0)
+    cdef Array room = new_array(flat.count, sizeof(DoubleDouble))
+    cdef Array kept = new_integers(0), words = new_integers(0)
     cdef DoubleDouble* totals = <DoubleDouble*>room.items
     cdef int sign = 1 if how == "max" else -1 if how == "min" else 0
     cdef int64_t row

@@ -14,7 +14,14 @@ from herring._core.forest cimport tour as tours
 from herring._core.forest.batch_moves cimport Refusal, move_all
 from herring._core.forest.batches cimport ForestBatches
 from herring._core.forest.brackets cimport LENGTH, VALUE
-from herring._core.forest.edits cimport insert_leaf, move_pointers, set_amount, swap_tours, turn_path, unbracket
+from herring._core.forest.edits cimport (
+    insert_leaf,
+    move_pointers,
+    set_amount,
+    swap_tours,
+    turn_path,
+    unbracket,
+)
 from herring._core.forest.lca_cache cimport cache_bytes, drop_cache
 from herring._core.forest.tour cimport CLOSING, OPENING, FlatNode, LeafPointers, position_of
 from herring._core.keys.batch cimport KeyBatch, find_keys, read_keys
@@ -125,7 +132,8 @@ cdef class ForestCore(ForestBatches):
         lock(self)
         try:
             node = number_of(self.table, v)
-            set_amount(&self.tour, node, LENGTH, checked_length(length, v, isnan(length) and is_root(self, node)))
+            length = checked_length(length, v, isnan(length) and is_root(self, node))
+            set_amount(&self.tour, node, LENGTH, length)
             self.tour.has_float_lengths |= is_float
             drop_cache(&self.cache)
         finally:

@@ -117,6 +117,7 @@ cdef inline int64_t load_tour(Tour* tour, Array flat) except -1:
         return written
     for start in range(0, 2 * flat.count, BRACKETS_AT_ONCE):
         stop = min(start + BRACKETS_AT_ONCE, 2 * flat.count)
-        insert_elements(&tour.brackets, <int32_t>start, part_of(brackets, <int32_t>start, <int32_t>(stop - start)))
+        part = part_of(brackets, <int32_t>start, <int32_t>(stop - start))
+        insert_elements(&tour.brackets, <int32_t>start, part)
         checkpoint_after(start, stop)
     return flat.count

@@ -1,6 +1,6 @@
 # LCA and distance in O(1), once a run of queries has paid for the LCA index.
 #
-# A *spot* is a node's place in the preorder, counted from 1. Spot 0 is a parent for all the roots.
+# Nodes are indexed by their place in the preorder, counted from 1. Place 0 is a parent for all the roots.
 
 from cpython.pystate cimport PyThreadState
 from libc.stdint cimport int32_t, int64_t
@@ -26,7 +26,7 @@ cdef struct LcaCache:
     # By number, of which there were `numbers`.
     int32_t* preorder
     int64_t numbers
-    # By spot, of which there are `count`.
+    # By place, of which there are `count`.
     int32_t* nodes
     PathSum* root_distances
     int32_t count
@@ -44,8 +44,8 @@ cdef inline void drop_cache(LcaCache* cache) noexcept nogil:
 
 
 cdef inline int64_t cache_bytes(LcaCache* cache) noexcept nogil:
-    cdef int64_t spot_bytes = sizeof(int32_t) + sizeof(PathSum) + lca_index.lca_bytes_per_node()
-    return cache.numbers * sizeof(int32_t) + cache.count * spot_bytes
+    cdef int64_t node_bytes = sizeof(int32_t) + sizeof(PathSum) + lca_index.lca_bytes_per_node()
+    return cache.numbers * sizeof(int32_t) + cache.count * node_bytes
 
 
 cdef inline int number_in_preorder(LcaCache* cache, Tour* tour, int32_t* parents) except -1 nogil:
@@ -80,7 +80,7 @@ cdef inline int build_cache(LcaCache* cache, Tour* tour, int64_t numbers) except
     cache.nodes = <int32_t*>try_resize(NULL, cache.count, sizeof(int32_t))
     cache.root_distances = <PathSum*>try_resize(NULL, cache.count, sizeof(PathSum))
     try:
-        if parents != NULL and cache.preorder != NULL and cache.nodes != NULL and cache.root_distances != NULL:
+        if parents and cache.preorder and cache.nodes and cache.root_distances:
             number_in_preorder(cache, tour, parents)
             is_built = lca_index.build_lca_index(&cache.index, parents, cache.count)
     finally:
@@ -113,7 +113,9 @@ cdef inline bint cached_distance(LcaCache* cache, int64_t u, int64_t v, PathSum*
     return top != 0
 
 
-cdef inline void prefetch_cached(LcaCache* cache, int64_t later, int64_t sooner, bint is_measuring) noexcept nogil:
+cdef inline void prefetch_cached(
+    LcaCache* cache, int64_t later, int64_t sooner, bint is_measuring
+) noexcept nogil:
     """For two nodes that will be asked about, the second of which has been here as the first."""
     prefetch(&cache.preorder[later])
     lca_index.prefetch_lca(&cache.index, cache.preorder[sooner])

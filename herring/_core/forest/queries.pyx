@@ -147,7 +147,8 @@ cdef class ForestQueries(Keyed):
         try:
             find_pair(self.table, u, v, REFUSE, &nodes)
             inner = position_of(&self.tour, nodes.v, OPENING)
-            return position_of(&self.tour, nodes.u, OPENING) <= inner < position_of(&self.tour, nodes.u, CLOSING)
+            start = position_of(&self.tour, nodes.u, OPENING)
+            return start <= inner < position_of(&self.tour, nodes.u, CLOSING)
         finally:
             unlock(self)
 

@@ -80,7 +80,9 @@ cdef inline int32_t position_of(Tour* tour, int64_t node, int side) noexcept nog
 
 cdef inline int64_t node_at_position(Tour* tour, int32_t position) noexcept nogil:
     """NO_NODE for -1."""
-    return NO_NODE if position < 0 else node_in(tour.pointers, token_at(element_at(&tour.brackets, position), 0))
+    if position < 0:
+        return NO_NODE
+    return node_in(tour.pointers, token_at(element_at(&tour.brackets, position), 0))
 
 
 cdef inline void summarise_all(Tour* tour) noexcept nogil:

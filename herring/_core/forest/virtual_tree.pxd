@@ -1,4 +1,4 @@
-# The part of a forest that lies above some nodes, as lines.
+# The part of a forest that lies above some nodes, as flat nodes.
 
 from libc.math cimport fabs, isfinite
 from libc.stdint cimport INT64_MAX, int32_t, int64_t
@@ -38,7 +38,7 @@ cdef inline int32_t opening_of_entry(Tour* tour, Array flat, int32_t entry) noex
 
 
 cdef inline Array list_covering(Tour* tour, Array nodes, Array flat):
-    """Lines for at least the nodes and their ancestors, without their numbers. Returns each row's line."""
+    """Lists at least the nodes and their ancestors, without their numbers. Returns each row's place."""
     if pays_for_a_pass(tour, nodes.count):
         tours.flatten(tour, 0, length_of(&tour.brackets), INT64_MAX, flat)
         return places_of_rows(tour, nodes, flat)
@@ -54,7 +54,7 @@ cdef inline Array list_covering(Tour* tour, Array nodes, Array flat):
 
 
 cdef inline int list_way_down(Tour* tour, int32_t position, Array flat) except -1:
-    """To a position after all the lines, from the last line above it."""
+    """To a position after all the flat nodes, from the last one above it."""
     cdef int32_t parent = entry_above(tour, flat, position), top = opening_of_entry(tour, flat, parent)
     cdef Array way = new_integers(0)
     cdef int64_t step

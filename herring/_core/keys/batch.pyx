@@ -55,7 +55,9 @@ cdef KeyBatch read_pairs(object us, object vs, Column beside, object stored, bin
 cdef int find_keys(KeyTable table, KeyBatch batch, Unknown unknown) except -1:
     if batch.mask_name is not None and table.counts[<int>NATURAL]:
         # True is the key 1, as in a dict, but an array of booleans was not meant to name integers.
-        raise TypeError(f"{batch.mask_name} has booleans, not ids: for the ids that a mask picks, pass ids[mask]")
+        raise TypeError(
+            f"{batch.mask_name} has booleans, not ids: for the ids that a mask picks, pass ids[mask]"
+        )
     agreed_fields(table.fields, batch.fields, batch.fields_name)
     batch.firsts = new_integers(batch.us.count)
     batch.seconds = None if batch.vs is None else new_integers(batch.vs.count)

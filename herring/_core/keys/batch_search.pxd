@@ -1,6 +1,7 @@
 # Looking up columns of keys, a group at a time, so that their cache misses overlap as a dict's cannot.
 #
-# Where a column's keys are places in a small range, as dense integers and Arrow's strings are, each is sought once.
+# Where a column's keys are places in a small range, as dense integers and Arrow's strings are, each is sought
+# once.
 
 from cpython.object cimport PyObject
 from cpython.pystate cimport PyThreadState
@@ -103,12 +104,14 @@ cdef inline Array hashed_strings(Array strings):
 cdef inline Source source_for(Array column, Array strings, Array numbers) noexcept:
     cdef Places places = Places(NULL, 0, 0 if column.distinct is None else strings.count)
     cdef const Key* keys = NULL if column.distinct is None else <Key*>strings.items
-    return Source(<Item*>column.items, keys, column.holds_references, column.is_unsigned, places, numbers.items)
+    cdef Item* rows = <Item*>column.items
+    return Source(rows, keys, column.holds_references, column.is_unsigned, places, numbers.items)
 
 
 cdef inline bint search_all(Search* search, KeyTable table) except -1 nogil:
     cdef Source* columns = search.columns
-    cdef bint needs_gil = columns[0].holds_references or columns[1].holds_references or table.counts[<int>OTHER]
+    cdef bint has_objects = columns[0].holds_references or columns[1].holds_references
+    cdef bint needs_gil = has_objects or table.counts[<int>OTHER]
     cdef PyThreadState* released = NULL if needs_gil else release_gil(search.rows)
     cdef int64_t start = 0, stop
     cdef bint are_new
@@ -312,7 +315,7 @@ cdef inline void recognise_keys(
 ) noexcept nogil:
     """Fetches the slots, then the keys that they name, then those keys' objects.
 
-    A key that is the very same integer or object needs no more search, and gets its number. Others get ABSENT.
+    A key that is the very same integer or object gets its number with no more search. Others get ABSENT.
     """
     cdef int64_t index
     for index in range(count):

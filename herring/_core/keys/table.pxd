@@ -1,11 +1,12 @@
-# Hashable keys, numbered in order of admission and compared as a dict compares them. The lock of the structure
-# that has a table guards it.
+# Hashable keys, numbered in order of admission and compared as a dict compares them. The lock of the
+# structure that has a table guards it.
 #
-# A new key is first *pending*: it has its number and can be found, but the table only borrows it from the call's
-# arguments. The call commits it once nothing can fail any more, and otherwise it is dropped.
+# A new key is first *pending*: it has its number and can be found, but the table only borrows it from the
+# call's arguments. The call commits it once nothing can fail any more, and otherwise it is dropped.
 #
 # An int that 64 bits hold is kept as those bits, with no object. Its slot goes by Python's hash all the same,
-# so that whatever equals it finds it. Integers and strings compare without Python code, and so without the GIL.
+# so that whatever equals it finds it. Integers and strings compare without Python code, and so without the
+# GIL.
 
 cimport cython
 from cpython.object cimport Py_EQ, PyObject

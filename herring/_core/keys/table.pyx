@@ -276,7 +276,7 @@ cdef class KeyTable:
 
 
 cdef inline int64_t collectable_count(KeyTable table) noexcept:
-    """Only a key of the type OTHER can be on a cycle. Without one, a search may move `keys` without the GIL."""
+    """Only an OTHER key can be on a cycle. Without one, a search may move `keys` without the GIL."""
     return table.count if table.counts[<int>OTHER] else 0
 
 

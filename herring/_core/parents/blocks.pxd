@@ -24,7 +24,9 @@ cdef extern from "kernels.h":
         int32_t low
         int32_t high
 
-    void subtract_clamped "herring_subtract_clamped" (int32_t* items, Py_ssize_t count, int32_t by) noexcept nogil
+    void subtract_clamped "herring_subtract_clamped" (
+        int32_t* items, Py_ssize_t count, int32_t by
+    ) noexcept nogil
     void widen "herring_widen" (Bounds* bounds, const int32_t* items, Py_ssize_t count) noexcept nogil
 
 

@@ -125,7 +125,9 @@ cdef inline bint make_tables(Flush* flush) noexcept nogil:
     return True
 
 
-cdef inline int32_t merge_equal(Flush* flush, int32_t* entries, Py_ssize_t count, int32_t* distinct) noexcept nogil:
+cdef inline int32_t merge_equal(
+    Flush* flush, int32_t* entries, Py_ssize_t count, int32_t* distinct
+) noexcept nogil:
     """Lists the distinct entries in the order of their first use, and replaces each by its place there."""
     cdef uint32_t* stamps = flush.stamps
     cdef uint32_t first = flush.next_stamp, unused = first

@@ -93,7 +93,9 @@ cdef inline void add_hoists(Climb* climb, Tables* tables, int32_t hoists) noexce
         climb.count, climb.shift, hoists = climb.count + 1, 0, hoists - (1 << level)
 
 
-cdef inline void plan_climb(Climb* climb, Tree* tree, Tables* tables, Spans* spans, Span* span) noexcept nogil:
+cdef inline void plan_climb(
+    Climb* climb, Tree* tree, Tables* tables, Spans* spans, Span* span
+) noexcept nogil:
     cdef int32_t hoists = 0, time = next_edit(spans, span, 0)
     climb.count = climb.shift = 0
     if span.edits.shifts == 0:

@@ -42,7 +42,9 @@ cdef inline int32_t deferred_parent(Replay* replay, int32_t node, int32_t time) 
     return parent
 
 
-cdef inline void hoist_one(Replay* replay, const int32_t* stored, int32_t* parent, int32_t time) noexcept nogil:
+cdef inline void hoist_one(
+    Replay* replay, const int32_t* stored, int32_t* parent, int32_t time
+) noexcept nogil:
     cdef int32_t above = stored[parent[0]]
     parent[0] = above if above >= 0 else deferred_parent(replay, parent[0], time)
 

@@ -55,7 +55,9 @@ cdef inline NumberSummary no_numbers() noexcept nogil:
     return nothing
 
 
-cdef inline void combine_extremes(NumberSummary* total, NumberSummary* first, NumberSummary* second) noexcept nogil:
+cdef inline void combine_extremes(
+    NumberSummary* total, NumberSummary* first, NumberSummary* second
+) noexcept nogil:
     total.least, total.most = min(first.least, second.least), max(first.most, second.most)
 
 

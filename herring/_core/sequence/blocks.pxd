@@ -20,7 +20,7 @@ cdef extern from "kernels.h":
 
 cdef inline uint32_t draw_priority() noexcept:
     """Forests draw too, each under its own lock."""
-    return <uint32_t>(scrambled(add_atomically(&settings.draws, 0x9E3779B97F4A7C15ULL)) >> 32)
+    return <uint32_t>(scrambled(add_atomically(&settings.random_state, 0x9E3779B97F4A7C15ULL)) >> 32)
 
 
 cdef inline Item* new_columns(Kind* kind, int32_t capacity) noexcept:

@@ -22,9 +22,9 @@ cdef enum:
 cdef struct CursorList:
     # The cursors of one gravity.
     Sequence indices
-    # Edits mostly follow each other between the same two cursors. Those from `rank` on are owed the shift.
+    # Edits mostly follow each other between the same two cursors. Those from `rank` on have a lazy shift.
     int32_t rank
-    int64_t owed
+    int64_t lazy_shift
     # The true indices of those two. If `below` is INT32_MAX, they are not known.
     int64_t below
     int64_t above
@@ -42,10 +42,10 @@ cdef inline CursorList* cursor_list_of(Sequence* sequence, int gravity) noexcept
 
 
 cdef inline Sequence* flushed(CursorList* places) noexcept:
-    """The indices, with nothing owed to them."""
-    if places.owed:
-        edits.apply_tag(&places.indices, places.rank, places.indices.size, Tag(places.owed, ADD))
-    places.owed, places.below = 0, INT32_MAX
+    """The indices, with the lazy shift applied."""
+    if places.lazy_shift:
+        edits.apply_tag(&places.indices, places.rank, places.indices.size, Tag(places.lazy_shift, ADD))
+    places.lazy_shift, places.below = 0, INT32_MAX
     return &places.indices
 
 
@@ -62,7 +62,7 @@ cdef inline void move_cursors(
             edits.apply_tag(indices, count_up_to(indices, start), places.rank, inside)
         places.below = item_at(indices, places.rank - 1).integer if places.rank else -1
         places.above = item_at(indices, places.rank).integer if places.rank < indices.size else INT64_MAX // 2
-    places.owed += added - (stop - start)
+    places.lazy_shift += added - (stop - start)
     places.above += added - (stop - start)
 
 
@@ -118,7 +118,7 @@ cdef inline void drop_cursor(Sequence* sequence, int gravity, PyObject* handle, 
 
 
 cdef inline int64_t index_by_rank(CursorList* places, int32_t rank) noexcept:
-    return item_at(&places.indices, rank).integer + (places.owed if rank >= places.rank else 0)
+    return item_at(&places.indices, rank).integer + (places.lazy_shift if rank >= places.rank else 0)
 
 
 cdef inline int64_t cursor_index(Sequence* sequence, int gravity, PyObject* handle) noexcept:
@@ -130,4 +130,5 @@ cdef inline int64_t cursor_bytes(Sequence* sequence) noexcept:
     cdef CursorList* both = <CursorList*>sequence.cursors
     if both == NULL:
         return 0
-    return 2 * sizeof(CursorList) + count_bytes(both[LEFT].indices.root) + count_bytes(both[RIGHT].indices.root)
+    cdef int64_t used = count_bytes(both[LEFT].indices.root) + count_bytes(both[RIGHT].indices.root)
+    return 2 * sizeof(CursorList) + used

@@ -20,7 +20,7 @@ cdef struct Sequence:
     Node* root
     Kind* kind
     int32_t size
-    # The node last located, or NULL, and the index of its first element. Nothing is owed to that node.
+    # The node last located, or NULL, and the index of its first element. No lazy tag lies above that node.
     int32_t finger_start
     Node* finger
     # Grows with every edit.

@@ -12,9 +12,9 @@ from herring._core.base.arrays cimport Item
 cdef enum:
     # The whole subtree, this node included, is the reverse of what is stored.
     FLIPPED = 1
-    # A tag is owed to the children's subtrees.
+    # A lazy tag is pending for the children's subtrees.
     TAGGED = 2
-    # A tag is owed to the node's own items.
+    # A lazy tag is pending for the node's own items.
     BLOCK_TAGGED = 4
     # The block lies in memory from its last element to its first.
     BACKWARD = 8

@@ -15,7 +15,7 @@ from herring._core.sequence.kind cimport Kind
 from herring._core.sequence.node cimport BACKWARD, Node
 from herring._core.sequence.shared cimport treap_lock
 from herring._core.sequence.summaries cimport block_summary, subtree_summary
-from herring._core.sequence.sums cimport budget_of, checked_summary, doubt_in, longest_prefix
+from herring._core.sequence.sums cimport budget_of, checked_summary, rounding_margin, longest_prefix
 from herring._core.sequence.tree cimport span_of
 
 cdef enum:
@@ -73,7 +73,7 @@ cdef inline int32_t offset_past(Sequence* sequence, Arithmetic* arithmetic, Sum 
     if side:
         budget.left.real, share = cost - budget.left.real, 1 - share
     cdef int32_t offset = scan(block.node, side, arithmetic, &budget, share)
-    if budget.has_floats and not (budget.left.real > doubt_in(total.real) < budget.shortfall):
+    if budget.has_floats and not (budget.left.real > rounding_margin(total.real) < budget.shortfall):
         return -1
     return offset
 
@@ -95,7 +95,7 @@ cdef inline int32_t bisect_in(Sequence* sequence, Arithmetic* arithmetic, Sum to
 
 
 cdef inline object bisect_totals(Sequence* sequence, Arithmetic* arithmetic, object source):
-    """Between stretches, signal handlers and other threads may edit."""
+    """Between slices, signal handlers and other threads may edit."""
     cdef Array totals = read_totals(arithmetic, source), lengths = new_integers(totals.count)
     cdef Array blocks = new_array(0, sizeof(Block)), ranks = new_integers(0)
     cdef Sum* sums = <Sum*>totals.items

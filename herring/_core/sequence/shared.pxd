@@ -22,7 +22,7 @@ cdef class Handle:
 
 cdef struct Settings:
     # Priorities are hashes of this counter, so no two nodes share one, even in a copy.
-    uint64_t draws
+    uint64_t random_state
     # If not 0, it replaces each kind's usual limit.
     int32_t forced_block_limit
     int kind_count

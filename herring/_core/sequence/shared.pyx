@@ -21,7 +21,7 @@ cdef extern from "Python.h":
 
 treap_lock = object()
 no_element = object()
-settings.draws = <uint64_t>hash("herring")  # random for each process, unless PYTHONHASHSEED is set
+settings.random_state = <uint64_t>hash("herring")  # differs for each process, unless PYTHONHASHSEED is set
 
 
 @cython.final

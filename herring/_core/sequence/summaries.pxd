@@ -90,7 +90,9 @@ cdef inline void extend_by_prefix(Kind* kind, void* total, Node* node, int32_t l
         length, node = length - node.before - count, node.children[1]
 
 
-cdef inline void range_summary(Kind* kind, Node* top, int32_t start, int32_t stop, void* total) noexcept nogil:
+cdef inline void range_summary(
+    Kind* kind, Node* top, int32_t start, int32_t stop, void* total
+) noexcept nogil:
     cdef Summary left, right
     cdef int32_t offset = 0, last_offset = 0
     if start == stop or stop - start == top.size:

@@ -39,7 +39,7 @@ cdef inline int32_t spend(Sequence* sequence, Arithmetic* arithmetic, Budget* bu
     return search_range(sequence.root, 0, sequence.size, &search)
 
 
-cdef inline double doubt_in(double total) noexcept:
+cdef inline double rounding_margin(double total) noexcept:
     return total / (<int64_t>1 << SURE_BITS)
 
 
@@ -47,12 +47,12 @@ cdef inline int32_t element_past(Sequence* sequence, Arithmetic* arithmetic, Bud
     """For a budget that is less than the whole sum. A search rounds otherwise than `sum` does."""
     cdef Budget trial = budget
     cdef int32_t later, found = spend(sequence, arithmetic, &trial, 0)
-    cdef double total = budget.left.real, doubt = doubt_in(total)
+    cdef double total = budget.left.real, margin = rounding_margin(total)
     if found < 0:  # the parts fitted where the whole did not: take the last that is not 0
         budget.left = no_numbers().sum
         return spend(sequence, arithmetic, &budget, 1)
-    if budget.has_floats and trial.shortfall <= doubt:  # too close to call, so `sum` decides
-        budget.left.real += doubt
+    if budget.has_floats and trial.shortfall <= margin:  # too close to call, so `sum` decides
+        budget.left.real += margin
         later = spend(sequence, arithmetic, &budget, 0)
         if later > found and summary_of(sequence, Range(0, later)).sum.real <= total:
             return later

@@ -48,7 +48,7 @@ cdef inline Item* item_in_row(Array addresses, int64_t row) noexcept:
 
 
 cdef inline int take_elements(Sequence* sequence, Array positions) except -1:
-    """Puts each in its position's place. Between stretches, signal handlers and other threads may edit."""
+    """Puts each in its position's place. Between slices, signal handlers and other threads may edit."""
     cdef Array blocks = new_array(0, sizeof(Block)), starts = new_integers(0)
     cdef int64_t start, stop, row
     for start in range(0, positions.count, MOST_ROWS):

@@ -89,7 +89,9 @@ cdef inline void note_rewritten(Node* block) noexcept:
     spread_growth(block, 0)
 
 
-cdef inline void summarise_range(Sequence* sequence, int32_t start, int32_t stop, void* summary) noexcept nogil:
+cdef inline void summarise_range(
+    Sequence* sequence, int32_t start, int32_t stop, void* summary
+) noexcept nogil:
     range_summary(sequence.kind, sequence.root, start, stop, summary)
 
 

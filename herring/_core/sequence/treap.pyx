@@ -168,10 +168,7 @@ cdef class TreapCore:
         """The first position of `value` within a slice. O(n)."""
         cdef int64_t first = as_index(start), end = as_index(stop), size = self.sequence.size
         first, end = max(0, first + size) if first < 0 else first, end + size if end < 0 else end
-        first = index_of_equal(&self.sequence, value, first, end)
-        if first < 0:
-            raise ValueError(f"{value!r} is not in the treap")
-        return first
+        return position_of(self, value, first, end)
 
     def count(self, value, /):
         """How many elements equal `value`. O(n)."""
@@ -185,7 +182,7 @@ cdef class TreapCore:
         cdef int64_t index
         # As in `list.remove`, one lock covers the search too. It is suspended if a comparison blocks.
         with cython.critical_section(treap_lock):
-            index = TreapCore.index(self, value)
+            index = position_of(self, value, 0, INT32_MAX)
             _released_later = element_if_any(&self.sequence, index)
             self.replace(index, index + 1, None, False)
 
@@ -372,6 +369,13 @@ cdef inline int64_t as_subscript(object given) except? -1:
     if not PyIndex_Check(given):
         raise TypeError(f"treap indices must be integers or slices, not {type(given).__name__}")
     return as_index(given)
+
+
+cdef int64_t position_of(TreapCore treap, object value, int64_t start, int64_t stop) except -1:
+    cdef int64_t index = index_of_equal(&treap.sequence, value, start, stop)
+    if index < 0:
+        raise ValueError(f"{value!r} is not in the treap")
+    return index
 
 
 cdef inline int insert_value(TreapCore treap, int64_t index, object value) except -1:

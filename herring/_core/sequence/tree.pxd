@@ -1,4 +1,4 @@
-# The tree of blocks: what its nodes are owed, then search, split and join.
+# The tree of blocks: lazy tags, then search, split and join.
 # Its depth is O(log n) whatever the edits, so it may recurse.
 
 from libc.stdint cimport int32_t, uint32_t
@@ -44,7 +44,7 @@ cdef inline void apply_block_tag(Node* node) noexcept nogil:
 
 
 cdef inline nodes.Span span_of(Node* node, int32_t offset, int32_t count) noexcept nogil:
-    """Some of the block's elements, up to date, in the order of memory. Nothing may be owed from above."""
+    """Some of the block's elements, up to date, in the order of memory. No lazy tag may lie above it."""
     apply_block_tag(node)
     return nodes.slots(node, nodes.slot_of(node, offset, count), count)
 
@@ -62,7 +62,7 @@ cdef inline void push(Node* node) noexcept nogil:
 
 
 cdef inline Node* locate(Node* node, int32_t index, int32_t* offset) noexcept nogil:
-    """The node that holds an element. Nothing is owed to it or to its items afterwards."""
+    """The node that holds an element. No lazy tag is pending for it or its items afterwards."""
     cdef int32_t goes_right
     push(node)
     while <uint32_t>(index - node.before) >= node.count:

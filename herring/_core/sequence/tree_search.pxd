@@ -16,7 +16,7 @@ cdef struct Search:
     void* state
     # Given a whole piece's summary: if no element there stops the search, moves `state` past it and says so.
     Skip skip
-    # The same for each of a stretch's elements in turn, from its end if `is_backward`. Returns how many it
+    # The same for each of a span's elements in turn, from its end if `is_backward`. Returns how many it
     # passed. If that is all of them, though `skip` refused the piece, the search goes on.
     Scan scan
     # 0 to begin at the start of the range, or 1 at its end. Summaries are in the sequence's order either way.
@@ -35,7 +35,9 @@ cdef inline int32_t search_block(Node* node, int32_t start, int32_t stop, Search
     return stop - 1 - passed if search.side else start + passed
 
 
-cdef inline int32_t search_child(Node* node, int side, int32_t start, int32_t stop, Search* search) noexcept nogil:
+cdef inline int32_t search_child(
+    Node* node, int side, int32_t start, int32_t stop, Search* search
+) noexcept nogil:
     cdef int32_t first = node.before + node.count if side else 0, end = node.size if side else node.before
     start, stop = max(start, first) - first, min(stop, end) - first
     cdef int32_t found = search_range(node.children[side], start, stop, search)

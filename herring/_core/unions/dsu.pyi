@@ -6,8 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 from typing_extensions import disjoint_base
 
-__pyx_capi__: dict[str, object]
-
 _Time: TypeAlias = SupportsFloat | SupportsIndex | date | np.datetime64
 _Times: TypeAlias = _Time | Iterable[_Time] | None
 _Given = TypeVar("_Given")

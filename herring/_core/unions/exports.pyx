@@ -3,7 +3,14 @@
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t
 
-from herring._core.base.arrays cimport Array, array_list, new_array, new_integers, pack_integers, unpack_integers
+from herring._core.base.arrays cimport (
+    Array,
+    array_list,
+    new_array,
+    new_integers,
+    pack_integers,
+    unpack_integers,
+)
 from herring._core.base.gil cimport checkpoint
 from herring._core.base.lock cimport Lock, acquire, release
 from herring._core.base.ordered cimport DATE, Ordered, float_in, is_after, widened
@@ -35,7 +42,8 @@ def payload_of(core not None):
     acquire(lock_of(core))
     try:
         time_type = history.clock.type
-        parents, children, times = parents_in(&history.merges), children_in(&history.merges), times_in(history)
+        parents, children = parents_in(&history.merges), children_in(&history.merges)
+        times = times_in(history)
         values = values_in(history) if history.has_values else None
         if isinstance(core, KeyedCore):
             keys = (<KeyedCore>core).table.keys_of((<KeyedCore>core).table.live_numbers())
@@ -63,7 +71,8 @@ cdef Array children_in(Merges* merges):
 
 
 cdef Array times_in(History* history):
-    cdef Array times = new_array(history.merges.steps + <int64_t>(history.clock.type != UNTYPED), sizeof(Ordered))
+    cdef int64_t count = history.merges.steps + <int64_t>(history.clock.type != UNTYPED)
+    cdef Array times = new_array(count, sizeof(Ordered))
     cdef int32_t step
     for step in range(history.merges.steps):
         ordered_at(times, step)[0] = any_step_time(&history.merges, step)

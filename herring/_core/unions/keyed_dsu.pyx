@@ -91,7 +91,9 @@ cdef class KeyedCore(Keyed):
             if hasattr(type(values), "__array__"):
                 check_index(lazy_import("columns.tables").index_beside(values, keys), batch)
             drop_repeats(batch, numbers)
-        histories.open_with_elements(&built.history, built.table.count, NULL if values is None else numbers.items)
+        histories.open_with_elements(
+            &built.history, built.table.count, NULL if values is None else numbers.items
+        )
         take_over(self, built)
 
     def __dealloc__(self):

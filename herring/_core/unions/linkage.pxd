@@ -26,7 +26,9 @@ cdef inline LinkageRow linkage_row(int64_t first, int64_t second, int64_t size) 
     return LinkageRow(min(first, second), max(first, second), 0, size)
 
 
-cdef inline int fill_linkage(Merges* merges, const int64_t* leaves, int64_t count, Array matrix) except -1 nogil:
+cdef inline int fill_linkage(
+    Merges* merges, const int64_t* leaves, int64_t count, Array matrix
+) except -1 nogil:
     """Gives `matrix` a row for each step, and then one for each component that is still apart.
 
     The leaves are those elements, which ascend, or all of them if that is NULL. The caller sets the heights.
@@ -46,7 +48,9 @@ cdef inline int fill_linkage(Merges* merges, const int64_t* leaves, int64_t coun
     return 0
 
 
-cdef inline int list_steps(Merges* merges, int64_t* clusters, int64_t count, LinkageRow* rows) except -1 nogil:
+cdef inline int list_steps(
+    Merges* merges, int64_t* clusters, int64_t count, LinkageRow* rows
+) except -1 nogil:
     """`clusters` has each root's."""
     cdef int32_t step, child
     for step in range(merges.steps):

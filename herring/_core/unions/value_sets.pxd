@@ -128,7 +128,9 @@ cdef inline int run_ends(uint64_t bits) noexcept nogil:
     return count_ones(bits & ~(bits >> 1) & <uint64_t>INT64_MAX)
 
 
-cdef inline void count_collision(ValueSets* sets, TrieNode* kept, uint64_t added, Tally* tally) noexcept nogil:
+cdef inline void count_collision(
+    ValueSets* sets, TrieNode* kept, uint64_t added, Tally* tally
+) noexcept nogil:
     cdef uint64_t held = kept.content.bits
     tally.runs += run_ends(held | added) - run_ends(held) - run_ends(added)
     if held & added:
@@ -138,7 +140,9 @@ cdef inline void count_collision(ValueSets* sets, TrieNode* kept, uint64_t added
         sets.overlap_count += 1
 
 
-cdef inline uint32_t merge_tries(ValueSets* sets, uint32_t first, uint32_t second, Tally* tally) noexcept nogil:
+cdef inline uint32_t merge_tries(
+    ValueSets* sets, uint32_t first, uint32_t second, Tally* tally
+) noexcept nogil:
     """Uses both up. `tally` may be NULL. Recurses once for each bit of a label at most."""
     cdef TrieNode* nodes = sets.nodes
     cdef uint32_t branch
@@ -179,7 +183,9 @@ cdef inline uint32_t with_bits(ValueSets* sets, uint32_t trie, uint64_t label, u
     return merge_tries(sets, trie, leaf, NULL)
 
 
-cdef inline uint32_t without_bits(ValueSets* sets, uint32_t trie, uint64_t label, uint64_t bits) noexcept nogil:
+cdef inline uint32_t without_bits(
+    ValueSets* sets, uint32_t trie, uint64_t label, uint64_t bits
+) noexcept nogil:
     if trie == EMPTY:
         return EMPTY
     cdef TrieNode* node = &sets.nodes[trie]

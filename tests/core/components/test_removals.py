@@ -1,4 +1,4 @@
-"""Removals from components large enough to leave ghosts, against a graph that is built afresh."""
+"""Removals from components large enough to leave tombstones, against a graph that is built afresh."""
 
 import gc
 import pickle
@@ -29,7 +29,7 @@ SEEDS = st.integers(0, 2**32)
 REACHED = Counter()
 
 
-def ghosts(graph):
+def tombstones(graph):
     return graph._check()[3]
 
 
@@ -48,7 +48,7 @@ class Machine(RuleBasedStateMachine):
 
     @initialize(seed=SEEDS)
     def build(self, seed):
-        """Beside many loops, floods may run longer, and gaps are seldom closed."""
+        """Beside many loops, searches may run longer, and gaps are seldom closed."""
         self.rng = random.Random(seed)
         self.edges = [(u, v, self.rng.randrange(self.levels)) for u, v in SHAPES[self.shape](self.rng)]
         self.loops = np.full(self.rng.choice([0, 3000, 3000]), -1)
@@ -115,16 +115,16 @@ class Machine(RuleBasedStateMachine):
         for edge in self.some_edges(12):
             if edge in self.edges:
                 self.remove([edge])
-                before = ghosts(self.graph)  # closing the gaps would have cleared them by now
+                before = tombstones(self.graph)  # closing the gaps would have cleared them by now
                 assert self.graph.joined_at(*edge[:2]) == self.fresh().joined_at(*edge[:2])
-                REACHED["cleared when many"] += before > 0.75 * SIZE and ghosts(self.graph) == 0
+                REACHED["cleared when many"] += before > 0.75 * SIZE and tombstones(self.graph) == 0
                 self.add(*edge)
 
     @rule()
     def use_another_view(self):
         call = self.rng.choice(["labels", "labels", "members", "path", "path", "merges", "trim", "pickle"])
         fresh, (u, v), at = self.fresh(), self.rng.sample(self.keys, 2), self.rng.randrange(self.levels)
-        REACHED[call] += ghosts(self.graph) > 0
+        REACHED[call] += tombstones(self.graph) > 0
         if call == "labels":
             assert self.graph.labels(at).tolist() == fresh.labels(at).tolist()
         elif call == "members":
@@ -132,7 +132,7 @@ class Machine(RuleBasedStateMachine):
         elif call == "path":
             assert self.graph.path(u, v) == fresh.path(u, v)
         elif call == "merges":
-            assert table(self.graph.merges()) == table(fresh.merges()) and ghosts(self.graph) == 0
+            assert table(self.graph.merges()) == table(fresh.merges()) and tombstones(self.graph) == 0
         elif call == "trim":
             self.graph.trim(at := self.levels * 0.95)
             self.forget(lambda edge: edge[2] > at)
@@ -141,7 +141,7 @@ class Machine(RuleBasedStateMachine):
 
     @invariant()
     def agrees(self):
-        """These reads need only the tree, so its ghosts stay."""
+        """These reads need only the tree, so its tombstones stay."""
         self.graph._check()
         fresh, others = self.fresh(), self.rng.sample(self.keys, len(self.keys))
         for at in None, 0, self.levels // 3, self.levels // 2:
@@ -151,8 +151,8 @@ class Machine(RuleBasedStateMachine):
         assert np.array_equal(ours, theirs, equal_nan=True) and self.graph.count() == fresh.count()
         for key in others[:8]:
             assert (self.graph.size(key), self.graph.label(key)) == (fresh.size(key), fresh.label(key))
-        if ghosts(self.graph) and self.graph.size(others[0]) > 0.7 * SIZE:
-            REACHED["ghosts in a large component", self.levels] += 1
+        if tombstones(self.graph) and self.graph.size(others[0]) > 0.7 * SIZE:
+            REACHED["tombstones in a large component", self.levels] += 1
 
 
 def test_the_state_machine():
@@ -160,7 +160,7 @@ def test_the_state_machine():
     examples = settings(max_examples=settings().max_examples // 12)
     for shape, levels in product(SHAPES, LEVELS):
         run_state_machine_as_test(partial(Machine, shape, levels), settings=examples)
-    goals = [("ghosts in a large component", levels) for levels in LEVELS]
+    goals = [("tombstones in a large component", levels) for levels in LEVELS]
     goals += ["cleared when many", "labels", "members", "path", "merges", "trim", "pickle"]
     assert [goal for goal in goals if not REACHED[goal]] == []
 
@@ -225,7 +225,7 @@ def test_a_component_that_loses_its_first_key_takes_the_next(gap):
     for first, second in pairwise(keys[:21]):
         assert graph.label(keys[-1]) == first
         graph.remove_edge(first, second)
-    assert ghosts(graph) >= 19
+    assert tombstones(graph) >= 19
 
 
 def test_memory_stays_within_the_manuals_bytes_in_an_endless_stream():
@@ -239,27 +239,27 @@ def test_memory_stays_within_the_manuals_bytes_in_an_endless_stream():
         graph.add_edge(key, parents[key - 1], rng.random())
         sizes.append(sys.getsizeof(graph))
         if step % 500 == 0:
-            counts.append(ghosts(graph))
+            counts.append(tombstones(graph))
     assert max(counts) > size // 2 and max(sizes) <= (41 + 120) * size
 
 
-def test_ghosts_are_cleared_although_most_keys_have_no_edge():
+def test_tombstones_are_cleared_although_most_keys_have_no_edge():
     graph, counts = Components(range(0, 100, 2), range(1, 100, 2), keys=range(1500)), []
     graph.add_edges([-1] * 20, [-1] * 20)
     for step in range(4000):
         graph.count(), graph.remove_edge(key := step % 50 * 2, key + 1)
         assert not graph.connected(key, key + 1)
         graph.add_edge(key, key + 1)
-        counts += [ghosts(graph)] if step % 100 == 0 else []
+        counts += [tombstones(graph)] if step % 100 == 0 else []
     assert any(earlier > 1000 > 200 > later for earlier, later in pairwise(counts))
 
 
 @pytest.mark.parametrize(("cuts", "expected"), [([5], 6), ([900], 0), (range(9, 1500, 9), 0)])
-def test_mending_gives_up_once_a_rebuild_is_cheaper(cuts, expected):
+def test_edge_replacement_gives_up_once_a_rebuild_is_cheaper(cuts, expected):
     graph = Components(range(3999), range(1, 4000))
     graph.merges()
     graph.remove_edges(cuts, [key + 1 for key in cuts])
-    assert (graph.count(), ghosts(graph)) == (len(cuts) + 1, expected)
+    assert (graph.count(), tombstones(graph)) == (len(cuts) + 1, expected)
 
 
 @pytest.mark.parametrize("read", ["graph.connected(0, 1)", "graph.path(5, 150)", "graph.members(3, 0.9)"])

@@ -3,10 +3,9 @@
 One structure gets the columns, and its twin the same ids one by one, which takes none of those ways.
 """
 
+import itertools
 import pickle
 import random
-
-import itertools
 
 import numpy as np
 import pytest

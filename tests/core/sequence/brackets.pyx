@@ -37,7 +37,7 @@ cdef struct Walk:
     bint is_from_end
 
 
-cdef Node* homes[10_000]
+cdef Node* leaf_pointers[10_000]
 
 
 cdef void summarise(void* summary, Span span) noexcept nogil:
@@ -62,7 +62,7 @@ cdef void combine(void* total, const void* first, const void* second) noexcept n
 cdef void arrive(Node* node, Span span) noexcept:
     cdef int32_t index
     for index in range(span.count):
-        homes[column_of(span, 1)[index].integer] = node
+        leaf_pointers[column_of(span, 1)[index].integer] = node
 
 
 cdef bint skip(void* state, const void* summary) noexcept nogil:
@@ -131,7 +131,7 @@ cdef class Brackets:
         return search_range(self.sequence.root, start, stop, &search)
 
     def index(self, int64_t number):
-        cdef Node* node = homes[number]
+        cdef Node* node = leaf_pointers[number]
         cdef int32_t slot, index = -1
         for slot in range(node.head, node.head + node.count):
             if column_of(slots(node, slot, 1), 1).integer == number:

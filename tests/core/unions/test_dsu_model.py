@@ -166,7 +166,7 @@ def test_long_histories_with_values_survive_a_walk_over_versions(spread, seed):
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_long_stretches_of_the_log_are_filed_at_once(seed):
+def test_long_stretches_of_the_log_are_indexed_at_once(seed):
     rng, dsu, edges = random.Random(seed), PersistentDSU(40), []
     for _ in range(12):
         for _ in range(rng.choice([1, 5, 60])):

@@ -12,7 +12,9 @@ from herring._core.sequence.node cimport Span
 
 
 cdef extern from "kernels.h":
-    void scan_integers "herring_summarise" (NumberSummary* summary, int64_t* items, Py_ssize_t count) noexcept nogil
+    void scan_integers "herring_summarise" (
+        NumberSummary* summary, int64_t* items, Py_ssize_t count
+    ) noexcept nogil
     void add_to_each "herring_add_to_each" (int64_t* items, Py_ssize_t count, int64_t amount) noexcept nogil
 
 

@@ -1,6 +1,7 @@
 # Python objects, alone or each with a weight beside it: a float that is not negative.
 #
-# Sums are plain floats, except at the sizes where those could round a sum of integers. There they are wide.
+# Sums are plain floats, except at the sizes where those could round a sum of integers. There they are double-
+# doubles.
 
 from cpython.long cimport PyLong_FromDouble
 from cpython.number cimport PyIndex_Check, PyNumber_Index
@@ -54,7 +55,8 @@ cdef inline void summarise_weights(void* summary, Span span) noexcept nogil:
 
 
 cdef inline void combine_weights(void* total, const void* first, const void* second) noexcept nogil:
-    cdef DoubleDouble one = weight_in(first), other = weight_in(second), plain = DoubleDouble(one.high + other.high, 0)
+    cdef DoubleDouble one = weight_in(first), other = weight_in(second)
+    cdef DoubleDouble plain = DoubleDouble(one.high + other.high, 0)
     write_weight(<NumberSummary*>total, dd_sum(one, other) if needs_double_double(plain.high) else plain)
 
 
@@ -96,7 +98,8 @@ cdef inline int32_t spend_weights(void* budget, Span span, bint is_backward) noe
     if not is_double_double(<Budget*>budget):
         return floats.spend_floats(budget, span, is_backward)
     for passed in range(span.count):
-        if not spend_double_double(<Budget*>budget, weight_at(span, last - passed if is_backward else passed)):
+        weight = weight_at(span, last - passed if is_backward else passed)
+        if not spend_double_double(<Budget*>budget, weight):
             return passed
     return span.count
 
