@@ -18,6 +18,7 @@ from herring.problems._reader import Reader
 LONGEST_QUOTE, ERROR_LINES = 40, 8
 # A crash that comes by chance passes for the last query's doing at most once in 4^RERUNS reports.
 RERUNS = 8
+LONGEST_LINE = 300
 
 
 class Verdict(Enum):
@@ -170,10 +171,12 @@ def _quote(token: bytes) -> str:
 
 def _excerpt(errors: bytes) -> Iterator[str]:
     lines = errors.decode(errors="replace").splitlines()
+    # A sanitizer names the cause at the start of a long report, which may follow the program's own log.
+    lines = lines[next((index for index, line in enumerate(lines) if "Sanitizer:" in line), 0) :]
     if len(lines) > 2 * ERROR_LINES + 1:
         lines[ERROR_LINES:-ERROR_LINES] = ["..."]
     for line in lines:
-        yield "    " + "".join(letter if letter.isprintable() else " " for letter in line)
+        yield "    " + "".join(letter if letter.isprintable() else " " for letter in line[:LONGEST_LINE])
 
 
 def _ending(status: int) -> str:

@@ -1,6 +1,8 @@
 """Traces an input: each query in words, the state after it or the part that it touched, and its answer."""
 
+from collections import Counter
 from collections.abc import Iterator
+from itertools import chain
 from textwrap import fill
 
 from herring._dot import quoted
@@ -43,14 +45,21 @@ def steps(problem: Problem, cases: list[Case], flags: dict[str, bool]) -> Iterat
 
 
 def close_up(scene: Scene) -> Scene:
-    """What the query touched, with a few of its edges. A start is given whole in words, and not drawn."""
+    """A few of the touched nodes, each with a count of its edges that are left out.
+
+    A start is given whole in words, and not drawn.
+    """
     touched = sorted(scene.touched)
     if len(touched) > MOST_LISTED:
         del touched[MOST_LISTED // 2 : -(MOST_LISTED // 2)]
     edges = [edge for edge in scene.edges if edge[1] in touched]
     edges += [edge for edge in scene.edges if edge[0] in touched and edge[1] not in touched]
     del edges[2 * MOST_LISTED :]
-    labels = {node: scene.labels[node] for node in sorted(set(touched).union(*edges))}
+    left_out = Counter(chain(*scene.edges)) - Counter(chain(*edges))
+    labels = {
+        node: scene.labels[node] + (f" (+{left_out[node]})" if left_out[node] else "")
+        for node in sorted(set(touched).union(*edges))
+    }
     text = scene.excerpt or fill(scene.text, LINE_WIDTH, subsequent_indent=" " * 8)
     return Scene(text, scene.excerpt, labels, edges, scene.touched)
 

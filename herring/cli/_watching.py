@@ -13,7 +13,7 @@ from herring.cli._family import CREATION_FLAGS, family_of
 
 MOST_OUTPUT = 32 << 20
 SHORTEST_PAUSE, LONGEST_PAUSE = 0.0005, 0.005
-ERROR_BYTES, PIPE_BYTES, READER_STACK, LONGEST_DRAIN = 2000, 1 << 16, 1 << 18, 1
+ERROR_BYTES, PIPE_BYTES, READER_STACK, LONGEST_DRAIN = 1 << 14, 1 << 16, 1 << 18, 1
 
 
 class Ending(Enum):
@@ -33,10 +33,7 @@ class Run(NamedTuple):
 
 
 class ErrorPipe:
-    """Judges ignore standard error, so any amount is taken. Only its two ends are kept.
-
-    A sanitizer names the cause first, and a traceback last.
-    """
+    """Judges ignore standard error, so any amount is taken. Only its two ends are kept."""
 
     def __init__(self) -> None:
         self._head = self._tail = b""

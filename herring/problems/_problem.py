@@ -113,4 +113,5 @@ def spaced(numbers: Row) -> str:
 def abridged(numbers: Row) -> str:
     if len(numbers) <= MOST_LISTED:
         return spaced(numbers)
-    return f"{spaced(numbers[: MOST_LISTED // 2])} ... {spaced(numbers[-(MOST_LISTED // 2) :])}"
+    half = MOST_LISTED // 2
+    return f"{spaced(numbers[:half])} [{len(numbers) - 2 * half} more] {spaced(numbers[-half:])}"

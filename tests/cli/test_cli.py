@@ -159,11 +159,12 @@ def test_show_gives_the_part_of_a_long_array_that_a_query_touched():
         "shift 300..302 by 5",
         "    a[300..302] = 294 295 296",
         "query 2: hoist 400..600",
-        "    a[400..600] = 398 398 398 398 398 398 ... 398 398 398 398 398 398",
+        "    a[400..600] = 398 398 398 398 398 398 [189 more] 398 398 398 398 398 398",
         "query 3: the lowest common ancestor of 302 and 299",
         "    paths up: 302 296 and 299 298 297 296",
         "    answer: 296",
     ]
+    assert '[label="398 (+191)"' in run("herring", "show", "fallacy", "--dot", data=data)[1]
 
 
 def test_show_follows_the_reading_of_a_hoist():

@@ -251,6 +251,13 @@ def test_a_crash_after_a_long_log_shows_both_its_ends(tmp_path):
     assert re.search(r"status 1\.\n    first\n.*\n    last\n", output, re.DOTALL) and len(output) < 5000
 
 
+def test_a_sanitizers_diagnosis_is_shown_although_a_log_comes_first(tmp_path):
+    report = "\n==1==ERROR: AddressSanitizer: heap-buffer-overflow\n#0 in main a.c:3\n" + "legend\n" * 500
+    source = LOGS_40_MB + f"sys.exit({report!r})"
+    output = stress(tmp_path, "ziftawi", source, "--runs", 1, seconds=0)[1]
+    assert "heap-buffer-overflow\n    #0 in main a.c:3\n" in output
+
+
 @posix_only
 def test_a_log_is_not_stored(tmp_path):
     (tmp_path / "program.py").write_text(LOGS_40_MB + naive_source("ziftawi"))
