@@ -159,6 +159,7 @@ def unite_columns(columns: list[Any], dsu: KeyedDSU[str], _: int) -> None:
 def copy_comparison(size: int, edges: Any) -> Comparison:
     dsu = PersistentDSU(size, values=edges[0])
     dsu.union_many(*edges)
+    dsu.distinct(0)  # merges the sets of values
     memory = np.ones(sys.getsizeof(dsu), np.uint8)
 
     def readings(each: PersistentDSU) -> list[Any]:
@@ -196,8 +197,7 @@ def scalings(size: int) -> Iterator[Scaling]:
     unions = Entrant(
         "herring",
         lambda: PersistentDSU(size, values=edges[0]),
-        lambda dsu, _: dsu.union_many(*edges),
+        lambda dsu, _: (dsu.union_many(*edges), dsu.distinct(0))[1],
         size,
-        lambda dsu, _: dsu.distinct(0),
     )
-    yield Scaling("`union_many` with values, per item", "log n", unions, distinct_in_first)
+    yield Scaling("`union_many` and `distinct`, per item", "log n", unions, distinct_in_first)

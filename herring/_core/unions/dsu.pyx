@@ -109,7 +109,11 @@ cdef class DSUCore:
             release(&self.lock)
 
     def union(self, u, v, time=None):
-        """Joins two elements at `time`, or at the clock plus 1. True if they were apart. O(log n)."""
+        """Joins two elements at `time`, or at the clock plus 1. True if they were apart. O(log n).
+
+        `OverflowError` if the clock plus 1 is no later than the clock. A float32 cannot tie with an earlier
+        float64, and after float32(0.1), which is 0.100000001, the time 0.1 is too early.
+        """
         cdef int64_t first = as_node(u), second = as_node(v)
         cdef Time given, clock
         if time is not None:
@@ -138,7 +142,8 @@ cdef class DSUCore:
     def rollback(self, time):
         """Forgets the unions after `time`, keeps those at it, and turns the clock back to it.
 
-        O(1) for each merge undone. With values, every element of its smaller side adds up to 64 steps.
+        The clock never goes back past a merge that stays. O(1) for each merge undone. If `distinct` or `runs`
+        has seen a merge, every element of its smaller side adds up to 64 steps to the next of those.
 
         >>> from herring import PersistentDSU
         >>> dsu = PersistentDSU(3)
@@ -271,7 +276,11 @@ cdef class DSUCore:
         return tally_of(self, u, at).distinct
 
     def linkage(self, fill=None):
-        """The merges as rows of floats for `scipy.cluster.hierarchy`. What is apart joins at `fill`. O(n)."""
+        """The merges as rows of floats for `scipy.cluster.hierarchy`. O(n).
+
+        What is apart joins at `fill`, which must be no earlier than the last merge. SciPy needs times that
+        are not negative. Dates become seconds since 1970.
+        """
         return lazy_import("unions.exports").linkage_of(self, fill)
 
     def copy(self):

@@ -301,7 +301,10 @@ cdef class KeyedCore(Keyed):
         return tally_of(self, u, at).distinct
 
     def linkage(self, fill=None):
-        """The merges as rows for `scipy.cluster.hierarchy`, with keys numbered as they were added. O(n)."""
+        """The merges as rows for `scipy.cluster.hierarchy`, with keys numbered as they were added. O(n).
+
+        `fill` and dates are as in `PersistentDSU.linkage`.
+        """
         return lazy_import("unions.exports").linkage_of(self, fill)
 
     def copy(self):
