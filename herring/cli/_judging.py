@@ -18,7 +18,7 @@ from herring.problems._reader import Reader
 LONGEST_QUOTE, ERROR_LINES = 40, 8
 # A crash that comes by chance passes for the last query's doing at most once in 4^RERUNS reports.
 RERUNS = 8
-LONGEST_LINE = 300
+LONGEST_LINE = 240
 
 
 class Verdict(Enum):
@@ -176,7 +176,8 @@ def _excerpt(errors: bytes) -> Iterator[str]:
     if len(lines) > 2 * ERROR_LINES + 1:
         lines[ERROR_LINES:-ERROR_LINES] = ["..."]
     for line in lines:
-        yield "    " + "".join(letter if letter.isprintable() else " " for letter in line[:LONGEST_LINE])
+        shown = "".join(letter if letter.isprintable() else " " for letter in line[:LONGEST_LINE])
+        yield f"    {shown}{'...' if len(line) > LONGEST_LINE else ''}"
 
 
 def _ending(status: int) -> str:

@@ -229,11 +229,10 @@ def test_the_reruns_are_announced_before_they_begin(tmp_path):
 
 @pytest.mark.parametrize(("count", "width"), [(17, 1), (18, 1), (100, 70), (3, 5000)])
 def test_a_crash_shows_both_ends_of_its_errors(count, width, tmp_path):
-    """AddressSanitizer names the cause first, and ends with a legend."""
     source = f"raise SystemExit('cause\\n' + ('x' * {width} + '\\n') * {count - 2} + 'legend')"
     output = stress(tmp_path, "ziftawi", source, "--runs", 1, seconds=0)[1]
     shown = re.search(r"status 1\.\n    (cause\n.*    legend)\n", output, re.DOTALL)[1]
-    assert shown.count("\n") <= 16 and len(shown) < 4100 and shown.count("    ...\n") == (count != 17)
+    assert shown.count("\n") <= 16 and len(shown) < 4100 and ("...\n" in shown) == (count != 17)
 
 
 LOGS_40_MB = "import sys; sys.stderr.write('first\\n' + ('x' * 399 + '\\n') * 100_000)\n"

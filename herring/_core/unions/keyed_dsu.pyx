@@ -170,7 +170,7 @@ cdef class KeyedCore(Keyed):
     def rollback(self, time):
         """Forgets the unions after `time`, keeps those at it, and turns the clock back to it. Keys stay.
 
-        O(1) for each merge undone. With values, every key of its smaller side adds up to 64 steps.
+        O(1) for each merge undone. See `PersistentDSU.rollback` for the clock, and the cost with values.
         """
         cdef Time given
         timing.as_time(time, &given, timing.ROLLBACK, "time", -1)
