@@ -2,6 +2,7 @@
 
 import _thread
 import os
+import platform
 import signal
 import threading
 import time
@@ -210,12 +211,41 @@ def test_a_child_is_refused_only_what_another_thread_held(kind):
     assert exit_code_of_child(lambda: held.add(2)) == 0
 
 
+def test_a_waiter_in_a_signal_handler_does_not_keep_the_lock_from_others():
+    def join_a_worker(*_):
+        may_finish.set()
+        worker = threading.Thread(target=structure.add, args=[2], daemon=True)
+        worker.start(), worker.join(60)
+        assert not worker.is_alive()
+
+    structure, usual = KeyedDSU([1]), signal.signal(signal.SIGINT, join_a_worker)
+    try:
+        with held_by_a_thread(structure) as may_finish:
+            threading.Timer(0.1, _thread.interrupt_main).start()
+            len(structure)
+    finally:
+        signal.signal(signal.SIGINT, usual)
+    assert len(structure) == 3
+
+
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="needs glibc's __cxa_atexit")
 def test_python_exits_while_a_daemon_thread_is_in_a_long_call():
+    """A slow exit handler lets the thread look for signals after the interpreter has gone."""
     program = (
-        "import threading, time, numpy as np, herring\n"
-        "nodes = np.arange(10**6); graph = herring.Components(nodes, nodes // 2)\n"
-        "def work():\n"
-        "    while True: graph.labels(), graph.add_edges(nodes, nodes), graph.remove_edges(nodes, nodes)\n"
-        "threading.Thread(target=work, daemon=True).start(); time.sleep(0.1)"
+        "import ctypes, threading, time, numpy as np, herring\n"
+        "libc = ctypes.CDLL(None); libc.__cxa_atexit(libc.usleep, ctypes.c_void_p(400_000), None)\n"
+        "graph = herring.Components(*np.random.default_rng(1).integers(10**6, size=(3, 4 * 10**6)))\n"
+        "threading.Thread(target=graph.merges, daemon=True).start(); time.sleep(0.02)"
     )
     assert run("python", "-c", program)[:2] == (0, "")
+
+
+def test_a_finalizer_can_make_a_long_call_as_python_exits():
+    program = (
+        "import os, herring\n"
+        "class Saver:\n"
+        "    def __del__(self, dsu=herring.PersistentDSU(100_000), write=os.write):\n"
+        "        write(1, b'%d' % dsu.groups().__len__())\n"
+        "os.saver = Saver()"
+    )
+    assert run("python", "-c", program)[:2] == (0, "100000")

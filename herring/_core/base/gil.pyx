@@ -1,25 +1,30 @@
 """Whether this thread has released the GIL, and when it next takes it back to look for signals."""
 
-from cpython.exc cimport PyErr_CheckSignals
 from cpython.pystate cimport PyThreadState
 from cpython.time cimport monotonic
 from libc.stdint cimport int64_t
 
 from herring._core.base.arguments cimport SIGNAL_INTERVAL
 
-from herring._core.base import run_bytecode
+from herring._core import base
 
 
 cdef extern from "Python.h":
     PyThreadState* PyEval_SaveThread() noexcept nogil
     void PyEval_RestoreThread(PyThreadState* released) noexcept nogil
+    int PyErr_CheckSignals() except -1 nogil
     void* PyInterpreterState_Get()
     void* PyInterpreterState_Main()
 
 
 cdef extern from "portable.h":
-    """static HERRING_THREAD_LOCAL double herring_next_look;"""
-    # In seconds, or 0 while this thread holds the GIL.
+    """
+    static HERRING_THREAD_LOCAL PyThreadState* herring_saved;
+    static HERRING_THREAD_LOCAL double herring_next_look;
+    """
+    # NULL while this thread holds the GIL.
+    PyThreadState* saved "herring_saved"
+    # In seconds.
     double next_look "herring_next_look"
 
 
@@ -27,6 +32,8 @@ cdef enum:
     # A loop that needs the GIL offers it to other threads at one look in this many.
     LOOKS_PER_OFFER = 16
 
+# Unlike a module's global, it is still there for a __del__ that runs as Python exits.
+cdef object run_bytecode = base.run_bytecode
 cdef double seconds_between_looks = 0.1
 long_loop = 1 << 18
 
@@ -35,31 +42,30 @@ if PyInterpreterState_Get() != PyInterpreterState_Main():  # there, taking the G
 
 
 cdef PyThreadState* release_if_held() noexcept nogil:
-    global next_look
-    if next_look:
+    global next_look, saved
+    if saved != NULL:
         return NULL
     next_look = monotonic() + seconds_between_looks
-    return PyEval_SaveThread()
+    saved = PyEval_SaveThread()
+    return saved
 
 
 cdef void restore(PyThreadState* released) noexcept nogil:
-    global next_look
+    global saved
     PyEval_RestoreThread(released)
-    next_look = 0
+    saved = NULL
 
 
 cdef int attend(int64_t done) except -1 nogil:
-    global next_look
-    if not next_look:
+    if saved == NULL:
         with gil:
             return look_with_gil(done)
     if monotonic() >= next_look:
-        next_look = 0  # a handler may make long calls of its own
+        restore(saved)  # `with gil` would crash a daemon thread once Python has exited
         try:
-            with gil:
-                PyErr_CheckSignals()
+            PyErr_CheckSignals()
         finally:
-            next_look = monotonic() + seconds_between_looks
+            release_if_held()
     return 0
 
 

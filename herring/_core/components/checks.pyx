@@ -85,7 +85,7 @@ cdef bint unite(Array sets, int32_t u, int32_t v) noexcept:
 
 
 cdef int check_nodes(SpanningTree* tree) except -1:
-    """Sizes and censuses add up, in the nodes that the keys reach. The other ghosts are never read."""
+    """Sizes and component infos add up, in the nodes that the keys reach. Other tombstones are never read."""
     cdef Node* nodes = tree.nodes
     cdef int32_t key, node, roots = 0
     # For each: its children's sizes, its keys, and the first of those.

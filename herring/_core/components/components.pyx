@@ -34,6 +34,7 @@ from herring._core.keys.keyed cimport (
     unlock,
 )
 from herring._core.keys.lookups cimport ADMIT, REFUSE, SKIP, Pair, find_one, find_pair, number_of
+from herring._core.keys.table cimport OTHER
 
 
 cdef int refuse_pair(object u, object v, str cause) except -1:
@@ -92,7 +93,8 @@ cdef class ComponentsCore(ComponentsQueries):
         cdef ComponentsCore built = new_graph(descending)
         load_keys(built.table, open_column(keys, "keys", UNPAIRED))
         cdef Column column = open_beside(weights, "weights")
-        cdef int64_t count = stage_columns(built, read_pairs(us, vs, column, None, True))
+        cdef bint may_borrow = built.table.counts[<int>OTHER] == 0  # a key's __eq__ could free the columns
+        cdef int64_t count = stage_columns(built, read_pairs(us, vs, column, None, may_borrow))
         additions.commit_staged(&built.graph, count, read_times(column, WEIGHT))
         take_over(self, built)
 
@@ -281,5 +283,5 @@ cdef class ComponentsCore(ComponentsQueries):
         take_over(self, built)
 
     def _check(self):
-        """For tests: checks the invariants, and returns which views are up to date, and the ghosts."""
+        """For tests: checks the invariants, and returns which views are up to date, and the tombstones."""
         return lazy_import("components.checks").check_graph(self)

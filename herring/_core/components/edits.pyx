@@ -55,7 +55,7 @@ cdef void drop_edge(Graph* graph, int32_t index) noexcept nogil:
 
 
 cdef void compact_edges(Graph* graph, Ordered at) noexcept nogil:
-    """The tree and the timeline stay, unless there are breaks. `at` must see every edge that they hold."""
+    """The tree and the timeline stay, unless edges are cut. `at` must see every edge that they hold."""
     cdef int32_t index, step, kept = 0
     cdef PyThreadState* released = release_gil_to_scan(graph.edges.count)
     if graph.last_cut != NO_EDGE:

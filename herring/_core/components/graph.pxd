@@ -62,7 +62,7 @@ cdef inline void recheck(Graph* graph, double start, double stop) noexcept nogil
 
 
 cdef inline bint may_merge(Graph* graph, Edge* edge) noexcept nogil:
-    """With no breaks, every edge of the forest may."""
+    """With no cut edges, every edge of the forest may."""
     cdef bint is_rechecked = (graph.recheck_start <= edge.nearest) & (edge.nearest <= graph.recheck_stop)
     return (edge.state <= CANDIDATE) | ((edge.state == REDUNDANT) & is_rechecked)
 

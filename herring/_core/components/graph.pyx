@@ -77,7 +77,7 @@ cdef inline void isolate_ends(SpanningTree* tree, Edge* edge) noexcept nogil:
 
 
 cdef void drop_tree(Graph* graph) noexcept:
-    """With its ghosts."""
+    """With its tombstones."""
     empty_tree(&graph.tree)
     graph.inserted = 0
     clear_tree(graph)

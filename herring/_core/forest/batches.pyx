@@ -30,7 +30,7 @@ from herring._core.keys.lookups cimport REFUSE, number_of
 from herring._core.sequence.tracked cimport length_of
 
 
-cdef KeyBatch read_ids(ForestQueries forest, object ids, str name):
+cdef KeyBatch read_batch(ForestQueries forest, object ids, str name):
     return read_keys(open_column(ids, name, UNPAIRED), None, stored_keys(forest))
 
 
@@ -104,7 +104,7 @@ cdef class ForestBatches(ForestQueries):
         if is_column(depth):
             raise TypeError("depth must be one integer, for all the rows")
         cdef int64_t level = as_count(depth, "depth")
-        cdef KeyBatch batch = read_ids(self, vs, "vs")
+        cdef KeyBatch batch = read_batch(self, vs, "vs")
         cdef Array tops = new_integers(0)
         lock(self)
         try:
@@ -117,7 +117,7 @@ cdef class ForestBatches(ForestQueries):
 
     def depth_many(self, vs):
         """The `depth` of each row, as a NumPy array. O(log n) for each, and O(1) in a large batch."""
-        cdef KeyBatch batch = read_ids(self, vs, "vs")
+        cdef KeyBatch batch = read_batch(self, vs, "vs")
         lock(self)
         try:
             find_keys(self.table, batch, REFUSE)
@@ -213,7 +213,7 @@ cdef class ForestBatches(ForestQueries):
         return lazy_import("forest.exports").payload_of(*subtree(self, missing_id, INT64_MAX))
 
     cdef object spanned_payload(self, object ids):
-        cdef KeyBatch batch = read_ids(self, ids, "ids")
+        cdef KeyBatch batch = read_batch(self, ids, "ids")
         lock(self)
         try:
             find_keys(self.table, batch, REFUSE)
