@@ -143,7 +143,7 @@ cdef class DSUCore:
         """Forgets the unions after `time`, keeps those at it, and turns the clock back to it.
 
         The clock never goes back past a merge that stays. O(1) for each merge undone. If `distinct` or `runs`
-        has seen a merge, every element of its smaller side adds up to 64 steps to the next of those.
+        has seen a merge, every element of its smaller side adds up to 64 steps.
 
         >>> from herring import PersistentDSU
         >>> dsu = PersistentDSU(3)
@@ -261,7 +261,7 @@ cdef class DSUCore:
             release(&self.lock)
 
     def runs(self, u, at=None):
-        """The number of maximal stretches of consecutive integers among the component's values. O(log n).
+        """The number of unbroken runs of consecutive integers among the component's values. O(log n).
 
         >>> from herring import PersistentDSU
         >>> dsu = PersistentDSU(4, values=[1, 2, 2, 5])
@@ -272,7 +272,10 @@ cdef class DSUCore:
         return tally_of(self, u, at).runs
 
     def distinct(self, u, at=None):
-        """The number of different values in the component of `u`. O(log n)."""
+        """The number of different values in the component of `u`.
+
+        O(log n). Like `runs`, it first merges the values of any new unions, in up to 64 steps an element.
+        """
         return tally_of(self, u, at).distinct
 
     def linkage(self, fill=None):

@@ -293,11 +293,11 @@ cdef class KeyedCore(Keyed):
             unlock(self)
 
     def runs(self, u, at=None):
-        """The number of maximal stretches of consecutive integers among the component's values. O(log n)."""
+        """The number of unbroken runs of consecutive integers among the component's values. O(log n)."""
         return tally_of(self, u, at).runs
 
     def distinct(self, u, at=None):
-        """The number of different values in the component of `u`. O(log n)."""
+        """The number of different values in the component of `u`. O(log n), once new unions are merged."""
         return tally_of(self, u, at).distinct
 
     def linkage(self, fill=None):

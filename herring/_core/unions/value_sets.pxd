@@ -156,16 +156,16 @@ cdef inline uint32_t merge_tries(
         first, second = second, first
     cdef uint64_t label = nodes[first].label, other = nodes[second].label
     cdef uint32_t* children = nodes[first].content.children
+    cdef Content taken = nodes[second].content
     if label == other:
+        free_trie_node(sets, second)  # now, since the pool has no other node for a new branch below
         if label & 1:
             if tally != NULL:
-                count_collision(sets, &nodes[first], nodes[second].content.bits, tally)
-            nodes[first].content.bits |= nodes[second].content.bits
+                count_collision(sets, &nodes[first], taken.bits, tally)
+            nodes[first].content.bits |= taken.bits
         else:
             for side in range(2):
-                branch = nodes[second].content.children[side]
-                children[side] = merge_tries(sets, children[side], branch, tally)
-        free_trie_node(sets, second)
+                children[side] = merge_tries(sets, children[side], taken.children[side], tally)
     elif (label ^ other) >> 1 < reach_of(label):
         children[other > label] = merge_tries(sets, children[other > label], second, tally)
     else:

@@ -180,3 +180,15 @@ def test_long_stretches_of_the_log_are_indexed_at_once(seed):
         elif rng.random() < 0.6:
             assert list(dsu.find_many(range(len(dsu)), at)) == replay(len(dsu), edges, at)
         dsu._check()
+
+
+@pytest.mark.parametrize("size", [4, 8, 100, 1000])
+@pytest.mark.parametrize("gap", [63, 1000, 2**50])
+def test_interleaved_sparse_values_fit_in_the_nodes_that_were_set_aside(size, gap):
+    rng, dsu = random.Random(size), PersistentDSU(size, values=range(0, size * gap, gap))
+    dsu.union_many(range(size - 2), range(2, size))
+    for _ in range(3):
+        dsu.union_many(*([rng.randrange(size) for _ in range(4 * size)] for _ in range(2)))
+        assert dsu.distinct(0) == dsu.runs(0) == dsu.size(0)
+        dsu._check()
+        dsu.rollback(0)
