@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.cluster.hierarchy import is_valid_linkage
 
 from benchmarks.clustering import small_clusters
 from benchmarks.components import random_graph, scipy_labels
@@ -77,8 +78,28 @@ def comparisons(size: int) -> Iterator[Comparison]:
         },
         lambda: bridges_among(us, vs, is_sampled),
     )
+    yield linkage_beside_merges(size)
     yield beside_a_small_graph("`edges([key])`", size, lambda graph, key: len(graph.edges([key])["u"]) > 0)
     yield beside_a_small_graph("`has_edge`", size, lambda graph, key: graph.has_edge(key, key + 1))
+
+
+def linkage_beside_merges(size: int) -> Comparison:
+    """The edges are sorted already, so that neither side's time is mostly the sort."""
+    us, vs, weights = random_graph(size)
+    graph = Components(us, vs, weights, keys=np.arange(size))
+    merges = graph.merges()
+    count = len(merges["weight"])
+
+    def checked_heights(_: object, matrix: Any) -> object:
+        return is_valid_linkage(matrix) and matrix[:count, 2].tolist()
+
+    return Comparison(
+        "`linkage`",
+        Entrant("herring", list, lambda *_: graph.linkage(fill=1), 1, checked_heights),
+        Entrant("`merges()`", list, lambda *_: graph.merges(), 1),
+        1 / 3,
+        merges["weight"].tolist,
+    )
 
 
 def beside_a_small_graph(work: str, size: int, call: Callable[[Any, int], bool]) -> Comparison:
