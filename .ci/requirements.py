@@ -18,6 +18,9 @@ def group(settings: dict, name: str) -> list[str]:
     project = settings["project"]
     if name == "floors":
         return [at_floor(requirement) for requirement in project["dependencies"]]
+    if name == "table-floors":
+        tests = project["optional-dependencies"]["test"]
+        return [at_floor(each) for each in tests if each.startswith(("pandas", "polars", "pyarrow"))]
     return {
         "build": settings["build-system"]["requires"],
         "dependencies": project["dependencies"],

@@ -20,6 +20,7 @@ from benchmarks import (
     dsu,
     editing,
     forest,
+    ids,
     linkage,
     parent_array,
     removals,
@@ -73,7 +74,7 @@ def report_structure(module: ModuleType, options: argparse.Namespace) -> None:
                 [*editing.comparisons(options.trace), treap.two_opt(), treap.reversals_and_sums()],
             ),
         )
-    if module not in (clustering, linkage, columns):
+    if module not in (clustering, linkage, columns, ids):
         print_footprints(name, module.footprints(options.sizes[-1]))
 
 
@@ -204,6 +205,7 @@ def main() -> None:
             "removals": report_removals,
             "forest": partial(report_structure, forest),
             "columns": partial(report_structure, columns),
+            "ids": partial(report_structure, ids),
             "cliffs": report_cliffs,
             "scale": report_scale,
             "threads": report_threads,

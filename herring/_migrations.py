@@ -1,4 +1,7 @@
-"""The payloads of format 1, as format 2 has them. Only times and weights differ."""
+"""The payloads of earlier formats, as today's has them.
+
+Format 2 changed times and weights. Format 3 added the keys' fields, and what a graph knows of its rules.
+"""
 
 import math
 import struct
@@ -7,15 +10,26 @@ from typing import Any
 _FLOAT32 = 2
 
 
-def components_payload(payload: Any) -> Any:
+def components_payload(payload: Any, version: int) -> Any:
     *edges, (time_type, words, forms) = payload
-    if time_type == "float32 numbers":
+    if version == 1 and time_type == "float32 numbers":
         time_type, forms = "numbers", _FLOAT32.to_bytes(2, "little") * (len(forms) // 2)
-    return *edges, (time_type, words, forms)
+    return *edges, (time_type, words, forms), (), False
 
 
-def history_payload(payload: Any) -> Any:
-    """The clock has joined the times, whose forms take two bytes each."""
+def forest_payload(payload: Any, _version: int) -> Any:
+    return *payload, ()
+
+
+def keyed_payload(payload: Any, version: int) -> Any:
+    keys, history = payload
+    return keys, history_payload(history, version), ()
+
+
+def history_payload(payload: Any, version: int) -> Any:
+    """In format 2 the clock joined the times, whose forms take two bytes each."""
+    if version > 1:
+        return payload
     parents, children, words, forms, clock, values = payload
     if clock != -math.inf:
         is_integer = isinstance(clock, int)

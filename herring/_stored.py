@@ -4,8 +4,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Self
 
-# Raise this when a payload changes, and teach `_migrated` the change: tests/pickles holds samples.
-FORMAT_VERSION = 2
+# Raise this when a payload changes, and teach `_migrations` the change: tests/pickles holds samples.
+FORMAT_VERSION = 3
 
 
 class Stored:
@@ -24,9 +24,8 @@ class Stored:
     def _restore(self, payload: "Any", /) -> None:
         raise NotImplementedError
 
-    def _migrated(self, payload: "Any") -> "Any":
-        """A payload of format 1, as today's format has it."""
-        return payload
+    # The function in `_migrations` that brings an earlier format's payload up to date, if it has changed.
+    _migration: "str | None" = None
 
     def __reduce__(self) -> "tuple[Any, ...]":
         import copyreg
@@ -55,8 +54,10 @@ class Stored:
             version, payload, attributes = state
             if version < 1:
                 raise ValueError(f"there is no format version {version}")
-            if version < FORMAT_VERSION:
-                payload = self._migrated(payload)
+            if version < FORMAT_VERSION and self._migration:
+                from herring import _migrations
+
+                payload = getattr(_migrations, self._migration)(payload, version)
             _set_attributes(self, attributes)
             self._restore(payload)
         except (AttributeError, LookupError, OverflowError, TypeError, ValueError) as error:

@@ -36,11 +36,7 @@ class Components(ComponentsCore["_Key"], Stored):
 
     __slots__ = ("__weakref__",)
     _plain_copy = ComponentsCore.copy
-
-    def _migrated(self, payload: "Any") -> "Any":
-        from herring._migrations import components_payload
-
-        return components_payload(payload)
+    _migration = "components_payload"
 
     def __repr__(self) -> str:
         keys, edges, is_descending = self._summary()

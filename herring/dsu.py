@@ -26,11 +26,7 @@ class PersistentDSU(DSUCore, Stored):
 
     __slots__ = ("__weakref__",)
     _plain_copy = DSUCore.copy
-
-    def _migrated(self, payload: "Any") -> "Any":
-        from herring._migrations import history_payload
-
-        return history_payload(payload)
+    _migration = "history_payload"
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {len(self)} elements, {self.count()} components, time {self.time}>"
@@ -47,12 +43,7 @@ class KeyedDSU(KeyedCore["_Key"], Stored):
 
     __slots__ = ("__weakref__",)
     _plain_copy = KeyedCore.copy
-
-    def _migrated(self, payload: "Any") -> "Any":
-        from herring._migrations import history_payload
-
-        keys, history = payload
-        return keys, history_payload(history)
+    _migration = "keyed_payload"
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {len(self)} keys, {self.count()} components, time {self.time}>"

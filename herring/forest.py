@@ -32,6 +32,7 @@ class Forest(ForestCore["_Id"], Stored):
 
     __slots__ = ("__weakref__",)
     _plain_copy = ForestCore.copy
+    _migration = "forest_payload"
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} of {len(self)} nodes>"

@@ -52,7 +52,8 @@ class SqrtParentArray(ParentArrayCore, Stored):
         """
         from herring._core.columns.ids import label as as_label
 
-        neighbours, root = _neighbours(edges), as_label(root, "root", -1)
+        root = as_label(root, "root", -1)
+        neighbours = _neighbours(edges, root)
         if neighbours and root not in neighbours:
             raise ValueError(f"the root {root!r} is in no edge")
         labels, parents, numbers = [root], [-1], {root: 0}
@@ -100,22 +101,22 @@ def _pairs(edges: "Iterable[tuple[_Label, _Label]]") -> "Iterator[tuple[_Label, 
         yield as_label(first, "edges", index), as_label(second, "edges", index)
 
 
-def _check_spelling(pairs: "list[tuple[_Label, _Label]]") -> None:
-    """The key table refuses integers on one side that strings on the other spell."""
-    if pairs and isinstance(pairs[0][0], str) != isinstance(pairs[0][1], str):
-        from herring.dsu import KeyedDSU
+def _check_spelling(pairs: "list[tuple[_Label, _Label]]", root: "_Label") -> None:
+    """The key table refuses twins."""
+    from herring.dsu import KeyedDSU
 
-        keyed: KeyedDSU[_Label] = KeyedDSU()
-        try:
-            keyed.union_many([pair[0] for pair in pairs], [pair[1] for pair in pairs])
-        except ValueError as error:
-            raise ValueError("edges" + str(error).removeprefix("us").removeprefix("vs")) from None
+    try:
+        KeyedDSU([root]).union_many([pair[0] for pair in pairs], [pair[1] for pair in pairs])
+    except ValueError as error:
+        raise ValueError("edges" + str(error).removeprefix("us").removeprefix("vs")) from None
 
 
-def _neighbours(edges: "Iterable[tuple[_Label, _Label]]") -> "dict[_Label, dict[_Label, None]]":
+def _neighbours(
+    edges: "Iterable[tuple[_Label, _Label]]", root: "_Label"
+) -> "dict[_Label, dict[_Label, None]]":
     neighbours: dict[_Label, dict[_Label, None]] = {}
     pairs = list(_pairs(edges))
-    _check_spelling(pairs)
+    _check_spelling(pairs, root)
     for first, second in pairs:
         if second in neighbours.setdefault(first, {}):
             raise ValueError(f"the edge between {first!r} and {second!r} is repeated")

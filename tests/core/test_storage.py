@@ -39,8 +39,8 @@ def test_a_pickle_of_every_released_format_loads(kind, version):
     assert type(pickle.loads(stored)) is kind and b"_core" not in stored
     expected = EXAMPLES[kind]()
     if (kind, version) == (KeyedDSU, 1):  # its last key is one that is now refused
-        keys, history = expected._payload()
-        expected._restore(([*keys[:-1], None], history))
+        keys, *others = expected._payload()
+        expected._restore(([*keys[:-1], None], *others))
     assert observe(pickle.loads(stored)) == observe(expected)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from structures import round_trip
 
-from herring import Components, KeyedDSU, PersistentDSU
+from herring import Components, Forest, KeyedDSU, PersistentDSU
 
 NOON = datetime(2026, 3, 1, 12)
 NANOSECOND = np.datetime64(1, "ns")
@@ -85,7 +85,7 @@ def test_a_stored_odd_key_lets_no_other_in():
 
 def test_arrows_scalars_that_were_stored_as_keys_open_whole():
     pa, dsu = pytest.importorskip("pyarrow"), KeyedDSU()
-    dsu._restore((["a", pa.scalar("a")], PersistentDSU(2)._payload()))
+    dsu._restore((["a", pa.scalar("a")], PersistentDSU(2)._payload(), ()))
     assert dsu.groups() == [["a"], [pa.scalar("a")]] and not dsu.copy().connected("a", pa.scalar("a"))
 
 
@@ -116,6 +116,33 @@ def test_the_clock_of_format_1(kind, state, time, groups, next_time):
         dsu._check()
         assert (type(dsu).__name__, repr(dsu.time), dsu.groups()) == (kind, repr(time), groups)
         assert not groups or (dsu.union(0, 3) and repr(dsu.time) == repr(next_time))
+
+
+NAMED = [{"x": 1, "y": 2}, {"x": 2, "y": 1}]
+
+
+@pytest.mark.parametrize("kind", [Components, Forest, KeyedDSU])
+def test_the_fields_of_format_3(kind):
+    for subject in with_copies(stored(f"{kind.__name__}-fields-3")):
+        assert list(subject) == [(1, 2), (2, 1)] and all(key in subject for key in NAMED)
+        with pytest.raises(ValueError, match="one order"):
+            subject.size({"y": 2, "x": 1})
+
+
+def test_a_constrained_graph_of_format_3():
+    for graph in with_copies(stored("Components-constrained-3")):
+        assert graph.groups() == [["a", "b"], ["c"]]
+        with pytest.raises(TypeError, match="constrained"):
+            graph.add_edge("a", "c")
+
+
+@pytest.mark.parametrize("kind", [Components, Forest, KeyedDSU])
+def test_twins_of_format_2_open_whole_and_let_no_third_in(kind):
+    for subject in with_copies(stored(f"{kind.__name__}-twins-2")):
+        assert list(subject) == [7, "7", b"7", ("crm", 7), ("crm", "7")]
+        assert all(subject.size(key) == 1 for key in subject)
+        with pytest.raises(ValueError, match="beside the id"):
+            subject.add("007")
 
 
 def united(dsu, times):

@@ -20,6 +20,7 @@ cdef struct Range:
 
 cdef object lazy_import(str name)
 cdef bint is_from(object given, str library, str name) except -1
+cdef object tensor_item(object given)
 cdef int64_t as_count(object given, str name) except -1
 cdef int64_t clamp_large(object given) except? -1
 cdef int64_t convert_node(object given) except? -1

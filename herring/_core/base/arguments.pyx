@@ -23,6 +23,13 @@ cdef bint is_from(object given, str library, str name) except -1:
     return kind is not None and isinstance(given, kind)
 
 
+cdef object tensor_item(object given):
+    """The number in a tensor's single cell, which may have `__index__` whatever it holds. Else `given`."""
+    if not (hasattr(given, "__dlpack__") and hasattr(given, "item")) or getattr(given, "ndim", 0):
+        return given
+    return given if is_from(given, "numpy", "generic") or is_from(given, "numpy", "ndarray") else given.item()
+
+
 cdef int64_t as_count(object given, str name) except -1:
     cdef int64_t count = as_index(given)
     if count < 0:
@@ -37,6 +44,7 @@ cdef int64_t clamp_large(object given) except? -1:
 
 
 cdef int64_t convert_node(object given) except? -1:
+    given = tensor_item(given)
     if type(given) is bool or (type(given).__name__.startswith("bool") and is_from(given, "numpy", "bool_")):
         raise TypeError(f"{given} is a boolean, not the number of a node or an element")
     return clamp_large(given)

@@ -33,8 +33,11 @@ cdef class Column:
     cdef char kind
     cdef object array
     # As in a Plain.
-    cdef object text
+    cdef object encoding
     cdef tuple fields
+    # The index of a Series that has labels, or None. `align` lists the other columns' names and indexes.
+    cdef object index
+    cdef list indexes_beside
     # -1 if it is not known.
     cdef int64_t length
     # Whether its ids need no copy. Another thread may then change them, so each is checked where it is used.
@@ -53,6 +56,7 @@ cdef Array copy_words(object array, str dtype)
 cdef Array borrow_words(object array, str dtype)
 
 cdef object plain_scalar(object given)
+cdef bint is_python_class(object given) noexcept
 cdef int narrow_form(object given) except -1
 cdef int refuse_missing(object error, str name, int64_t row) except -1
 
@@ -68,11 +72,12 @@ cdef inline Column open_beside(object source, str name):
     return None if source is None else open_column(source, name, PAIRED)
 
 
+cdef inline bint is_aligned(Column first, Column other) noexcept:
+    return other is None or (0 <= other.length == first.length and other.index is None is first.index)
+
+
 cdef inline int align(Column first, Column second, Column third) except -1:
-    if second is None or 0 <= second.length == first.length:
-        if third is None or 0 <= third.length == first.length:
-            return 0
-    return align_all((first, second, third))
+    return 0 if is_aligned(first, second) and is_aligned(first, third) else align_all((first, second, third))
 
 
 cdef inline Column open_with(object source, str name, Column beside):

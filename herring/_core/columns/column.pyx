@@ -15,8 +15,9 @@ from cpython.buffer cimport (
 from cpython.exc cimport PyErr_CheckSignals
 from cpython.float cimport PyFloat_AS_DOUBLE
 from cpython.number cimport PyNumber_Index
-from cpython.object cimport Py_TYPE, PyObject
+from cpython.object cimport Py_TYPE, PyObject, PyTypeObject
 from cpython.pystate cimport PyThreadState
+from cpython.unicode cimport PyUnicode_FromObject
 from libc.math cimport NAN
 from libc.stdint cimport INT32_MAX, int64_t
 from libc.string cimport strchr, strcmp, strncmp
@@ -35,6 +36,10 @@ from herring._core.base.gil cimport checkpoint, release_gil_to_scan, retake_gil
 from herring._core.base.memory cimport copy_array
 from herring._core.base.ordered cimport FLOAT, FLOAT16, FLOAT32
 from herring._core.base.portable cimport LOOKAHEAD, prefetch
+
+cdef enum:
+    # Python is slow to make an integer of very many.
+    MOST_DIGITS = 100
 
 
 @cython.final
@@ -63,10 +68,12 @@ cdef Column open_column(object source, str name, Rule rule):
     column.length = len(source) if hasattr(type(source), "__len__") and getattr(source, "ndim", 1) else -1
     check_size(column.length)
     if is_array(source):
-        column.source = plain = lazy_import("columns.tables").plain_column(source, name, rule == OPTIONAL)
-        column.length, column.text, column.fields = len(plain), plain.text, plain.fields
+        tables = lazy_import("columns.tables")
+        column.source = plain = tables.plain_column(source, name, rule == OPTIONAL)
+        column.length, column.encoding, column.fields = len(plain), plain.encoding, plain.fields
+        column.index = tables.labelled_index(source)
         check_size(column.length)
-        if plain.missing is None and plain.text is None:
+        if plain.missing is None and plain.values is not None:
             column.array, column.kind = plain.values, ord(plain.values.dtype.kind)
     return column
 
@@ -82,14 +89,16 @@ cdef bint is_column(object given) except -1:
     if given is None or isinstance(given, (int, float, str)) or getattr(given, "ndim", 1) == 0:
         return False
     kind = type(given)
-    is_table = hasattr(kind, "columns")
-    return hasattr(kind, "__iter__") or hasattr(kind, "__len__") or is_table or is_array(given)
+    if hasattr(kind, "__iter__") or hasattr(kind, "__len__") or hasattr(kind, "columns"):
+        return True
+    return is_array(given) and not hasattr(kind, "__float__")
 
 
 cdef int check_is_column(object source, str name, Rule rule) except -1:
     kind = type(source)
     if hasattr(kind, "columns") and getattr(source, "ndim", 2) != 1:
-        raise TypeError(f"{name} must be one column, not a whole {kind.__name__}: pass one, as table['id']")
+        example = "table.fetchnumpy()['id']" if hasattr(kind, "fetchnumpy") else "table['id']"
+        raise TypeError(f"{name} must be one column, not a whole {kind.__name__}: pass one, as {example}")
     if isinstance(source, Mapping):
         raise TypeError(f"{name} must be a column, not a {kind.__name__}: pass its keys() or its values()")
     if isinstance(source, (set, frozenset)) and rule != UNPAIRED:
@@ -118,7 +127,19 @@ cdef int align_all(tuple given) except -1:
                 f"{first.name} and {column.name} must have the same length, "
                 f"but have {rows_of(first, unsized, rows)} and {rows_of(column, unsized, rows)} items"
             )
+        note_indexes(column, columns)
     return check_size(first.length)
+
+
+cdef int note_indexes(Column column, list columns) except -1:
+    """Series that have the same index came from one table, so their rows belong together."""
+    cdef Column other
+    column.indexes_beside = []
+    for other in columns:
+        if other.index is not None and other is not column:
+            if column.index is None or not column.index.equals(other.index):
+                column.indexes_beside.append((other.name, other.index))
+    return 0
 
 
 cdef int64_t draw_in_step(list unsized, int64_t most) except -1:
@@ -199,14 +220,35 @@ cdef object plain_scalar(object given):
         return given
     if isinstance(given, float):
         return PyFloat_AS_DOUBLE(given)
-    if strncmp(Py_TYPE(given).tp_name, b"numpy.int", 9) == 0 and is_from(given, "numpy", "integer"):
+    cdef const char* name = Py_TYPE(given).tp_name
+    if strncmp(name, b"numpy.int", 9) == 0 or strncmp(name, b"numpy.uint", 10) == 0:
         return PyNumber_Index(given)
+    if strcmp(name, b"numpy.str_") == 0:
+        return PyUnicode_FromObject(given)
     if narrow_form(given):
         return given if given == given else NAN
+    if is_python_class(given) and not hasattr(given, "__array__"):
+        return given
     if is_from(given, "decimal", "Decimal"):
-        return None if given.is_nan() else given
+        return plain_decimal(given)
     # Every table library loads NumPy before it makes a scalar of its own.
     return lazy_import("columns.tables").plain_scalar(given) if "numpy" in sys.modules else given
+
+
+cdef object plain_decimal(object given):
+    """One without a fraction is how databases give a wide integer, such as a sum."""
+    if given.is_nan():
+        return None
+    is_whole = given.is_finite() and given.adjusted() < MOST_DIGITS and given == given.to_integral_value()
+    return int(given) if is_whole else given
+
+
+cdef bint is_python_class(object given) noexcept:
+    """Whether its class is built in, or rests on no compiled one that is not. Only those have dotted names."""
+    cdef PyTypeObject* kind = Py_TYPE(given)
+    while kind != NULL and strchr(kind.tp_name, c".") == NULL:
+        kind = kind.tp_base
+    return kind == NULL
 
 
 cdef int narrow_form(object given) except -1:

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
 # About 9,000 years either way. An ordered value holds every nanosecond up to here; see ordered.pxd.
 _LIMIT = 2**58
 _MICROSECOND = timedelta(microseconds=1)
+_FINE_UNITS = "ns]", "ps]", "fs]", "as]"
 _EPOCHS = {False: datetime(1970, 1, 1), True: datetime(1970, 1, 1, tzinfo=UTC)}
 
 
@@ -41,7 +42,7 @@ def split_dates(dates: "Any") -> "tuple[Any, Any, Any]":
     """For an array. The third part is true only where the first two hold a date exactly."""
     import numpy as np
 
-    is_fine = np.datetime_data(dates.dtype)[0] in ("ns", "ps", "fs", "as")
+    is_fine = dates.dtype.str.endswith(_FINE_UNITS)
     try:
         converted = dates.astype("datetime64[ns]" if is_fine else "datetime64[us]")
     except OverflowError:  # NumPy wraps around up to 2.4, and raises from 2.5 on
@@ -65,10 +66,24 @@ def in_utc(given: "Any") -> "Any":
 
 def _own_value(given: "Any") -> "Any":
     """For NumPy's date or duration, or None. `item` gives a bare integer for what Python cannot hold."""
-    is_fine = given.dtype.str.endswith(("ns]", "ps]", "fs]", "as]"))
+    is_fine = given.dtype.str.endswith(_FINE_UNITS)
     if is_fine and (coarse := given.astype(f"{given.dtype.kind}8[us]")) == given:
         given = coarse
     return None if isinstance(given.item(), int) else given.item()
+
+
+def date_ids(ticks: "Any", dtype: "Any", is_zoned: bool) -> "Any":
+    """`date_id` of the dates or durations that those integers count, or None if Python cannot hold one."""
+    dates = ticks.view(dtype)
+    if dtype.str.endswith(_FINE_UNITS):
+        dates, fine = dates.astype(f"{dtype.kind}8[us]"), dates
+        if (dates != fine).any():
+            return None
+    if any(isinstance(dates[row].item(), int) for row in (ticks.argmin(), ticks.argmax())):
+        return None
+    if is_zoned:
+        dates = dates.astype("M8[us]").view("m8[us]").astype(object) + _EPOCHS[True]
+    return dates.tolist()
 
 
 def date_id(given: "Any") -> "Any":

@@ -1,10 +1,14 @@
 """Reading ids."""
 
+cimport cython
 from cpython.float cimport PyFloat_AsDouble
-from cpython.object cimport PyObject
+from cpython.object cimport Py_TYPE, PyObject
 from cpython.pystate cimport PyThreadState
+from cpython.ref cimport Py_INCREF
+from cpython.tuple cimport PyTuple_GET_ITEM, PyTuple_GET_SIZE
 from libc.math cimport INFINITY, fabs, isnan
 from libc.stdint cimport int64_t
+from libc.string cimport strcmp
 
 from herring._core.base.arguments cimport lazy_import, is_from, subscripted
 from herring._core.base.arrays cimport Array, append_reference, new_references
@@ -17,6 +21,7 @@ from herring._core.columns.column cimport (
     borrow_words,
     check_row,
     copy_words,
+    is_python_class,
     narrow_form,
     plain_scalar,
     refuse_missing,
@@ -33,23 +38,33 @@ cdef extern from "Python.h":
 missing_id = object()
 
 
+@cython.final
+@cython.no_gc
+cdef class Record:
+    def __repr__(self):
+        return repr(self.parts)
+
+
 cdef object plain_id(object given, str name, int64_t row, object stored):
     """`missing_id` if it is missing."""
-    if is_usual_id(given) or (stored is not None and given in stored):
+    if is_usual_id(given) or is_uuid(<PyObject*>given) or (stored is not None and given in stored):
         return given
     if type(given) is not tuple and type(given) is not bytes:
         given = plain_scalar(given)
     if isinstance(given, tuple):
-        return plain_tuple(given, name, row)
+        return plain_tuple(given, None, name, row)
+    if isinstance(given, dict) and given.__hash__ is None:
+        return plain_tuple(tuple(given.values()), tuple(given), name, row)
+    if isinstance(given, (bytearray, memoryview)):
+        given = bytes(given)
     if given is None or (isinstance(given, (str, bytes)) and not given):
         return missing_id
     if type(given) is float or narrow_form(given):
         return plain_float(given, name, row)
-    if type(given) is int or type(given) is str or type(given) is bytes:
+    if uuid_class == NULL and strcmp(Py_TYPE(given).tp_name, b"UUID") == 0:
+        note_uuid_class()
+    if is_python_class(given) or not is_temporal(given):
         return given
-    if not is_temporal(given):
-        is_whole = is_from(given, "decimal", "Decimal") and given.as_tuple().exponent == 0
-        return int(given) if is_whole else given
     own = lazy_import("columns.dates").date_id(given)
     if own is None:
         raise ValueError(
@@ -57,6 +72,16 @@ cdef object plain_id(object given, str name, int64_t row, object stored):
             "round such ids to microseconds, or give them as integers"
         )
     return own
+
+
+cdef int note_uuid_class() except -1:
+    """The reference is never released, so no other class can get that address."""
+    global uuid_class
+    from uuid import UUID
+
+    Py_INCREF(UUID)
+    uuid_class = <void*>UUID
+    return 0
 
 
 cdef bint is_temporal(object given) except -1:
@@ -86,13 +111,11 @@ cdef object plain_float(object given, str name, int64_t row):
     return missing_id if isnan(number) else given if type(given) is float else number
 
 
-cdef object plain_tuple(object given, str name, int64_t row):
-    for part in tuple.__iter__(given) if type(given) is not tuple else given:
-        if not is_usual_id(part):
-            break
-    else:
+cdef object plain_tuple(object given, tuple names, str name, int64_t row):
+    """`names` is None unless it was a dict."""
+    if names is None and has_usual_parts(given):
         return given
-    cdef list parts = []
+    cdef list parts = [], inner = []
     cdef bint is_changed = False
     Py_EnterRecursiveCall(" in an id")
     try:
@@ -100,13 +123,35 @@ cdef object plain_tuple(object given, str name, int64_t row):
             plain = plain_id(part, name, row, None)
             if plain is missing_id:
                 return missing_id
-            parts.append(plain)
+            parts.append((<Record>plain).parts if type(plain) is Record else plain)
+            inner.append((<Record>plain).fields if type(plain) is Record else ())
             is_changed |= plain is not part
     finally:
         Py_LeaveRecursiveCall()
-    if not is_changed:
+    if is_changed:
+        given = given._make(parts) if hasattr(given, "_make") else tuple(parts)
+    if names is None and not any(inner):
         return given
-    return given._make(parts) if hasattr(given, "_make") else tuple(parts)
+    cdef Record record = Record.__new__(Record)
+    record.parts, record.fields = tuple(given), nested_fields(names or range(len(parts)), inner)
+    return record
+
+
+cdef bint has_usual_parts(object given) noexcept:
+    cdef Py_ssize_t index
+    for index in range(PyTuple_GET_SIZE(given)):
+        if not is_usual_id(<object>PyTuple_GET_ITEM(given, index)):
+            return False
+    return True
+
+
+def nested_fields(names, inner):
+    """The fields of a struct with those names, whose parts have the fields `inner`."""
+    fields = [tuple(map(str, names))]
+    for outer, part in zip(fields[0], inner):
+        for part_names in part:
+            fields.append(tuple(map(f"{outer}.".__add__, part_names)))
+    return tuple(fields)
 
 
 cdef object checked_id(object given, str name, int64_t row, object stored):
@@ -117,7 +162,8 @@ cdef object checked_id(object given, str name, int64_t row, object stored):
 
 
 def label(given, str name, int64_t row):
-    return checked_id(given, name, row, None)
+    given = checked_id(given, name, row, None)
+    return (<Record>given).parts if type(given) is Record else given
 
 
 cdef Array read_ids(Column column, object stored):
@@ -129,8 +175,8 @@ cdef Array read_ids(Column column, object stored):
         ids = borrow_words(column.array, dtype) if column.may_lend else copy_words(column.array, dtype)
         ids.is_unsigned = column.kind == c"u"
         return whole(ids, column)
-    if column.text is not None and stored is None:
-        return read_text((column,))[0]
+    if column.encoding is not None and stored is None and (numbered := read_distinct((column,))):
+        return numbered[0]
     if column.kind == c"f" and column.array.itemsize == 8:
         ids = whole(copy_words(column.array, "float64"), column)
         if turn_to_integers(ids):
@@ -142,15 +188,34 @@ cdef Array read_ids(Column column, object stored):
             cell = plain_id(cell, column.name, ids.count, stored)
             if cell is missing_id and column.rule != OPTIONAL:
                 refuse_missing(ValueError, column.name, ids.count)
+            if type(cell) is Record:
+                cell = parts_in(column, cell, ids.count)
         append_reference(ids, <PyObject*>cell)
     return whole(ids, column)
 
 
+cdef tuple parts_in(Column column, Record record, int64_t row):
+    if column.fields and column.fields != record.fields:
+        raise ValueError(
+            f"{column.name}[{row}] has the fields {record.fields[0]}, but an earlier row has "
+            f"{column.fields[0]}: give every row the same fields, at every level, in one order"
+        )
+    column.fields = record.fields
+    return record.parts
+
+
 cdef tuple agreed_fields(tuple known, tuple fields, str name):
     """An id is a tuple, so the same fields in another order would make two ids of one record."""
-    if known is not None and fields is not None and known != fields and sorted(known) == sorted(fields):
-        raise ValueError(f"{name} has the fields {fields}, but other ids have {known}: put them in one order")
-    return known or fields
+    for names in fields:
+        if names in known:
+            continue
+        for others in known:
+            if sorted(others) == sorted(names):
+                raise ValueError(
+                    f"{name} has the fields {names}, but other ids have {others}: put them in one order"
+                )
+        known += (names,)
+    return known
 
 
 cdef bint turn_to_integers(Array floats) except -1 nogil:
@@ -170,21 +235,27 @@ cdef bint turn_to_integers(Array floats) except -1 nogil:
 
 
 cdef tuple read_id_pair(Column first, Column second, object stored):
-    if second is not None and first.text is not None and second.text is not None and stored is None:
-        return read_text((first, second))
-    return read_ids(first, stored), None if second is None else read_ids(second, stored)
+    cdef tuple pair = None
+    if second is not None and first.encoding is not None and stored is None:
+        pair = read_distinct((first, second)) if first.encoding == second.encoding else None
+    if pair is None:
+        pair = read_ids(first, stored), None if second is None else read_ids(second, stored)
+    if first.indexes_beside or (second is not None and second.indexes_beside):
+        lazy_import("columns.indexes").check_indexes(first, second, *pair)
+    return pair
 
 
-cdef tuple read_text(tuple columns):
-    """They are numbered together, so that a string in both becomes one object."""
-    cdef Column column
+cdef tuple read_distinct(tuple columns):
+    """Together, so that an id in both becomes one object. None if a cell must be refused by its value."""
+    cdef Column column = columns[0]
     cdef Array ids
     cdef list numbered = []
-    table = lazy_import("columns.text").StringTable(missing_id)
+    if column.encoding == "uuid" and uuid_class == NULL:
+        note_uuid_class()
+    table = lazy_import("columns.distinct").CellTable(column.encoding, missing_id)
     for column in columns:
-        ids, first_missing = table.number(column.text, column.length)
+        ids, first_missing = table.number(column)
         if first_missing >= 0 and column.rule != OPTIONAL:
             refuse_missing(ValueError, column.name, first_missing)
         numbered.append(whole(ids, column))
-    table.make_strings()
-    return tuple(numbered)
+    return tuple(numbered) if table.make_ids() else None

@@ -6,7 +6,7 @@ from cpython.number cimport PyIndex_Check, PyNumber_Index
 from libc.math cimport NAN, isfinite, isnan
 from libc.stdint cimport int64_t
 
-from herring._core.base.arguments cimport is_from, spelled, subscripted
+from herring._core.base.arguments cimport is_from, spelled, subscripted, tensor_item
 from herring._core.base.arrays cimport Array, append_integer, new_array, new_integers, new_item, set_count
 from herring._core.base.ordered cimport Ordered, ordered_integer
 from herring._core.base.portable cimport EXACT_LIMIT, bits_float, read_small_int
@@ -27,11 +27,7 @@ from herring._core.columns.column cimport (
 
 
 cdef object plain_number(object given):
-    """A tensor's cell converts itself, even where NumPy could not take it."""
-    if not hasattr(type(given), "__dlpack__"):
-        return plain_scalar(given)
-    is_numpys = is_from(given, "numpy", "generic") or is_from(given, "numpy", "ndarray")
-    return plain_scalar(given) if is_numpys else given
+    return plain_scalar(tensor_item(given))
 
 
 cdef int refuse_type(object given, str wanted, str name, int64_t row) except -1:
@@ -199,7 +195,7 @@ cdef inline DoubleDouble integer_fact(int64_t integer) noexcept:
 cdef DoubleDouble as_fact(object given, bint is_counted, str name, int64_t row, bint* has_floats) except *:
     if type(given) is not int:
         given = plain_number(given)
-    if is_blank(given):
+    if is_missing(given) if is_counted else is_blank(given):
         return DoubleDouble(0, NAN)
     if is_counted:
         return DoubleDouble(1, 0)

@@ -8,7 +8,8 @@ from itertools import chain
 
 import numpy as np
 
-from herring._core.columns.cells import Plain, plain_array, plain_item
+from herring._core.columns.cells import Plain, only_cell, plain_array, plain_item
+from herring._core.columns.ids import nested_fields
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,6 +17,10 @@ if TYPE_CHECKING:
     from typing import Any
 
 _LIBRARIES = {"pandas", "polars", "pyarrow", "narwhals"}
+_ENCODINGS = {"string": "text", "large_string": "text", "string_view": "text"}
+_ENCODINGS |= {"binary": "binary", "large_binary": "binary", "binary_view": "binary"}
+# Up to this many rows, polars turns categories into strings sooner than it lists a million of them.
+_FEW_ROWS = 50_000
 
 
 def _is_from(given: object, library: str, name: str) -> bool:
@@ -27,50 +32,102 @@ def plain_column(source: "Any", name: str, may_be_masked: bool) -> Plain:
     """For anything that has `__array__` or a buffer."""
     if not any(kind.__module__.partition(".")[0] in _LIBRARIES for kind in type(source).__mro__):
         return plain_array(source, name, may_be_masked)
-    if _is_from(source, "pandas", "MultiIndex"):  # its own tuples would lose the width of a float
-        levels = map(sys.modules["pandas"].Categorical.from_codes, source.codes, source.levels)
-        return Plain(_rows(levels, name), fields=source.names)
-    dtype: Any = getattr(source, "dtype", None)
-    if isinstance(dtype, np.dtype):
-        return _from_pandas_on_numpy(source, name)
-    if _is_from(dtype, "polars", "Enum") and len(source) < len(dtype.categories):
-        source = source.cast(str)  # or every category would be read
-    import narwhals.stable.v2 as nw
-
     native = source.to_native() if _is_from(source, "narwhals", "Series") else source
+    if _is_from(native, "polars", "Series"):
+        return _from_polars(native, name)
+    if _is_from(native, "pyarrow", "Array") or _is_from(native, "pyarrow", "ChunkedArray"):
+        return _from_arrow(native, name)
+    if _is_from(native, "pandas", "MultiIndex"):  # its own tuples would lose the width of a float
+        levels = map(sys.modules["pandas"].Categorical.from_codes, native.codes, native.levels)
+        return _from_struct(native.names, levels, None, name)
+    if isinstance(getattr(native, "dtype", None), np.dtype):
+        return _from_pandas_on_numpy(native, name)
     if _is_from(native, "pandas", "Index") or _is_from(native, "pandas.api.extensions", "ExtensionArray"):
         native = sys.modules["pandas"].Series(native, copy=False)
-    if _is_from(native, "pandas", "Series"):
-        if not _is_in_arrow(native):
-            return _from_pandas(native, name)
-        native = sys.modules["pyarrow"].array(native.array)
-    if _is_from(native, "pyarrow", "Array") or _is_from(native, "pyarrow", "ChunkedArray"):
-        native = _decoded(native)
-    series = nw.from_native(native, series_only=True, pass_through=True)
-    if not isinstance(series, nw.Series):
+    if not _is_from(native, "pandas", "Series"):
         return plain_array(native, name, may_be_masked)
-    is_text = series.dtype in (nw.String, nw.Categorical, nw.Enum) and hasattr(native, "__arrow_c_stream__")
-    return _Text(series) if is_text else _from_series(series, name)
+    if _is_in_arrow(native):
+        return _from_arrow(sys.modules["pyarrow"].array(native.array), name)
+    return _from_pandas(native, name)
+
+
+def _from_polars(column: "Any", name: str) -> Plain:
+    polars = sys.modules["polars"]
+    column = column.alias("")  # its own methods would read its name as a pattern
+    if _should_cast_categories(column):
+        column = column.cast(polars.String)
+    kind = column.dtype
+    if kind == polars.Struct:
+        parts = column.struct.unnest().get_columns()
+        return _from_struct([part.name for part in parts], parts, column.is_null().to_numpy(), name)
+    if kind in (polars.String, polars.Categorical, polars.Enum, polars.Binary):
+        return _InArrow(column, "binary" if kind == polars.Binary else "text")
+    return _from_series(column)
+
+
+def _should_cast_categories(column: "Any") -> bool:
+    """Even to ask for an Enum's `dtype` lists its categories. Before 1.34, polars exports none soundly."""
+    polars = sys.modules["polars"]
+    present = column.drop_nulls() if column.null_count() else column
+    if not len(present):
+        return bool(column.dtype in (polars.Categorical, polars.Enum))
+    if not isinstance(present[0], str) or not column.to_physical().dtype.is_unsigned_integer():
+        return False
+    if len(column) < _FEW_ROWS or [*map(int, polars.__version__.split(".")[:2])] < [1, 34]:
+        return True
+    kind = column.dtype
+    return bool(kind == polars.Enum and len(column) < len(kind.categories))
 
 
 def _is_in_arrow(column: "Any") -> bool:
-    """For a pandas Series. Its categories count too, if they are text."""
+    """For a pandas Series. Its categories count too, if they are text and fewer than its rows."""
     kind = column.dtype
-    if _is_from(kind, "pandas", "CategoricalDtype") and _is_from(
-        kind.categories.dtype, "pandas", "StringDtype"
-    ):
-        kind = kind.categories.dtype
+    if _is_from(kind, "pandas", "CategoricalDtype") and len(kind.categories) <= len(column):
+        kind = kind.categories.dtype if _is_from(kind.categories.dtype, "pandas", "StringDtype") else None
     return getattr(kind, "storage", None) == "pyarrow"
 
 
-def _decoded(column: "Any") -> "Any":
-    """A chunked array, with no dictionary unless that holds text."""
+def _from_arrow(column: "Any", name: str) -> Plain:
     arrow = sys.modules["pyarrow"]
     column = arrow.chunked_array([column]) if isinstance(column, arrow.Array) else column
-    kind = column.type.value_type if arrow.types.is_dictionary(column.type) else None
-    if kind is None or (type(kind) is arrow.DataType and "string" in str(kind)):
-        return column
-    return arrow.chunked_array([part.dictionary.take(part.indices) for part in column.chunks], kind)
+    kind = column.type
+    if arrow.types.is_run_end_encoded(kind):
+        as_dictionary = arrow.dictionary(arrow.int64(), kind.value_type)
+        return _from_arrow(arrow.chunked_array(map(_runs_as_codes, column.chunks), as_dictionary), name)
+    if encoding := _encoding_of(kind.value_type if arrow.types.is_dictionary(kind) else kind):
+        return _InArrow(column, encoding)
+    if arrow.types.is_dictionary(kind):
+        decoded = [part.dictionary.take(part.indices) for part in column.chunks]
+        return _from_arrow(arrow.chunked_array(decoded, kind.value_type), name)
+    if arrow.types.is_struct(kind):
+        return _from_struct(
+            [field.name for field in kind], column.flatten(), column.is_null().to_numpy(), name
+        )
+    return _from_series(column)
+
+
+def _runs_as_codes(runs: "Any") -> "Any":
+    rows = np.arange(runs.offset, runs.offset + len(runs), dtype="int64")
+    codes = np.searchsorted(runs.run_ends.to_numpy(), rows, "right").astype("int64")
+    return sys.modules["pyarrow"].DictionaryArray.from_arrays(codes, runs.values)
+
+
+def _encoding_of(kind: "Any") -> "str | None":
+    """An extension type may call itself anything."""
+    if _is_from(kind, "pyarrow", "UuidType"):
+        return "uuid"
+    arrow = sys.modules["pyarrow"]
+    if arrow.types.is_fixed_size_binary(kind):
+        return "binary"
+    return _ENCODINGS.get(str(kind)) if type(kind) is arrow.DataType else None
+
+
+def _from_struct(names: "Any", parts: "Any", missing: "Any", name: str) -> Plain:
+    """The parts go by position, since pyarrow reads a name as a path, and polars as a pattern."""
+    columns = [plain_column(part, name, True) for part in parts]
+    rows = _objects(zip(*columns, strict=True))
+    fields = nested_fields(names, [column.fields for column in columns])
+    return Plain(rows if missing is None else rows[~missing], missing, fields=fields)
 
 
 def _from_pandas_on_numpy(column: "Any", name: str) -> Plain:
@@ -79,12 +136,8 @@ def _from_pandas_on_numpy(column: "Any", name: str) -> Plain:
 
 
 def _from_pandas(column: "Any", name: str) -> Plain:
-    import narwhals.stable.v2 as nw
-
     if _is_from(column.dtype, "pandas", "CategoricalDtype"):
-        kinds, codes = plain_column(column.cat.categories, name, True), column.array.codes
-        values = _objects(kinds) if kinds.values is None else kinds.values
-        return Plain(values[codes[codes >= 0]], codes < 0, kinds.is_zoned)
+        return _from_categories(column.array, name)
     if isinstance(column.dtype, np.dtype):
         return _from_pandas_on_numpy(column, name)
     is_sparse = _is_from(column.dtype, "pandas", "SparseDtype")
@@ -93,21 +146,28 @@ def _from_pandas(column: "Any", name: str) -> Plain:
         kind = column.dtype.subtype if is_sparse else getattr(column.dtype, "numpy_dtype", object)
         missing = np.asarray(column.isna())
         return Plain((column[~missing] if missing.any() else column).to_numpy(kind), missing)
-    return _from_series(nw.from_native(column, series_only=True), name)
+    return _from_series(column)
 
 
-def _from_series(series: "Any", name: str) -> Plain:
+def _from_categories(column: "Any", name: str) -> Plain:
+    """For a pandas Categorical. It reads its rows or its categories, whichever are fewer."""
+    categories, codes = column.categories, column.codes[column.codes >= 0]
+    if len(codes) < len(categories):
+        categories, codes = categories.take(codes), slice(None)
+    kinds = plain_column(categories, name, True)
+    values = _objects(kinds) if kinds.values is None else kinds.values
+    return Plain(values[codes], column.codes < 0, kinds.is_zoned, kinds.fields)
+
+
+def _from_series(column: "Any") -> Plain:
     import narwhals.stable.v2 as nw
 
+    series = nw.from_native(column, series_only=True)
     kind = series.dtype
     is_number = kind.is_float() or (kind.is_integer() and kind not in (nw.Int128, nw.UInt128))
-    if not (is_number or kind in (nw.Boolean, nw.Date, nw.Datetime, nw.Duration, nw.Time, nw.Struct)):
+    if not (is_number or kind in (nw.Boolean, nw.Date, nw.Datetime, nw.Duration, nw.Time)):
         return Plain(_objects(series.to_list()))
     missing = series.is_null().to_numpy() if series.null_count() else None
-    if kind == nw.Struct:
-        fields = [field.name for field in kind.fields]
-        rows = _rows((series.struct.field(field).to_native() for field in fields), name)
-        return Plain(rows if missing is None else rows[~missing], missing, fields=fields)
     present = series if missing is None else series.drop_nulls()
     values = _times_of_day(present) if kind == nw.Time else present.to_numpy()
     return Plain(values, missing, getattr(kind, "time_zone", None) is not None)
@@ -127,28 +187,24 @@ def _times_of_day(series: "Any") -> "Any":
     )
 
 
-def _rows(parts: "Any", name: str) -> "Any":
-    return _objects(zip(*(plain_column(part, name, True) for part in parts), strict=True))
-
-
 def _objects(cells: "Any") -> "Any":
     return np.fromiter(cells, object)
 
 
-class _Text(Plain):
-    """It becomes an object for each row only if it is iterated."""
+class _InArrow(Plain):
+    """For a polars Series or a chunked array. It becomes an object for each row only if it is iterated."""
 
-    def __init__(self, series: "Any") -> None:
+    def __init__(self, column: "Any", encoding: str) -> None:
         super().__init__(None, None, False)
-        self._series, self.text = series, series.to_native()
+        self.arrow, self.encoding = column, encoding
 
     def __len__(self) -> int:
-        return len(self._series)
+        return len(self.arrow)
 
     def __iter__(self) -> "Iterator[Any]":
-        return chain.from_iterable(
-            self._series[row : row + 8192].to_list() for row in range(0, len(self), 8192)
-        )
+        slices = (self.arrow[row : row + 8192] for row in range(0, len(self), 8192))
+        is_polars = _is_from(self.arrow, "polars", "Series")
+        return chain.from_iterable(part.to_list() if is_polars else part.to_pylist() for part in slices)
 
 
 def plain_scalar(given: "Any") -> "Any":
@@ -157,7 +213,7 @@ def plain_scalar(given: "Any") -> "Any":
         arrow, plain_types = sys.modules["pyarrow"], ("string", "large_string", "double", "bool")
         if arrow.types.is_integer(given.type) or str(given.type) in plain_types:
             return given.as_py()
-        cell = next(iter(plain_column(arrow.array([given], given.type), "", True)))
+        cell = only_cell(_from_arrow(arrow.array([given], given.type), ""))
         if isinstance(cell, np.datetime64):  # which would not say that it has no zone
             from herring._core.columns.dates import date_id
 
@@ -169,11 +225,13 @@ def plain_scalar(given: "Any") -> "Any":
     return None if given is getattr(pandas, "NA", None) or given is getattr(pandas, "NaT", None) else given
 
 
-def index_beside(values: "Any", keys: "Any") -> "Any":
-    """The labels of a Series, if a reader could take them to say whose each value is. Otherwise none."""
-    if not _is_from(values, "pandas", "Series"):
-        return ()
+def labelled_index(column: "Any") -> "Any":
+    """The index of a Series, if a reader could take it to say whose each row is. Otherwise None."""
+    column = column.to_native() if _is_from(column, "narwhals", "Series") else column
+    if not _is_from(column, "pandas", "Series"):
+        return None
+    index = column.index
     # pandas 3 also makes a RangeIndex of evenly spaced ids, but that has a name or runs backwards.
-    if _is_from(values.index, "pandas", "RangeIndex") and values.index.name is None and values.index.step > 0:
-        return ()
-    return () if _is_from(keys, "pandas", "Series") and keys.index.equals(values.index) else values.index
+    return (
+        None if _is_from(index, "pandas", "RangeIndex") and index.name is None and index.step > 0 else index
+    )

@@ -76,6 +76,8 @@ cdef inline TimeType date_type(object is_zoned) except *:
 
 
 cdef int convert_time(object given, Time* time, Use use, str name, int64_t row) except -1:
+    if is_decimal_fraction(given):
+        given = float(given)
     given, time.type = plain_scalar(given), NUMBERS
     if given is None or (type(given) is str and not given):
         refuse_missing(<object>TypeError if use in (UNION, ROLLBACK) else <object>ValueError, name, row)
@@ -97,8 +99,13 @@ cdef int convert_time(object given, Time* time, Use use, str name, int64_t row) 
     return 0
 
 
+cdef bint is_decimal_fraction(object given) except -1:
+    """A database's score is a float even where it is 1.00."""
+    return is_from(given, "decimal", "Decimal") and given.is_finite() and given.as_tuple().exponent < 0
+
+
 cdef bint is_other_float(object given) except -1:
-    """A Decimal is a score as a database gives it. Any other that a float would round is not taken."""
+    """One that a float would round is not taken, unless it is a Decimal."""
     from numbers import Rational, Real
 
     if not isinstance(given, Real) or isinstance(given, Rational) or is_from(given, "numpy", "timedelta64"):
@@ -273,7 +280,8 @@ cdef object ordered_array(Array values, TimeType time_type):
                 return numpy.where(are_integers, words.astype(object), floats.astype(object))
         floats[are_integers] = words[are_integers]
     PyErr_CheckSignals()
-    return floats.astype("float32") if values.count and (extras == FLOAT32).all() else floats
+    is_narrow = values.count and extras[0] in (FLOAT16, FLOAT32) and (extras == extras[0]).all()
+    return floats.astype("float32" if extras[0] == FLOAT32 else "float16") if is_narrow else floats
 
 
 cdef tuple pack_times(Array values, TimeType time_type):

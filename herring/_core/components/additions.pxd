@@ -21,7 +21,7 @@ from herring._core.components.edges cimport (
 )
 from herring._core.components.graph cimport Graph, note_edit
 from herring._core.components.weights cimport Scale, count_date, rank_for
-from herring._core.keys.batch cimport KeyBatch, commit_batch
+from herring._core.keys.batch cimport KeyBatch
 from herring._core.keys.lookups cimport Pair
 from herring._core.keys.table cimport KeyTable, commit_keys
 
@@ -73,7 +73,6 @@ cdef inline int add_edges(Graph* graph, KeyTable table, KeyBatch batch, Times we
     """`weights` is None for edges that have none."""
     stage_ends(&graph.edges, batch.firsts, batch.seconds)
     commit_staged(graph, batch.firsts.count, weights)
-    commit_batch(table, batch)
     add_keys(graph, table)
     return 0
 
@@ -117,7 +116,7 @@ cdef inline int stage_ranks(Edge* staged, Scale scale, Array weights) except -1 
 cdef inline int copy_graph(Graph* twin, Graph* graph) except -1 nogil:
     """The twin is new. Keys keep their numbers, and it has no views."""
     reserve_edges(&twin.edges, graph.edges.count - graph.edges.removed)
-    twin.scale, twin.keys = graph.scale, graph.keys
+    twin.scale, twin.keys, twin.is_constrained = graph.scale, graph.keys, graph.is_constrained
     cdef PyThreadState* released = release_gil_to_scan(graph.edges.count)
     cdef int32_t index
     try:

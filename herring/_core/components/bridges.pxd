@@ -2,7 +2,7 @@
 #
 # Take any spanning forest, and number its keys in preorder. One of its edges is a bridge unless some other
 # edge leads from the subtree below it to a number outside that subtree's range. After Tarjan, "A note on
-# finding the bridges of a graph", 1974.
+# finding the bridges of a graph", 1974. All the edges between two keys count as one.
 
 from cpython.pystate cimport PyThreadState
 from libc.stdint cimport int32_t, int64_t
@@ -10,8 +10,12 @@ from libc.stdint cimport int32_t, int64_t
 from herring._core.base.arrays cimport Array, append_integer
 from herring._core.base.gil cimport checkpoint, release_gil, retake_gil
 from herring._core.base.memory cimport free_array, resize
+from herring._core.base.ordered cimport is_after
 from herring._core.base.portable cimport LOOKAHEAD, prefetch
+from herring._core.columns.times cimport ordered_at
+from herring._core.components.edges cimport NO_EDGE
 from herring._core.components.union_find cimport root_of
+from herring._core.components.weights cimport Scale, oriented
 
 
 cdef struct Vertex:
@@ -22,7 +26,8 @@ cdef struct Vertex:
     # The keys in its subtree, and in its component.
     int32_t span
     int32_t whole
-    # Its number, and how many of the numbers after it its children have taken.
+    # Its number, and how many of the numbers after it its children have taken. Once all have their numbers,
+    # `taken` is the strongest edge to its parent, or NO_EDGE.
     int32_t preorder
     int32_t taken
     # The least and the greatest number that the other edges reach from its subtree.
@@ -31,38 +36,37 @@ cdef struct Vertex:
 
 
 cdef inline int find_bridges(
-    int64_t keys, Array us, Array vs, Array rows, Array u_sides, Array v_sides
+    int64_t keys, Array us, Array vs, Array weights, Scale scale, Array rows, Array u_sides, Array v_sides
 ) except -1 nogil:
-    """The last three get the bridges, in order, and the keys on each side of them."""
+    """The last three get the bridges' strongest edges, in order, and the keys on each side of them."""
     cdef PyThreadState* released = release_gil(keys + us.count)
     cdef Vertex* vertices = NULL
     cdef int32_t* order = NULL
-    cdef char* is_in_forest = NULL
     try:
         vertices = <Vertex*>resize(NULL, keys, sizeof(Vertex))
-        order, is_in_forest = <int32_t*>resize(NULL, keys, sizeof(int32_t)), <char*>resize(NULL, us.count, 1)
-        span_forest(vertices, keys, order, us, vs, is_in_forest)
+        order = <int32_t*>resize(NULL, keys, sizeof(int32_t))
+        span_forest(vertices, keys, order, us, vs)
         peel_leaves(vertices, keys, order)
         number_subtrees(vertices, keys, order)
-        find_reaches(vertices, keys, order, us, vs, is_in_forest)
-        list_bridges(vertices, us, vs, is_in_forest, rows, u_sides, v_sides)
+        note_edges(vertices, us, vs, weights, scale)
+        pass_reaches_up(vertices, keys, order)
+        list_bridges(vertices, us, vs, rows, u_sides, v_sides)
     finally:
         free_array(vertices)
         free_array(order)
-        free_array(is_in_forest)
         retake_gil(released)
     return 0
 
 
 cdef inline int list_bridges(
-    Vertex* vertices, Array us, Array vs, const char* is_in_forest, Array rows, Array u_sides, Array v_sides
+    Vertex* vertices, Array us, Array vs, Array rows, Array u_sides, Array v_sides
 ) except -1 nogil:
     cdef int64_t row
     for row in range(us.count):
         prefetch_ends(vertices, us, vs, row)
         u, v = vertices + us.items[row], vertices + vs.items[row]
         below = u if u.preorder > v.preorder else v
-        if is_in_forest[row] and below.preorder <= below.low and below.high < below.preorder + below.span:
+        if below.taken == row and below.preorder <= below.low and below.high < below.preorder + below.span:
             append_integer(rows, row)
             append_integer(u_sides, below.span if below == u else below.whole - below.span)
             append_integer(v_sides, below.span if below == v else below.whole - below.span)
@@ -76,9 +80,7 @@ cdef inline void prefetch_ends(Vertex* vertices, Array us, Array vs, int64_t row
         prefetch(vertices + vs.items[row + LOOKAHEAD])
 
 
-cdef inline int span_forest(
-    Vertex* vertices, int64_t keys, int32_t* up, Array us, Array vs, char* is_in_forest
-) except -1 nogil:
+cdef inline int span_forest(Vertex* vertices, int64_t keys, int32_t* up, Array us, Array vs) except -1 nogil:
     cdef int32_t key, u, v, first, second
     cdef int64_t row
     for key in range(keys):
@@ -88,7 +90,7 @@ cdef inline int span_forest(
         prefetch_ends(vertices, us, vs, row)
         u, v = <int32_t>us.items[row], <int32_t>vs.items[row]
         first, second = root_of(up, u), root_of(up, v)
-        is_in_forest[row], up[max(first, second)] = first != second, min(first, second)
+        up[max(first, second)] = min(first, second)
         if first != second:
             vertices[u].degree, vertices[u].above = vertices[u].degree + 1, vertices[u].above ^ v
             vertices[v].degree, vertices[v].above = vertices[v].degree + 1, vertices[v].above ^ u
@@ -128,6 +130,8 @@ cdef inline int number_subtrees(Vertex* vertices, int64_t keys, int32_t* order) 
             vertex.whole = vertex.span
         vertex.low = vertex.high = vertex.preorder
         checkpoint(index)
+    for index in range(keys):
+        vertices[index].taken = NO_EDGE
     return 0
 
 
@@ -135,17 +139,27 @@ cdef inline void reach(Vertex* vertex, int32_t low, int32_t high) noexcept nogil
     vertex.low, vertex.high = min(vertex.low, low), max(vertex.high, high)
 
 
-cdef inline int find_reaches(
-    Vertex* vertices, int64_t keys, int32_t* order, Array us, Array vs, char* is_in_forest
-) except -1 nogil:
-    cdef int64_t index
-    for index in range(us.count):
-        prefetch_ends(vertices, us, vs, index)
-        if not is_in_forest[index]:
-            u, v = vertices + us.items[index], vertices + vs.items[index]
+cdef inline int note_edges(Vertex* vertices, Array us, Array vs, Array weights, Scale scale) except -1 nogil:
+    cdef int64_t row
+    for row in range(us.count):
+        prefetch_ends(vertices, us, vs, row)
+        u, v = vertices + us.items[row], vertices + vs.items[row]
+        below = u if u.preorder > v.preorder else v
+        if not below.degree or vertices + below.above != (v if below == u else u):
             reach(u, v.preorder, v.preorder)
             reach(v, u.preorder, u.preorder)
-        checkpoint(index)
+        elif below.taken == NO_EDGE or is_stronger(weights, scale, row, below.taken):
+            below.taken = <int32_t>row
+        checkpoint(row)
+    return 0
+
+
+cdef inline bint is_stronger(Array weights, Scale scale, int64_t row, int64_t other) noexcept nogil:
+    return is_after(oriented(scale, ordered_at(weights, other)[0]), oriented(scale, ordered_at(weights, row)[0]))
+
+
+cdef inline int pass_reaches_up(Vertex* vertices, int64_t keys, int32_t* order) except -1 nogil:
+    cdef int64_t index
     for index in range(keys):
         vertex = vertices + order[index]
         if vertex.degree:

@@ -23,7 +23,7 @@ from herring._core.components cimport additions, edits
 from herring._core.components.graph cimport graph_bytes
 from herring._core.components.queries cimport ComponentsQueries
 from herring._core.components.weights cimport threshold_rank
-from herring._core.keys.batch cimport KeyBatch, commit_batch, find_keys, load_keys, read_pairs
+from herring._core.keys.batch cimport KeyBatch, find_keys, load_keys, read_pairs
 from herring._core.keys.keyed cimport (
     as_key,
     copy_keys,
@@ -43,6 +43,16 @@ cdef int refuse_pair(object u, object v, str cause) except -1:
     raise error
 
 
+cdef inline int check_takes_edges(ComponentsCore core) except -1:
+    """Needs the lock."""
+    if core.graph.is_constrained:
+        raise TypeError(
+            "this graph came from constrained(), and a new edge could break its rules: "
+            "add edges to the first graph, and call constrained() again"
+        )
+    return 0
+
+
 cdef ComponentsCore new_graph(bint is_descending):
     cdef ComponentsCore built = ComponentsCore.__new__(ComponentsCore)
     built.graph.scale.is_descending = is_descending
@@ -58,9 +68,8 @@ cdef int load_edges(ComponentsCore built, Array us, Array vs, Times weights) exc
 cdef int64_t stage_columns(ComponentsCore built, KeyBatch batch) except -1:
     """Returns the number of rows. Ids and their numbers are nearly as large as edges, so each goes early."""
     find_keys(built.table, batch, ADMIT)
-    commit_batch(built.table, batch)
-    batch.us = batch.vs = None
     additions.add_keys(&built.graph, built.table)
+    batch.us = batch.vs = None
     additions.stage_ends(&built.graph.edges, batch.firsts, batch.seconds)
     return batch.firsts.count
 
@@ -157,6 +166,7 @@ cdef class ComponentsCore(ComponentsQueries):
         u, v = as_key(self, u, "u"), as_key(self, v, "v")
         lock(self)
         try:
+            check_takes_edges(self)
             find_pair(self.table, u, v, ADMIT, &ends)
             additions.add_edge(&self.graph, self.table, ends, converted)
         finally:
@@ -172,6 +182,7 @@ cdef class ComponentsCore(ComponentsQueries):
         cdef Times converted = read_times(column, WEIGHT)
         lock(self)
         try:
+            check_takes_edges(self)
             find_keys(self.table, batch, ADMIT)
             additions.add_edges(&self.graph, self.table, batch, converted)
         finally:
@@ -247,8 +258,8 @@ cdef class ComponentsCore(ComponentsQueries):
         one group. An id may be in several groups, and a missing group is none.
 
         It is greedy: edges are taken strongest first, and one is left out if its merge would break a rule.
-        Edges that are added to the result are not checked. O(m log m + r log r) for r rows of rules, unless
-        many components with many rules each are kept apart.
+        The result takes no new edges: add them to this graph, and call this again. O(m log m + r log r) for r
+        rows of rules, unless many components with many rules each are kept apart.
 
         >>> from herring import Components
         >>> graph = Components(["a", "b"], ["b", "c"], [0.9, 0.8], descending=True)
@@ -269,17 +280,18 @@ cdef class ComponentsCore(ComponentsQueries):
         return lazy_import("components.exports").payload_of(self)
 
     def _restore(self, payload, /):
-        is_descending, keys, packed_us, packed_vs, packed_weights = payload
-        if type(is_descending) is not bool:
-            raise ValueError("it does not start with its direction")
+        is_descending, keys, packed_us, packed_vs, packed_weights, fields, is_constrained = payload
+        if type(is_descending) is not bool or type(is_constrained) is not bool:
+            raise ValueError("its flags are not booleans")
         cdef ComponentsCore built = new_graph(is_descending)
-        load_stored_keys(built, keys)
+        load_stored_keys(built, keys, fields)
         cdef Array us = unpack_places(packed_us, built.table.count)
         cdef Array vs = unpack_places(packed_vs, built.table.count)
         cdef Times weights = unpack_times(packed_weights)
         if not us.count == vs.count == weights.values.count:
             raise ValueError("its arrays differ in length")
         load_edges(built, us, vs, weights)
+        built.graph.is_constrained = is_constrained
         take_over(self, built)
 
     def _check(self):

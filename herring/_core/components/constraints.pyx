@@ -54,6 +54,7 @@ def constrain(ComponentsQueries copied not None, KeyBatch apart, Memberships one
     cdef Tags tags = new_tags(graph.keys)
     cdef Array bits = new_integers(graph.keys)
     cdef int64_t row
+    graph.is_constrained = True
     memset(bits.items, 0, bits.count * sizeof(int64_t))
     if one_per is not None:
         find_keys(copied.table, one_per.ids, REFUSE)

@@ -46,6 +46,8 @@ cdef class EdgeList:
     cdef Array us
     cdef Array vs
     cdef Array keys
+    cdef tuple fields
+    cdef bint is_constrained
 
 
 # These need the lock.
@@ -54,7 +56,7 @@ cdef EdgeList copy_edges(Graph* graph, Array chosen, Ordered at):
     """Those of the chosen edges that `at` sees. None chooses all."""
     cdef EdgeList edges = EdgeList.__new__(EdgeList)
     edges.scale, edges.weights = graph.scale, new_array(0, sizeof(Ordered))
-    edges.us, edges.vs = new_integers(0), new_integers(0)
+    edges.us, edges.vs, edges.is_constrained = new_integers(0), new_integers(0), graph.is_constrained
     append_seen(graph, chosen, at, edges.us, edges.vs, edges.weights)
     return edges
 
@@ -81,7 +83,7 @@ cdef int append_seen(
 
 
 cdef EdgeList with_all_keys(EdgeList edges, KeyTable table):
-    edges.keys = table.keys_of(table.live_numbers())
+    edges.keys, edges.fields = table.keys_of(table.live_numbers()), table.fields
     table.to_places(edges.us)
     table.to_places(edges.vs)
     return edges
@@ -199,7 +201,7 @@ def bridges_table(ComponentsQueries core not None, at):
     cdef EdgeList edges = edges_seen(core, at)
     cdef Array rows = new_integers(0), u_sides = new_integers(0), v_sides = new_integers(0)
     cdef int64_t index, row
-    find_bridges(edges.keys.count, edges.us, edges.vs, rows, u_sides, v_sides)
+    find_bridges(edges.keys.count, edges.us, edges.vs, edges.weights, edges.scale, rows, u_sides, v_sides)
     for index in range(rows.count):
         row = rows.items[index]
         edges.us.items[index], edges.vs.items[index] = edges.us.items[row], edges.vs.items[row]
@@ -219,4 +221,4 @@ def payload_of(ComponentsQueries core not None):
     edges = edges_seen(core, None)
     ends = pack_integers(edges.us, 4), pack_integers(edges.vs, 4)
     weights = pack_times(edges.weights, edges.scale.type)
-    return edges.scale.is_descending, array_list(edges.keys), *ends, weights
+    return edges.scale.is_descending, array_list(edges.keys), *ends, weights, edges.fields, edges.is_constrained

@@ -21,6 +21,8 @@ cdef enum:
 cdef struct Graph:
     Scale scale
     Edges edges
+    # Whether `constrained` made it. It does not keep the rules, so it takes no more edges.
+    bint is_constrained
     # How many numbers the key table has given out. A removed key's stays, alone.
     int32_t keys
     Adjacency lists

@@ -6,9 +6,9 @@ from libc.stdint cimport int64_t
 from herring._core.base.arrays cimport Array, append_integer, new_integers
 from herring._core.columns.column cimport OPTIONAL, PAIRED, Column, align, open_column
 from herring._core.components.tag_sets cimport open_tag_sets, release_tag_sets
-from herring._core.keys.batch cimport commit_batch, find_keys, load_keys, read_keys
+from herring._core.keys.batch cimport find_keys, load_keys, read_keys
 from herring._core.keys.lookups cimport ADMIT
-from herring._core.keys.table cimport ABSENT, KeyTable, new_key_table
+from herring._core.keys.table cimport ABSENT, KeyTable, commit_keys, new_key_table
 
 
 @cython.final
@@ -50,7 +50,7 @@ def edges_of_groups(KeyTable table not None, groups, ids):
     """Adds the ids to a new graph's table. Returns the ends of an edge to each from its group's first."""
     cdef Memberships read = read_memberships(ids, groups, "groups", None)
     find_keys(table, read.ids, ADMIT)
-    commit_batch(table, read.ids)
+    commit_keys(table)
     cdef Array numbers = read.ids.firsts, firsts = new_integers(read.count)
     cdef Array us = new_integers(0), vs = new_integers(0)
     cdef Tags tags = new_tags(table.count)

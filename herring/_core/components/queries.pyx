@@ -8,7 +8,7 @@ from libc.stdint cimport INT64_MAX, int32_t, int64_t
 from herring._core.base.arguments cimport as_count, as_index, lazy_import, shown
 from herring._core.base.arrays cimport Array, array_list, new_array, object_at
 from herring._core.base.gil cimport checkpoint
-from herring._core.base.ordered cimport Ordered, ordered_float
+from herring._core.base.ordered cimport FLOAT, Ordered
 from herring._core.columns.column cimport UNPAIRED, Column, grouped, id_array, numpy_array, open_column
 from herring._core.columns.times cimport (
     DATES,
@@ -38,20 +38,29 @@ cdef enum:
     FEW_KEYS = 32
 
 
+cdef int finite_form(Array ranks) noexcept:
+    cdef int64_t row
+    for row in range(ranks.count):
+        if isfinite(ordered_at(ranks, row).nearest):
+            return ordered_at(ranks, row).form
+    return FLOAT
+
+
 cdef object bottleneck_array(Scale scale, Array ranks):
     """Floats or dates, with NaN or NaT where the rank is infinite. Uses `ranks` up."""
     cdef Array are_apart = new_array(ranks.count, 1)
     cdef Ordered* values = ordered_at(ranks, 0)
+    cdef Ordered filler = Ordered(0, 0, finite_form(ranks))
     cdef int64_t row
     for row in range(ranks.count):
         (<char*>are_apart.items)[row] = isinf(values[row].nearest) != 0
-        values[row] = ordered_float(0) if isinf(values[row].nearest) else oriented(scale, values[row])
+        values[row] = filler if isinf(values[row].nearest) else oriented(scale, values[row])
         if values[row].residual and scale.type < DATES:
             weight = ordered_object(values[row])
             raise OverflowError(f"us[{row}] and vs[{row}] join at {weight}, which a float would round")
         checkpoint(row)
     weights = ordered_array(ranks, scale.type)
-    if scale.type < DATES:
+    if scale.type < DATES and weights.dtype.kind != "f":
         weights = weights.astype("float64")
     weights[numpy_array(are_apart, "bool")] = NAN if scale.type < DATES else "NaT"
     return weights
@@ -181,10 +190,10 @@ cdef class ComponentsQueries(Keyed):
             unlock(self)
 
     def bridges(self, at=None):
-        """The edges that `at` sees, and whose removal would split a component there, in the order added.
+        """The pairs whose `remove_edge` would split a component at `at`, each by its strongest edge.
 
-        The result is a `dict` of the arrays `u`, `v` and `weight`, and of `u_side` and `v_side`, the sizes of
-        the two parts. Two edges between the same keys are no bridges. Nearly O(n + m).
+        The result is a `dict` of the arrays `u`, `v` and `weight`, in the order added, and of `u_side` and
+        `v_side`, the sizes of the two parts. Nearly O(n + m).
 
         >>> from herring import Components
         >>> table = Components(["a", "b", "c", "c"], ["b", "c", "a", "d"]).bridges()
@@ -244,8 +253,8 @@ cdef class ComponentsQueries(Keyed):
     def joined_at_many(self, us, vs):
         """`joined_at(us[i], vs[i])` for each row i, as a NumPy array. O(log n) amortised for each.
 
-        The array holds floats with NaN for None, or dates with NaT. An integer that a float would round is
-        an `OverflowError`.
+        The array holds floats, as narrow as the weights, with NaN for None; or dates with NaT. An integer
+        that a float would round is an `OverflowError`.
         """
         cdef Scale scale
         cdef Array ranks = bottlenecks_of(self, read_pairs(us, vs, None, stored_keys(self)), &scale)

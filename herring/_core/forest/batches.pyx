@@ -20,9 +20,9 @@ from herring._core.columns.column cimport (
 from herring._core.columns.ids cimport missing_id
 from herring._core.columns.numbers cimport read_facts
 from herring._core.forest.batch_queries cimport ancestors_at, are_ancestors, depths_of
-from herring._core.forest.common_ancestors cimport answer_rows
+from herring._core.forest.common_ancestors cimport answer_rows, measure_rows
 from herring._core.forest.queries cimport ForestQueries
-from herring._core.forest.tour cimport CLOSING, OPENING, FlatNode, flat_at, flatten, position_of
+from herring._core.forest.tour cimport CLOSING, OPENING, FlatNode, flatten, nodes_in, position_of
 from herring._core.forest.virtual_tree cimport list_covering, list_spanned
 from herring._core.keys.batch cimport KeyBatch, find_keys, read_keys, read_pairs
 from herring._core.keys.keyed cimport as_key, as_optional_key, lock, stored_keys, unlock
@@ -32,15 +32,6 @@ from herring._core.sequence.tracked cimport length_of
 
 cdef KeyBatch read_batch(ForestQueries forest, object ids, str name):
     return read_keys(open_column(ids, name, UNPAIRED), None, stored_keys(forest))
-
-
-cdef Array ids_of(ForestQueries forest, Array flat):
-    """Needs the lock."""
-    cdef Array nodes = new_integers(flat.count)
-    cdef int64_t index
-    for index in range(flat.count):
-        nodes.items[index] = flat_at(flat, index).node
-    return forest.table.keys_of(nodes)
 
 
 cdef tuple subtree(ForestQueries forest, object top, int64_t levels):
@@ -55,11 +46,12 @@ cdef tuple subtree(ForestQueries forest, object top, int64_t levels):
             start = position_of(&forest.tour, node, OPENING)
             stop = position_of(&forest.tour, node, CLOSING) + 1
         flatten(&forest.tour, start, stop, levels, flat)
-        ids = ids_of(forest, flat)
+        ids = forest.table.keys_of(nodes_in(flat))
         has_float_lengths, has_float_values = forest.tour.has_float_lengths, forest.tour.has_float_values
+        fields = forest.table.fields
     finally:
         unlock(forest)
-    return ids, flat, has_float_lengths, has_float_values
+    return ids, flat, has_float_lengths, has_float_values, fields
 
 
 cdef list preorder(ForestQueries forest, object top, int64_t levels):
@@ -150,7 +142,7 @@ cdef class ForestBatches(ForestQueries):
         lock(self)
         try:
             find_keys(self.table, batch, REFUSE)
-            answer_rows(&self.tour, &self.cache, self.table.count, batch.firsts, batch.seconds, False)
+            answer_rows(&self.tour, &self.cache, self.table.count, batch.firsts, batch.seconds, None)
             ids = self.table.keys_of(batch.firsts)
         finally:
             unlock(self)
@@ -166,7 +158,7 @@ cdef class ForestBatches(ForestQueries):
         lock(self)
         try:
             find_keys(self.table, batch, REFUSE)
-            answer_rows(&self.tour, &self.cache, self.table.count, batch.firsts, batch.seconds, True)
+            measure_rows(&self.tour, &self.cache, self.table.count, batch.firsts, batch.seconds)
         finally:
             unlock(self)
         return numpy_array(batch.firsts, "float64")
@@ -196,7 +188,7 @@ cdef class ForestBatches(ForestQueries):
         try:
             find_keys(self.table, batch, REFUSE)
             places = list_covering(&self.tour, batch.firsts, flat)
-            keys = ids_of(self, flat)
+            keys = self.table.keys_of(nodes_in(flat))
         finally:
             unlock(self)
         return lazy_import("forest.exports").rollup_of(keys, flat, places, facts, how, has_floats)
@@ -218,8 +210,9 @@ cdef class ForestBatches(ForestQueries):
         try:
             find_keys(self.table, batch, REFUSE)
             flat = list_spanned(&self.tour, batch.firsts)
-            kept = ids_of(self, flat)
+            kept = self.table.keys_of(nodes_in(flat))
             has_float_lengths, has_float_values = self.tour.has_float_lengths, self.tour.has_float_values
+            fields = self.table.fields
         finally:
             unlock(self)
-        return lazy_import("forest.exports").payload_of(kept, flat, has_float_lengths, has_float_values)
+        return lazy_import("forest.exports").payload_of(kept, flat, has_float_lengths, has_float_values, fields)

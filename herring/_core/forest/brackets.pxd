@@ -3,12 +3,11 @@
 # Both have their node's length and value, which an opening bracket adds and a closing one takes off. So a
 # prefix adds up the nodes that are open at its end, which are a path from a root.
 
-from libc.stdint cimport int32_t, int64_t, uintptr_t
+from libc.stdint cimport int32_t, int64_t, uint64_t, uintptr_t
 
 from herring._core.base.arrays cimport Item
 from herring._core.base.portable cimport bits_float, float_bits
-from herring._core.base.double_double cimport DoubleDouble, accumulate, dd_sum
-from herring._core.forest.path_sums cimport PathSum, no_terms, plus, take_term
+from herring._core.forest.sums cimport CheckedSum, one_term, plus, take_term
 from herring._core.sequence.tracked cimport Kind, Node, Span, column_of, count_of, tracked_kind
 
 cdef enum:
@@ -25,15 +24,15 @@ cdef struct BracketSummary:
     # Opening brackets less closing ones: in all, and in the prefix that has the fewest, which may be empty.
     int32_t rise
     int32_t lowest
-    PathSum length
-    PathSum length_at_lowest
-    PathSum path_value
+    CheckedSum length
+    CheckedSum length_at_lowest
+    CheckedSum path_value
     # Of the opening brackets alone.
-    DoubleDouble value
+    CheckedSum value
 
 
 cdef inline BracketSummary no_brackets() noexcept nogil:
-    return BracketSummary(0, 0, 0, no_terms(), no_terms(), no_terms(), DoubleDouble(0, 0))
+    return BracketSummary(0, 0, 0, one_term(0), one_term(0), one_term(0), one_term(0))
 
 
 cdef inline double amount_in(Span bracket, int column) noexcept nogil:
@@ -57,6 +56,10 @@ cdef inline Node** pointer_in(int64_t token) noexcept nogil:
     return <Node**><uintptr_t>(token - closes(token))
 
 
+cdef inline double signed_amount(Item amount, int64_t is_closing) noexcept nogil:
+    return bits_float(amount.integer ^ <int64_t>(<uint64_t>is_closing << 63))
+
+
 cdef inline void summarise_brackets(void* summary, Span span) noexcept nogil:
     """Nothing here branches on a bracket's side, which is as good as random."""
     cdef Item* lengths = column_of(span, LENGTH)
@@ -67,9 +70,9 @@ cdef inline void summarise_brackets(void* summary, Span span) noexcept nogil:
     for index in range(count_of(span)):
         is_closing = closes(token_at(span, index))
         whole.rise += 1 - 2 * is_closing
-        take_term(&whole.length, lengths[index].integer, is_closing)
-        take_term(&whole.path_value, values[index].integer, is_closing)
-        accumulate(&whole.value, bits_float(values[index].integer & (is_closing - 1)))
+        take_term(&whole.length, signed_amount(lengths[index], is_closing))
+        take_term(&whole.path_value, signed_amount(values[index], is_closing))
+        take_term(&whole.value, bits_float(values[index].integer & (is_closing - 1)))
         if whole.rise < whole.lowest:
             whole.lowest = whole.rise
             whole.length_at_lowest = whole.length
@@ -86,7 +89,7 @@ cdef inline void combine_summaries(void* total, const void* first, const void* s
     joined.rise += other.rise
     joined.length = plus(joined.length, other.length)
     joined.path_value = plus(joined.path_value, other.path_value)
-    joined.value = dd_sum(joined.value, other.value)
+    joined.value = plus(joined.value, other.value)
     (<BracketSummary*>total)[0] = joined
 
 

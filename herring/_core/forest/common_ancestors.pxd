@@ -1,10 +1,10 @@
 # Common ancestors and distances: from the LCA index if it is there, and otherwise from the tour.
 
 from cpython.pystate cimport PyThreadState
-from libc.math cimport NAN, isfinite
+from libc.math cimport NAN
 from libc.stdint cimport int64_t
 
-from herring._core.base.arrays cimport Array
+from herring._core.base.arrays cimport Array, append_integer, new_integers
 from herring._core.base.double_double cimport DoubleDouble
 from herring._core.base.gil cimport checkpoint, release_gil, retake_gil
 from herring._core.base.portable cimport LOOKAHEAD, float_bits
@@ -15,7 +15,8 @@ from herring._core.forest.lca_cache cimport (
     count_queries,
     prefetch_cached,
 )
-from herring._core.forest.path_sums cimport PathSum, path_total
+from herring._core.forest.paths cimport path_length
+from herring._core.forest.sums cimport CheckedSum, is_sure
 from herring._core.forest.tour cimport OPENING, Tour, lca_at, measure_between, node_at_position, position_of
 
 
@@ -26,7 +27,7 @@ cdef inline int64_t common_ancestor(Tour* tour, LcaCache* cache, int64_t u, int6
 
 
 cdef inline bint measure_path(
-    Tour* tour, LcaCache* cache, int64_t u, int64_t v, PathSum* path
+    Tour* tour, LcaCache* cache, int64_t u, int64_t v, CheckedSum* path
 ) noexcept nogil:
     """False across trees."""
     if cache.preorder != NULL:
@@ -34,25 +35,29 @@ cdef inline bint measure_path(
     return measure_between(tour, position_of(tour, u, OPENING), position_of(tour, v, OPENING), path)
 
 
-cdef inline double distance_in_row(Tour* tour, PathSum path, int64_t row) except? -1 nogil:
-    cdef DoubleDouble distance = path_total(path)
-    if not isfinite(distance.high):
-        with gil:
-            raise OverflowError(f"the distance between us[{row}] and vs[{row}] is too large for a float")
-    if distance.low and not tour.has_float_lengths:
+cdef inline DoubleDouble sure_length(Tour* tour, int64_t u, int64_t v) except *:
+    return path_length(tour, position_of(tour, u, OPENING), position_of(tour, v, OPENING))
+
+
+cdef inline double distance_in_row(Tour* tour, CheckedSum path, int64_t row) except? -1 nogil:
+    if path.low and not tour.has_float_lengths:
         with gil:
             raise OverflowError(
                 f"a float would round the distance between us[{row}] and vs[{row}]: use distance"
             )
-    return distance.high
+    return path.high
 
 
 cdef inline int answer_rows(
-    Tour* tour, LcaCache* cache, int64_t numbers, Array us, Array vs, bint is_measuring
+    Tour* tour, LcaCache* cache, int64_t numbers, Array us, Array vs, Array unsure
 ) except -1 nogil:
-    """Each of `us` gives way to the common ancestor, or if `is_measuring`, to the distance as a double."""
+    """Each of `us` gives way to the common ancestor; or unless `unsure` is None, to the distance's bits.
+
+    That gets the rows that it could not measure, which stay as they were.
+    """
+    cdef bint is_measuring = unsure is not None
     cdef PyThreadState* released = release_gil(us.count)
-    cdef PathSum path
+    cdef CheckedSum path
     cdef int64_t row, ahead
     try:
         count_queries(cache, tour, numbers, us.count)
@@ -63,11 +68,24 @@ cdef inline int answer_rows(
                 prefetch_cached(cache, vs.items[ahead + LOOKAHEAD], vs.items[ahead], is_measuring)
             if not is_measuring:
                 us.items[row] = common_ancestor(tour, cache, us.items[row], vs.items[row])
-            elif measure_path(tour, cache, us.items[row], vs.items[row], &path):
+            elif not measure_path(tour, cache, us.items[row], vs.items[row], &path):
+                us.items[row] = float_bits(NAN)
+            elif is_sure(path):
                 us.items[row] = float_bits(distance_in_row(tour, path, row))
             else:
-                us.items[row] = float_bits(NAN)
+                append_integer(unsure, row)
             checkpoint(row)
     finally:
         retake_gil(released)
+    return 0
+
+
+cdef inline int measure_rows(Tour* tour, LcaCache* cache, int64_t numbers, Array us, Array vs) except -1:
+    cdef Array unsure = new_integers(0)
+    cdef int64_t index, row
+    answer_rows(tour, cache, numbers, us, vs, unsure)
+    for index in range(unsure.count):
+        row = unsure.items[index]
+        us.items[row] = float_bits(sure_length(tour, us.items[row], vs.items[row]).high)
+        checkpoint(index)
     return 0

@@ -8,12 +8,12 @@ from libc.stdint cimport int32_t, int64_t
 from herring._core.base.gil cimport checkpoint, release_gil, retake_gil
 from herring._core.base.memory cimport free_array, try_resize
 from herring._core.base.portable cimport prefetch
-from herring._core.forest.brackets cimport LENGTH, closes, token_at
-from herring._core.forest.path_sums cimport PathSum, minus, no_terms, plus, take_term
+from herring._core.forest.brackets cimport LENGTH, amount_in, closes, token_at
+from herring._core.forest.sums cimport CheckedSum, minus, one_term, plus
 from herring._core.forest.tour cimport NO_NODE, Tour, node_in
 from herring._core.parents cimport lca_index
 from herring._core.parents.lca_index cimport LcaIndex
-from herring._core.sequence.tracked cimport Span, column_of, element_at, length_of
+from herring._core.sequence.tracked cimport Span, element_at, length_of
 
 cdef enum:
     # A query on the tour costs about as much as indexing this many nodes.
@@ -28,7 +28,7 @@ cdef struct LcaCache:
     int64_t numbers
     # By place, of which there are `count`.
     int32_t* nodes
-    PathSum* root_distances
+    CheckedSum* root_distances
     int32_t count
     # Queries on the tour since the last edit.
     int64_t queries
@@ -44,16 +44,15 @@ cdef inline void drop_cache(LcaCache* cache) noexcept nogil:
 
 
 cdef inline int64_t cache_bytes(LcaCache* cache) noexcept nogil:
-    cdef int64_t node_bytes = sizeof(int32_t) + sizeof(PathSum) + lca_index.lca_bytes_per_node()
+    cdef int64_t node_bytes = sizeof(int32_t) + sizeof(CheckedSum) + lca_index.lca_bytes_per_node()
     return cache.numbers * sizeof(int32_t) + cache.count * node_bytes
 
 
 cdef inline int number_in_preorder(LcaCache* cache, Tour* tour, int32_t* parents) except -1 nogil:
     cdef int32_t position, place = 0, above = 0
     cdef Span bracket
-    cdef PathSum length
     parents[0], cache.nodes[0] = 0, NO_NODE
-    cache.root_distances[0] = no_terms()
+    cache.root_distances[0] = one_term(0)
     for position in range(length_of(&tour.brackets)):
         bracket = element_at(&tour.brackets, position)
         if closes(token_at(bracket, 0)):
@@ -62,8 +61,7 @@ cdef inline int number_in_preorder(LcaCache* cache, Tour* tour, int32_t* parents
         place += 1
         parents[place], cache.nodes[place] = above, <int32_t>node_in(tour.pointers, token_at(bracket, 0))
         cache.preorder[cache.nodes[place]] = place
-        length = no_terms()
-        take_term(&length, column_of(bracket, LENGTH).integer if above else 0, False)
+        length = one_term(amount_in(bracket, LENGTH) if above else 0)
         cache.root_distances[place] = plus(cache.root_distances[above], length)
         above = place
         checkpoint(place)
@@ -78,7 +76,7 @@ cdef inline int build_cache(LcaCache* cache, Tour* tour, int64_t numbers) except
     cdef bint is_built = False
     cache.preorder = <int32_t*>try_resize(NULL, numbers, sizeof(int32_t))
     cache.nodes = <int32_t*>try_resize(NULL, cache.count, sizeof(int32_t))
-    cache.root_distances = <PathSum*>try_resize(NULL, cache.count, sizeof(PathSum))
+    cache.root_distances = <CheckedSum*>try_resize(NULL, cache.count, sizeof(CheckedSum))
     try:
         if parents and cache.preorder and cache.nodes and cache.root_distances:
             number_in_preorder(cache, tour, parents)
@@ -104,11 +102,11 @@ cdef inline int64_t cached_lca(LcaCache* cache, int64_t u, int64_t v) noexcept n
     return cache.nodes[lca_index.indexed_lca(&cache.index, cache.preorder[u], cache.preorder[v])]
 
 
-cdef inline bint cached_distance(LcaCache* cache, int64_t u, int64_t v, PathSum* distance) noexcept nogil:
+cdef inline bint cached_distance(LcaCache* cache, int64_t u, int64_t v, CheckedSum* distance) noexcept nogil:
     """False across trees."""
     cdef int32_t first = cache.preorder[u], second = cache.preorder[v]
     cdef int32_t top = lca_index.indexed_lca(&cache.index, first, second)
-    cdef PathSum* distances = cache.root_distances
+    cdef CheckedSum* distances = cache.root_distances
     distance[0] = plus(minus(distances[first], distances[top]), minus(distances[second], distances[top]))
     return top != 0
 
@@ -120,5 +118,5 @@ cdef inline void prefetch_cached(
     prefetch(&cache.preorder[later])
     lca_index.prefetch_lca(&cache.index, cache.preorder[sooner])
     if is_measuring:
-        prefetch(&cache.root_distances[cache.preorder[sooner]].total)
-        prefetch(&cache.root_distances[cache.preorder[sooner]].signs)
+        prefetch(&cache.root_distances[cache.preorder[sooner]].high)
+        prefetch(&cache.root_distances[cache.preorder[sooner]].error)

@@ -38,9 +38,9 @@ def load_columns(ForestQueries forest not None, ids, parents, lengths, values, r
 
 
 def load_payload(ForestQueries forest not None, payload):
-    ids, packed_parents, packed_lengths, packed_values, has_float_lengths, has_float_values = payload
+    ids, packed_parents, packed_lengths, packed_values, has_float_lengths, has_float_values, fields = payload
     cdef Tour* tour = &forest.tour
-    cdef Array rows = load_stored_keys(forest, ids)
+    cdef Array rows = load_stored_keys(forest, ids, fields)
     cdef Array parents = arrays.unpack_places(packed_parents, rows.count)
     check_same_length("its ids", rows.count, "its parents", parents.count)
     lengths = unpack_amounts(packed_lengths, rows.count, has_float_lengths)

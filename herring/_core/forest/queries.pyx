@@ -1,29 +1,23 @@
 """Forest's checked reads of a node or two."""
 
 cimport cython
-from cpython.object cimport PyObject
 from libc.stdint cimport int32_t, int64_t
 
 from herring._core.base.arguments cimport as_count, as_index, element_index
-from herring._core.base.arrays cimport (
-    Array,
-    append_integer,
-    append_reference,
-    array_list,
-    new_integers,
-    new_references,
-)
+from herring._core.base.arrays cimport array_list
 from herring._core.base.double_double cimport DoubleDouble, amount_object
 from herring._core.base.gil cimport checkpoint
 from herring._core.base.memory cimport free_array
+from herring._core.columns.column cimport PAIRED, open_column
 from herring._core.forest cimport tour as tours
 from herring._core.forest.brackets cimport LENGTH, VALUE, bracket_kind
-from herring._core.forest.common_ancestors cimport common_ancestor, measure_path
+from herring._core.forest.common_ancestors cimport common_ancestor, measure_path, sure_length
 from herring._core.forest.lca_cache cimport count_queries, drop_cache
-from herring._core.forest.path_sums cimport PathSum, path_total, plus
-from herring._core.forest.tour cimport CLOSING, NO_NODE, OPENING, list_ancestors, position_of
-from herring._core.keys.batch cimport KeyBatch, batch_of, find_keys
-from herring._core.keys.keyed cimport as_key, lock, unlock
+from herring._core.forest.paths cimport nodes_between, path_value, subtree_value
+from herring._core.forest.sums cimport CheckedSum, is_sure, value_of
+from herring._core.forest.tour cimport CLOSING, NO_NODE, OPENING, position_of
+from herring._core.keys.batch cimport KeyBatch, find_keys, read_keys
+from herring._core.keys.keyed cimport as_key, lock, stored_keys, unlock
 from herring._core.keys.lookups cimport REFUSE, Pair, find_pair, number_of
 from herring._core.keys.table cimport key_at
 from herring._core.sequence.tracked cimport Kind, close_sequence, open_sequence
@@ -85,11 +79,8 @@ cdef object amount_of(ForestQueries forest, object v, int column):
 
 
 cdef object lca_of_all(ForestQueries forest, tuple given):
-    cdef KeyBatch batch = batch_of(new_references(), "nodes")
+    cdef KeyBatch batch = read_keys(open_column(given, "nodes", PAIRED), None, stored_keys(forest))
     cdef int64_t row, top
-    for node in given:
-        node = as_key(forest, node, "a node")
-        append_reference(batch.us, <PyObject*>node)
     lock(forest)
     try:
         find_keys(forest.table, batch, REFUSE)
@@ -180,21 +171,13 @@ cdef class ForestQueries(Keyed):
 
         None if they are in different trees.
         """
-        cdef Array up = new_integers(0), down = new_integers(0)
         cdef Pair ends
-        cdef int64_t index
         u, v = as_key(self, u, "u"), as_key(self, v, "v")
         lock(self)
         try:
-            top = find_top(self, u, v, &ends)
-            if top < 0:
+            if find_top(self, u, v, &ends) < 0:
                 return None
-            list_ancestors(&self.tour, ends.u, top, up)
-            list_ancestors(&self.tour, ends.v, top, down)
-            append_integer(up, tours.node_at_position(&self.tour, top))
-            for index in range(down.count - 1, -1, -1):
-                append_integer(up, down.items[index])
-            ids = self.table.keys_of(up)
+            ids = self.table.keys_of(nodes_between(&self.tour, ends.u, ends.v, True))
         finally:
             unlock(self)
         return array_list(ids)
@@ -210,7 +193,7 @@ cdef class ForestQueries(Keyed):
         15
         """
         cdef Pair nodes
-        cdef PathSum path
+        cdef CheckedSum path
         u, v = as_key(self, u, "u"), as_key(self, v, "v")
         lock(self)
         try:
@@ -218,7 +201,8 @@ cdef class ForestQueries(Keyed):
             count_queries(&self.cache, &self.tour, self.table.count, 1)
             if not measure_path(&self.tour, &self.cache, nodes.u, nodes.v, &path):
                 return None
-            return amount_object(path_total(path), self.tour.has_float_lengths)
+            length = value_of(path) if is_sure(path) else sure_length(&self.tour, nodes.u, nodes.v)
+            return amount_object(length, self.tour.has_float_lengths)
         finally:
             unlock(self)
 
@@ -239,9 +223,7 @@ cdef class ForestQueries(Keyed):
             top = find_top(self, u, v, &ends)
             if top < 0:
                 return None
-            up = tours.summary_of(&self.tour, top, ends.u + 1).path_value
-            down = tours.summary_of(&self.tour, top + 1, ends.v + 1).path_value
-            return amount_object(path_total(plus(up, down)), self.tour.has_float_values)
+            return amount_object(path_value(&self.tour, ends.u, ends.v, top), self.tour.has_float_values)
         finally:
             unlock(self)
 
@@ -261,8 +243,8 @@ cdef class ForestQueries(Keyed):
         lock(self)
         try:
             node = number_of(self.table, v)
-            start, stop = position_of(&self.tour, node, OPENING), position_of(&self.tour, node, CLOSING)
-            return amount_object(tours.summary_of(&self.tour, start, stop).value, self.tour.has_float_values)
+            start, stop = position_of(&self.tour, node, OPENING), position_of(&self.tour, node, CLOSING) + 1
+            return amount_object(subtree_value(&self.tour, start, stop), self.tour.has_float_values)
         finally:
             unlock(self)
 

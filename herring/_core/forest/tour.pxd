@@ -4,12 +4,12 @@
 from cpython.pystate cimport PyThreadState
 from libc.stdint cimport int32_t, int64_t, uintptr_t
 
-from herring._core.base.arrays cimport Array, append_integer, new_item
+from herring._core.base.arrays cimport Array, append_integer, new_integers, new_item
 from herring._core.base.gil cimport checkpoint, release_gil, retake_gil
 from herring._core.base.portable cimport unlikely
 from herring._core.forest cimport brackets
 from herring._core.forest.brackets cimport LENGTH, TOKEN, VALUE, BracketSummary, amount_in, closes, token_at
-from herring._core.forest.path_sums cimport PathSum, minus
+from herring._core.forest.sums cimport CheckedSum, minus
 from herring._core.sequence cimport tracked
 from herring._core.sequence.tracked cimport Node, Sequence, Span, element_at, length_of, search_before
 
@@ -109,6 +109,14 @@ cdef inline FlatNode* flat_at(Array flat, int64_t index) noexcept nogil:
     return <FlatNode*>flat.items + index
 
 
+cdef inline Array nodes_in(Array flat):
+    cdef Array nodes = new_integers(flat.count)
+    cdef int64_t index
+    for index in range(flat.count):
+        nodes.items[index] = flat_at(flat, index).node
+    return nodes
+
+
 cdef inline int flatten(Tour* tour, int32_t start, int32_t stop, int64_t levels, Array flat) except -1 nogil:
     """The whole subtrees between two positions, down to that many levels."""
     cdef PyThreadState* released = release_gil((stop - start) // 2 if levels > 2 else 0)
@@ -166,7 +174,7 @@ cdef inline int32_t lca_at(Tour* tour, int32_t u, int32_t v) noexcept nogil:
     return ancestor_at(tour, min(u, v), -way_between(tour, u, v).lowest)
 
 
-cdef inline bint measure_between(Tour* tour, int32_t u, int32_t v, PathSum* distance) noexcept nogil:
+cdef inline bint measure_between(Tour* tour, int32_t u, int32_t v, CheckedSum* distance) noexcept nogil:
     """False across trees."""
     cdef BracketSummary way = way_between(tour, u, v)
     distance[0] = minus(minus(way.length, way.length_at_lowest), way.length_at_lowest)

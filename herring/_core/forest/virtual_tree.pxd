@@ -1,6 +1,6 @@
 # The part of a forest that lies above some nodes, as flat nodes.
 
-from libc.math cimport fabs, isfinite
+from libc.math cimport fabs
 from libc.stdint cimport INT64_MAX, int32_t, int64_t
 
 from herring._core.base.arrays cimport Array, append_integer, new_array, new_integers, new_item
@@ -11,7 +11,7 @@ from herring._core.base.sorting cimport place_among, sort_distinct
 from herring._core.base.double_double cimport DoubleDouble
 from herring._core.forest cimport tour as tours
 from herring._core.forest.brackets cimport VALUE
-from herring._core.forest.path_sums cimport PathSum, path_total
+from herring._core.forest.paths cimport path_length
 from herring._core.forest.batch_queries cimport openings_of, pays_for_a_pass
 from herring._core.forest.tour cimport CLOSING, NO_NODE, OPENING, FlatNode, Tour, flat_at, position_of
 from herring._core.sequence.tracked cimport length_of
@@ -105,11 +105,7 @@ cdef inline Array list_spanned(Tour* tour, Array nodes):
 
 
 cdef inline double branch_length(Tour* tour, int32_t top, int32_t position) except? -1:
-    cdef PathSum way
-    tours.measure_between(tour, top, position, &way)
-    cdef DoubleDouble length = path_total(way)
-    if not isfinite(length.high):
-        raise OverflowError("a branch would be too long for a float: scale the lengths down")
+    cdef DoubleDouble length = path_length(tour, top, position)
     if not tour.has_float_lengths and (fabs(length.high) > EXACT_LIMIT or length.low):
         raise OverflowError("a branch would be longer than 2^53, to which integers are exact: give floats")
     return length.high

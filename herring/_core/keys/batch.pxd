@@ -16,7 +16,7 @@ cdef class KeyBatch:
     # Their numbers, once they are found. A missing key's is ABSENT.
     cdef Array firsts
     cdef Array seconds
-    # The fields that the columns agree on, and the name of the first column that has them.
+    # The fields that the columns agree on, and the name of the first column that has any; or None.
     cdef tuple fields
     cdef str fields_name
     # The name of a column that was an array of booleans, or None.
@@ -32,6 +32,7 @@ cdef KeyBatch read_pairs(object us, object vs, Column beside, object stored, bin
 
 # These need it. Pending keys are borrowed from the batch, so it must outlast the lock.
 cdef int find_keys(KeyTable table, KeyBatch batch, Unknown unknown) except -1
-cdef void commit_batch(KeyTable table, KeyBatch batch) noexcept
-# All three steps, for a new table that nothing else can reach.
+# The same, without the rule for twins.
+cdef int search_keys(KeyTable table, KeyBatch batch, Unknown unknown) except -1
+# Reads, finds and commits, for a new table that nothing else can reach.
 cdef KeyBatch load_keys(KeyTable table, Column keys)

@@ -8,9 +8,9 @@ from herring._core.base.gil cimport checkpoint
 from herring._core.columns.column cimport PAIRED, Column, align, open_column
 from herring._core.columns.ids cimport agreed_fields, missing_id, read_id_pair
 from herring._core.keys.batch_search cimport Cell, Search, search_columns
-from herring._core.keys.lookups cimport ADMIT, REFUSE, Unknown
-from herring._core.keys.spelling cimport are_opposite, refuse_twins, refuse_unknown, twin_in, types_in
-from herring._core.keys.table cimport ABSENT, NATURAL, KeyTable, commit_keys, key_at, number_if_any
+from herring._core.keys.lookups cimport ADMIT, SKIP, Unknown
+from herring._core.keys.table cimport ABSENT, NATURAL, Key, KeyTable, commit_keys, read_key
+from herring._core.keys.twins cimport find_earlier_twin, find_twin, refuse_twins, refuse_unknown
 
 
 @cython.final
@@ -28,17 +28,17 @@ cdef KeyBatch batch_of(Array keys, str name):
 
 cdef KeyBatch read_keys(Column us, Column vs, object stored):
     cdef KeyBatch batch = batch_of(None, us.name)
+    batch.us, batch.vs = read_id_pair(us, vs, stored)
     note_column(batch, us)
     if vs is not None:
         note_column(batch, vs)
         batch.other_name = vs.name
-    batch.us, batch.vs = read_id_pair(us, vs, stored)
     return batch
 
 
 cdef int note_column(KeyBatch batch, Column column) except -1:
-    if column.fields is not None:
-        batch.fields = agreed_fields(batch.fields, column.fields, column.name)
+    if column.fields:
+        batch.fields = agreed_fields(batch.fields or (), column.fields, column.name)
         batch.fields_name = batch.fields_name or column.name
     if column.kind == c"b" and column.length:
         batch.mask_name = batch.mask_name or column.name
@@ -53,15 +53,22 @@ cdef KeyBatch read_pairs(object us, object vs, Column beside, object stored, bin
 
 
 cdef int find_keys(KeyTable table, KeyBatch batch, Unknown unknown) except -1:
+    search_keys(table, batch, unknown)
+    return check_skipped(table, batch) if unknown == SKIP else check_pending(table, batch)
+
+
+cdef int search_keys(KeyTable table, KeyBatch batch, Unknown unknown) except -1:
     if batch.mask_name is not None and table.counts[<int>NATURAL]:
         # True is the key 1, as in a dict, but an array of booleans was not meant to name integers.
         raise TypeError(
             f"{batch.mask_name} has booleans, not ids: for the ids that a mask picks, pass ids[mask]"
         )
-    agreed_fields(table.fields, batch.fields, batch.fields_name)
+    if batch.fields is not None:
+        table.add_fields(batch.fields, batch.fields_name)
     batch.firsts = new_integers(batch.us.count)
     batch.seconds = None if batch.vs is None else new_integers(batch.vs.count)
     cdef Search search
+    cdef Key key
     try:
         is_complete = search_columns(&search, table, batch.us, batch.vs, batch.firsts, batch.seconds, unknown)
     except TypeError as error:
@@ -69,24 +76,20 @@ cdef int find_keys(KeyTable table, KeyBatch batch, Unknown unknown) except -1:
             raise
         raise TypeError(f"{place_of(batch, search.cell)} cannot be an id: {error}") from None
     if not is_complete:
-        refuse_unknown(table, key_in(batch, search.cell), place_of(batch, search.cell))
-    return 0 if unknown == REFUSE else check_twins(table, batch, search.types, unknown)
-
-
-cdef void commit_batch(KeyTable table, KeyBatch batch) noexcept:
-    if table.pending and table.fields is None:
-        table.fields = batch.fields
-    commit_keys(table)
+        unknown_id = id_in(batch, search.cell)
+        read_key(unknown_id, &key)
+        refuse_unknown(table, key, place_of(batch, search.cell))
+    return 0
 
 
 cdef KeyBatch load_keys(KeyTable table, Column keys):
     cdef KeyBatch batch = read_keys(keys, None, None)
     find_keys(table, batch, ADMIT)
-    commit_batch(table, batch)
+    commit_keys(table)
     return batch
 
 
-cdef object key_in(KeyBatch batch, Cell cell):
+cdef object id_in(KeyBatch batch, Cell cell):
     return object_at(batch.vs if cell.is_second else batch.us, cell.row)
 
 
@@ -94,37 +97,33 @@ cdef str place_of(KeyBatch batch, Cell cell):
     return f"{batch.other_name if cell.is_second else batch.name}[{cell.row}]"
 
 
-cdef int check_twins(KeyTable table, KeyBatch batch, const int* types, Unknown unknown) except -1:
-    cdef bint meets_other = are_opposite(types[0], types[1])
-    cdef int known = types_in(table)
-    if not (meets_other or are_opposite(types[0], known) or are_opposite(types[1], known)):
-        return 0
-    return check_pending(table, batch, meets_other) if unknown == ADMIT else check_skipped(table, batch)
-
-
-cdef int check_pending(KeyTable table, KeyBatch batch, bint may_meet_each_other) except -1:
-    cdef int64_t number
-    for number in range(table.count, table.count + table.pending):
-        key = key_at(table, number)
-        twin = twin_in(table, key)
-        if twin is not None and (may_meet_each_other or number_if_any(table, twin) < table.count):
-            refuse_twins(key, twin, place_of(batch, first_cell(batch, number)))
+cdef int check_pending(KeyTable table, KeyBatch batch) except -1:
+    cdef int64_t number, twin
+    for number in range(max(table.count, table.uniform), table.count + table.pending):
+        twin = find_earlier_twin(table, number)
+        if twin != ABSENT:
+            refuse_twins(table, table.keys[number], twin, place_of(batch, first_cell(batch, number)))
         checkpoint(number)
     return 0
 
 
 cdef int check_skipped(KeyTable table, KeyBatch batch) except -1:
-    cdef Cell cell
-    cdef int64_t index
-    for index in range(2 * batch.us.count):
-        cell = Cell(index // 2, index % 2)
-        numbers = batch.seconds if cell.is_second else batch.firsts
-        if numbers is not None and numbers.items[cell.row] == ABSENT:
-            key = key_in(batch, cell)
-            if key is not missing_id and (twin := twin_in(table, key)) is not None:
-                refuse_twins(key, twin, place_of(batch, cell))
-        checkpoint(index)
+    cdef int64_t row
+    for row in range(batch.us.count):
+        if batch.firsts.items[row] == ABSENT:
+            check_absent(table, batch, Cell(row, False))
+        if batch.vs is not None and batch.seconds.items[row] == ABSENT:
+            check_absent(table, batch, Cell(row, True))
+        checkpoint(row)
     return 0
+
+
+cdef int check_absent(KeyTable table, KeyBatch batch, Cell cell) except -1:
+    cdef Key key
+    absent = id_in(batch, cell)
+    read_key(absent, &key)
+    cdef int64_t twin = ABSENT if absent is missing_id else find_twin(table, key)
+    return 0 if twin == ABSENT else refuse_twins(table, key, twin, place_of(batch, cell))
 
 
 cdef Cell first_cell(KeyBatch batch, int64_t number) noexcept:

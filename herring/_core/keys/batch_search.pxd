@@ -1,6 +1,6 @@
 # Looking up columns of keys, a group at a time, so that their cache misses overlap as a dict's cannot.
 #
-# Where a column's keys are places in a small range, as dense integers and Arrow's strings are, each is sought
+# Where a column's keys are places in a small range, as dense integers and distinct ids are, each is sought
 # once.
 
 from cpython.object cimport PyObject
@@ -17,7 +17,6 @@ from herring._core.keys.lookups cimport ADMIT, REFUSE, Unknown
 from herring._core.keys.table cimport (
     ABSENT,
     OTHER,
-    TEXT,
     Key,
     KeyTable,
     add_pending,
@@ -54,9 +53,9 @@ cdef struct Places:
 
 
 cdef struct Source:
-    # Integers, references, or places in `strings`. They may be borrowed, so each is read once.
+    # Integers, references, or places in `distinct`. They may be borrowed, so each is read once.
     const Item* rows
-    const Key* strings
+    const Key* distinct
     bint holds_references
     bint is_unsigned
     Places places
@@ -69,8 +68,6 @@ cdef struct Search:
     int64_t rows
     Unknown unknown
     PyObject* missing
-    # For each column, a bit for each KeyType in it.
-    int types[2]
     # Where the search stopped, if it did; and whether a key's hash was to blame.
     Cell cell
     bint is_hashing
@@ -79,39 +76,46 @@ cdef struct Search:
 cdef inline bint search_columns(
     Search* search, KeyTable table, Array us, Array vs, Array firsts, Array seconds, Unknown unknown
 ) except -1:
-    """False if a key is refused as unknown. `vs` may be None. If both have strings, those are the same."""
+    """False if a key is refused as unknown. `vs` may be None."""
     memset(search, 0, sizeof(Search))
     search.width, search.rows, search.unknown = 1 if vs is None else 2, us.count, unknown
     search.missing = <PyObject*>missing_id
-    cdef Array strings = hashed_strings(us.distinct if vs is None or vs.distinct is None else vs.distinct)
-    search.columns[0] = source_for(us, strings, firsts)
+    cdef Array first_keys = keys_for(us.distinct), second_keys
+    search.columns[0] = source_for(us, first_keys, firsts)
     if vs is not None:
-        search.columns[1] = source_for(vs, strings, seconds)
+        second_keys = first_keys if vs.distinct is us.distinct else keys_for(vs.distinct)
+        search.columns[1] = source_for(vs, second_keys, seconds)
     return search_all(search, table)
 
 
-cdef inline Array hashed_strings(Array strings):
-    if strings is None:
+cdef inline Array keys_for(Array distinct):
+    if distinct is None:
         return None
-    cdef Array keys = new_array(strings.count, sizeof(Key))
+    cdef Array keys = new_array(distinct.count, sizeof(Key))
     cdef int64_t index
-    for index in range(strings.count):
-        read_key(<object>(<Item*>strings.items)[index].reference, <Key*>keys.items + index)
+    for index in range(distinct.count):
+        read_key(<object>(<Item*>distinct.items)[index].reference, <Key*>keys.items + index)
         checkpoint(index)
     return keys
 
 
-cdef inline Source source_for(Array column, Array strings, Array numbers) noexcept:
-    cdef Places places = Places(NULL, 0, 0 if column.distinct is None else strings.count)
-    cdef const Key* keys = NULL if column.distinct is None else <Key*>strings.items
+cdef inline Source source_for(Array column, Array distinct, Array numbers) noexcept:
+    cdef Places places = Places(NULL, 0, 0 if column.distinct is None else distinct.count)
+    cdef const Key* keys = NULL if column.distinct is None else <Key*>distinct.items
     cdef Item* rows = <Item*>column.items
     return Source(rows, keys, column.holds_references, column.is_unsigned, places, numbers.items)
 
 
+cdef inline bint may_run_python(Source column) noexcept nogil:
+    """Distinct ids have one type, but for the first."""
+    if column.distinct != NULL and column.places.count > 1:
+        return type_of(column.distinct[1]) == OTHER
+    return column.holds_references
+
+
 cdef inline bint search_all(Search* search, KeyTable table) except -1 nogil:
     cdef Source* columns = search.columns
-    cdef bint has_objects = columns[0].holds_references or columns[1].holds_references
-    cdef bint needs_gil = has_objects or table.counts[<int>OTHER]
+    cdef bint needs_gil = may_run_python(columns[0]) or may_run_python(columns[1]) or table.counts[<int>OTHER]
     cdef PyThreadState* released = NULL if needs_gil else release_gil(search.rows)
     cdef int64_t start = 0, stop
     cdef bint are_new
@@ -140,10 +144,10 @@ cdef inline int make_places(Search* search) except -1 nogil:
     """Two columns of one kind share theirs."""
     cdef Source* columns = search.columns
     cdef int which
-    if columns[0].strings == NULL and columns[1].strings == NULL:
+    if columns[0].distinct == NULL and columns[1].distinct == NULL:
         columns[0].places = dense_range(search)
     for which in range(search.width):
-        if which and columns[0].strings == columns[1].strings:
+        if which and columns[0].distinct == columns[1].distinct:
             columns[1].places = columns[0].places
         elif columns[which].places.count:
             mark_unsought(&columns[which])
@@ -174,8 +178,8 @@ cdef inline int mark_unsought(Source* column) except -1 nogil:
     cdef uint64_t place
     for place in range(column.places.count):
         numbers[place] = UNSOUGHT
-    if column.strings != NULL:
-        numbers[0] = ABSENT  # the first string stands for those that are missing
+    if column.distinct != NULL:
+        numbers[0] = ABSENT  # the first stands for those that are missing
     column.places.numbers = numbers
     return 0
 
@@ -246,17 +250,12 @@ cdef inline void give_number(Search* search, Cell cell, int64_t number) noexcept
 cdef inline Key plain_key(Search* search, Cell cell) noexcept nogil:
     """For a column without references. A key comes from its place, since the column may have changed."""
     cdef Source* column = &search.columns[cell.is_second]
-    cdef Key key
-    if column.strings != NULL:
-        search.types[cell.is_second] = 1 << TEXT
-        return column.strings[column.numbers[cell.row]]
+    if column.distinct != NULL:
+        return column.distinct[column.numbers[cell.row]]
     if column.places.numbers != NULL:
-        key = integer_key(column.places.least + column.numbers[cell.row], column.is_unsigned)
-    else:
-        prefetch(column.rows + min(cell.row + GROUP, search.rows - 1))
-        key = integer_key(column.rows[cell.row].integer, column.is_unsigned)
-    search.types[cell.is_second] |= 1 << type_of(key)
-    return key
+        return integer_key(column.places.least + column.numbers[cell.row], column.is_unsigned)
+    prefetch(column.rows + min(cell.row + GROUP, search.rows - 1))
+    return integer_key(column.rows[cell.row].integer, column.is_unsigned)
 
 
 cdef inline int append_cells(Search* search, KeyTable table, Cell* cells, int64_t count) except -1 nogil:
@@ -280,8 +279,6 @@ cdef inline int hash_cells(Search* search, Cell* cells, int64_t count, Key* keys
         if search.cell.row + GROUP < search.rows:
             prefetch_line_from(column.rows[search.cell.row + GROUP].reference)
         read_key(<object>column.rows[search.cell.row].reference, keys + index)
-        if keys[index].held != search.missing:
-            search.types[search.cell.is_second] |= 1 << type_of(keys[index])
     search.is_hashing = False
     return 0
 

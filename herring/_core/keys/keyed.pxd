@@ -15,7 +15,7 @@ cdef class Keyed:
 
 # What `plain_id` takes as `stored`.
 cdef object stored_keys(Keyed keyed)
-cdef Array load_stored_keys(Keyed keyed, object listed)
+cdef Array load_stored_keys(Keyed keyed, object listed, object fields)
 
 
 cdef inline object as_key(Keyed keyed, object given, str name):
@@ -34,7 +34,7 @@ cdef inline int lock(Keyed keyed) except -1:
 
 cdef inline void unlock(Keyed keyed) noexcept:
     """Keys that the call has not committed are dropped."""
-    if unlikely(keyed.table.pending):
+    if unlikely(keyed.table.pending or keyed.table.pending_fields is not None):
         keyed.table.drop_pending()
     release(&keyed.lock)
 

@@ -6,9 +6,9 @@ cimport cython
 
 from herring._core.base.arguments cimport allow_interrupt
 from herring._core.base.arrays cimport Array, array_list, references_to
-from herring._core.keys.batch cimport KeyBatch, batch_of, commit_batch, find_keys
-from herring._core.keys.lookups cimport ADMIT
-from herring._core.keys.table cimport ABSENT, key_at, new_key_table, number_if_any
+from herring._core.keys.batch cimport KeyBatch, batch_of, search_keys
+from herring._core.keys.lookups cimport ADMIT, SKIP, find_one
+from herring._core.keys.table cimport ABSENT, commit_keys, key_at, new_key_table, number_if_any
 
 
 @cython.no_gc_clear
@@ -27,7 +27,12 @@ cdef class Keyed:
         return length
 
     def __contains__(self, key):
-        return holds(self, as_optional_key(self, key, "the key"))
+        key = as_optional_key(self, key, "the key")
+        lock(self)
+        try:
+            return find_one(self.table, key, SKIP) != ABSENT
+        finally:
+            unlock(self)
 
     def __iter__(self):
         """The keys as they are now, in the order they were added."""
@@ -42,21 +47,21 @@ cdef class Keyed:
         return iter(memoryview(keys).cast("Q" if keys.is_unsigned else "q"))  # one object at a time
 
 
-cdef bint holds(Keyed keyed, object key) except -1:
-    lock(keyed)
-    try:
-        return number_if_any(keyed.table, key) != ABSENT
-    finally:
-        unlock(keyed)
-
-
 @cython.final
 @cython.internal
 cdef class StoredKeys:
     cdef Keyed keyed
 
     def __contains__(self, key):
-        return holds(self.keyed, key)
+        try:
+            hash(key)
+        except TypeError:  # such as a dict, which has yet to become a tuple
+            return False
+        lock(self.keyed)
+        try:
+            return number_if_any(self.keyed.table, key) != ABSENT
+        finally:
+            unlock(self.keyed)
 
 
 cdef object stored_keys(Keyed keyed):
@@ -67,20 +72,27 @@ cdef object stored_keys(Keyed keyed):
     return stored
 
 
-cdef Array load_stored_keys(Keyed keyed, object listed):
+cdef Array load_stored_keys(Keyed keyed, object listed, object fields):
     """For a new structure. It takes a pickle's list as it is, twins included, and returns the keys."""
     if type(listed) is not list:
         raise ValueError("its keys are not a list")
+    if type(fields) is not tuple or not all(map(_are_names, fields)):
+        raise ValueError("its fields are not tuples of names")
     cdef KeyBatch batch = batch_of(references_to(listed), "its keys")
     cdef Py_ssize_t number
-    find_keys(keyed.table, batch, ADMIT)
-    commit_batch(keyed.table, batch)
+    search_keys(keyed.table, batch, ADMIT)
+    commit_keys(keyed.table)
+    keyed.table.fields = fields
     if keyed.table.count != batch.us.count:
         raise ValueError("a key is repeated")
     for number in range(keyed.table.count):
         keyed.has_odd_keys = keyed.has_odd_keys or is_odd(key_at(keyed.table, number))
         allow_interrupt(number)
     return batch.us
+
+
+def _are_names(given):
+    return type(given) is tuple and set(map(type, given)) <= {str}
 
 
 cdef bint is_odd(object key) except -1:

@@ -1,84 +1,91 @@
-"""Refusing a key: one that is unknown, or an integer and the string that spells it.
+"""Which ids are *twins*: of different types, but almost surely one id that was read in two ways."""
 
-Those are two keys. But where all of one column are of the one sort, and all that they meet of the other, one
-table was read as text and another as numbers.
-"""
+import re
+from contextlib import suppress
+from datetime import date, datetime
+from decimal import Decimal
+from uuid import UUID
 
-from herring._core.keys.table cimport (
-    ABSENT,
-    HUGE,
-    KEY_TYPES,
-    NATURAL,
-    NEGATIVE,
-    TEXT,
-    UNSIGNED,
-    KeyTable,
-    number_if_any,
-)
+from cpython.tuple cimport PyTuple_GET_ITEM, PyTuple_GET_SIZE
+from cpython.unicode cimport PyUnicode_GET_LENGTH, PyUnicode_READ_CHAR
 
-cdef enum:
-    TEXTS = 1 << TEXT
-    INTEGERS = 1 << NEGATIVE | 1 << NATURAL | 1 << UNSIGNED | 1 << HUGE
-
-
-cdef int types_in(KeyTable table) noexcept:
-    cdef int key_type, types = 0
-    for key_type in range(<int>KEY_TYPES):
-        types |= (table.counts[key_type] > 0) << key_type
-    return types
+cdef object match_text = re.compile(
+    r"""\s*(?:
+        (?P<integer> [+-]?\d{1,100} )
+      | (?P<number> [+-]?(?:\d{1,100}\.?\d{0,100}|\.\d{1,100}) (?:e[+-]\d{1,3})? )
+      | (?P<uuid> \{?[0-9a-f]{8} (?:-?[0-9a-f]{4}){4} [0-9a-f]{8}\}? )
+      | (?P<date> \d{4}-\d\d-\d\d (?:[T ]\d\d:[\d:.+\-Z]+)? )
+    )\s*""",
+    re.ASCII | re.IGNORECASE | re.VERBOSE,
+).fullmatch
+# A datetime is a date too.
+cdef tuple TYPES = (str, bytes, UUID, datetime, date, Decimal)
 
 
-cdef bint are_opposite(int types, int others) noexcept:
-    cdef int integers = types if others == TEXTS else others if types == TEXTS else 0
-    return integers != 0 and not integers & ~INTEGERS
+cpdef object spelling(object key):
+    """The value that an id shares with all its twins. Most ids are their own, and so is every spelling."""
+    if isinstance(key, (int, float)):
+        return key
+    if isinstance(key, str):
+        return text_spelling(key) if may_spell(key) else key
+    if isinstance(key, tuple):
+        return tuple_spelling(key)
+    if isinstance(key, bytes):
+        text = key.decode(errors="ignore")
+        return spelling(text) if text.encode() == key else key
+    if isinstance(key, UUID):
+        return spelling(key.bytes)
+    if isinstance(key, Decimal):
+        return float(key)
+    if isinstance(key, date) and not isinstance(key, datetime):
+        return datetime(key.year, key.month, key.day)
+    return key
 
 
-cdef object spelled_number(object text):
-    text = text.removesuffix(".0")  # from a column that an empty cell had turned into floats
-    if len(text) < 64 and text.isascii() and text.removeprefix("-").isdecimal():
+cdef bint may_spell(object text) except -1:
+    """Only a UUID starts with a letter. This spares most names the pattern."""
+    cdef Py_UCS4 first = PyUnicode_READ_CHAR(text, 0) if PyUnicode_GET_LENGTH(text) else 0
+    return not first.isalpha() or PyUnicode_GET_LENGTH(text) >= 32
+
+
+cdef object text_spelling(object text):
+    match = match_text(text)
+    if match is None:
+        return text
+    if match.lastgroup == "integer":
         return int(text)
+    if match.lastgroup == "number":
+        number = Decimal(text)
+        return int(number) if number == int(number) else float(number)
+    if match.lastgroup == "uuid":
+        return spelling(UUID(match["uuid"]))
+    with suppress(ValueError):
+        return datetime.fromisoformat(match["date"])
+    return text
 
 
-cdef bint holds(KeyTable table, object key) except -1:
-    return number_if_any(table, key) != ABSENT
+cdef object tuple_spelling(object key):
+    cdef list parts = []
+    cdef bint is_changed = False
+    cdef Py_ssize_t index
+    for index in range(PyTuple_GET_SIZE(key)):
+        part = <object>PyTuple_GET_ITEM(key, index)
+        parts.append(spelling(part))
+        is_changed |= parts[index] is not part
+    return tuple(parts) if is_changed else key
 
 
-cdef object twin_in(KeyTable table, object key):
-    """The table's key of the other sort that spells this one, or that it spells; or None."""
-    cdef int length
-    if type(key) is str:
-        twin = spelled_number(key)
-        return twin if twin is not None and holds(table, twin) else None
-    if type(key) is int and key.bit_length() < 200:
-        for length in range(64):
-            if (length == 0 or table.padded_lengths >> length & 1) and holds(table, str(key).zfill(length)):
-                return str(key).zfill(length)
-        return f"{key}.0" if holds(table, f"{key}.0") else None
+def are_twins(key, other):
+    if not (isinstance(key, tuple) and isinstance(other, tuple)):
+        return type_of(key) is not type_of(other) and key != other and spelling(key) == spelling(other)
+    for part, other_part in zip(key, other):
+        if not (part == other_part or are_twins(part, other_part)):
+            return False
+    return len(key) == len(other) and key != other
 
 
-cdef int refuse_twins(object key, object twin, str place) except -1:
-    raise ValueError(
-        f"{place or 'the id'} is {key!r}, beside the id {twin!r}: "
-        "give all such ids one type, or if they differ, tag them as tuples such as ('crm', 7)"
-    )
-
-
-cdef int check_spelling(KeyTable table, object key, str place) except -1:
-    if are_opposite(TEXTS if type(key) is str else INTEGERS, types_in(table)):
-        twin = twin_in(table, key)
-        if twin is not None:
-            refuse_twins(key, twin, place)
-    return 0
-
-
-cdef int check_pair_spelling(object u, object v) except -1:
-    text, other = (u, v) if type(u) is str else (v, u)
-    return refuse_twins(v, u, None) if type(other) is int and other == spelled_number(text) else 0
-
-
-cdef int refuse_unknown(KeyTable table, object key, str place) except -1:
-    check_spelling(table, key, place)
-    error = KeyError(key)
-    if place is not None:
-        error.add_note(f"{place} is not known: add it first, or drop such rows")
-    raise error
+cdef object type_of(object key):
+    for kind in TYPES:
+        if isinstance(key, kind):
+            return kind
+    return object

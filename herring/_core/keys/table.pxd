@@ -15,6 +15,7 @@ from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t, uintptr_t
 
 from herring._core.base.arrays cimport Array
 from herring._core.base.portable cimport read_small_int, scrambled
+from herring._core.columns.ids cimport is_uuid, type_address
 
 
 cdef extern from "Python.h":
@@ -22,8 +23,7 @@ cdef extern from "Python.h":
     bint is_string "PyUnicode_CheckExact" (PyObject* given) noexcept nogil
     bint is_integer "PyLong_CheckExact" (PyObject* given) noexcept nogil
     int compare_strings "PyUnicode_Compare" (PyObject* first, PyObject* second) noexcept nogil
-    Py_ssize_t length_of "PyUnicode_GET_LENGTH" (PyObject* string) noexcept
-    uint32_t letter_of "PyUnicode_READ_CHAR" (PyObject* string, Py_ssize_t index) noexcept
+    bint is_tuple "PyTuple_Check" (PyObject* given) noexcept nogil
     # It needs the GIL, which a search keeps if it may meet such keys.
     bint compare_objects "PyObject_RichCompareBool" (PyObject* a, PyObject* b, int how) except -1 nogil
 
@@ -72,11 +72,17 @@ cdef class KeyTable:
     cdef int64_t slot_count
     # The live keys of each type.
     cdef int64_t counts[<int>KEY_TYPES]
-    # A bit for each length at which a string that starts with "0" was admitted.
-    cdef uint64_t padded_lengths
-    # The names of the keys' parts, from the first column that had names and brought a key; or None.
+    # The first `uniform` keys, pending ones included, have the same `types_of`, so none is another's twin.
+    cdef int64_t uniform
+    cdef uint64_t types
+    # For twins.pyx: an index of the first `spelled` keys, or None.
+    cdef dict spellings
+    cdef int64_t spelled
+    # The names of the keys' parts, as `agreed_fields` gives them; and None, or those with this call's.
     cdef tuple fields
+    cdef tuple pending_fields
 
+    cdef int add_fields(self, tuple fields, str name) except -1
     cdef int reserve_keys(self, int64_t added) except -1 nogil
     cdef int index(self, int64_t keys) except -1 nogil
     cdef void drop_pending(self) noexcept
@@ -95,6 +101,8 @@ cdef class KeyTable:
 cdef KeyTable new_key_table()
 cdef Key large_key(object given) except *
 cdef bint equals_integer(Key key, Key integer) except -1 nogil
+cdef bint are_equal_uuids(PyObject* first, PyObject* second) except -1 nogil
+cdef uint64_t types_of_parts(PyObject* parts) noexcept nogil
 cdef uint64_t hash_seed
 
 
@@ -108,15 +116,29 @@ cdef inline KeyType type_of(Key key) noexcept nogil:
     return TEXT if is_string(key.held) else HUGE if is_integer(key.held) else OTHER
 
 
+cdef inline uint64_t types_of_object(PyObject* key) noexcept nogil:
+    return 0 if is_integer(key) else types_of_parts(key) if is_tuple(key) else <uintptr_t>type_address(key)
+
+
+cdef inline uint64_t types_of(Key key) noexcept nogil:
+    """A fingerprint of its type, or of its parts' types."""
+    return types_of_object(key.held) if is_object(key) else 0
+
+
 cdef inline Key integer_key(int64_t word, bint is_unsigned) noexcept nogil:
     cdef int step = <int>UNSIGNED - <int>NATURAL if is_unsigned else <int>NEGATIVE - <int>NATURAL
     return Key(<PyObject*><uintptr_t>(<int>NATURAL + step * (word < 0)), word)
 
 
+cdef inline object compared_part(object given):
+    """A UUID hashes and compares as its integer does, but by methods that take three times as long."""
+    return given.int if is_uuid(<PyObject*>given) else given
+
+
 cdef inline int read_key(object given, Key* key) except -1:
     cdef int64_t small = 0
     if type(given) is not int:
-        key.held, key.word = <PyObject*>given, hash(given)
+        key.held, key.word = <PyObject*>given, hash(compared_part(given))
     elif read_small_int(given, &small):
         key[0] = integer_key(small, False)
     else:
@@ -170,6 +192,8 @@ cdef inline bint are_equal(Key held, Key sought) except -1 nogil:
         return compare_strings(held.held, sought.held) == 0
     if type_of(held) != type_of(sought) and OTHER not in (type_of(held), type_of(sought)):
         return False
+    if is_uuid(held.held) and is_uuid(sought.held):
+        return are_equal_uuids(held.held, sought.held)
     return compare_objects(held.held, sought.held, Py_EQ)
 
 
@@ -204,11 +228,20 @@ cdef inline void fill_slot(KeyTable table, int64_t number, uint32_t tag) noexcep
     table.slots[position] = Slot(tag, <int32_t>number)
 
 
+cdef inline void note_types(KeyTable table, int64_t number) noexcept nogil:
+    if number == 0:
+        table.types = types_of(table.keys[0])
+    if number == table.uniform and types_of(table.keys[number]) == table.types:
+        table.uniform += 1
+
+
 cdef inline int64_t append_pending(KeyTable table, Key key) noexcept nogil:
     """Follows `reserve_keys`, and returns the key's number. It cannot be found until `index` is called."""
-    table.keys[table.count + table.pending] = key
+    cdef int64_t number = table.count + table.pending
+    table.keys[number] = key
     table.pending += 1
-    return table.count + table.pending - 1
+    note_types(table, number)
+    return number
 
 
 cdef inline int64_t add_pending(KeyTable table, Key key, uint32_t tag) except -1 nogil:
@@ -223,12 +256,10 @@ cdef inline int64_t add_pending(KeyTable table, Key key, uint32_t tag) except -1
 
 cdef inline void commit_keys(KeyTable table) noexcept:
     cdef Key key
-    cdef KeyType key_type
     for key in table.keys[table.count:table.count + table.pending]:
-        key_type = type_of(key)
         if is_object(key):
             Py_INCREF(<object>key.held)
-        if key_type == TEXT and 1 < length_of(key.held) < 64 and letter_of(key.held, 0) == c"0":
-            table.padded_lengths |= <uint64_t>1 << length_of(key.held)
-        table.counts[<int>key_type] += 1
+        table.counts[<int>type_of(key)] += 1
+    if table.pending_fields is not None:
+        table.fields, table.pending_fields = table.pending_fields, None
     table.count, table.live, table.pending = table.count + table.pending, table.live + table.pending, 0

@@ -20,16 +20,26 @@ from herring._core.base.arguments cimport check_size
 from herring._core.base.arrays cimport Array, append_reference, new_integers, new_references
 from herring._core.base.gil cimport checkpoint, release_gil, release_gil_to_scan, retake_gil
 from herring._core.base.memory cimport copy_array, free_array, resize, roomy, shrunk, try_resize
-from herring._core.base.portable cimport LOOKAHEAD, prefetch
+from herring._core.base.portable cimport LOOKAHEAD, prefetch, scrambled
+from herring._core.columns.ids cimport agreed_fields
+
+
+cdef extern from "Python.h":
+    Py_ssize_t part_count "PyTuple_GET_SIZE" (PyObject* parts) noexcept nogil
+    PyObject* part_at "PyTuple_GET_ITEM" (PyObject* parts, Py_ssize_t index) noexcept nogil
+
 
 cdef enum:
     FEWEST_SLOTS = 8
+    # About what a dict takes for a pair of integers.
+    ENTRY_BYTES = 110
 
 hash_seed = <uint64_t>hash("herring")  # random for each process, unless PYTHONHASHSEED is set
 
 
 cdef KeyTable new_key_table():
     cdef KeyTable table = KeyTable.__new__(KeyTable)
+    table.fields = ()
     table.index(0)
     return table
 
@@ -49,6 +59,19 @@ cdef bint equals_integer(Key key, Key integer) except -1 nogil:
         return False
     with gil:
         return PyObject_RichCompareBool(<object>key.held, key_object(integer), Py_EQ)
+
+
+cdef bint are_equal_uuids(PyObject* first, PyObject* second) except -1 nogil:
+    with gil:
+        return compared_part(<object>first) == compared_part(<object>second)
+
+
+cdef uint64_t types_of_parts(PyObject* parts) noexcept nogil:
+    cdef uint64_t types = 1
+    cdef Py_ssize_t index
+    for index in range(part_count(parts)):
+        types = scrambled(types) + types_of_object(part_at(parts, index))
+    return scrambled(types)
 
 
 cdef inline PyObject* reference_in(Key key) noexcept:
@@ -155,6 +178,10 @@ cdef class KeyTable:
         free_array(self.keys)
         free_array(self.slots)
 
+    cdef int add_fields(self, tuple fields, str name) except -1:
+        self.pending_fields = agreed_fields(self.pending_fields or self.fields, fields, name)
+        return 0
+
     cdef int reserve_keys(self, int64_t added) except -1 nogil:
         cdef int64_t used = self.count + self.pending
         if used + added > self.capacity:
@@ -172,8 +199,10 @@ cdef class KeyTable:
 
     cdef void drop_pending(self) noexcept:
         """An empty table's need not have been indexed."""
+        self.uniform, self.spelled = min(self.uniform, self.count), min(self.spelled, self.count)
+        self.pending_fields = None
         if self.pending > self.count // 8:
-            self.pending = 0
+            self.pending, self.spellings = 0, None
             shrink_to_fit(self)
         while self.pending:
             self.pending -= 1
@@ -190,7 +219,7 @@ cdef class KeyTable:
             Py_XINCREF(reference_in(self.keys[number]))
         twin.count = twin.capacity = self.count
         twin.live, twin.slot_count, twin.counts = self.live, self.slot_count, self.counts
-        twin.padded_lengths, twin.fields = self.padded_lengths, self.fields
+        twin.uniform, twin.types, twin.fields = self.uniform, self.types, self.fields
         return twin
 
     cdef PyObject* remove(self, int64_t number) noexcept:
@@ -221,7 +250,10 @@ cdef class KeyTable:
         for number in range(self.count):
             self.keys[count] = self.keys[number]
             count += is_live(self, number)
-        self.count = count
+        self.uniform = count if self.uniform == self.count else 0
+        self.count, self.spellings = count, None
+        for number in range(self.uniform, count):
+            note_types(self, number)
         shrink_to_fit(self)
 
     cdef int to_places(self, Array numbers) except -1:
@@ -254,7 +286,8 @@ cdef class KeyTable:
         return gather_objects(self, numbers)
 
     cdef int64_t bytes_used(self) noexcept:
-        return self.capacity * sizeof(Key) + self.slot_count * sizeof(Slot)
+        cdef int64_t entries = 0 if self.spellings is None else len(self.spellings)
+        return self.capacity * sizeof(Key) + self.slot_count * sizeof(Slot) + entries * ENTRY_BYTES
 
     cdef int64_t check(self) except -1:
         """For tests. Returns the longest run of filled slots."""
@@ -267,6 +300,7 @@ cdef class KeyTable:
                     assert self.slots[position].number != ABSENT
                     position = next_slot(self, position)
                 counts[type_of(self.keys[number])] -= 1
+                assert number >= self.uniform or types_of(self.keys[number]) == self.types
         for position in range(self.slot_count):
             run = 0 if self.slots[position].number == ABSENT else run + 1
             filled, longest = filled + (run > 0), max(longest, run)

@@ -23,7 +23,7 @@ from herring._core.sequence.node cimport Node, Span
 
 cdef enum:
     MOST_COLUMNS = 4
-    MOST_SUMMARY_BYTES = 104
+    MOST_SUMMARY_BYTES = 112
 
 
 cdef union Summary:

@@ -33,12 +33,13 @@ cdef Lock* lock_of(object core) except NULL:
 
 
 def payload_of(core not None):
-    """Its keys, if it has any, and its history.
+    """Its keys, its history and its keys' fields. The first and the last are None if it has no keys.
 
-    That is each element's parent or -1; each step's child; their times, and the clock unless -inf; values.
+    The history is each element's parent or -1; each step's child; their times, and the clock unless -inf; values.
     """
     cdef History* history = history_of(core)
     cdef Array parents, values, children, times, keys = None
+    fields = None
     acquire(lock_of(core))
     try:
         time_type = history.clock.type
@@ -47,11 +48,12 @@ def payload_of(core not None):
         values = values_in(history) if history.has_values else None
         if isinstance(core, KeyedCore):
             keys = (<KeyedCore>core).table.keys_of((<KeyedCore>core).table.live_numbers())
+            fields = (<KeyedCore>core).table.fields
     finally:
         release(lock_of(core))
     packed = pack_integers(parents, 4), pack_integers(children, 4), timing.pack_times(times, time_type)
     packed_values = None if values is None else pack_integers(values, 8)
-    return None if keys is None else array_list(keys), (*packed, packed_values)
+    return None if keys is None else array_list(keys), (*packed, packed_values), fields
 
 
 cdef Array parents_in(Merges* merges):

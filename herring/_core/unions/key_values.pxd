@@ -2,7 +2,7 @@
 
 from libc.stdint cimport int64_t
 
-from herring._core.base.arrays cimport Array, array_list, new_integers, object_at
+from herring._core.base.arrays cimport Array, new_integers, object_at
 from herring._core.columns.ids cimport is_usual_id, missing_id, plain_id
 from herring._core.columns.numbers cimport as_integer
 from herring._core.keys.batch cimport KeyBatch
@@ -13,7 +13,7 @@ cdef inline int refuse_other_value(object key, int64_t held, int64_t given) exce
 
 
 cdef inline object comparable(object key):
-    """A key of a mapping or an index, as it would be in the table."""
+    """A key of a mapping, as it would be in the table."""
     try:
         return plain_id(key, "", -1, None)
     except ValueError:
@@ -31,18 +31,6 @@ cdef inline Array values_by_key(object mapping, Array keys):
         key = object_at(keys, row)
         values.items[row] = as_integer(mapping[spelled.get(key, key)], "the value of keys", row)
     return values
-
-
-cdef inline int check_index(object index, KeyBatch batch) except -1:
-    cdef list labels = []
-    for label in index:
-        labels.append(comparable(label))
-    if labels and labels != array_list(batch.us) and set(labels).issuperset(array_list(batch.us)):
-        raise ValueError(
-            "values has an index that holds the keys in another order: "
-            "pass values.to_dict() to go by the index, or values.to_numpy() to go by position"
-        )
-    return 0
 
 
 cdef inline int drop_repeats(KeyBatch batch, Array values) except -1:

@@ -13,7 +13,7 @@ from herring._core.columns cimport times as timing
 from herring._core.columns.column cimport Column, grouped, id_array, numpy_array, open_beside, open_with
 from herring._core.columns.numbers cimport as_integer, read_integers
 from herring._core.columns.times cimport UNION, Time, Times, read_threshold, read_thresholds
-from herring._core.keys.batch cimport KeyBatch, commit_batch, find_keys, load_keys, read_keys, read_pairs
+from herring._core.keys.batch cimport KeyBatch, find_keys, load_keys, read_keys, read_pairs
 from herring._core.keys.keyed cimport (
     as_key,
     copy_keys,
@@ -27,7 +27,7 @@ from herring._core.keys.lookups cimport ADMIT, REFUSE, Pair, find_one, find_pair
 from herring._core.keys.table cimport commit_keys, key_at
 from herring._core.unions cimport calls
 from herring._core.unions cimport history as histories
-from herring._core.unions.key_values cimport check_index, drop_repeats, refuse_other_value, values_by_key
+from herring._core.unions.key_values cimport drop_repeats, refuse_other_value, values_by_key
 from herring._core.unions.value_sets cimport Tally
 
 
@@ -61,7 +61,7 @@ cdef int unite_batch(KeyedCore core, KeyBatch batch, Times times) except -1:
     except BaseException:
         histories.drop_elements(&core.history, <int32_t>core.table.count)
         raise
-    commit_batch(core.table, batch)
+    commit_keys(core.table)
     return 0
 
 
@@ -88,8 +88,6 @@ cdef class KeyedCore(Keyed):
         cdef Array numbers = None
         if values is not None:
             numbers = values_by_key(values, batch.us) if second is None else read_integers(second)
-            if hasattr(type(values), "__array__"):
-                check_index(lazy_import("columns.tables").index_beside(values, keys), batch)
             drop_repeats(batch, numbers)
         histories.open_with_elements(
             &built.history, built.table.count, NULL if values is None else numbers.items
@@ -323,10 +321,10 @@ cdef class KeyedCore(Keyed):
         return lazy_import("unions.exports").payload_of(self)
 
     def _restore(self, payload, /):
-        keys, history = payload
+        keys, history, fields = payload
         cdef KeyedCore built = KeyedCore.__new__(KeyedCore)
         lazy_import("unions.exports").load_history(built, history)
-        load_stored_keys(built, keys)
+        load_stored_keys(built, keys, fields)
         if built.table.count != built.history.merges.size:
             raise ValueError("its keys do not match its elements")
         take_over(self, built)

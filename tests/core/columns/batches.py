@@ -1,11 +1,13 @@
 """Every batch of every class. A new one joins the matrix with one line of BATCHES."""
 
 import inspect
+import re
 from copy import copy
 from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime, time, timedelta, timezone
 from decimal import Decimal
 from functools import cached_property
+from uuid import UUID
 
 import numpy as np
 
@@ -34,6 +36,9 @@ IDS = {
         datetime(1970, 1, 1),
     ],
     "zoned": [NOON.replace(tzinfo=WEST) + TICK * step for step in (0, 1, 10**6, -1, 10**12, 7)],
+    "uuid": [
+        UUID(int=number) for number in (0, 2**128 - 1, 2**64, 2**63, 2**127 + 5, 0x0102030405060708090A)
+    ],
     "day": [date(2026, 3, day) for day in range(1, 7)],
     "duration": [TICK * step for step in (0, 1, 10**6, -1, 10**12, 7)],
     "clock": [time(0), time(0, 0, 0, 1), time(12), time(23, 59, 59), time(1), time(2)],
@@ -207,8 +212,8 @@ def seen(result):
     """All that there is to a result or a structure, with the type of each value."""
     if hasattr(result, "_payload"):
         result._check()
-        # NumPy's dates leave it open whether they have a zone.
-        return repr(result._payload()).replace("naive dates", "dates")
+        # NumPy's dates leave it open whether they have a zone, and only some columns name their fields.
+        return re.sub(r"\(\('\w+', '\w+'\),\)", "()", repr(result._payload())).replace("naive dates", "dates")
     if isinstance(result, np.ndarray):
         return result.dtype.name, repr(result.tolist())
     if isinstance(result, dict):

@@ -7,6 +7,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 from importlib import import_module
 from importlib.util import find_spec
+from uuid import UUID
 
 import numpy as np
 import pytest
@@ -23,6 +24,8 @@ class Library:
             raise AttributeError(attribute)
         if find_spec(self._name) is None:
             pytest.skip(f"needs {self._name}")
+        if not hasattr(import_module(self._name), attribute):
+            pytest.skip(f"needs a {self._name} that has {attribute}")
         setattr(self, attribute, getattr(import_module(self._name), attribute))
         return getattr(self, attribute)
 
@@ -31,11 +34,13 @@ pd, pl, pa, nw = map(Library, ["pandas", "polars", "pyarrow", "narwhals"])
 
 KINDS = {int: "int", float: "float", np.float32: "float32", bool: "bool", str: "text", bytes: "bytes"}
 KINDS |= {date: "day", timedelta: "duration", time: "clock", tuple: "tuple", Decimal: "decimal"}
-KINDS |= {datetime: "naive", np.datetime64: "nanoseconds"}
+KINDS |= {datetime: "naive", np.datetime64: "nanoseconds", UUID: "uuid"}
 DTYPES = {"int": "i8", "wide": "u8", "float": "f8", "float32": "f4", "bool": "?", "text": "U", "bytes": "S"}
 DTYPES |= {"naive": "M8[us]", "nanoseconds": "M8[ns]", "day": "M8[D]", "duration": "m8[us]"}
 
-EVERY = {*KINDS.values(), "wide", "zoned"}
+ANY = {*KINDS.values(), "wide", "zoned"}
+# Those that every table library has.
+EVERY = ANY - {"uuid"}
 NUMBERS = {"int", "wide", "float", "float32", "bool"}
 NUMPYS = set(DTYPES)
 PANDAS = NUMBERS | {"text", "naive", "nanoseconds", "zoned", "duration"}
@@ -116,6 +121,24 @@ def null_in_dictionary(cells):
     return pa.DictionaryArray.from_arrays(pa.array(range(len(cells))[::-1]), arrow(cells[::-1]))
 
 
+def runs(cells):
+    """Its first run starts before the slice."""
+    return pa.RunEndEncodedArray.from_arrays(range(2, len(cells) + 2), arrow(cells))[1:]
+
+
+def uuids(cells):
+    return pa.array([cell and cell.bytes for cell in cells], pa.uuid())
+
+
+def decimals(cells):
+    return pa.array([cell if cell is None else Decimal(cell) for cell in cells], pa.decimal128(38))
+
+
+def many_categories(cells):
+    categories = [*dict.fromkeys(present(cells)), *(type(present(cells)[0])(n) for n in range(1000, 1050))]
+    return pd.Series(pd.Categorical(cells, categories[::-1]))
+
+
 def polars(cells):
     return pl.from_arrow(arrow(cells))
 
@@ -143,24 +166,26 @@ class Holder:
 
 
 HOLDERS = {
-    "list": Holder(list, EVERY),
+    "list": Holder(list, ANY),
     "tuple": Holder(tuple, EVERY),
     "iterator": Holder(iter, EVERY),
     "deque": Holder(deque, EVERY),
+    "bytearrays": Holder(lambda c: [cell if cell is None else bytearray(cell) for cell in c], {"bytes"}),
+    "dicts": Holder(lambda c: [cell and dict(zip("ab", cell, strict=True)) for cell in c], {"tuple"}),
     "NumPy": Holder(numpy, NUMPYS, False),
     "NumPy, narrowest": Holder(narrowest, {"int"}, False),
     "NumPy, swapped": Holder(lambda c: numpy(c).astype(numpy(c).dtype.newbyteorder()), NUMPYS, False),
     "NumPy, strided": Holder(lambda c: numpy(c[::-1]).repeat(2)[::-2], NUMPYS, False),
     "NumPy, unaligned": Holder(unaligned, NUMPYS, False),
     "NumPy, scalars": Holder(lambda c: list(numpy(c)), NUMPYS, False),
-    "NumPy, objects": Holder(objects, EVERY),
+    "NumPy, objects": Holder(objects, ANY),
     "NumPy, records": Holder(records, {"tuple"}, False),
     "masked": Holder(masked, NUMPYS),
     "tensor": Holder(lambda c: Tensor(numpy(c)), NUMPYS, False),
     "memoryview": Holder(lambda c: memoryview(numpy(c).repeat(2))[::2], NUMBERS, False),
     "array.array": Holder(lambda c: array.array(numpy(c).dtype.char, c), NUMBERS - {"bool"}, False),
     "pandas": Holder(lambda c: pd.Series(numpy(c)), NUMPYS - {"day"}, False),
-    "pandas, objects": Holder(lambda c: pd.Series(objects(c), dtype=object), EVERY),
+    "pandas, objects": Holder(lambda c: pd.Series(objects(c), dtype=object), ANY),
     "pandas, nullable": Holder(lambda c: pd.Series(nullable(c)), PANDAS),
     "pandas, array": Holder(nullable, PANDAS),
     "pandas, scalars": Holder(lambda c: list(nullable(c)), PANDAS),
@@ -168,12 +193,14 @@ HOLDERS = {
     "pandas, text": Holder(lambda c: pd.Series(c, dtype=pd.StringDtype(pa.array and "pyarrow")), {"text"}),
     "pandas, sparse": Holder(sparse, NUMBERS, False),
     "pandas, categorical": Holder(lambda c: pd.Series(nullable(c), dtype="category"), PANDAS),
+    "pandas, many categories": Holder(many_categories, {"int", "text"}),
     "pandas, Index": Holder(lambda c: pd.Index(nullable(c)), PANDAS),
     "pandas, MultiIndex": Holder(lambda c: pd.MultiIndex.from_tuples(c), {"tuple"}, False),
     "polars": Holder(polars, EVERY),
     "polars, chunks": Holder(lambda c: polars(c)[:1].append(polars(c)[1:]), EVERY),
     "polars, categorical": Holder(lambda c: pl.Series(c, dtype=pl.Categorical), {"text"}),
     "polars, enum": Holder(lambda c: pl.Series(c, dtype=pl.Enum(sorted({*present(c)}))), {"text"}),
+    "polars, decimal": Holder(lambda c: pl.from_arrow(decimals(c)), {"int", "wide"}),
     "polars, Int128": Holder(lambda c: pl.Series(c, dtype=pl.Int128), {"int", "wide"}),
     "Arrow": Holder(arrow, EVERY),
     "Arrow, chunks": Holder(arrow_chunks, EVERY),
@@ -182,6 +209,11 @@ HOLDERS = {
     "Arrow, null in dictionary": Holder(null_in_dictionary, EVERY),
     "Arrow, large_string": Holder(lambda c: pa.array(c, pa.large_string()), {"text"}),
     "Arrow, string_view": Holder(lambda c: pa.array(c, pa.string_view()), {"text"}),
+    "Arrow, large_binary": Holder(lambda c: pa.array(c, pa.large_binary()), {"bytes"}),
+    "Arrow, binary_view": Holder(lambda c: pa.array(c, pa.binary_view()), {"bytes"}),
+    "Arrow, UUID": Holder(lambda c: uuids([None, *c])[1:], {"uuid"}),
+    "Arrow, runs": Holder(runs, EVERY),
+    "Arrow, decimal": Holder(decimals, {"int", "wide"}),
     "Arrow, scalars": Holder(lambda c: list(arrow(c)), EVERY),
     "narwhals, pandas": Holder(lambda c: nw.from_native(pd.Series(nullable(c)), series_only=True), PANDAS),
     "narwhals, polars": Holder(lambda c: nw.from_native(polars(c), series_only=True), EVERY),

@@ -1,6 +1,7 @@
 """What an id comes back as, and the columns of ids that the matrix's holders do not make."""
 
-import re
+import copy
+import pickle
 from collections import namedtuple
 from datetime import UTC, datetime, timedelta, tzinfo
 from decimal import Decimal
@@ -8,7 +9,7 @@ from decimal import Decimal
 import numpy as np
 import pytest
 from batches import IDS, NOON
-from holders import held, holders_of, pa, pd, pl, typed
+from holders import pa, pd, pl, typed
 
 from herring import Components, Forest, KeyedDSU
 
@@ -38,7 +39,17 @@ def test_ids_come_back_as_pythons_own(sample, make):
         ("[np.str_('a'), np.bytes_(b'b'), np.int8(1), np.array(2)]", ["a", b"b", 1, 2]),
         ("range(2)", [0, 1]),
         ("{'a': 0, 'b': 0}.keys()", ["a", "b"]),
-        ("[7, '7']", [7, "7"]),
+        ("[7, 'x7']", [7, "x7"]),
+        ("[bytearray(b'a'), memoryview(b'b')]", [b"a", b"b"]),
+        ("[{'source': 'crm', 'id': {'year': 1, 'n': 2.0}}]", [("crm", (1, 2))]),
+        ("[Decimal('7.00'), Decimal('7.50'), Decimal('1E+2')]", [7, Decimal("7.50"), 100]),
+        ("pa.array([{'.id': 1, 'id': 2, '': 3}])", [(1, 2, 3)]),
+        ("pa.StructArray.from_arrays([[1], [2]], ['a', 'a'])", [(1, 2)]),
+        ("pl.Series('^x.*$', [{'^a.*$': 1, 'ab': 2, '*': 'c'}])", [(1, 2, "c")]),
+        ("pa.RunEndEncodedArray.from_arrays([2, 3], pa.array([5, 6]).dictionary_encode())[1:]", [5, 6]),
+        ("pl.Series(['b', 'a'] * 30_000, dtype=pl.Categorical)", ["b", "a"]),
+        ("pl.Series(['b', 'a'] * 30_000, dtype=pl.Enum(['a', 'b', 'c']))", ["b", "a"]),
+        ("np.arange(20_000).astype('M8[D]')", np.arange(20_000).astype("M8[D]").tolist()),
         ("pd.Series(['a'], ['columns'])", ["a"]),
         ("pd.Series(['b', 'a'], [1, 0], dtype='str')", ["b", "a"]),
         ("pd.RangeIndex(2)", [0, 1]),
@@ -50,7 +61,7 @@ def test_ids_come_back_as_pythons_own(sample, make):
     ids=lambda value: value if type(value) is str else "",
 )
 def test_other_columns_of_keys(column, expected, make):
-    assert repr(list(make(eval(column, {"np": np, "pa": pa, "pd": pd, "pl": pl})))) == repr(expected)
+    assert repr(list(make(eval(column)))) == repr(expected)
 
 
 @every_class
@@ -120,75 +131,10 @@ def test_what_is_missing_is_in_no_structure(missing, make):
     assert missing not in make([1, "a"])
 
 
-def test_an_integer_and_its_string_may_be_two_keys_among_keys_of_both_sorts():
-    graph = Components(keys=[7, "a"])
-    graph.add_edge("7", "a")
-    assert graph.groups() == [[7], ["a", "7"]]
-    assert Components([1, 2], ["3", "x"]).count() == 2
-
-
-@pytest.mark.parametrize(
-    "call",
-    [
-        "Components().add_edge(7, '7')",
-        "KeyedDSU().union('007', 7)",
-        "KeyedDSU([-7]).add('-7')",
-        "Components(keys=['7']).add(7)",
-        "Components(keys=[7]).size('7')",
-        "Forest(roots=[7]).add('7')",
-        "Forest(roots=['7']).add('a', 7)",
-        "Forest([1], ['7'], roots=[7])",
-        "Components([1, 2, 3], ['2', '3', 'X4'])",
-        "Components([1], [2], keys=['1.0'])",
-        "Components(['1.0'], ['x'], keys=[1])",
-        "Components(['1'], ['2'], keys=[Decimal(1)])",
-        "Components([1], ['a']).add_edges([1], ['1'])",
-        "Components(['1'], [2]).add_edges([1], ['1'])",
-        "Components([1], ['a']).add_edge(1, '1')",
-        "Components([1], ['a']).add_edge('1', 1)",
-    ],
-)
-def test_an_integer_that_meets_its_string(call):
-    with pytest.raises(ValueError, match=r"beside the id .* one type"):
-        eval(call, {**globals(), "Decimal": Decimal})
-
-
-@pytest.mark.parametrize("holder", holders_of(["a"]))
-def test_values_whose_index_holds_the_keys_in_another_order(holder):
-    with pytest.raises(ValueError, match=re.escape("to_dict()") + ".*" + re.escape("to_numpy()")):
-        KeyedDSU(held(holder, ["a", "b"]), values=pd.Series({"b": 1, "a": 2}))
-
-
-@pytest.mark.parametrize(
-    ("keys", "index"),
-    [
-        (["a", "b", "c"], lambda: ["a", "b", "c"]),
-        (["a", "b", "c"], lambda: [7, 8, 9]),
-        ([2, 1, 0], lambda: pd.RangeIndex(3)),
-    ],
-)
-def test_values_whose_index_says_nothing_else_go_by_position(keys, index):
-    expected = KeyedDSU(keys, values=[1, 2, 4])._payload()
-    assert KeyedDSU(keys, values=pd.Series([1, 2, 4], index()))._payload() == expected
-
-
-def test_two_columns_of_one_frame_go_by_position():
-    frame = pd.DataFrame({"key": [0, 1, 2], "value": [1, 2, 4]}, index=[2, 0, 1])
-    expected = KeyedDSU([0, 1, 2], values=[1, 2, 4])._payload()
-    assert KeyedDSU(frame["key"], values=frame["value"])._payload() == expected
-
-
 def test_arrows_scalars_are_the_keys_of_a_mapping_of_values():
     names = pa.array(["a", "b"])
     dsu = KeyedDSU(names, values=dict.fromkeys(names, 1))
     assert dsu.union(*names) and (list(dsu), dsu.distinct("a")) == (["a", "b"], 1) and names[1] in dsu
-
-
-@pytest.mark.parametrize("index", ["pd.RangeIndex(10, 30, 10, name='key')", "pd.RangeIndex(20, 0, -10)"])
-def test_a_range_index_that_was_made_of_ids(index):
-    values = pd.Series([1, 2], eval(index))
-    with pytest.raises(ValueError, match="another order"):
-        KeyedDSU(values.index[::-1], values=values)
 
 
 @every_class
@@ -205,6 +151,9 @@ def test_a_level_of_a_multiindex_keeps_its_width(make):
         "pa.StructArray.from_arrays(list(table.values()), list(table))",
         "pd.MultiIndex.from_frame(pd.DataFrame(table))",
         "np.rec.fromarrays(list(table.values()), names=list(table))",
+        "[dict(zip(table, row)) for row in zip(*table.values())]",
+        "list(np.rec.fromarrays(list(table.values()), names=list(table)))",
+        "list(pa.StructArray.from_arrays(list(table.values()), list(table)))",
     ]
 )
 def records(request):
@@ -227,6 +176,51 @@ def test_fields_in_another_order_are_refused(records, call, name):
     columns = {"straight": records(source=["crm"], row=[1]), "swapped": records(row=[1], source=["crm"])}
     with pytest.raises(ValueError, match=rf"{name} has the fields \('row', 'source'\).* one order"):
         eval(call, {**globals(), **columns})
+
+
+@pytest.mark.parametrize(
+    "twin_of", [lambda it: it.copy(), copy.copy, copy.deepcopy, lambda it: pickle.loads(pickle.dumps(it))]
+)
+def test_the_fields_travel_with_every_copy(records, twin_of):
+    straight, swapped = records(x=[1, 2], y=[2, 1]), records(y=[2, 1], x=[1, 2])
+    forest, graph = Forest(straight, [None, (1, 2)]), Components(keys=straight)
+    for read in (
+        twin_of(forest).depth_many,
+        twin_of(forest.spanned(straight)).depth_many,
+        twin_of(graph).edges,
+        twin_of(graph.constrained()).edges,
+        twin_of(KeyedDSU(straight)).find_many,
+    ):
+        read(straight)
+        with pytest.raises(ValueError, match="one order"):
+            read(swapped)
+
+
+def test_every_struct_has_its_order_kept_at_every_level(records):
+    dsu = KeyedDSU(records(a=[1], b=[2]))
+    dsu.union_many(records(x=[3], y=[4]), [{"p": {"m": 1, "n": 2}, "q": {"n": 1, "m": 2}}])
+    for swapped in records(y=[4], x=[3]), pa.array([{"p": {"n": 2, "m": 1}, "q": {"n": 1, "m": 2}}]):
+        with pytest.raises(ValueError, match="one order"):
+            dsu.find_many(swapped)
+
+
+@every_class
+def test_a_single_dict_sets_the_order_only_if_its_call_succeeds(make):
+    keyed = make([(1, 2)])
+    assert {"y": 2, "x": 1} not in keyed and {"x": 1, "y": 2} in keyed
+    with pytest.raises(KeyError):
+        keyed.size({"y": 2, "x": 1})
+    keyed.add({"x": 3, "y": 4})
+    with pytest.raises(ValueError, match="one order"):
+        keyed.size({"y": 2, "x": 1})
+    assert list(keyed) == [(1, 2), (3, 4)]
+
+
+@every_class
+@pytest.mark.parametrize("second", [{"y": 1, "x": 2}, {"user": 1, "y": 2}, {"x": 1}])
+def test_the_dicts_of_a_column_have_the_same_fields(second, make):
+    with pytest.raises(ValueError, match=r"\[1\] has the fields .* an earlier row has \('x', 'y'\)"):
+        make([{"x": 1, "y": 2}, second])
 
 
 @pytest.mark.parametrize(("kind", "join"), [(Components, "add_edges"), (KeyedDSU, "union_many")])

@@ -50,7 +50,7 @@ def check_refused_alone(place, cell, error, message):
 
 def holding(holder, chosen, cells=lambda place: place.cells):
     """Edges and labels are not read as cells, so a list of a library's scalars is not the same to them."""
-    is_wrapped = holder in ("Arrow, scalars", "pandas, scalars")
+    is_wrapped = holder in ("Arrow, scalars", "pandas, scalars", "dicts")
     chosen = [place for place in chosen if not (is_wrapped and place.role.name in ("edge", "label"))]
     return [place for place in chosen if HOLDERS[holder].can_hold(cells(place))]
 
@@ -103,8 +103,8 @@ def test_single_calls_on_a_columns_own_cells_give_what_the_batch_does(holder):
         assert seen(ours) == seen(theirs)
         assert answers is None or (type(answers) is np.ndarray and answers.tolist() == singles)
 
-    # polars drops nanoseconds and a float's width from the cells that it gives, and gives a struct as a dict.
-    lost = ("nanoseconds", "float32", "tuple") if holder == "polars" else ()
+    # polars drops nanoseconds and a float's width from the cells that it gives.
+    lost = ("nanoseconds", "float32") if holder == "polars" else ()
     chosen = [place for place in PLACES if place.batch.each and place.sample not in lost]
     if holder == "tensor":  # its cells are no indices
         chosen = [place for place in chosen if place.role.name != "node"]
@@ -121,7 +121,7 @@ def test_an_empty_column_is_an_empty_list(holder):
         assert place.outcome(empty) == place.outcome([])
 
     fixed = ("SqrtParentArray(", "PersistentDSU(3", "to_dot", "None, -2")
-    chosen = places(samples=["int", "text", "tuple", "naive"])
+    chosen = places(samples=["int", "text", "bytes", "uuid", "tuple", "naive"])
     check_each(holding(holder, [p for p in chosen if not any(c in p.batch.call for c in fixed)]), check)
 
 
@@ -264,9 +264,16 @@ TABLES = {
 
 @pytest.mark.parametrize("name", TABLES)
 def test_a_whole_table(name):
-    table, message = TABLES[name](), r"^{} must be one column, not a whole \w+: pass one, as table\['id'\]"
+    table, message = TABLES[name](), r"^{} must be one column, not a whole \w+: pass one, as table\S*\['id'\]"
     pairs = r"^{} must be pairs, not a whole \w+: pass zip"
     check_each(USUAL, lambda p: check_refused(p, table, TypeError, pairs if p.name == "edges" else message))
+
+
+def test_the_advice_for_a_database_relation_works():
+    table = pytest.importorskip("duckdb").sql("select 7 id")
+    with pytest.raises(TypeError) as refusal:
+        Components(keys=table)
+    assert list(Components(keys=eval(str(refusal.value).split(" as ")[-1], {"table": table}))) == [7]
 
 
 @pytest.mark.parametrize("shape", [(3, 1), (1, 3), (3, 2, 2)])

@@ -93,8 +93,18 @@ def test_the_type_of_weights(sample, dtype):
         assert result.dtype == dtype
     if sample != "large":  # a pair that is apart needs NaN or NaT
         joined = graph.joined_at_many([0] * 4, range(1, 5))
-        assert joined.dtype == (dtype if "date" in dtype else "float64")
+        assert joined.dtype == ("float64" if dtype == "int64" else dtype)
         assert (joined == graph.edges()["weight"]).all()
+
+
+@pytest.mark.parametrize("descending", [False, True])
+@pytest.mark.parametrize("dtype", ["float16", "float32"])
+def test_a_narrow_weight_compares_as_it_did_in_its_column(dtype, descending):
+    scores = np.array([0.95, 0.1], dtype)
+    graph = Components([1, 3], [2, 4], scores, descending=descending)
+    joined = graph.joined_at_many([1, 1, 3, 3], [3, 2, 3, 4])
+    assert joined.dtype == graph.merges()["weight"].dtype == dtype
+    assert np.array_equal(joined, [np.nan, scores[0], np.nan, scores[1]], equal_nan=True)
 
 
 @pytest.mark.parametrize("library", [pd, pl], ids=["pandas", "polars"])

@@ -1,10 +1,12 @@
 """Rules, truth, bridges and groups, each against the slow way of working it out."""
 
+import copy
 import random
 from itertools import combinations
 
 import numpy as np
 import pytest
+from structures import round_trip
 
 from herring import Components
 
@@ -85,14 +87,24 @@ def test_large_sets_of_rules_that_clash_again_and_again():
     assert sorted(result.sizes().tolist()) == [100, 200] and not result.connected(0, 100)
 
 
-def test_a_constrained_graph_is_an_ordinary_one():
+def test_a_constrained_graph_and_its_copies_take_no_edges():
+    graph = Components([*"abc"], [*"bcd"])
+    result = graph.constrained(apart=(["a"], ["b"]))
+    for twin in result, result.copy(), copy.deepcopy(result), round_trip(result), result.constrained():
+        with pytest.raises(TypeError, match="add edges to the first graph"):
+            twin.add_edge("a", "new")
+        with pytest.raises(TypeError, match="add edges to the first graph"):
+            twin.add_edges(["a"], ["new"])
+        assert twin.groups() == [["a"], ["b", "c", "d"]]
+    result.add("new"), result.remove_edge("b", "c"), graph.add_edge("a", "d")
+    assert result.count() == 4
+
+
+def test_a_constrained_graph_keeps_its_class():
     class People(Components):
         pass
 
-    dates = np.array([1, 2000, 3000], "M8[ns]")
-    result = People([*"abc"], [*"bcd"], dates).constrained(apart=(["a"], ["b"]))
-    result.add_edge("a", "d", np.datetime64("3000-01-01"))  # which the nanoseconds had ruled out
-    assert type(result) is People and result.count() == 1
+    assert type(People([*"abc"], [*"bcd"]).constrained(apart=(["a"], ["b"]))) is People
 
 
 @each_seed
@@ -118,13 +130,18 @@ def test_pairs_are_counted_past_32_bits():
 
 
 @each_seed
-def test_bridges_are_the_edges_whose_removal_splits(seed):
+def test_bridges_are_the_pairs_whose_removal_splits(seed):
     case = Case(seed)
     for at in None, *case.rng.choices([0, *(weight for *_, weight in case.edges)], k=2):
         seen = [e for e in case.edges if at is None or (e[2] >= at if case.descending else e[2] <= at)]
         expected = []
-        for row, (u, v, weight) in enumerate(seen):
-            if v not in (parts := case.clusters(seen[:row] + seen[row + 1 :]))[u]:
+        for edge in seen:
+            u, v, weight = edge
+            strongest = (max if case.descending else min)(
+                (e for e in seen if {*e[:2]} == {u, v}), key=lambda e: e[2]
+            )
+            parts = case.clusters(other for other in seen if {*other[:2]} != {u, v})
+            if edge is strongest and v not in parts[u]:
                 expected.append((u, v, weight, len(parts[u]), len(parts[v])))
         table = case.graph.bridges(at)
         assert rows(table) == expected and list(table) == ["u", "v", "weight", "u_side", "v_side"]

@@ -50,7 +50,7 @@ def test_integers_stay_exact_in_a_rollup(hold):
 def test_floats_are_rounded_once_and_anything_can_be_counted():
     values = [0.1] * 10 + [1e10, -1e10]
     assert staff().rollup(["c"] * 12, values)["value"].tolist() == [math.fsum(values)] * 3
-    assert staff().rollup([*"cdd"], ["x", None, ""], "count")["value"].tolist() == [1, 1, 1]
+    assert staff().rollup([*"cdd"], ["x", None, ""], "count")["value"].tolist() == [2, 1, 1, 1]
     assert staff().rollup([*"cd"], np.array([math.inf, math.nan]), "count")["value"].tolist() == [1, 1, 1]
 
 

@@ -1,7 +1,6 @@
 """A forest's sums against `int` and `math.fsum`, through edits, with and without the LCA index."""
 
 import math
-from fractions import Fraction
 from random import Random
 
 import pytest
@@ -14,8 +13,9 @@ DRAWS = {
     "large integers": lambda rng: rng.choice([1, 2**53, -(2**53), rng.randrange(2**53)]),
     "cents": lambda rng: rng.randrange(-(10**6), 10**6) / 100,
     "mostly zeros": lambda rng: rng.choice([0.0, -0.0, 0.0, rng.uniform(0.1, 1)]),
-    # 200 of these total just under 2^45 times the smallest.
-    "as wide as is exact": lambda rng: rng.choice([1, 2**36, -(2**36), 2**36]) * rng.uniform(1, 2),
+    "wide": lambda rng: rng.choice([1, 2**36, -(2**36), 2**36]) * rng.uniform(1, 2),
+    "any sizes": lambda rng: rng.choice([0.0, 0.0, 1, 1, 1, -1]) * 10 ** rng.uniform(-60, 60),
+    "cancelling": lambda rng: rng.choice([1e100, -1e100, 1e50, -1e50, 1.0, 0.1, 2.0**-53, 1e-300]),
     "huge": lambda rng: rng.uniform(-8e305, 8e305),
     "subnormal": lambda rng: rng.randrange(10**6) * 5e-324,
 }
@@ -69,6 +69,13 @@ def results_and_terms(rng, forest):
     for u, _ in pairs:
         yield table["root_distance"][forest.index(u)].item(), lengths_between(forest, u, nodes[0])
         yield table["subtree_sum"][forest.index(u)].item(), [*map(forest.value, [u, *forest.descendants(u)])]
+    if isinstance(forest.length(nodes[0]), float):
+        totals = forest.rollup(nodes * 2, [*table["value"], *table["length"]])["value"]
+        for u, v in pairs:
+            below = [u, *forest.descendants(u)]
+            yield totals[forest.index(u)].item(), [*map(forest.value, below), *map(forest.length, below)]
+            top = forest.lca(u, v)
+            yield forest.spanned([top, u]).length(u), lengths_between(forest, u, top)
 
 
 @pytest.mark.parametrize("numbers", DRAWS)
@@ -79,21 +86,6 @@ def test_a_result_is_the_exact_sum_rounded_once(numbers, seed):
         for result, terms in results_and_terms(rng, forest):
             expected = sum(terms) if numbers == "large integers" else math.fsum(terms) + 0.0
             assert repr(result) == repr(expected)
-
-
-@pytest.mark.parametrize("seed", range(4))
-def test_numbers_of_any_sizes_give_a_close_result_without_a_false_sign(seed):
-    def draw(rng):
-        return rng.choice([0.0, 0.0, 1, 1, 1, -1]) * 10 ** rng.uniform(-60, 60)
-
-    rng = Random(seed)
-    for forest in edited_forests(rng, draw):
-        magnitudes = max(math.fsum(map(abs, map(read, forest))) for read in (forest.length, forest.value))
-        for result, terms in results_and_terms(rng, forest):
-            error = abs(Fraction(result) - sum(map(Fraction, terms)))
-            assert error <= magnitudes / 2**80 + math.ulp(result) / 2
-            assert result >= 0 or min(terms) < 0
-            assert result == 0 or any(terms)
 
 
 def test_a_short_path_is_not_lost_beside_a_long_branch():
@@ -121,8 +113,8 @@ def test_a_table_holds_every_total_of_64_bits_and_no_other(sign, limit):
         forest.table()
 
 
-def test_a_path_over_zeros_is_zero_even_beside_an_overflow():
-    amounts = [0, 0, 1e308, 1e308, 0]
+def test_a_path_is_right_even_beside_an_overflow():
+    amounts = [0, 0.5, 1e308, 1e308, 0]
     forest = Forest(range(5), [None, 0, 0, 2, 0], lengths=amounts, values=amounts)
-    assert (forest.distance(1, 4), forest.path_sum(1, 4), forest.distance(0, 2)) == (0, 0, 1e308)
+    assert (forest.distance(1, 4), forest.path_sum(1, 4), forest.distance(0, 2)) == (0.5, 0.5, 1e308)
     assert forest.distance_many([3] * 9, [3] * 9).tolist() == [0] * 9

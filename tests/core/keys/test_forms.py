@@ -210,8 +210,8 @@ def test_a_column_that_a_signal_handler_changes_is_not_read_out_of_range():
 
 def test_the_constructor_takes_what_add_edges_does():
     graph = Components(keys=["a"])
-    graph.add_edges([1, 2], ["1", 3])
-    assert graph == Components([1, 2], ["1", 3], keys=["a"])
+    graph.add_edges([1, 2], ["x", 3])
+    assert graph == Components([1, 2], ["x", 3], keys=["a"])
 
 
 def test_threads_admit_columns_of_every_form():

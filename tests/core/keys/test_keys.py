@@ -33,7 +33,7 @@ class Key:
 
 
 def test_keys_behave_as_in_a_dict():
-    keys = [1, 1.0, True, -1, -2, (1, 2), *range(0, 2**70, 2**61 - 1), "1"]
+    keys = [1, 1.0, True, -1, -2, (1, 2), *range(0, 2**70, 2**61 - 1), "one"]
     dsu = KeyedDSU(keys)
     assert list(dsu) == list(dict.fromkeys(keys))
     assert dsu.find(1.0) == 1 and math.nan not in dsu and None not in dsu
