@@ -7,7 +7,7 @@ from herring._stored import Stored
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Hashable
-    from typing import Any, TypeVar
+    from typing import TypeVar
 
     _Key = TypeVar("_Key", bound=Hashable)
 

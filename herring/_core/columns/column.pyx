@@ -244,7 +244,7 @@ cdef object plain_decimal(object given):
 
 
 cdef bint is_python_class(object given) noexcept:
-    """Whether its class is built in, or rests on no compiled one that is not. Only those have dotted names."""
+    """Whether its class rests on no library's compiled class. Only those have dotted names."""
     cdef PyTypeObject* kind = Py_TYPE(given)
     while kind != NULL and strchr(kind.tp_name, c".") == NULL:
         kind = kind.tp_base

@@ -162,7 +162,7 @@ cdef class UuidMaker:
     cdef object make(self, const char* start, int64_t length):
         check_sound(length == 16)
         made = PyType_GenericAlloc(<void*>self.kind, 0)
-        PyObject_GC_UnTrack(<PyObject*>made)  # it can be on no cycle, and a million would keep the collector busy
+        PyObject_GC_UnTrack(<PyObject*>made)  # it is on no cycle, and a million would slow the collector
         PyObject_GenericSetAttr(made, "int", <object>big_endian(start) << 64 | big_endian(start + 8))
         PyObject_GenericSetAttr(made, "is_safe", self.safety)
         return made
@@ -241,7 +241,9 @@ cdef int number_chunks(
     return 0
 
 
-cdef int number_chunk(CellTable table, Array records, Chunk* chunk, Layout layout, Array rows) except -1 nogil:
+cdef int number_chunk(
+    CellTable table, Array records, Chunk* chunk, Layout layout, Array rows
+) except -1 nogil:
     cdef Cell cells[SLICE]
     cdef Bytes cell
     cdef int64_t index, count, start = 0

@@ -50,7 +50,7 @@ def _listed(Array ids not None):
 
 
 cdef Array read_labels(object source, Array ids):
-    """None unless they may be those ids in some order. Most indexes show by their first label that they are not."""
+    """None unless they may be those ids in some order. The first label usually tells."""
     cdef Array labels
     try:
         labels = read_id_pair(open_column(source[:1], "", OPTIONAL), None, None)[0]

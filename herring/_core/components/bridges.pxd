@@ -155,7 +155,8 @@ cdef inline int note_edges(Vertex* vertices, Array us, Array vs, Array weights, 
 
 
 cdef inline bint is_stronger(Array weights, Scale scale, int64_t row, int64_t other) noexcept nogil:
-    return is_after(oriented(scale, ordered_at(weights, other)[0]), oriented(scale, ordered_at(weights, row)[0]))
+    rank = oriented(scale, ordered_at(weights, row)[0])
+    return is_after(oriented(scale, ordered_at(weights, other)[0]), rank)
 
 
 cdef inline int pass_reaches_up(Vertex* vertices, int64_t keys, int32_t* order) except -1 nogil:

@@ -221,4 +221,5 @@ def payload_of(ComponentsQueries core not None):
     edges = edges_seen(core, None)
     ends = pack_integers(edges.us, 4), pack_integers(edges.vs, 4)
     weights = pack_times(edges.weights, edges.scale.type)
-    return edges.scale.is_descending, array_list(edges.keys), *ends, weights, edges.fields, edges.is_constrained
+    keys = array_list(edges.keys)
+    return edges.scale.is_descending, keys, *ends, weights, edges.fields, edges.is_constrained

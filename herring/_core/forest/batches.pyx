@@ -215,4 +215,5 @@ cdef class ForestBatches(ForestQueries):
             fields = self.table.fields
         finally:
             unlock(self)
-        return lazy_import("forest.exports").payload_of(kept, flat, has_float_lengths, has_float_values, fields)
+        exports = lazy_import("forest.exports")
+        return exports.payload_of(kept, flat, has_float_lengths, has_float_values, fields)

@@ -1,4 +1,4 @@
-"""Totals for every node in exact arithmetic, for floats of such different sizes that a double-double is not."""
+"""Totals for every node in exact arithmetic, for floats that a double-double cannot add up."""
 
 from collections.abc import Iterable, Sequence
 

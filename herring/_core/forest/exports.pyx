@@ -78,7 +78,8 @@ cdef object add_up(Array parents, Array amounts, bint is_downward, bint has_floa
 cdef object exactly(Array parents, object places, list terms, bint is_downward):
     import numpy
 
-    return numpy.array(lazy_import("forest.exact").exact_totals(array_list(parents), places, terms, is_downward))
+    exact = lazy_import("forest.exact")
+    return numpy.array(exact.exact_totals(array_list(parents), places, terms, is_downward))
 
 
 def table_of(Array keys, Array flat, bint has_float_lengths, bint has_float_values, _fields):

@@ -35,7 +35,8 @@ cdef Lock* lock_of(object core) except NULL:
 def payload_of(core not None):
     """Its keys, its history and its keys' fields. The first and the last are None if it has no keys.
 
-    The history is each element's parent or -1; each step's child; their times, and the clock unless -inf; values.
+    The history is each element's parent or -1; each step's child; their times, and the clock unless -inf;
+    and the values.
     """
     cdef History* history = history_of(core)
     cdef Array parents, values, children, times, keys = None

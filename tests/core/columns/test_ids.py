@@ -43,7 +43,7 @@ def test_ids_come_back_as_pythons_own(sample, make):
         ("[bytearray(b'a'), memoryview(b'b')]", [b"a", b"b"]),
         ("[{'source': 'crm', 'id': {'year': 1, 'n': 2.0}}]", [("crm", (1, 2))]),
         ("[Decimal('7.00'), Decimal('7.50'), Decimal('1E+2')]", [7, Decimal("7.50"), 100]),
-        ("pa.array([{'.id': 1, 'id': 2, '': 3}])", [(1, 2, 3)]),
+        ("pa.StructArray.from_arrays([[1], [2], [3]], ['.id', 'id', ''])", [(1, 2, 3)]),
         ("pa.StructArray.from_arrays([[1], [2]], ['a', 'a'])", [(1, 2)]),
         ("pl.Series('^x.*$', [{'^a.*$': 1, 'ab': 2, '*': 'c'}])", [(1, 2, "c")]),
         ("pa.RunEndEncodedArray.from_arrays([2, 3], pa.array([5, 6]).dictionary_encode())[1:]", [5, 6]),

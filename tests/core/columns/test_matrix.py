@@ -106,7 +106,7 @@ def test_single_calls_on_a_columns_own_cells_give_what_the_batch_does(holder):
     # polars drops nanoseconds and a float's width from the cells that it gives.
     lost = ("nanoseconds", "float32") if holder == "polars" else ()
     chosen = [place for place in PLACES if place.batch.each and place.sample not in lost]
-    if holder == "tensor":  # its cells are no indices
+    if holder == "tensor" or (holder == "Arrow" and not hasattr(pa.scalar(1), "__index__")):  # no indices
         chosen = [place for place in chosen if place.role.name != "node"]
     check_each(holding(holder, chosen), check)
 

@@ -1,7 +1,9 @@
 """The widths, orders and limits of numbers that the matrix's samples do not reach."""
 
 import ctypes
+import operator
 from datetime import date
+from decimal import Decimal
 from math import inf
 
 import numpy as np
@@ -40,6 +42,58 @@ def test_floats_of_any_width_and_order(code):
 )
 def test_bytes_and_other_buffers_are_integers(source):
     assert IntTreap(source) == [1, 2]
+
+
+class TensorCell:
+    """It has `__index__` whatever it holds."""
+
+    __dlpack__, ndim = None, 0
+
+    def __init__(self, number):
+        self.item, self.number = lambda: number, number
+
+    def __index__(self):
+        return operator.index(self.number)
+
+    def __float__(self):
+        return float(self.number)
+
+    def __array__(self, dtype=None, copy=None):
+        return np.array(self.number, dtype)
+
+
+@pytest.mark.parametrize("number", [2.5, 2, True])
+@pytest.mark.parametrize(
+    "call",
+    [
+        "Forest([1], [None], values=[x]).value(1)",
+        "Forest([1], [None]).rollup([1], [x])['value']",
+        "WeightedTreap([x], weight=lambda cell: cell).sum()",
+        "FloatTreap([x])",
+        "IntTreap([1, 1, 1]).bisect_sum(x)",
+        "IntTreap([1, 2, 3]).bisect_left(x)",
+        "Components([1], [2], [x]).connected_many([1], [2], x)",
+        "PersistentDSU(3).find(x)",
+        "PersistentDSU(3).find_many([x])",
+    ],
+)
+def test_a_tensors_cell_is_the_number_that_it_holds(call, number):
+    def outcome(x):
+        try:
+            return repr(eval(call, {**{name: getattr(herring, name) for name in herring.__all__}, "x": x}))
+        except TypeError:
+            return "refused"
+
+    assert outcome(TensorCell(number)) == outcome(number)
+
+
+def test_a_decimal_without_a_fraction_is_an_exact_integer():
+    numbers = [Decimal(2**53 + 1), Decimal("6.00"), Decimal("1E+3")]
+    assert IntTreap(numbers) == [2**53 + 1, 6, 1000]
+    assert Components([1], [2], numbers[:1]).joined_at(1, 2) == 2**53 + 1
+    assert repr(Components([1], [2], numbers[1:2]).joined_at(1, 2)) == "6.0"
+    with pytest.raises(TypeError, match="not Decimal"):
+        IntTreap([Decimal("1E+999999999")])
 
 
 def test_dates_are_no_integers():

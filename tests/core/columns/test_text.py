@@ -1,5 +1,6 @@
 """Arrow's text is read without Python's strings. A list of the same strings is the model."""
 
+import ctypes
 import random
 import sys
 from unittest.mock import MagicMock
@@ -85,6 +86,23 @@ def test_damaged_offsets_are_refused(offsets):
     buffers = [None, pa.py_buffer(np.array(offsets, "i4")), pa.py_buffer(b"abcd")]
     with pytest.raises(ValueError, match="damaged"):
         Components(pa.Array.from_buffers(pa.string(), 3, buffers), [1, 2, 3])
+
+
+def test_a_library_that_fails_is_quoted(monkeypatch):
+    message = ctypes.create_string_buffer(b"the disk is gone")
+    fail = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_void_p)(lambda *_: 5)
+    explain = ctypes.CFUNCTYPE(ctypes.c_void_p, ctypes.c_void_p)(lambda _: ctypes.addressof(message))
+    stream = (ctypes.c_void_p * 5)(*(ctypes.cast(call, ctypes.c_void_p) for call in (fail, fail, explain)))
+    signature = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_void_p, ctypes.c_char_p, ctypes.c_void_p)
+    capsule_name = b"arrow_array_stream"
+
+    class Failing(list):
+        def __arrow_c_stream__(self, schema):
+            return signature(("PyCapsule_New", ctypes.pythonapi))(stream, capsule_name, None)
+
+    monkeypatch.setattr(tables, "plain_column", lambda *_: tables._InArrow(Failing("a"), "text"))
+    with pytest.raises(ValueError, match="holds keys could not hand it over: the disk is gone"):
+        KeyedDSU(pa.array(["a"]))
 
 
 def test_too_many_rows_are_refused_before_any_is_read():

@@ -10,7 +10,7 @@ from uuid import UUID
 import numpy as np
 import pytest
 
-from herring import Components, Forest, KeyedDSU, SqrtParentArray
+from herring import Components, Forest, KeyedDSU
 
 CODE, LETTERS = UUID("f2d81177-1135-499e-85b6-a251fde3ddf4"), UUID(bytes=b"customer-0000001")
 DAY = date(2026, 3, 1)
