@@ -25,9 +25,27 @@ from herring._core.sequence.traversals cimport count_bytes, count_handles
 
 
 cdef extern from "Python.h":
+    ctypedef struct NumberSlots "PyNumberMethods":
+        void* nb_inplace_add
+
+    ctypedef struct SequenceSlots "PySequenceMethods":
+        object (*sq_concat)(object treap, object other)
+        object (*sq_inplace_concat)(object treap, object items)
+        object (*sq_repeat)(object treap, Py_ssize_t times)
+        object (*sq_inplace_repeat)(object treap, Py_ssize_t times)
+
     ctypedef struct TypeSlots "PyTypeObject":
         void* tp_iter
         void (*tp_finalize)(PyObject* treap) noexcept
+        NumberSlots* tp_as_number
+        SequenceSlots* tp_as_sequence
+        PyObject* tp_dict
+
+    ctypedef struct PyWrapperDescrObject:
+        void* d_base
+
+    object PyDescr_NewWrapper(TypeSlots* owner, void* base, void* function)
+    void PyType_Modified(TypeSlots* owner)
 
 
 cdef class TreapCore:
@@ -39,6 +57,7 @@ cdef class TreapCore:
         allow_try_retain(<PyObject*>self)
         if (<TypeSlots*>Py_TYPE(self)).tp_finalize == NULL:
             (<TypeSlots*>Py_TYPE(self)).tp_finalize = leave_finalised
+        drop_numeric_iadd((<TypeSlots*>Py_TYPE(self)).tp_as_number)
 
     def __init__(self, items=()):
         self.assign(0, PY_SSIZE_T_MAX, 1, items)
@@ -133,36 +152,6 @@ cdef class TreapCore:
 
     def __contains__(self, value):
         return index_of_equal(&self.sequence, value, 0, INT32_MAX) >= 0
-
-    def __add__(self, other):
-        if not isinstance(other, (TreapCore, list)):
-            return NotImplemented
-        cdef TreapCore total = TreapCore.copy(self)
-        total.assign(PY_SSIZE_T_MAX, PY_SSIZE_T_MAX, 1, other)
-        return total
-
-    def __iadd__(self, items):
-        self.assign(PY_SSIZE_T_MAX, PY_SSIZE_T_MAX, 1, items)
-        return self
-
-    def __mul__(self, times):
-        if not PyIndex_Check(times):
-            return NotImplemented
-        cdef TreapCore product = self.blank()
-        slices.append_copies(&product.sequence, &self.sequence, PyNumber_Index(times), 0)
-        return product
-
-    def __rmul__(self, times):
-        return TreapCore.__mul__(self, times)
-
-    def __imul__(self, times):
-        if not PyIndex_Check(times):
-            return NotImplemented
-        times = PyNumber_Index(times)
-        if times <= 0:
-            slices.remove_all(&self.sequence)
-        slices.append_copies(&self.sequence, &self.sequence, times, 1)
-        return self
 
     def index(self, value, start=0, stop=PY_SSIZE_T_MAX, /):
         """The first position of `value` within a slice. O(n)."""
@@ -348,6 +337,64 @@ cdef class TreapCore:
 
     cdef int flip_range(self, int32_t start, int32_t stop) except -1:
         return require(reverse_range(&self.sequence, start, stop))
+
+
+cdef object concat(object treap, object other):
+    if not isinstance(other, (TreapCore, list)):
+        raise TypeError(f"can only concatenate a treap or a list to a treap, not {type(other).__name__}")
+    return inplace_concat(TreapCore.copy(treap), other)
+
+
+cdef object inplace_concat(object treap, object items):
+    (<TreapCore>treap).assign(PY_SSIZE_T_MAX, PY_SSIZE_T_MAX, 1, items)
+    return treap
+
+
+cdef object repeat(object treap, Py_ssize_t times):
+    cdef TreapCore product = (<TreapCore>treap).blank()
+    slices.append_copies(&product.sequence, &(<TreapCore>treap).sequence, times, 0)
+    return product
+
+
+cdef object inplace_repeat(object treap, Py_ssize_t times):
+    cdef Sequence* sequence = &(<TreapCore>treap).sequence
+    if times <= 0:
+        slices.remove_all(sequence)
+    slices.append_copies(sequence, sequence, times, 1)
+    return treap
+
+
+cdef int add_slot_method(TypeSlots* owner, str name, void* function) except -1:
+    """Wraps a slot's function as `list` does. From that wrapper, Python knows which slot a subclass gets."""
+    in_list = getattr(list, name)
+    (<dict>owner.tp_dict)[name] = PyDescr_NewWrapper(owner, (<PyWrapperDescrObject*>in_list).d_base, function)
+    PyType_Modified(owner)
+    return 0
+
+
+cdef int add_sequence_operators(TypeSlots* owner) except -1:
+    """Puts `+` and `*` where a list has them: in the slots of a sequence, which Cython cannot fill.
+
+    Python then asks the other operand first, and NumPy's integers know to repeat the treap.
+    """
+    cdef SequenceSlots* slots = owner.tp_as_sequence
+    slots.sq_concat, slots.sq_inplace_concat = concat, inplace_concat
+    slots.sq_repeat, slots.sq_inplace_repeat = repeat, inplace_repeat
+    add_slot_method(owner, "__add__", <void*>concat)
+    add_slot_method(owner, "__iadd__", <void*>inplace_concat)
+    add_slot_method(owner, "__mul__", <void*>repeat)
+    add_slot_method(owner, "__rmul__", <void*>repeat)
+    add_slot_method(owner, "__imul__", <void*>inplace_repeat)
+    return 0
+
+
+add_sequence_operators(<TypeSlots*>TreapCore)
+
+
+cdef inline void drop_numeric_iadd(NumberSlots* slots) noexcept:
+    """Python copies an inherited `+=` into a subclass's number slots too, where it would be asked first."""
+    if slots != NULL and slots.nb_inplace_add == <void*>inplace_concat:
+        slots.nb_inplace_add = NULL
 
 
 cdef void leave_finalised(PyObject* _treap) noexcept:
