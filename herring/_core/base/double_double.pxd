@@ -22,6 +22,12 @@ cdef inline DoubleDouble two_sum(double first, double second) noexcept nogil:
     return DoubleDouble(high, (first - (high - taken)) + (second - taken))
 
 
+cdef inline DoubleDouble fast_two_sum(double first, double second) noexcept nogil:
+    """Dekker's: as `two_sum`, if `first` is 0 or has the larger magnitude."""
+    cdef double high = first + second
+    return DoubleDouble(high, second - (high - first))
+
+
 cdef inline void accumulate(DoubleDouble* total, double term) noexcept nogil:
     """Quicker than `dd_sum`, but lets `low` grow, so it is for at most 64 terms in a row."""
     cdef DoubleDouble step = two_sum(total.high, term)

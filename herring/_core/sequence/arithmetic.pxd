@@ -1,9 +1,10 @@
 # What the kinds that hold numbers have in common, so that each numeric call is written once.
 
-from libc.stdint cimport INT64_MAX, INT64_MIN, int64_t
+from libc.stdint cimport INT64_MAX, INT64_MIN, int32_t, int64_t
 
 from herring._core.base.arguments cimport Range
-from herring._core.sequence.tree_search cimport Scan, Skip
+from herring._core.sequence.node cimport Node
+from herring._core.sequence.tree_search cimport Scan
 
 
 cdef extern from "kernels.h":
@@ -11,7 +12,7 @@ cdef extern from "kernels.h":
         # Of integers: high * 2^32 + low, with 0 <= low < 2^32.
         int64_t high "exact.high"
         int64_t low "exact.low"
-        # Of floats. Only integer weights, and totals to compare with them, keep what rounding took.
+        # Of floats. Only integer weights, and totals to compare with them, use what rounding took.
         double real "floating.real"
         double rest "floating.rest"
 
@@ -19,6 +20,7 @@ cdef extern from "kernels.h":
         # As they are stored, which is always as integers that order as the numbers do.
         int64_t least
         int64_t most
+        # The kinds that hold floats have a BinnedSum in its place.
         Sum sum
 
 
@@ -32,13 +34,17 @@ cdef struct Budget:
 
 
 cdef struct Arithmetic:
-    # The numbers are the kind's last column, and its summaries are NumberSummary.
+    # The numbers are the kind's last column, and its summaries begin as a NumberSummary does.
+    Sum (*sum_in)(const void* summary) noexcept
     object (*sum_object)(Sum* total, bint has_floats)
     double (*nearest)(Sum* total) noexcept
     # Refuses a negative total, naming its row in a batch unless that is -1.
     int (*read_total)(object given, int64_t row, Sum* total) except -1
-    # The two halves of a Search whose state is a Budget. It stops only at a number above 0.
-    Skip spend_sum
+    # The first element from that side which the budget cannot pay for, or -1. It is a number above 0.
+    int32_t (*spend_tree)(Node* root, Budget* budget, int side) noexcept
+    # Takes the cost from the budget, if that can pay for it.
+    bint (*spend_sum)(Budget* budget, Sum cost) noexcept
+    # Its state is a Budget.
     Scan spend_each
     # What is stored from this up to 0 equals 0.
     int64_t least_zero
@@ -55,10 +61,9 @@ cdef inline NumberSummary no_numbers() noexcept nogil:
     return nothing
 
 
-cdef inline void combine_extremes(
-    NumberSummary* total, NumberSummary* first, NumberSummary* second
-) noexcept nogil:
-    total.least, total.most = min(first.least, second.least), max(first.most, second.most)
+cdef inline void combine_extremes(void* total, const void* first, const void* second) noexcept nogil:
+    (<NumberSummary*>total).least = min((<NumberSummary*>first).least, (<NumberSummary*>second).least)
+    (<NumberSummary*>total).most = max((<NumberSummary*>first).most, (<NumberSummary*>second).most)
 
 
 cdef inline Range equals_of(Arithmetic* arithmetic, int64_t stored) noexcept nogil:

@@ -13,7 +13,8 @@
 #     u(t(x))       = compose(t, u)(x)
 #
 # A range may be reversed only if `combine` commutes and the kind has no `arrive`.
-# Sums of floats keep them only up to rounding, and whatever reads those must allow for it.
+# Sums of floats keep the first only up to rounding where x y lies within a block, and whatever reads those
+# must allow for it.
 
 from libc.stdint cimport int32_t, int64_t, uint8_t
 from libc.string cimport memcpy, memset

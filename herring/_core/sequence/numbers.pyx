@@ -208,7 +208,7 @@ cdef object extreme_of(NumberTreapCore treap, object start, object stop, bint is
         check_range(&span, start, stop, -sequence.size, sequence.size)
         if span.start == span.stop:
             raise ValueError(f"an empty range has no {'max' if is_most else 'min'}")
-        summary = summary_of(sequence, span)
+        summary = summary_of(sequence, arithmetic_of(treap), span)
         extreme.integer = summary.most if is_most else summary.least
         if wants_index:
             return index_of_extreme(sequence, span, equals_of(arithmetic_of(treap), extreme.integer))
@@ -268,7 +268,7 @@ cdef class IntTreapCore(NumberTreapCore):
             check_range(&span, start, stop, -self.sequence.size, self.sequence.size)
             if span.start == span.stop:
                 return
-            summary = summary_of(&self.sequence, span)
+            summary = summary_of(&self.sequence, &EXACT, span)
             extreme = summary.least if is_negative else summary.most
             room = <uint64_t>extreme - <uint64_t>INT64_MIN if is_negative else INT64_MAX - <uint64_t>extreme
             if is_huge or (0 - amount if is_negative else amount) > room:

@@ -8,13 +8,13 @@ from herring._core.base.arrays cimport Array, new_array, new_integers, new_item
 from herring._core.base.portable cimport float_bits
 from herring._core.base.sorting cimport place_among
 from herring._core.columns.column cimport PAIRED, SLICE, check_row, numpy_array, open_column, whole, with_room
-from herring._core.sequence.arithmetic cimport Arithmetic, Budget, NumberSummary, Sum, no_numbers
+from herring._core.sequence.arithmetic cimport Arithmetic, Budget, Sum, no_numbers
 from herring._core.sequence.block_list cimport MOST_ROWS, Block, block_at, list_blocks, pays_for_a_block_list
 from herring._core.sequence.edits cimport Sequence
-from herring._core.sequence.kind cimport Kind
+from herring._core.sequence.kind cimport Summary
 from herring._core.sequence.node cimport BACKWARD, Node
 from herring._core.sequence.shared cimport treap_lock
-from herring._core.sequence.summaries cimport block_summary, subtree_summary
+from herring._core.sequence.summaries cimport block_summary
 from herring._core.sequence.sums cimport budget_of, checked_summary, rounding_margin, longest_prefix
 from herring._core.sequence.tree cimport span_of
 
@@ -38,18 +38,6 @@ cdef inline Array read_totals(Arithmetic* arithmetic, object source):
     return whole(totals, column)
 
 
-cdef inline Block* note_sums(Kind* kind, Node* node, NumberSummary earlier, Block* block) noexcept:
-    """Returns the block after the subtree's. Sums go down the tree, so rounding grows only with its depth."""
-    while node != NULL:
-        if node.before:
-            block = note_sums(kind, node.children[0], earlier, block)
-            kind.combine(&earlier, &earlier, subtree_summary(kind, node.children[0]))
-        block.before = earlier.sum
-        kind.combine(&earlier, &earlier, block_summary(kind, node))
-        node, block = node.children[1], block + 1
-    return block
-
-
 cdef inline int32_t scan(Node* node, int side, Arithmetic* arithmetic, Budget* budget, double share) noexcept:
     """The offset of the element that stops it, or -1. At first it fetches only that share of the block."""
     cdef int32_t likely = min(<int32_t>(share * node.count) + SLACK, node.count), rest = node.count - likely
@@ -63,9 +51,9 @@ cdef inline int32_t scan(Node* node, int side, Arithmetic* arithmetic, Budget* b
 cdef inline int32_t offset_past(Sequence* sequence, Arithmetic* arithmetic, Sum total, Block* block) noexcept:
     """Where in the block the running sum passes the total; or -1 if it does not, or rounding might matter."""
     cdef Budget budget = budget_of(sequence, total)
-    cdef NumberSummary before = NumberSummary(0, 0, block.before)
-    cdef double cost = arithmetic.nearest(&(<NumberSummary*>block_summary(sequence.kind, block.node)).sum)
-    if not arithmetic.spend_sum(&budget, &before) or not arithmetic.nearest(&budget.left) < cost:
+    cdef Sum block_sum = arithmetic.sum_in(block_summary(sequence.kind, block.node))
+    cdef double cost = arithmetic.nearest(&block_sum)
+    if not arithmetic.spend_sum(&budget, block.before) or not arithmetic.nearest(&budget.left) < cost:
         return -1
     cdef double share = arithmetic.nearest(&budget.left) / cost
     # From the end, a total right on a boundary gets the wrong element. Only floats leave those out anyway.
@@ -80,12 +68,16 @@ cdef inline int32_t offset_past(Sequence* sequence, Arithmetic* arithmetic, Sum 
 
 cdef inline int list_sums(Sequence* sequence, Arithmetic* arithmetic, Array blocks, Array ranks) except -1:
     """`ranks` gets the bits of the sum before each block: a float that is not negative orders as they do."""
+    cdef Summary earlier = sequence.kind.nothing
+    cdef Block* block
     cdef int64_t place
     checked_summary(sequence, arithmetic)
     list_blocks(sequence, blocks, ranks)
-    note_sums(sequence.kind, sequence.root, no_numbers(), block_at(blocks, 0))
     for place in range(blocks.count):
-        ranks.items[place] = float_bits(arithmetic.nearest(&block_at(blocks, place).before))
+        block = block_at(blocks, place)
+        block.before = arithmetic.sum_in(&earlier)
+        ranks.items[place] = float_bits(arithmetic.nearest(&block.before))
+        sequence.kind.combine(&earlier, &earlier, block_summary(sequence.kind, block.node))
     return 0
 
 

@@ -7,7 +7,7 @@ from herring._core.base.arguments cimport Range, as_range, check_range
 from herring._core.base.arrays cimport Item
 from herring._core.sequence.arithmetic cimport Arithmetic, Budget, NumberSummary, Sum, no_numbers
 from herring._core.sequence.edits cimport Sequence
-from herring._core.sequence.tree_search cimport Search, search_range
+from herring._core.sequence.kind cimport Summary
 from herring._core.sequence.shared cimport treap_lock
 from herring._core.sequence.summaries cimport range_summary, subtree_summary
 
@@ -16,11 +16,13 @@ cdef enum:
     SURE_BITS = 42
 
 
-cdef inline NumberSummary summary_of(Sequence* sequence, Range span) noexcept:
+cdef inline NumberSummary summary_of(Sequence* sequence, Arithmetic* arithmetic, Range span) noexcept:
     """Takes no lock."""
-    cdef NumberSummary summary
-    range_summary(sequence.kind, sequence.root, <int32_t>span.start, <int32_t>span.stop, &summary)
-    return summary
+    cdef Summary stored
+    cdef NumberSummary* summary = <NumberSummary*>&stored
+    range_summary(sequence.kind, sequence.root, <int32_t>span.start, <int32_t>span.stop, summary)
+    summary.sum = arithmetic.sum_in(summary)
+    return summary[0]
 
 
 cdef inline object sum_of(Sequence* sequence, Arithmetic* arithmetic, object start, object stop):
@@ -29,14 +31,8 @@ cdef inline object sum_of(Sequence* sequence, Arithmetic* arithmetic, object sta
     cdef bint has_floats
     with cython.critical_section(treap_lock):
         check_range(&span, start, stop, -sequence.size, sequence.size)
-        summary, has_floats = summary_of(sequence, span), sequence.has_floats
+        summary, has_floats = summary_of(sequence, arithmetic, span), sequence.has_floats
     return arithmetic.sum_object(&summary.sum, has_floats)
-
-
-cdef inline int32_t spend(Sequence* sequence, Arithmetic* arithmetic, Budget* budget, int side) noexcept:
-    """The first element from that side which the budget cannot pay for, or -1."""
-    cdef Search search = Search(budget, arithmetic.spend_sum, arithmetic.spend_each, side)
-    return search_range(sequence.root, 0, sequence.size, &search)
 
 
 cdef inline double rounding_margin(double total) noexcept:
@@ -46,15 +42,15 @@ cdef inline double rounding_margin(double total) noexcept:
 cdef inline int32_t element_past(Sequence* sequence, Arithmetic* arithmetic, Budget budget) noexcept:
     """For a budget that is less than the whole sum. A search rounds otherwise than `sum` does."""
     cdef Budget trial = budget
-    cdef int32_t later, found = spend(sequence, arithmetic, &trial, 0)
+    cdef int32_t later, found = arithmetic.spend_tree(sequence.root, &trial, 0)
     cdef double total = budget.left.real, margin = rounding_margin(total)
     if found < 0:  # the parts fitted where the whole did not: take the last that is not 0
         budget.left = no_numbers().sum
-        return spend(sequence, arithmetic, &budget, 1)
+        return arithmetic.spend_tree(sequence.root, &budget, 1)
     if budget.has_floats and trial.shortfall <= margin:  # too close to call, so `sum` decides
         budget.left.real += margin
-        later = spend(sequence, arithmetic, &budget, 0)
-        if later > found and summary_of(sequence, Range(0, later)).sum.real <= total:
+        later = arithmetic.spend_tree(sequence.root, &budget, 0)
+        if later > found and summary_of(sequence, arithmetic, Range(0, later)).sum.real <= total:
             return later
     return found
 
@@ -77,7 +73,7 @@ cdef inline NumberSummary* checked_summary(Sequence* sequence, Arithmetic* arith
 cdef inline int32_t longest_prefix(Sequence* sequence, Arithmetic* arithmetic, Sum total) except -1:
     """The most elements whose sum is within the total. Takes no lock."""
     cdef Budget budget = budget_of(sequence, total), trial = budget
-    if arithmetic.spend_sum(&trial, checked_summary(sequence, arithmetic)):
+    if arithmetic.spend_sum(&trial, arithmetic.sum_in(checked_summary(sequence, arithmetic))):
         return sequence.size
     return element_past(sequence, arithmetic, budget)
 

@@ -28,7 +28,7 @@ cdef inline int find_items(
     cdef bint has_directory = pays_for_a_block_list(sequence, rows.stop - rows.start)
     cdef int64_t row
     cdef int32_t index
-    check_positions(sequence, positions, rows)  # first, since a stale sum may come back rounded otherwise
+    check_positions(sequence, positions, rows)
     if has_directory:
         list_blocks(sequence, blocks, starts)
     for row in range(rows.start, rows.stop):

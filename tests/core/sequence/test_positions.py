@@ -45,15 +45,6 @@ def test_a_position_out_of_range_names_its_row_and_nothing_is_set():
     assert seq == [1, 2, 3]
 
 
-def test_a_refused_write_leaves_the_rounding_of_sums_alone():
-    seq = FloatTreap([0.0] * 6)
-    seq.sum()
-    seq.fill(0, 6, 0.7)
-    with pytest.raises(IndexError):
-        seq[[0, 6]] = 5.0
-    assert seq.sum() == 6 * 0.7 != FloatTreap(list(seq)).sum()
-
-
 def test_handles_and_cursors_stay_and_one_position_is_no_column():
     seq = IntTreap([1, 2, 3])
     mark, caret = seq.handle(1), seq.cursor(2)

@@ -2,20 +2,25 @@
 #
 # A float is stored as its *rank*: an integer that orders as the float does. So whatever only compares or
 # fills is the integers' code. A positive float's rank is its bits, and the rank of -0.0 is -1.
+#
+# The tree's shape is random, but its blocks depend only on the edits. So floats are added plainly within a
+# block, and in a BinnedSum between blocks, and no result depends on the shape.
 
 from libc.math cimport INFINITY
-from libc.stdint cimport int32_t, int64_t
+from libc.stdint cimport INT64_MAX, INT64_MIN, int32_t, int64_t
 
 from herring._core.base.arguments cimport subscripted
 from herring._core.base.arrays cimport Item
 from herring._core.base.portable cimport prefetch, read_small_int
 from herring._core.base.double_double cimport DoubleDouble, amount_object
 from herring._core.columns.numbers cimport real_number
-from herring._core.sequence cimport arithmetic
+from herring._core.sequence cimport arithmetic, binned_sum
 from herring._core.sequence.arithmetic cimport Arithmetic, Budget, NumberSummary, Sum, total_name
-from herring._core.sequence.kind cimport Kind, Tag
+from herring._core.sequence.binned_sum cimport BinnedSum, binned_value
+from herring._core.sequence.kind cimport Kind, Tag, set_nothing
 from herring._core.sequence.kinds.integers cimport integer_kind
-from herring._core.sequence.node cimport Span, column_of
+from herring._core.sequence.node cimport Node, Span, column_of
+from herring._core.sequence.tree_search cimport Scan, Search, search_range
 
 
 cdef extern from "kernels.h":
@@ -35,21 +40,51 @@ cdef enum:
     BUNDLE = 32
 
 
-cdef inline void summarise_floats(void* summary, Span span) noexcept nogil:
-    scan_floats(<NumberSummary*>summary, &span.items.integer, span.count)
+cdef struct FloatSummary:
+    int64_t least
+    int64_t most
+    BinnedSum sum
+
+
+cdef struct BinnedBudget:
+    # The state of a Search. `left` is what counts between blocks, and `in_block` within one.
+    BinnedSum left
+    Budget* in_block
+    Scan spend_each
+
+
+cdef inline void summarise_floats(void* stored, Span span) noexcept nogil:
+    cdef FloatSummary* summary = <FloatSummary*>stored
+    cdef NumberSummary plain
+    scan_floats(&plain, &span.items.integer, span.count)
+    summary.least, summary.most = plain.least, plain.most
+    if plain.least == plain.most:  # a fill may have covered it, and then it must get the fill's sum
+        binned_sum.set_copies(&summary.sum, ranked_float(plain.least), span.count)
+    else:
+        binned_sum.set_copies(&summary.sum, plain.sum.real, 1)
+
+
+cdef inline BinnedSum* bins_in(const void* summary) noexcept nogil:
+    return &(<FloatSummary*>summary).sum
 
 
 cdef inline void combine_floats(void* total, const void* first, const void* second) noexcept nogil:
-    cdef NumberSummary* one = <NumberSummary*>first
-    cdef NumberSummary* other = <NumberSummary*>second
-    (<NumberSummary*>total).sum.real = one.sum.real + other.sum.real
-    arithmetic.combine_extremes(<NumberSummary*>total, one, other)
+    binned_sum.add_binned(bins_in(total), bins_in(first), bins_in(second))
+    arithmetic.combine_extremes(total, first, second)
 
 
 cdef inline void fill_float_summary(void* stored, int32_t count, Tag tag) noexcept nogil:
-    cdef NumberSummary* summary = <NumberSummary*>stored
+    cdef FloatSummary* summary = <FloatSummary*>stored
     summary.least = summary.most = tag.amount
-    summary.sum.real = ranked_float(tag.amount) * count
+    binned_sum.set_copies(&summary.sum, ranked_float(tag.amount), count)
+
+
+cdef inline void use_float_summaries(Kind* kind) noexcept:
+    cdef FloatSummary nothing
+    nothing.least, nothing.most = INT64_MAX, INT64_MIN
+    binned_sum.set_copies(&nothing.sum, 0, 0)
+    set_nothing(kind, &nothing, sizeof(nothing))
+    kind.combine = combine_floats
 
 
 cdef inline object box_float(Item item):
@@ -58,9 +93,20 @@ cdef inline object box_float(Item item):
 
 cdef inline Kind float_kind() noexcept:
     cdef Kind kind = integer_kind()
-    kind.box, kind.summarise, kind.combine = box_float, summarise_floats, combine_floats
-    kind.tag_summary = fill_float_summary
+    use_float_summaries(&kind)
+    kind.box, kind.summarise, kind.tag_summary = box_float, summarise_floats, fill_float_summary
     return kind
+
+
+cdef inline Sum rounded_sum(const BinnedSum* binned) noexcept nogil:
+    cdef DoubleDouble value = binned_value(binned)
+    cdef Sum total
+    total.real, total.rest = value.high, value.low
+    return total
+
+
+cdef inline Sum float_sum_in(const void* summary) noexcept:
+    return rounded_sum(bins_in(summary))
 
 
 cdef inline object float_sum_object(Sum* total, bint has_floats):
@@ -82,6 +128,7 @@ cdef inline double clamped_real(object given, int64_t row) except? -1:
 cdef inline int read_float_total(object given, int64_t row, Sum* total) except -1:
     cdef int64_t small = 0
     total.real = small if read_small_int(given, &small) else clamped_real(given, row)
+    total.rest = 0
     if not total.real >= 0:
         name = subscripted(total_name(row), row)
         raise ValueError(f"{name} is {total.real}, but must be a number that is not negative")
@@ -95,8 +142,8 @@ cdef inline bint spend_float(Budget* budget, double cost) noexcept nogil:
     return True
 
 
-cdef inline bint spend_float_sum(void* budget, const void* summary) noexcept nogil:
-    return spend_float(<Budget*>budget, (<NumberSummary*>summary).sum.real)
+cdef inline bint spend_float_sum(Budget* budget, Sum cost) noexcept:
+    return spend_float(budget, cost.real)
 
 
 cdef inline int32_t spend_floats(void* state, Span span, bint is_backward) noexcept nogil:
@@ -122,7 +169,45 @@ cdef inline int32_t spend_floats(void* state, Span span, bint is_backward) noexc
     return <int32_t>passed
 
 
+cdef inline void bin_the_rest(BinnedBudget* budget) noexcept nogil:
+    cdef Sum left = budget.in_block.left
+    cdef double rest = 0 if budget.in_block.has_floats else left.rest
+    binned_sum.set_double_double(&budget.left, DoubleDouble(left.real, rest))
+
+
+cdef inline bint spend_binned_summary(void* budget, const void* summary) noexcept nogil:
+    return binned_sum.spend_binned(&(<BinnedBudget*>budget).left, bins_in(summary))
+
+
+cdef inline int32_t spend_in_block(void* state, Span span, bint is_backward) noexcept nogil:
+    cdef BinnedBudget* budget = <BinnedBudget*>state
+    budget.in_block.left = rounded_sum(&budget.left)
+    cdef int32_t passed = budget.spend_each(budget.in_block, span, is_backward)
+    if passed == span.count:
+        bin_the_rest(budget)
+    return passed
+
+
+cdef inline int32_t spend_binned_tree(Node* root, Budget* budget, int side, Scan spend_each) noexcept:
+    cdef BinnedBudget binned
+    binned.in_block, binned.spend_each = budget, spend_each
+    bin_the_rest(&binned)
+    cdef Search search = Search(&binned, spend_binned_summary, spend_in_block, side)
+    return search_range(root, 0, root.size, &search)
+
+
+cdef inline int32_t spend_float_tree(Node* root, Budget* budget, int side) noexcept:
+    return spend_binned_tree(root, budget, side, spend_floats)
+
+
 cdef inline Arithmetic float_arithmetic() noexcept:
     return Arithmetic(
-        float_sum_object, real_part, read_float_total, spend_float_sum, spend_floats, float_rank(-0.0)
+        sum_in=float_sum_in,
+        sum_object=float_sum_object,
+        nearest=real_part,
+        read_total=read_float_total,
+        spend_tree=spend_float_tree,
+        spend_sum=spend_float_sum,
+        spend_each=spend_floats,
+        least_zero=float_rank(-0.0),
     )

@@ -8,7 +8,8 @@ from herring._core.columns.numbers cimport whole_number
 from herring._core.sequence cimport arithmetic
 from herring._core.sequence.arithmetic cimport Arithmetic, Budget, NumberSummary, Sum, total_name
 from herring._core.sequence.kind cimport Kind, Tag, plain_kind, set_nothing
-from herring._core.sequence.node cimport Span
+from herring._core.sequence.node cimport Node, Span
+from herring._core.sequence.tree_search cimport Search, search_range
 
 
 cdef extern from "kernels.h":
@@ -60,7 +61,7 @@ cdef inline void combine_integers(void* total, const void* first, const void* se
     cdef Sum both = (<NumberSummary*>first).sum
     add_to_sum(&both, (<NumberSummary*>second).sum.high, (<NumberSummary*>second).sum.low)
     (<NumberSummary*>total).sum.high, (<NumberSummary*>total).sum.low = both.high, both.low
-    arithmetic.combine_extremes(<NumberSummary*>total, <NumberSummary*>first, <NumberSummary*>second)
+    arithmetic.combine_extremes(total, first, second)
 
 
 cdef inline void tag_integer_summary(void* stored, int32_t count, Tag tag) noexcept nogil:
@@ -84,6 +85,10 @@ cdef inline Kind integer_kind() noexcept:
     kind.box, kind.summarise, kind.combine = box_integer, summarise_integers, combine_integers
     kind.compose, kind.tag_items, kind.tag_summary = compose_tags, tag_integers, tag_integer_summary
     return kind
+
+
+cdef inline Sum integer_sum_in(const void* summary) noexcept nogil:
+    return (<NumberSummary*>summary).sum
 
 
 cdef inline object integer_sum_object(Sum* total, bint _has_floats):
@@ -110,13 +115,16 @@ cdef inline int read_integer_total(object given, int64_t row, Sum* total) except
     return 0
 
 
-cdef inline bint spend_integer_sum(void* budget, const void* summary) noexcept nogil:
-    cdef Sum* left = &(<Budget*>budget).left
-    cdef Sum* cost = &(<NumberSummary*>summary).sum
+cdef inline bint spend_integer_sum(Budget* budget, Sum cost) noexcept nogil:
+    cdef Sum* left = &budget.left
     if cost.high > left.high or (cost.high == left.high and cost.low > left.low):
         return False
     add_to_sum(left, -cost.high, -cost.low)
     return True
+
+
+cdef inline bint spend_integer_summary(void* budget, const void* summary) noexcept nogil:
+    return spend_integer_sum(<Budget*>budget, integer_sum_in(summary))
 
 
 cdef inline int32_t spend_integers(void* budget, Span span, bint is_backward) noexcept nogil:
@@ -130,7 +138,19 @@ cdef inline int32_t spend_integers(void* budget, Span span, bint is_backward) no
     return span.count
 
 
+cdef inline int32_t spend_integer_tree(Node* root, Budget* budget, int side) noexcept:
+    cdef Search search = Search(budget, spend_integer_summary, spend_integers, side)
+    return search_range(root, 0, root.size, &search)
+
+
 cdef inline Arithmetic integer_arithmetic() noexcept:
     return Arithmetic(
-        integer_sum_object, nearest_float, read_integer_total, spend_integer_sum, spend_integers, 0
+        sum_in=integer_sum_in,
+        sum_object=integer_sum_object,
+        nearest=nearest_float,
+        read_total=read_integer_total,
+        spend_tree=spend_integer_tree,
+        spend_sum=spend_integer_sum,
+        spend_each=spend_integers,
+        least_zero=0,
     )

@@ -1,7 +1,7 @@
 # Python objects, alone or each with a weight beside it: a float that is not negative.
 #
-# Sums are plain floats, except at the sizes where those could round a sum of integers. There they are double-
-# doubles.
+# Their sums are as in `floats`, except at the sizes where a plain float could round a sum of integers. There
+# a block is summed and searched in double-doubles.
 
 from cpython.long cimport PyLong_FromDouble
 from cpython.number cimport PyIndex_Check, PyNumber_Index
@@ -10,10 +10,12 @@ from libc.stdint cimport INT32_MAX, int32_t, int64_t
 from herring._core.base.portable cimport EXACT_LIMIT
 from herring._core.base.double_double cimport DoubleDouble, dd_difference, dd_sum
 from herring._core.columns.numbers cimport real_number
-from herring._core.sequence.arithmetic cimport Arithmetic, Budget, NumberSummary, Sum, no_numbers, total_name
-from herring._core.sequence.kind cimport Kind, plain_kind, set_nothing
+from herring._core.sequence.arithmetic cimport Arithmetic, Budget, Sum, total_name
+from herring._core.sequence.binned_sum cimport set_double_double
+from herring._core.sequence.kind cimport Kind, plain_kind
 from herring._core.sequence.kinds cimport floats
-from herring._core.sequence.node cimport Span, column_of
+from herring._core.sequence.kinds.floats cimport FloatSummary
+from herring._core.sequence.node cimport Node, Span, column_of
 
 cdef enum:
     # The column of the weights.
@@ -34,16 +36,9 @@ cdef inline DoubleDouble weight_at(Span span, int32_t index) noexcept nogil:
     return DoubleDouble(floats.ranked_float(column_of(span, WEIGHT)[index].integer), 0)
 
 
-cdef inline DoubleDouble weight_in(const void* summary) noexcept nogil:
-    return DoubleDouble((<NumberSummary*>summary).sum.real, (<NumberSummary*>summary).sum.rest)
-
-
-cdef inline void write_weight(NumberSummary* summary, DoubleDouble total) noexcept nogil:
+cdef inline void summarise_weights(void* stored, Span span) noexcept nogil:
     """Nothing asks for the extremes, except to see that none is negative."""
-    summary.least, summary.most, summary.sum.real, summary.sum.rest = 0, 0, total.high, total.low
-
-
-cdef inline void summarise_weights(void* summary, Span span) noexcept nogil:
+    cdef FloatSummary* summary = <FloatSummary*>stored
     cdef DoubleDouble total = DoubleDouble(0, 0)
     cdef int32_t index
     floats.sum_floats(&total.high, &column_of(span, WEIGHT).integer, span.count)
@@ -51,26 +46,19 @@ cdef inline void summarise_weights(void* summary, Span span) noexcept nogil:
         total.high = 0
         for index in range(span.count):
             total = dd_sum(total, weight_at(span, index))
-    write_weight(<NumberSummary*>summary, total)
-
-
-cdef inline void combine_weights(void* total, const void* first, const void* second) noexcept nogil:
-    cdef DoubleDouble one = weight_in(first), other = weight_in(second)
-    cdef DoubleDouble plain = DoubleDouble(one.high + other.high, 0)
-    write_weight(<NumberSummary*>total, dd_sum(one, other) if needs_double_double(plain.high) else plain)
+    summary.least = summary.most = 0
+    set_double_double(&summary.sum, total)
 
 
 cdef inline Kind weighted_kind() noexcept:
     cdef Kind kind = object_kind()
-    cdef NumberSummary nothing = no_numbers()
-    set_nothing(&kind, &nothing, sizeof(nothing))
-    kind.columns, kind.summarise, kind.combine = 2, summarise_weights, combine_weights
+    floats.use_float_summaries(&kind)
+    kind.columns, kind.summarise = 2, summarise_weights
     return kind
 
 
 cdef inline int read_weight_total(object given, int64_t row, Sum* total) except -1:
     floats.read_float_total(given, row, total)
-    total.rest = 0
     if needs_double_double(total.real) and PyIndex_Check(real_number(given, total_name(row), row)):
         total.rest = PyNumber_Index(given) - PyLong_FromDouble(total.real)
     return 0
@@ -87,10 +75,10 @@ cdef inline bint spend_double_double(Budget* budget, DoubleDouble cost) noexcept
     return left.high >= 0
 
 
-cdef inline bint spend_weight_sum(void* budget, const void* summary) noexcept nogil:
-    if is_double_double(<Budget*>budget):
-        return spend_double_double(<Budget*>budget, weight_in(summary))
-    return floats.spend_float_sum(budget, summary)
+cdef inline bint spend_weight_sum(Budget* budget, Sum cost) noexcept:
+    if is_double_double(budget):
+        return spend_double_double(budget, DoubleDouble(cost.real, cost.rest))
+    return floats.spend_float(budget, cost.real)
 
 
 cdef inline int32_t spend_weights(void* budget, Span span, bint is_backward) noexcept nogil:
@@ -104,7 +92,12 @@ cdef inline int32_t spend_weights(void* budget, Span span, bint is_backward) noe
     return span.count
 
 
+cdef inline int32_t spend_weight_tree(Node* root, Budget* budget, int side) noexcept:
+    return floats.spend_binned_tree(root, budget, side, spend_weights)
+
+
 cdef inline Arithmetic weight_arithmetic() noexcept:
-    return Arithmetic(
-        floats.float_sum_object, floats.real_part, read_weight_total, spend_weight_sum, spend_weights, 0
-    )
+    cdef Arithmetic weighing = floats.float_arithmetic()
+    weighing.read_total, weighing.spend_tree = read_weight_total, spend_weight_tree
+    weighing.spend_sum, weighing.spend_each = spend_weight_sum, spend_weights
+    return weighing
