@@ -2,7 +2,7 @@
 
 cimport cython
 from cpython.number cimport PyIndex_Check, PyNumber_Index
-from cpython.object cimport Py_TYPE, PyObject
+from cpython.object cimport Py_TYPE, PyObject, PyObject_RichCompare
 from cpython.pyport cimport PY_SSIZE_T_MAX
 from cpython.slice cimport PySlice_Unpack
 from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint64_t
@@ -148,7 +148,11 @@ cdef class TreapCore:
     def __richcmp__(self, other, int operator):
         if isinstance(other, TreapCore):
             return compare(&self.sequence, &(<TreapCore>other).sequence, None, operator)
-        return compare(&self.sequence, NULL, other, operator) if isinstance(other, list) else NotImplemented
+        if isinstance(other, list):
+            return compare(&self.sequence, NULL, other, operator)
+        if hasattr(type(other), "__pandas_priority__"):  # pandas can take a treap for a single object
+            return PyObject_RichCompare(list(self), other, operator)
+        return NotImplemented
 
     def __contains__(self, value):
         return index_of_equal(&self.sequence, value, 0, INT32_MAX) >= 0

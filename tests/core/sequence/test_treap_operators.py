@@ -87,6 +87,13 @@ def test_an_operator_on_a_slice_works_on_each_element(kind, library, call):
     assert outcome(update, list(seq), operand) == outcome(update, seq, operand)
 
 
+@pytest.mark.parametrize(("items", "dtype"), [([1, 2], object), (["a", "b"], object), (["a", "b"], "string")])
+@pytest.mark.parametrize("call", [operator.eq, operator.ne, operator.le])
+def test_a_treap_is_compared_with_each_object_of_a_series(items, dtype, call):
+    series = pytest.importorskip("pandas").Series(items, dtype=dtype)
+    assert outcome(call, ImplicitTreap(items), series) == outcome(call, items, series)
+
+
 @pytest.mark.parametrize("kind", KINDS)
 def test_the_other_operand_is_asked_first(kind):
     seq = KINDS[kind]([1])
