@@ -25,6 +25,7 @@ from benchmarks import (
     parent_array,
     removals,
     scale,
+    store,
     threads,
     treap,
 )
@@ -74,7 +75,7 @@ def report_structure(module: ModuleType, options: argparse.Namespace) -> None:
                 [*editing.comparisons(options.trace), treap.two_opt(), treap.reversals_and_sums()],
             ),
         )
-    if module not in (clustering, linkage, columns, ids):
+    if module not in (clustering, linkage, columns, ids, store):
         print_footprints(name, module.footprints(options.sizes[-1]))
 
 
@@ -89,6 +90,23 @@ def print_footprints(name: str, footprints: Iterable[Footprint]) -> None:
 def report_removals(options: argparse.Namespace) -> None:
     size = options.sizes[-1]
     print_table(f"removals, n = {size:,}", COMPARISON_HEADER, map(comparison_row, removals.comparisons(size)))
+
+
+def report_store(options: argparse.Namespace) -> None:
+    size = options.sizes[-1]
+    report_structure(store, options)
+    ours, theirs = store.minhash_peaks(size)
+    row = f"{ours / 2**20:.0f}", f"{theirs / 2**20:.0f}", verdict(2, (ours / theirs).__le__)
+    print_table(f"`from_groups`, peak memory at n = {size:,}", ("herring MB", "Rival MB", "Target"), [row])
+    ratios = (
+        (edit, [store.slowest_read(size, edit, flag) for flag in (False, True)]) for edit in store.EDITS
+    )
+    rows = ((edit, *map("{:.2f}".format, both), verdict(1.5, max(both).__le__)) for edit, both in ratios)
+    print_table(
+        "the slowest read, over a first `labels`", ("Edit", "As built", "Once sorted", "Target"), rows
+    )
+    rows = ((work, duration(seconds)) for work, seconds in store.cliffs(size))
+    print_table(f"groups and hubs, n = {size:,}", ("Work", "Its time"), rows)
 
 
 def report_cliffs(options: argparse.Namespace) -> None:
@@ -202,6 +220,7 @@ def main() -> None:
             "clustering": partial(report_structure, clustering),
             "components": partial(report_structure, components),
             "linkage": partial(report_structure, linkage),
+            "store": report_store,
             "removals": report_removals,
             "forest": partial(report_structure, forest),
             "columns": partial(report_structure, columns),

@@ -83,7 +83,7 @@ def comparisons(size: int) -> Iterator[Comparison]:
             return pd.DataFrame({"u": ids[us], "v": ids[vs]}, dtype=object if ids.dtype == "O" else None)
 
         dense = named(np.arange(size))
-        yield comparison(f"ids `0..n-1`, {shape}", 0.6 if shape == "giant" else 1, dense, True)
+        yield comparison(f"ids `0..n-1`, {shape}", 0.35, dense, True)
         yield comparison(f"random 64-bit ids, {shape}", 0.5, named(random_ids(size)), False)
         text = named(strings(size, "str"))
         yield comparison(f"pandas strings, {shape}", 0.6, text, False)

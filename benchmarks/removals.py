@@ -34,6 +34,11 @@ def roads(size: int) -> tuple[Any, Any, None]:
     return us[kept], vs[kept], None
 
 
+def weighted_roads(size: int) -> tuple[Any, Any, Any]:
+    us, vs, _ = roads(size)
+    return us, vs, np.random.default_rng(3).random(len(us))
+
+
 def random_tree(size: int) -> tuple[Any, Any, None]:
     """Aldous's uniform tree, which is about the square root of its size deep."""
     rng, later = np.random.default_rng(1), np.arange(1, size)
@@ -133,3 +138,6 @@ def comparisons(size: int) -> Iterator[Comparison]:
     job = Job(roads, size // 10, herring_rounds, size // 10)
     rival = job.entrant("NetworkX", networkx_graph, networkx_rounds, job.calls)
     yield Comparison("a round in a road-like graph of n / 10 keys", job.ours(), rival, 5)
+    job = Job(weighted_roads, size // 10, herring_rounds, size // 50)
+    rival = job.entrant("NetworkX", networkx_graph, networkx_rounds, job.calls)
+    yield Comparison("the same with weights", job.ours(), rival)

@@ -1,6 +1,6 @@
 """The payloads of earlier formats, as today's has them.
 
-Format 2 changed times and weights. Format 3 added the keys' fields, and what a graph knows of its rules.
+Format 2 changed times and weights. Format 3 added the keys' fields, and a graph's groups and whether it is constrained.
 """
 
 import math
@@ -14,7 +14,7 @@ def components_payload(payload: Any, version: int) -> Any:
     *edges, (time_type, words, forms) = payload
     if version == 1 and time_type == "float32 numbers":
         time_type, forms = "numbers", _FLOAT32.to_bytes(2, "little") * (len(forms) // 2)
-    return *edges, (time_type, words, forms), (), False
+    return *edges, (time_type, words, forms), (), False, b""
 
 
 def forest_payload(payload: Any, _version: int) -> Any:

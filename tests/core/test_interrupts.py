@@ -73,6 +73,8 @@ COLUMN_READS = [
 ]
 LINKAGE_READS = [
     "s.edges(NODES[8:])",
+    "s.labels(0.7, previous=(NODES, -NODES // 3))",
+    "s.from_groups(VS % 99, US).edges()",
     "s.bridges(0.7)",
     "s.merges(truth=(NODES[8:], NODES[8:] % 5))",
     "s.constrained(one_per=(NODES[8:], NODES[8:] % 99)).edges()",
@@ -102,6 +104,9 @@ EVERY_READ = [(build, read) for build in READS for read in READS[build]]
 EDITS = [
     (graph, "s.add_edges(US + 99, VS, WEIGHTS)"),
     (graph, "s.remove_edges(US, VS)"),
+    (graph, "s.set_weights(US, VS + 99 * (US % 2), WEIGHTS)"),
+    (graph, "s.remove_many(US)"),
+    (graph, "s.trim(0.2, drop_keys=True)"),
     (graph, "s.remove_edges(US + NODES[-1] * (US % 2), VS, missing_ok=True)"),
     (graph, "s.__init__(US, VS + 99, WEIGHTS)"),
     (unions, "s.union_many(US + SIZE, VS + SIZE // 2)"),

@@ -57,6 +57,10 @@ def mended_components():
     return built
 
 
+def grouped_components():
+    return Components.from_groups({"a": [0, 1, 2] * 30, "b": sorted([*range(30)] * 3)}, range(90))
+
+
 def broken_grid():
     """Its frontiers outgrow the arrays that they start with, and key 0 is cut off."""
     us, vs = [*range(399), *range(380)], [*range(1, 400), *range(20, 400)]
@@ -127,6 +131,21 @@ CALLS = {
         "s.remove_edges([0, 999], [1, 2], missing_ok=True)",
         "s.constrained(apart=([0] * 40, range(5, 45)), one_per=(range(200), [0, 1, 2, None] * 50))",
         "s.from_groups([*range(20)] * 2, range(40), keys=['z'])",
+        "s.from_groups({'a': [*'xy'] * 20, 'b': range(40)}, [*range(20)] * 2, weight=1)",
+        "s.size(0, 7)",
+        "s.groups(7, min_size=2)",
+        "s.labels(previous=(range(30), range(300, 330)))",
+        "s.remove_many(range(100))",
+        "s.trim(7, drop_keys=True)",
+        "s.set_weights(range(30), range(1, 31), range(30))",
+    ],
+    grouped_components: [
+        "s.remove_many([0, 4, 8])",
+        "s.path(3, 60)",
+        "s.has_edge(3, 6)",
+        "s.constrained(one_per=(range(90), [0, 1] * 45))",
+        "s.copy()",
+        "s._restore(s._payload())",
     ],
     # NumPy's own operators lose a failed allocation's error, which rules out `edges`, `merges` and `sizes`.
     mended_components: [
@@ -142,6 +161,9 @@ CALLS = {
         "s.add('new')",
         "s.add_edge('new', 'newer', 1.5)",
         "s.add_edges(range(30), range(1, 31), range(30))",
+        "s.add_many(range(30))",
+        "s.set_weight('a', 'b', 2)",
+        "s.set_weight('a', 'new', 2)",
         "s.remove('a')",
         "s.remove_edge('a', 'b')",
         "s.remove_edges(['a', 3], ['b', 3])",

@@ -129,6 +129,12 @@ def test_the_fields_of_format_3(kind):
             subject.size({"y": 2, "x": 1})
 
 
+def test_the_groups_of_format_3():
+    for graph in with_copies(stored("Components-groups-3")):
+        graph.remove("a")
+        assert graph.groups(0.9) == [["b", "c", "d"], ["e"]] and graph.has_edge("c", "d")
+
+
 def test_a_constrained_graph_of_format_3():
     for graph in with_copies(stored("Components-constrained-3")):
         assert graph.groups() == [["a", "b"], ["c"]]

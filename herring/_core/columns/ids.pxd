@@ -19,8 +19,9 @@ cdef extern from "Python.h":
 @cython.final
 cdef class Record:
     # An id that came with the names of its parts.
-    cdef tuple parts
+    cdef object parts
     cdef tuple fields
+    cdef bint was_dict
 
 
 # Stands for an id that is missing. It is in no table.
@@ -36,6 +37,10 @@ cdef tuple agreed_fields(tuple known, tuple fields, str name)
 # As integers, references, or places among references. In an OPTIONAL column, they may be `missing_id`.
 # The second may be None. Two columns of places may share their `distinct` ids.
 cdef tuple read_id_pair(Column first, Column second, object stored)
+
+
+cdef inline object without_names(object plain):
+    return (<Record>plain).parts if type(plain) is Record else plain
 
 
 cdef inline bint is_uuid(PyObject* given) noexcept nogil:

@@ -39,6 +39,7 @@ missing_id = object()
 
 
 @cython.final
+@cython.freelist(4)
 @cython.no_gc
 cdef class Record:
     def __repr__(self):
@@ -49,12 +50,13 @@ cdef object plain_id(object given, str name, int64_t row, object stored):
     """`missing_id` if it is missing."""
     if is_usual_id(given) or is_uuid(<PyObject*>given) or (stored is not None and given in stored):
         return given
-    if type(given) is not tuple and type(given) is not bytes:
+    if not isinstance(given, tuple) and type(given) is not bytes:
         given = plain_scalar(given)
     if isinstance(given, tuple):
-        return plain_tuple(given, None, name, row)
+        names = None if type(given) is tuple else getattr(given, "_fields", None)
+        return plain_tuple(given, names if type(names) is tuple else None, name, row)
     if isinstance(given, dict) and given.__hash__ is None:
-        return plain_tuple(tuple(given.values()), tuple(given), name, row)
+        return plain_dict(given, name, row)
     if isinstance(given, (bytearray, memoryview)):
         given = bytes(given)
     if given is None or (isinstance(given, (str, bytes)) and not given):
@@ -112,9 +114,9 @@ cdef object plain_float(object given, str name, int64_t row):
 
 
 cdef object plain_tuple(object given, tuple names, str name, int64_t row):
-    """`names` is None unless it was a dict."""
-    if names is None and has_usual_parts(given):
-        return given
+    """`names` may be None."""
+    if has_usual_parts(given):
+        return given if names is None else new_record(given, (names,))
     cdef list parts = [], inner = []
     cdef bint is_changed = False
     Py_EnterRecursiveCall(" in an id")
@@ -123,7 +125,7 @@ cdef object plain_tuple(object given, tuple names, str name, int64_t row):
             plain = plain_id(part, name, row, None)
             if plain is missing_id:
                 return missing_id
-            parts.append((<Record>plain).parts if type(plain) is Record else plain)
+            parts.append(without_names(plain))
             inner.append((<Record>plain).fields if type(plain) is Record else ())
             is_changed |= plain is not part
     finally:
@@ -132,8 +134,19 @@ cdef object plain_tuple(object given, tuple names, str name, int64_t row):
         given = given._make(parts) if hasattr(given, "_make") else tuple(parts)
     if names is None and not any(inner):
         return given
+    return new_record(given, nested_fields(names or range(len(parts)), inner))
+
+
+cdef object plain_dict(object given, str name, int64_t row):
+    plain = plain_tuple(tuple(given.values()), tuple(map(str, given)), name, row)
+    if plain is not missing_id:
+        (<Record>plain).was_dict = True
+    return plain
+
+
+cdef Record new_record(object parts, tuple fields):
     cdef Record record = Record.__new__(Record)
-    record.parts, record.fields = tuple(given), nested_fields(names or range(len(parts)), inner)
+    record.parts, record.fields = parts, fields
     return record
 
 
@@ -162,8 +175,7 @@ cdef object checked_id(object given, str name, int64_t row, object stored):
 
 
 def label(given, str name, int64_t row):
-    given = checked_id(given, name, row, None)
-    return (<Record>given).parts if type(given) is Record else given
+    return without_names(checked_id(given, name, row, None))
 
 
 cdef Array read_ids(Column column, object stored):
@@ -194,13 +206,14 @@ cdef Array read_ids(Column column, object stored):
     return whole(ids, column)
 
 
-cdef tuple parts_in(Column column, Record record, int64_t row):
-    if column.fields and column.fields != record.fields:
+cdef object parts_in(Column column, Record record, int64_t row):
+    """Dicts with other names are no struct, and their tuples could make one id of two records."""
+    if column.fields and record.was_dict and column.fields[0] != record.fields[0]:
         raise ValueError(
             f"{column.name}[{row}] has the fields {record.fields[0]}, but an earlier row has "
-            f"{column.fields[0]}: give every row the same fields, at every level, in one order"
+            f"{column.fields[0]}: give every row the same fields, in one order"
         )
-    column.fields = record.fields
+    column.fields = agreed_fields(column.fields or (), record.fields, column.name)
     return record.parts
 
 

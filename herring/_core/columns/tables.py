@@ -38,8 +38,7 @@ def plain_column(source: "Any", name: str, may_be_masked: bool) -> Plain:
     if _is_from(native, "pyarrow", "Array") or _is_from(native, "pyarrow", "ChunkedArray"):
         return _from_arrow(native, name)
     if _is_from(native, "pandas", "MultiIndex"):  # its own tuples would lose the width of a float
-        levels = map(sys.modules["pandas"].Categorical.from_codes, native.codes, native.levels)
-        return _from_struct(native.names, levels, None, name)
+        return _from_struct(native.names, map(_level_rows, native.codes, native.levels), None, name)
     if isinstance(getattr(native, "dtype", None), np.dtype):
         return _from_pandas_on_numpy(native, name)
     if _is_from(native, "pandas", "Index") or _is_from(native, "pandas.api.extensions", "ExtensionArray"):
@@ -49,6 +48,15 @@ def plain_column(source: "Any", name: str, may_be_masked: bool) -> Plain:
     if _is_in_arrow(native):
         return _from_arrow(sys.modules["pyarrow"].array(native.array), name)
     return _from_pandas(native, name)
+
+
+def _level_rows(codes: "Any", level: "Any") -> "Any":
+    categorical = sys.modules["pandas"].Categorical
+    return (
+        categorical(level).take(codes, allow_fill=True)
+        if level.hasnans
+        else categorical.from_codes(codes, level)
+    )
 
 
 def _from_polars(column: "Any", name: str) -> Plain:
@@ -62,16 +70,20 @@ def _from_polars(column: "Any", name: str) -> Plain:
         return _from_struct([part.name for part in parts], parts, column.is_null().to_numpy(), name)
     if kind in (polars.String, polars.Categorical, polars.Enum, polars.Binary):
         return _InArrow(column, "binary" if kind == polars.Binary else "text")
+    if kind in (polars.Int64, polars.UInt64, polars.Float64) and not column.null_count():
+        return Plain(column.to_numpy())  # the commonest columns need nothing more
     return _from_series(column)
 
 
 def _should_cast_categories(column: "Any") -> bool:
     """Even to ask for an Enum's `dtype` lists its categories. Before 1.34, polars exports none soundly."""
     polars = sys.modules["polars"]
+    if column.to_physical().dtype not in (polars.UInt8, polars.UInt16, polars.UInt32):
+        return False
     present = column.drop_nulls() if column.null_count() else column
     if not len(present):
         return bool(column.dtype in (polars.Categorical, polars.Enum))
-    if not isinstance(present[0], str) or not column.to_physical().dtype.is_unsigned_integer():
+    if not isinstance(present[0], str):
         return False
     if len(column) < _FEW_ROWS or [*map(int, polars.__version__.split(".")[:2])] < [1, 34]:
         return True
@@ -125,6 +137,8 @@ def _encoding_of(kind: "Any") -> "str | None":
 def _from_struct(names: "Any", parts: "Any", missing: "Any", name: str) -> Plain:
     """The parts go by position, since pyarrow reads a name as a path, and polars as a pattern."""
     columns = [plain_column(part, name, True) for part in parts]
+    if not columns:
+        raise TypeError(f"{name} is a struct without fields")
     rows = _objects(zip(*columns, strict=True))
     fields = nested_fields(names, [column.fields for column in columns])
     return Plain(rows if missing is None else rows[~missing], missing, fields=fields)
@@ -207,6 +221,20 @@ class _InArrow(Plain):
         return chain.from_iterable(part.to_list() if is_polars else part.to_pylist() for part in slices)
 
 
+def columns_of(table: "Any") -> "list[tuple[Any, Any]] | None":
+    """Each column of a frame or an array of two dimensions, with its name or place. None for anything else."""
+    table = table.to_native() if _is_from(table, "narwhals", "DataFrame") else table
+    if _is_from(table, "pandas", "DataFrame"):
+        names, columns = table.columns, [column for _, column in table.items()]
+    elif _is_from(table, "polars", "DataFrame"):
+        names, columns = table.columns, table.get_columns()
+    elif _is_from(table, "pyarrow", "Table") or _is_from(table, "pyarrow", "RecordBatch"):
+        names, columns = table.schema.names, table.columns
+    else:
+        return list(enumerate(np.asanyarray(table).T)) if getattr(table, "ndim", None) == 2 else None
+    return list(zip(names, columns, strict=True))
+
+
 def plain_scalar(given: "Any") -> "Any":
     """For a value whose class is not Python's own."""
     if _is_from(given, "pyarrow", "Scalar"):
@@ -231,7 +259,10 @@ def labelled_index(column: "Any") -> "Any":
     if not _is_from(column, "pandas", "Series"):
         return None
     index = column.index
-    # pandas 3 also makes a RangeIndex of evenly spaced ids, but that has a name or runs backwards.
-    return (
-        None if _is_from(index, "pandas", "RangeIndex") and index.name is None and index.step > 0 else index
+    # pandas 3 also makes a RangeIndex of any evenly spaced ids.
+    is_default = _is_from(index, "pandas", "RangeIndex") and (index.start, index.step, index.name) == (
+        0,
+        1,
+        None,
     )
+    return None if is_default else index

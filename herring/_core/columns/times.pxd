@@ -79,6 +79,11 @@ cdef inline int as_time(object given, Time* time, Use use, str name, int64_t row
     return 0
 
 
+cdef inline int read_weight(object given, Time* weight) except -1:
+    weight[0] = Time(Ordered(0, 0, INTEGER), UNWEIGHTED)
+    return 0 if given is None else as_time(given, weight, WEIGHT, "weight", -1)
+
+
 cdef inline int read_threshold(object given, Time* at) except -1:
     """In place, since returning a struct that may be an error costs a single call a fifth of its time."""
     if given is not None:

@@ -2,12 +2,13 @@
 
 from cpython.exc cimport PyErr_CheckSignals
 from cpython.pystate cimport PyThreadState
+from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t
 
 from herring._core.base.arguments cimport subscripted
 from herring._core.base.arrays cimport Array
 from herring._core.base.gil cimport checkpoint, release_gil_to_scan, retake_gil
-from herring._core.base.ordered cimport Ordered, ordered_integer
+from herring._core.base.ordered cimport Ordered, ordered_float, ordered_integer
 from herring._core.columns.times cimport DATES, UNWEIGHTED, Time, Times, merge_types, ordered_at
 from herring._core.components.edges cimport (
     Edge,
@@ -20,6 +21,7 @@ from herring._core.components.edges cimport (
     write_edge,
 )
 from herring._core.components.graph cimport Graph, note_edit
+from herring._core.components.groups cimport copy_groups
 from herring._core.components.weights cimport Scale, count_date, rank_for
 from herring._core.keys.batch cimport KeyBatch
 from herring._core.keys.lookups cimport Pair
@@ -55,12 +57,16 @@ cdef inline void add_keys(Graph* graph, KeyTable table) noexcept:
     graph.keys = <int32_t>table.count
 
 
-cdef inline int add_edge(Graph* graph, KeyTable table, Pair ends, Time weight) except -1:
-    cdef Scale scale = graph.scale
+cdef inline Scale scale_with_one(Scale scale, Time weight) except *:
     if weight.type != scale.type:
         merge_types(&scale.type, weight.type, "weight", -1)
     if scale.type >= DATES:
         check_date(&scale, weight.value, "weight", -1)
+    return scale
+
+
+cdef inline int add_edge(Graph* graph, KeyTable table, Pair ends, Time weight) except -1:
+    cdef Scale scale = scale_with_one(graph.scale, weight)
     reserve_edges(&graph.edges, 1)
     add_keys(graph, table)
     graph.scale = scale
@@ -116,6 +122,7 @@ cdef inline int stage_ranks(Edge* staged, Scale scale, Array weights) except -1 
 cdef inline int copy_graph(Graph* twin, Graph* graph) except -1 nogil:
     """The twin is new. Keys keep their numbers, and it has no views."""
     reserve_edges(&twin.edges, graph.edges.count - graph.edges.removed)
+    copy_groups(&twin.groups, &graph.groups, &graph.edges, ordered_float(INFINITY))
     twin.scale, twin.keys, twin.is_constrained = graph.scale, graph.keys, graph.is_constrained
     cdef PyThreadState* released = release_gil_to_scan(graph.edges.count)
     cdef int32_t index

@@ -8,7 +8,7 @@ from libc.stdint cimport UINT32_MAX, int32_t, int64_t, uint32_t
 
 from herring._core.base.gil cimport checkpoint
 from herring._core.base.memory cimport free_array, resize, roomy
-from herring._core.base.ordered cimport Ordered, ordered_float
+from herring._core.base.ordered cimport Ordered, is_after, ordered_float
 from herring._core.components.edges cimport REMOVED, Edge, Edges, edge_rank, is_kept
 
 
@@ -34,8 +34,9 @@ cdef struct Adjacency:
     uint32_t last_mark
 
 
-cdef inline int list_edges(Adjacency* lists, Edges* edges, int32_t keys) except -1 nogil:
-    """Catches up with the keys and edges that are new."""
+cdef inline int list_edges(Adjacency* lists, Edges* edges, int32_t keys, int64_t most) except -1 nogil:
+    """Catches up with the keys that are new, and with at most that many edges."""
+    cdef int64_t stop = min(lists.listed + most, <int64_t>edges.count)
     cdef int side
     cdef Edge* edge
     if keys > lists.key_capacity:
@@ -47,7 +48,7 @@ cdef inline int list_edges(Adjacency* lists, Edges* edges, int32_t keys) except 
     while lists.keys < keys:
         lists.heads[lists.keys] = ListHead(NO_HALF, 0)
         lists.keys += 1
-    while lists.listed < edges.count:
+    while lists.listed < stop:
         edge = &edges.items[lists.listed]
         for side in range(1 if edge.ends[0] == edge.ends[1] else 2):
             lists.next_halves[2 * <uint32_t>lists.listed + side] = lists.heads[edge.ends[side]].first_half
@@ -104,22 +105,26 @@ cdef inline uint32_t new_mark(Adjacency* lists) noexcept nogil:
     return lists.last_mark
 
 
-cdef inline bint has_fewer_edges(Adjacency* lists, Edges* edges, int32_t u, int32_t v) noexcept nogil:
-    """Walks no further than the shorter list."""
+cdef inline bint has_more_edges(
+    Adjacency* lists, Edges* edges, int32_t u, int32_t v, int64_t steps
+) noexcept nogil:
+    """Walks no further than the shorter list. False if that has more than `steps` edges."""
     cdef uint32_t ours = first_half(lists, edges, u), theirs = first_half(lists, edges, v)
-    while ours != NO_HALF and theirs != NO_HALF:
-        ours, theirs = next_half(lists, edges, ours), next_half(lists, edges, theirs)
-    return ours == NO_HALF
+    while ours != NO_HALF and theirs != NO_HALF and steps:
+        ours, theirs, steps = next_half(lists, edges, ours), next_half(lists, edges, theirs), steps - 1
+    return theirs == NO_HALF and ours != NO_HALF
 
 
 cdef inline Ordered strongest_between(Adjacency* lists, Edges* edges, int32_t u, int32_t v) noexcept nogil:
-    """Infinite if there is none. A list has the oldest edge last, so the last of a tie wins."""
+    """Infinite if there is none. Of a tie, it is the oldest edge's."""
     cdef Ordered strongest = ordered_float(INFINITY)
-    if not has_fewer_edges(lists, edges, u, v):
+    cdef uint32_t oldest = NO_HALF
+    if has_more_edges(lists, edges, u, v, edges.count):
         u, v = v, u
     cdef uint32_t half = first_half(lists, edges, u)
     while half != NO_HALF:
         if far_end(edges, half) == v and is_kept(&edges.items[half // 2], strongest):
-            strongest = edge_rank(&edges.items[half // 2])
+            if half < oldest or is_after(strongest, edge_rank(&edges.items[half // 2])):
+                strongest, oldest = edge_rank(&edges.items[half // 2]), half
         half = next_half(lists, edges, half)
     return strongest

@@ -10,12 +10,21 @@ from libc.stdint cimport int32_t, int64_t
 from herring._core.base.arrays cimport Array, append_integer
 from herring._core.base.gil cimport checkpoint, release_gil, retake_gil
 from herring._core.base.memory cimport free_array, resize
-from herring._core.base.ordered cimport is_after
+from herring._core.base.ordered cimport Ordered, is_after
 from herring._core.base.portable cimport LOOKAHEAD, prefetch
-from herring._core.columns.times cimport ordered_at
 from herring._core.components.edges cimport NO_EDGE
+from herring._core.components.groups cimport NO_GROUP
 from herring._core.components.union_find cimport root_of
 from herring._core.components.weights cimport Scale, oriented
+
+
+cdef struct Strengths:
+    # By edge.
+    const Ordered* weights
+    Scale scale
+    # For the first `grouped` edges. One that has a group is no bridge.
+    const int64_t* groups
+    int64_t grouped
 
 
 cdef struct Vertex:
@@ -36,7 +45,7 @@ cdef struct Vertex:
 
 
 cdef inline int find_bridges(
-    int64_t keys, Array us, Array vs, Array weights, Scale scale, Array rows, Array u_sides, Array v_sides
+    int64_t keys, Array us, Array vs, Strengths strengths, Array rows, Array u_sides, Array v_sides
 ) except -1 nogil:
     """The last three get the bridges' strongest edges, in order, and the keys on each side of them."""
     cdef PyThreadState* released = release_gil(keys + us.count)
@@ -48,7 +57,7 @@ cdef inline int find_bridges(
         span_forest(vertices, keys, order, us, vs)
         peel_leaves(vertices, keys, order)
         number_subtrees(vertices, keys, order)
-        note_edges(vertices, us, vs, weights, scale)
+        note_edges(vertices, us, vs, strengths)
         pass_reaches_up(vertices, keys, order)
         list_bridges(vertices, us, vs, rows, u_sides, v_sides)
     finally:
@@ -139,24 +148,26 @@ cdef inline void reach(Vertex* vertex, int32_t low, int32_t high) noexcept nogil
     vertex.low, vertex.high = min(vertex.low, low), max(vertex.high, high)
 
 
-cdef inline int note_edges(Vertex* vertices, Array us, Array vs, Array weights, Scale scale) except -1 nogil:
+cdef inline int note_edges(Vertex* vertices, Array us, Array vs, Strengths strengths) except -1 nogil:
     cdef int64_t row
+    cdef bint is_grouped
     for row in range(us.count):
         prefetch_ends(vertices, us, vs, row)
         u, v = vertices + us.items[row], vertices + vs.items[row]
         below = u if u.preorder > v.preorder else v
-        if not below.degree or vertices + below.above != (v if below == u else u):
+        is_grouped = row < strengths.grouped and strengths.groups[row] != NO_GROUP
+        if is_grouped or not below.degree or vertices + below.above != (v if below == u else u):
             reach(u, v.preorder, v.preorder)
             reach(v, u.preorder, u.preorder)
-        elif below.taken == NO_EDGE or is_stronger(weights, scale, row, below.taken):
+        elif below.taken == NO_EDGE or is_stronger(strengths, row, below.taken):
             below.taken = <int32_t>row
         checkpoint(row)
     return 0
 
 
-cdef inline bint is_stronger(Array weights, Scale scale, int64_t row, int64_t other) noexcept nogil:
-    rank = oriented(scale, ordered_at(weights, row)[0])
-    return is_after(oriented(scale, ordered_at(weights, other)[0]), rank)
+cdef inline bint is_stronger(Strengths strengths, int64_t row, int64_t other) noexcept nogil:
+    rank = oriented(strengths.scale, strengths.weights[row])
+    return is_after(oriented(strengths.scale, strengths.weights[other]), rank)
 
 
 cdef inline int pass_reaches_up(Vertex* vertices, int64_t keys, int32_t* order) except -1 nogil:

@@ -22,6 +22,7 @@ from herring._core.components.edges cimport (
     is_present,
 )
 from herring._core.components.graph cimport Graph, is_tree_ready, may_merge
+from herring._core.components.groups cimport NO_GROUP, Groups, next_in_group
 from herring._core.components.queries cimport ComponentsQueries
 from herring._core.components.spanning_tree cimport NO_NODE, Node, SpanningTree, parent_rank, tombstone_count
 from herring._core.components.union_find cimport root_of
@@ -49,8 +50,26 @@ cdef int check_edges(Graph* graph, KeyTable table) except -1:
     return 0
 
 
+cdef int check_groups(Groups* groups, Edges* edges) except -1:
+    """Each is a path through different keys, whose edges are linked in order."""
+    cdef dict paths = {}
+    cdef int32_t index, later
+    assert groups.covered <= edges.count
+    for index in range(groups.covered):
+        if is_present(edges.items + index) and groups.by_edge[index].group != NO_GROUP:
+            paths.setdefault(groups.by_edge[index].group, []).append(index)
+    for group, path in paths.items():
+        assert (groups.items[<int32_t>group].first_edge, groups.items[<int32_t>group].edge_count) == (path[0], len(path))
+        keys = [edges.items[<int32_t>path[0]].ends[0]]
+        for index, later in zip(path, [*path[1:], NO_EDGE]):
+            assert edges.items[index].ends[0] == keys[-1] and next_in_group(groups, edges, index) == later
+            keys.append(edges.items[index].ends[1])
+        assert len(set(keys)) == len(keys)
+    return 0
+
+
 cdef int check_lists(Adjacency* lists, Edges* edges) except -1:
-    """Each half of a listed edge that is still there lies in its key's list, newest first."""
+    """Each half of a listed edge that is still there lies in its key's list."""
     cdef int32_t key, index
     cdef int64_t halves = 0
     cdef uint32_t half
@@ -59,7 +78,6 @@ cdef int check_lists(Adjacency* lists, Edges* edges) except -1:
         assert lists.heads[key].mark <= lists.last_mark + 3
         while half != NO_HALF:
             assert half // 2 < <uint32_t>lists.listed and edges.items[half // 2].ends[half % 2] == key
-            assert lists.next_halves[half] == NO_HALF or lists.next_halves[half] < half
             halves += edges.items[half // 2].state != REMOVED
             half = lists.next_halves[half]
     for index in range(lists.listed):
@@ -167,6 +185,7 @@ def check_graph(ComponentsQueries core not None):
     try:
         core.table.check()
         check_edges(graph, core.table)
+        check_groups(&graph.groups, &graph.edges)
         check_lists(&graph.lists, &graph.edges)
         check_nodes(&graph.tree)
         check_states(graph)

@@ -1,29 +1,25 @@
 """Components' checked edits, and the calls that make a new one."""
 
 cimport cython
-from cpython.object cimport PyObject
-from cpython.ref cimport Py_XDECREF
 from libc.stdint cimport int64_t
 
 from herring._core.base.arguments cimport lazy_import
-from herring._core.base.arrays cimport Array, object_at, unpack_places
-from herring._core.base.ordered cimport ordered_integer
+from herring._core.base.arrays cimport Array, new_integers, new_references, object_at, unpack_places
 from herring._core.columns.column cimport UNPAIRED, Column, open_beside, open_column
 from herring._core.columns.times cimport (
-    UNWEIGHTED,
     WEIGHT,
     Time,
     Times,
-    as_time,
     read_threshold,
     read_times,
+    read_weight,
     unpack_times,
 )
 from herring._core.components cimport additions, edits
 from herring._core.components.graph cimport graph_bytes
 from herring._core.components.queries cimport ComponentsQueries
 from herring._core.components.weights cimport threshold_rank
-from herring._core.keys.batch cimport KeyBatch, find_keys, load_keys, read_pairs
+from herring._core.keys.batch cimport KeyBatch, find_keys, load_keys, read_keys, read_pairs
 from herring._core.keys.keyed cimport (
     as_key,
     copy_keys,
@@ -108,20 +104,21 @@ cdef class ComponentsCore(ComponentsQueries):
         take_over(self, built)
 
     @classmethod
-    def from_groups(cls, groups, ids, *, keys=()):
+    def from_groups(cls, groups, ids, *, keys=(), weight=None, bint descending=False):
         """A graph that joins the ids that share a group, such as a hash bucket or an e-mail address.
 
-        Row i puts `ids[i]` in `groups[i]`, by an edge without weight from that group's first id. Groups are
-        not keys. A missing group joins nobody, but its id is a key. O(r) for r rows.
+        Row i puts `ids[i]` in `groups[i]`. A missing group joins nobody, and groups are not keys. `groups` may
+        also be a frame, a `dict` of columns or an array of two dimensions: each column has its own groups.
+
+        A group acts as if each two of its ids had an edge, of that `weight`. O(r) for r cells.
 
         >>> from herring import Components
         >>> Components.from_groups(["a@x", "b@x", "a@x", None], [1, 2, 3, 4]).groups()
         [[1, 3], [2], [4]]
         """
-        cdef ComponentsCore built = new_graph(False)
+        cdef ComponentsCore built = new_graph(descending)
         load_keys(built.table, open_column(keys, "keys", UNPAIRED))
-        us, vs = lazy_import("components.groups").edges_of_groups(built.table, groups, ids)
-        load_edges(built, us, vs, None)
+        lazy_import("components.grouping").load_columns(built, groups, ids, weight)
         return take_over(ComponentsCore.__new__(cls), built)
 
     def __sizeof__(self):
@@ -140,29 +137,52 @@ cdef class ComponentsCore(ComponentsQueries):
         finally:
             unlock(self)
 
+    def add_many(self, keys):
+        """`add` of each key: of all, or if it raises, of none. O(1) amortised for each."""
+        cdef KeyBatch batch = read_keys(open_column(keys, "keys", UNPAIRED), None, stored_keys(self))
+        lock(self)
+        try:
+            find_keys(self.table, batch, ADMIT)
+            additions.add_keys(&self.graph, self.table)
+        finally:
+            unlock(self)
+
     def remove(self, key):
-        """Drops a key and all its edges.
+        """Drops a key and all its edges. The rest of each of its groups stays together.
 
         O(d) amortised for its d edges. The next read searches as after `remove_edges`.
         """
-        cdef PyObject* removed = NULL
+        cdef Array numbers = new_integers(1), removed = new_references()
         key = as_key(self, key, "key")
         lock(self)
         try:
-            edits.remove_key(&self.graph, self.table, number_of(self.table, key), &removed)
+            numbers.items[0] = number_of(self.table, key)
+            edits.remove_keys(&self.graph, self.table, numbers, removed)
         finally:
             unlock(self)
-        Py_XDECREF(removed)
+
+    def remove_many(self, keys, *, bint missing_ok=False):
+        """`remove` of each key: of all, or if it raises, of none. O(d) amortised for their d edges.
+
+        A key may be named twice. With `missing_ok`, unknown ones are passed over.
+        """
+        cdef KeyBatch batch = read_keys(open_column(keys, "keys", UNPAIRED), None, stored_keys(self))
+        cdef Array removed = new_references()
+        lock(self)
+        try:
+            find_keys(self.table, batch, SKIP if missing_ok else REFUSE)
+            edits.remove_keys(&self.graph, self.table, batch.firsts, removed)
+        finally:
+            unlock(self)
 
     def add_edge(self, u, v, weight=None):
         """Adds an edge between `u` and `v`, and the keys too if they are new. O(log n) amortised.
 
         Weights may come in any order. Loops and repeated edges are fine.
         """
-        cdef Time converted = Time(ordered_integer(0), UNWEIGHTED)
+        cdef Time converted
         cdef Pair ends
-        if weight is not None:
-            as_time(weight, &converted, WEIGHT, "weight", -1)
+        read_weight(weight, &converted)
         u, v = as_key(self, u, "u"), as_key(self, v, "v")
         lock(self)
         try:
@@ -188,8 +208,49 @@ cdef class ComponentsCore(ComponentsQueries):
         finally:
             unlock(self)
 
+    def set_weight(self, u, v, weight):
+        """In one step, replaces every edge between `u` and `v` with a new one, or adds it as `add_edge` does.
+
+        O(d) amortised, as for `remove_edge`. `ValueError` if they are in a group of three or more.
+
+        >>> from herring import Components
+        >>> graph = Components(["a", "b"], ["b", "a"], [0.9, 0.8], descending=True)
+        >>> graph.set_weight("a", "b", 0.4)
+        >>> graph.joined_at("a", "b")
+        0.4
+        """
+        cdef Time converted
+        cdef Pair ends
+        read_weight(weight, &converted)
+        u, v = as_key(self, u, "u"), as_key(self, v, "v")
+        lock(self)
+        try:
+            check_takes_edges(self)
+            find_pair(self.table, u, v, ADMIT, &ends)
+            edits.replace_edge(&self.graph, self.table, ends, converted)
+        finally:
+            unlock(self)
+
+    def set_weights(self, us, vs, weights):
+        """`set_weight` for each row, in one step. Where a pair repeats, the last row wins.
+
+        O(1) amortised for each row, and for each edge of its end that has fewer.
+        """
+        cdef Column column = open_beside(weights, "weights")
+        cdef KeyBatch batch = read_pairs(us, vs, column, stored_keys(self))
+        cdef Times converted = read_times(column, WEIGHT)
+        lock(self)
+        try:
+            check_takes_edges(self)
+            find_keys(self.table, batch, ADMIT)
+            edits.replace_edges(&self.graph, self.table, batch, converted)
+        finally:
+            unlock(self)
+
     def remove_edge(self, u, v):
         """Removes every edge between `u` and `v`, either way round. `KeyError` if there is none.
+
+        `ValueError` if they are in a group of three or more, whose other keys would still join them.
 
         O(d) amortised, where the end with fewer edges has d. If the edge was a merge, the next read searches
         from both ends, strongest edges first, until they meet or one side is used up. That costs the smaller
@@ -206,7 +267,7 @@ cdef class ComponentsCore(ComponentsQueries):
         lock(self)
         try:
             find_pair(self.table, first, second, REFUSE, &ends)
-            had_edge = edits.remove_edge(&self.graph, ends.u, ends.v)
+            had_edge = edits.remove_edge(&self.graph, self.table, ends)
         finally:
             unlock(self)
         if not had_edge:
@@ -218,24 +279,25 @@ cdef class ComponentsCore(ComponentsQueries):
         If a pair had no edge before the call, that is a `KeyError` and nothing is removed. With `missing_ok`,
         such pairs are passed over, and so are those with an unknown id.
 
-        O(1) amortised for each row, and for each edge of the keys in `us`. The next read searches as after
-        `remove_edge`, for each row, but at worst costs as much as one new build.
+        O(1) amortised for each row, and for each edge of its end that has fewer. The next read searches as
+        after `remove_edge`, for each row, but at worst costs as much as one new build.
         """
         cdef KeyBatch batch = read_pairs(us, vs, None, stored_keys(self))
         lock(self)
         try:
             find_keys(self.table, batch, SKIP if missing_ok else REFUSE)
-            row = edits.remove_edges(&self.graph, batch.firsts, batch.seconds, missing_ok)
+            row = edits.remove_edges(&self.graph, self.table, batch, missing_ok)
         finally:
             unlock(self)
         if row < batch.us.count:
             cause = f"there is no edge between us[{row}] and vs[{row}]"
             refuse_pair(object_at(batch.us, row), object_at(batch.vs, row), cause)
 
-    def trim(self, at):
-        """Forgets the edges that the threshold `at` does not see. Keys stay.
+    def trim(self, at, *, bint drop_keys=False):
+        """Forgets the edges that the threshold `at` does not see.
 
-        O(m). If a merge went, the edges that are left must be sorted again.
+        With `drop_keys`, it also drops the keys that this leaves without an edge, but not those that had none.
+        O(m), or O(n + m) with `drop_keys`. If a merge went, the edges that are left must be sorted again.
 
         >>> from herring import Components
         >>> graph = Components(["a", "b"], ["b", "c"], [0.9, 0.4], descending=True)
@@ -244,20 +306,27 @@ cdef class ComponentsCore(ComponentsQueries):
         [['a', 'b'], ['c']]
         """
         cdef Time threshold
+        cdef Array removed = new_references()
         read_threshold(at, &threshold)
         lock(self)
         try:
-            edits.trim_edges(&self.graph, threshold_rank(self.graph.scale, threshold))
+            if drop_keys:
+                edits.trim_keys(&self.graph, self.table, threshold_rank(self.graph.scale, threshold), removed)
+            else:
+                edits.trim_edges(&self.graph, threshold_rank(self.graph.scale, threshold))
         finally:
             unlock(self)
 
-    def constrained(self, *, apart=None, one_per=None):
+    def constrained(self, *, apart=None, one_per=None, bint missing_ok=False):
         """A new graph with the same keys, and without the edges that would break a rule at any threshold.
 
         `apart=(us, vs)`: no component holds both ids of a row. `one_per=(ids, groups)`: none holds two ids of
-        one group. An id may be in several groups, and a missing group is none.
+        one group. An id may be in several groups, and a missing group is none. With `missing_ok`, rules
+        for unknown ids are passed over.
 
         It is greedy: edges are taken strongest first, and one is left out if its merge would break a rule.
+        In a group from `from_groups`, each id joins the first earlier one that it may.
+
         The result takes no new edges: add them to this graph, and call this again. O(m log m + r log r) for r
         rows of rules, unless many components with many rules each are kept apart.
 
@@ -269,7 +338,7 @@ cdef class ComponentsCore(ComponentsQueries):
         constraints = lazy_import("components.constraints")
         rules = constraints.read_rules(self, apart, one_per)
         cdef ComponentsCore copied = private_copy(self)
-        constraints.constrain(copied, *rules)
+        constraints.constrain(copied, *rules, missing_ok)
         return take_over(ComponentsCore.__new__(type(self)), copied)
 
     def copy(self):
@@ -280,7 +349,7 @@ cdef class ComponentsCore(ComponentsQueries):
         return lazy_import("components.exports").payload_of(self)
 
     def _restore(self, payload, /):
-        is_descending, keys, packed_us, packed_vs, packed_weights, fields, is_constrained = payload
+        is_descending, keys, packed_us, packed_vs, packed_weights, fields, is_constrained, groups = payload
         if type(is_descending) is not bool or type(is_constrained) is not bool:
             raise ValueError("its flags are not booleans")
         cdef ComponentsCore built = new_graph(is_descending)
@@ -292,6 +361,8 @@ cdef class ComponentsCore(ComponentsQueries):
             raise ValueError("its arrays differ in length")
         load_edges(built, us, vs, weights)
         built.graph.is_constrained = is_constrained
+        if groups != b"":
+            lazy_import("components.grouping").load_numbers(built, groups)
         take_over(self, built)
 
     def _check(self):

@@ -1,32 +1,26 @@
-"""Removing edges and keys, and closing the gaps that they leave."""
+"""Removing and replacing edges, removing keys, and closing the gaps that they leave."""
 
 from cpython.exc cimport PyErr_CheckSignals
-from cpython.object cimport PyObject
 from cpython.pystate cimport PyThreadState
 from libc.math cimport INFINITY
-from libc.stdint cimport INT32_MAX, INT64_MAX, int32_t, int64_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint32_t
+from libc.string cimport memset
 
-from herring._core.base.arrays cimport Array, append_integer, new_array, new_integers
+from herring._core.base.arrays cimport Array, Item, append_integer, new_array, new_integers, new_item
 from herring._core.base.gil cimport checkpoint, release_gil, release_gil_to_scan, retake_gil
 from herring._core.base.memory cimport free_array
 from herring._core.base.ordered cimport Ordered, ordered_float
 from herring._core.base.portable cimport LOOKAHEAD, prefetch
-from herring._core.base.sorting cimport SortKey, append_sort_key, radix_sort, sort_key, sort_key_at
-from herring._core.columns.times cimport DATES
-from herring._core.components.adjacency cimport (
-    NO_HALF,
-    Adjacency,
-    far_end,
-    first_half,
-    has_fewer_edges,
-    new_mark,
-    next_half,
-    unlist_edges,
-)
+from herring._core.base.repeats cimport find_first_rows, first_row
+from herring._core.base.sorting cimport SortKey
+from herring._core.columns.times cimport DATES, Time, Times
+from herring._core.components.additions cimport add_edge, add_edges
+from herring._core.components.adjacency cimport NO_HALF, first_half, live_half, near_end, next_half, unlist_edges
 from herring._core.components.edges cimport (
     CANDIDATE,
     CUT,
     NO_EDGE,
+    REDUNDANT,
     REMOVED,
     Edge,
     edge_rank,
@@ -35,23 +29,53 @@ from herring._core.components.edges cimport (
     is_seen,
     keep_seen,
 )
-from herring._core.components.graph cimport Graph, clear_tree, note_edit, prepare_lists, release_views
+from herring._core.components.graph cimport (
+    KEPT_PARTITIONS,
+    Graph,
+    clear_tree,
+    needs_redundant_edges,
+    note_edit,
+    prepare_lists,
+    release_partitions,
+    release_views,
+)
+from herring._core.components.groups cimport NO_GROUP, compact_groups, group_of, leave_group, next_in_group
+from herring._core.components.pairs cimport edges_between, find_edges, shared_group
+from herring._core.components.union_find cimport release_partition
 from herring._core.components.weights cimport count_date, oriented
-from herring._core.keys.table cimport ABSENT, KeyTable
+from herring._core.keys.batch cimport KeyBatch
+from herring._core.keys.lookups cimport Pair
+from herring._core.keys.table cimport ABSENT, KeyTable, hash_seed, is_live, key_at
 from herring._core.unions.timeline cimport rename_edge, step_count, step_edge
+
+cdef enum:
+    KEEPS_EDGE = 1
+    LOSES_EDGE = 2
 
 
 cdef void drop_edge(Graph* graph, int32_t index) noexcept nogil:
     cdef Edge* edge = &graph.edges.items[index]
     if not is_present(edge):
         return
+    if edge.state != REDUNDANT or needs_redundant_edges(graph):
+        note_loss(graph, edge)
     if edge.state == CANDIDATE:
         edge.state, edge.link, graph.last_cut, graph.has_timeline = CUT, graph.last_cut, index, False
-        graph.searched = 0
     else:
         edge.state = REMOVED
+    leave_group(&graph.groups, &graph.edges, index)
     count_date(&graph.scale, oriented(graph.scale, edge_rank(edge)), -1)
     graph.edges.removed += 1
+
+
+cdef void note_loss(Graph* graph, Edge* edge) noexcept nogil:
+    """For an edge that may be holding a component together."""
+    cdef int index
+    for index in range(KEPT_PARTITIONS):
+        if graph.partitions[index].up != NULL and is_seen(edge, graph.partitions[index].at):
+            release_partition(&graph.partitions[index])
+    graph.searched = 0
+    note_edit(graph)
 
 
 cdef void compact_edges(Graph* graph, Ordered at) noexcept nogil:
@@ -67,6 +91,8 @@ cdef void compact_edges(Graph* graph, Ordered at) noexcept nogil:
         rename_edge(&graph.timeline, step, graph.edges.items[step_edge(&graph.timeline, step)].link)
     graph.inserted = kept
     unlist_edges(&graph.lists, &graph.edges)
+    release_partitions(graph)
+    compact_groups(&graph.groups, &graph.edges, at)
     keep_seen(&graph.edges, at)
     note_edit(graph)
     retake_gil(released)
@@ -97,56 +123,6 @@ cdef void trim_edges(Graph* graph, Ordered at) noexcept nogil:
     retake_gil(released)
 
 
-cdef inline SortKey pair_sort_key(int64_t u, int64_t v, int64_t row) noexcept nogil:
-    return sort_key(<uint64_t>u << 32 | v, row)
-
-
-cdef int32_t first_end(SortKey* pair) noexcept nogil:
-    return <int32_t>(pair.words[0] >> 32)
-
-
-cdef int32_t second_end(SortKey* pair) noexcept nogil:
-    return <int32_t>(pair.words[0] & INT32_MAX)
-
-
-cdef int64_t find_edges_from(Graph* graph, SortKey* pairs, int64_t count, Array found) except -1 nogil:
-    """For pairs that have one first end. Returns the first row that has no edge, or INT64_MAX."""
-    cdef Adjacency* lists = &graph.lists
-    cdef uint32_t wanted = new_mark(lists), half = first_half(lists, &graph.edges, first_end(pairs))
-    cdef int64_t index, row = INT64_MAX
-    for index in range(count):
-        lists.heads[second_end(pairs + index)].mark = wanted
-    while half != NO_HALF:
-        head = &lists.heads[far_end(&graph.edges, half)]
-        if head.mark >= wanted and is_present(&graph.edges.items[half // 2]):
-            head.mark = wanted + 1
-            append_integer(found, half // 2)
-        half = next_half(lists, &graph.edges, half)
-    for index in range(count):
-        if lists.heads[second_end(pairs + index)].mark == wanted:
-            row = min(row, <int64_t>pairs[index].words[1])
-    return row
-
-
-cdef int64_t find_edges(Graph* graph, Array us, Array vs, Array pairs, Array found) except -1 nogil:
-    """Each key's list is walked once, however many pairs name it. Rows with an ABSENT key are passed over."""
-    cdef PyThreadState* released = release_gil(us.count)
-    cdef int64_t index, start = 0, row = INT64_MAX
-    try:
-        for index in range(us.count):
-            if us.items[index] != ABSENT and vs.items[index] != ABSENT:
-                append_sort_key(pairs, pair_sort_key(us.items[index], vs.items[index], index))
-        radix_sort(pairs)
-        for index in range(1, pairs.count + 1):
-            first = sort_key_at(pairs, start)
-            if index == pairs.count or first_end(sort_key_at(pairs, index)) != first_end(first):
-                row, start = min(row, find_edges_from(graph, first, index - start, found)), index
-            checkpoint(index)
-    finally:
-        retake_gil(released)
-    return row
-
-
 cdef void drop_edges(Graph* graph, Array edges) noexcept nogil:
     cdef PyThreadState* released = release_gil(edges.count)
     cdef int64_t index
@@ -157,39 +133,155 @@ cdef void drop_edges(Graph* graph, Array edges) noexcept nogil:
     retake_gil(released)
 
 
-cdef int64_t remove_edges(Graph* graph, Array us, Array vs, bint missing_ok) except -1:
-    cdef Array pairs = new_array(0, sizeof(SortKey)), edges = new_integers(0)
-    pairs.reserve(us.count)
+cdef int check_pair(Graph* graph, KeyTable table, int64_t u, int64_t v, int64_t row) except -1:
+    if shared_group(graph, <int32_t>u, <int32_t>v) != NO_GROUP:
+        place = "" if row < 0 else f"in row {row}, "
+        raise ValueError(
+            f"{place}{key_at(table, u)!r} and {key_at(table, v)!r} are in a group of three or more, whose edges "
+            "cannot be changed one by one: to part the two, use constrained(apart=...)"
+        )
+    return 0
+
+
+cdef int64_t find_row_edges(Graph* graph, KeyTable table, KeyBatch batch, Array edges) except -1:
+    """Returns the first row that has none, or a number past the last."""
+    cdef Array pairs = new_array(0, sizeof(SortKey))
+    cdef int64_t row
+    pairs.reserve(batch.us.count)
     prepare_lists(graph)
-    cdef int64_t row = find_edges(graph, us, vs, pairs, edges)
-    if row < us.count and not missing_ok:
+    for row in range(batch.us.count if graph.groups.covered else 0):
+        check_pair(graph, table, batch.firsts.items[row], batch.seconds.items[row], row)
+        checkpoint(row)
+    return find_edges(graph, batch.firsts, batch.seconds, pairs, edges)
+
+
+cdef Array find_pair_edges(Graph* graph, KeyTable table, Pair ends):
+    prepare_lists(graph)
+    check_pair(graph, table, ends.u, ends.v, -1)
+    return edges_between(graph, ends.u, ends.v)
+
+
+cdef int64_t remove_edges(Graph* graph, KeyTable table, KeyBatch batch, bint missing_ok) except -1:
+    cdef Array edges = new_integers(0)
+    cdef int64_t row = find_row_edges(graph, table, batch, edges)
+    if row < batch.us.count and not missing_ok:
         return row
     PyErr_CheckSignals()
     drop_edges(graph, edges)
-    return us.count
+    return batch.us.count
 
 
-cdef bint remove_edge(Graph* graph, int32_t u, int32_t v) except -1:
-    """A hub's long list is not walked for the sake of one leaf."""
-    cdef Array edges = new_integers(0)
-    prepare_lists(graph)
-    if not has_fewer_edges(&graph.lists, &graph.edges, u, v):
-        u, v = v, u
-    cdef SortKey pair = pair_sort_key(u, v, 0)
-    find_edges_from(graph, &pair, 1, edges)
+cdef bint remove_edge(Graph* graph, KeyTable table, Pair ends) except -1:
+    cdef Array edges = find_pair_edges(graph, table, ends)
     drop_edges(graph, edges)
     return edges.count > 0
 
 
-cdef int remove_key(Graph* graph, KeyTable table, int32_t key, PyObject** removed) except -1:
-    prepare_lists(graph)
+cdef int replace_edge(Graph* graph, KeyTable table, Pair ends, Time weight) except -1:
+    cdef Array edges = find_pair_edges(graph, table, ends)
+    add_edge(graph, table, ends, weight)
+    drop_edges(graph, edges)
+    return 0
+
+
+cdef int replace_edges(Graph* graph, KeyTable table, KeyBatch batch, Times weights) except -1:
+    """Every row is added, and those that a later one overrules are dropped with the old edges."""
+    cdef int64_t index, row, rows = batch.us.count
+    cdef Array edges = new_integers(0), backward = new_integers(rows), firsts = new_array(0, sizeof(int32_t))
+    find_row_edges(graph, table, batch, edges)
+    for row in range(rows):
+        u, v = batch.firsts.items[row], batch.seconds.items[row]
+        backward.items[rows - 1 - row] = min(u, v) << 32 | max(u, v)
+    find_first_rows(backward, hash_seed, firsts)
+    for index in range(rows):
+        if first_row(firsts, index) != index:
+            append_integer(edges, graph.edges.count + rows - 1 - index)
+    add_edges(graph, table, batch, weights)
+    drop_edges(graph, edges)
+    return 0
+
+
+cdef void bypass_in_groups(Graph* graph, int32_t key) noexcept nogil:
+    """In each of its groups, the next key's edge now starts from the key before.
+
+    With the key's own edge, that joins just what it did. So the views stay right if they hold the one whenever
+    they hold the other.
+    """
     cdef uint32_t half = first_half(&graph.lists, &graph.edges, key)
+    cdef int32_t later
     while half != NO_HALF:
-        drop_edge(graph, half // 2)
+        own = graph.edges.items + half // 2
+        if half % 2 and is_present(own) and group_of(&graph.groups, half // 2) != NO_GROUP:
+            later = next_in_group(&graph.groups, &graph.edges, half // 2)
+            if later != NO_EDGE:
+                graph.edges.items[later].ends[0] = own.ends[0]
+                own.state = CANDIDATE if graph.edges.items[later].state == CANDIDATE else own.state
         half = next_half(&graph.lists, &graph.edges, half)
-    removed[0] = table.remove(key)
+
+
+cdef void isolate_key(Graph* graph, int32_t key) noexcept nogil:
+    """Drops its edges. Those that now bypass it move to their new end's list."""
+    cdef uint32_t* place = &graph.lists.heads[key].first_half
+    cdef uint32_t half
+    if graph.groups.covered:
+        bypass_in_groups(graph, key)
+    while live_half(&graph.lists, &graph.edges, place) != NO_HALF:
+        half = place[0]
+        if near_end(&graph.edges, half) == key:
+            drop_edge(graph, half // 2)
+            place = graph.lists.next_halves + half
+        else:
+            head = &graph.lists.heads[near_end(&graph.edges, half)]
+            place[0] = graph.lists.next_halves[half]
+            graph.lists.next_halves[half], head.first_half = head.first_half, half
+
+
+cdef void isolate_keys(Graph* graph, Array keys) noexcept nogil:
+    cdef PyThreadState* released = release_gil(keys.count)
+    cdef int64_t key
+    for key in keys.items[:keys.count]:
+        if key != ABSENT:
+            isolate_key(graph, <int32_t>key)
     tidy_edges(graph)
+    retake_gil(released)
+
+
+cdef void drop_keys(Graph* graph, KeyTable table, Array keys, Array removed) noexcept:
+    """They have no edges, and `removed` has room for them."""
+    cdef int64_t key
+    for key in keys.items[:keys.count]:
+        if key != ABSENT and is_live(table, key):
+            (<Item*>new_item(removed)).reference = table.remove(key)
     tidy_keys(graph, table)
+
+
+cdef int remove_keys(Graph* graph, KeyTable table, Array keys, Array removed) except -1:
+    removed.reserve(keys.count)
+    prepare_lists(graph)
+    isolate_keys(graph, keys)
+    drop_keys(graph, table, keys, removed)
+    return 0
+
+
+cdef int trim_keys(Graph* graph, KeyTable table, Ordered at, Array removed) except -1:
+    """Trims the edges, and drops the keys that lose their last."""
+    cdef Array flags = new_array(graph.keys, 1), keys = new_integers(0)
+    cdef char* fates = <char*>flags.items
+    cdef int32_t index
+    cdef char fate
+    memset(fates, 0, graph.keys)
+    for index in range(graph.edges.count):
+        edge = graph.edges.items + index
+        fate = (KEEPS_EDGE if is_seen(edge, at) else LOSES_EDGE) if is_present(edge) else 0
+        fates[edge.ends[0]] |= fate
+        fates[edge.ends[1]] |= fate
+        checkpoint(index)
+    for index in range(graph.keys):
+        if fates[index] == LOSES_EDGE:
+            append_integer(keys, index)
+    removed.reserve(keys.count)
+    trim_edges(graph, at)
+    drop_keys(graph, table, keys, removed)
     return 0
 
 

@@ -17,21 +17,23 @@ from herring._core.base.arrays cimport (
 from herring._core.base.gil cimport checkpoint, release_gil, retake_gil
 from herring._core.base.ordered cimport Ordered, ordered_float
 from herring._core.base.portable cimport LOOKAHEAD, prefetch_bytes
+from herring._core.base.repeats cimport find_first_rows, first_row
 from herring._core.base.sorting cimport sort_distinct
 from herring._core.columns.column cimport id_array, ids_at, numpy_array
 from herring._core.columns.times cimport Time, ordered_array, ordered_at, pack_times, read_threshold
 from herring._core.components.adjacency cimport NO_HALF, first_half, next_half
-from herring._core.components.bridges cimport find_bridges
-from herring._core.components.edges cimport Edge, edge_rank, is_kept
+from herring._core.components.bridges cimport Strengths, find_bridges
+from herring._core.components.edges cimport NO_EDGE, Edge, edge_rank, is_kept, is_present
 from herring._core.components.graph cimport Graph, prepare_lists, update_views
-from herring._core.components.groups cimport Memberships, read_memberships, two_columns
+from herring._core.components.groups cimport NO_GROUP, first_key, group_of, next_in_group
+from herring._core.components.memberships cimport Memberships, read_memberships, two_columns
 from herring._core.components.queries cimport ComponentsQueries
 from herring._core.components.scores cimport scores
 from herring._core.components.weights cimport Scale, oriented, threshold_rank
 from herring._core.keys.batch cimport KeyBatch, find_keys
 from herring._core.keys.keyed cimport lock, stored_keys, unlock
 from herring._core.keys.lookups cimport REFUSE
-from herring._core.keys.table cimport KeyTable
+from herring._core.keys.table cimport KeyTable, hash_seed
 from herring._core.unions.linkage cimport LinkageRow
 from herring._core.unions.timeline cimport cover_elements, step_count, step_edge, step_size, timeline_linkage
 
@@ -48,6 +50,8 @@ cdef class EdgeList:
     cdef Array keys
     cdef tuple fields
     cdef bint is_constrained
+    # For the first edges: as `group_of` gives it.
+    cdef Array groups
 
 
 # These need the lock.
@@ -57,28 +61,37 @@ cdef EdgeList copy_edges(Graph* graph, Array chosen, Ordered at):
     cdef EdgeList edges = EdgeList.__new__(EdgeList)
     edges.scale, edges.weights = graph.scale, new_array(0, sizeof(Ordered))
     edges.us, edges.vs, edges.is_constrained = new_integers(0), new_integers(0), graph.is_constrained
-    append_seen(graph, chosen, at, edges.us, edges.vs, edges.weights)
+    edges.groups = new_integers(0)
+    append_seen(graph, chosen, at, edges)
     return edges
 
 
-cdef int append_seen(
-    Graph* graph, Array chosen, Ordered at, Array us, Array vs, Array weights
-) except -1 nogil:
+cdef int append_seen(Graph* graph, Array chosen, Ordered at, EdgeList edges) except -1 nogil:
     cdef int64_t row, count = graph.edges.count if chosen is None else chosen.count
     cdef PyThreadState* released = release_gil(count)
-    cdef Edge* edge
+    cdef int64_t index
     try:
         for row in range(count):
             if chosen is not None and row + LOOKAHEAD < count:
                 prefetch_bytes(graph.edges.items + chosen.items[row + LOOKAHEAD], sizeof(Edge))
-            edge = graph.edges.items + (row if chosen is None else chosen.items[row])
-            if is_kept(edge, at):
-                append_integer(us, edge.ends[0])
-                append_integer(vs, edge.ends[1])
-                (<Ordered*>new_item(weights))[0] = oriented(graph.scale, edge_rank(edge))
+            index = row if chosen is None else chosen.items[row]
+            if is_kept(graph.edges.items + index, at):
+                append_shown(graph, index, edges)
             checkpoint(row)
     finally:
         retake_gil(released)
+    return 0
+
+
+cdef inline int append_shown(Graph* graph, int64_t index, EdgeList edges) except -1 nogil:
+    """A group's edge is shown from its first key."""
+    cdef Edge* edge = graph.edges.items + index
+    cdef int32_t group = group_of(&graph.groups, index)
+    append_integer(edges.us, edge.ends[0] if group == NO_GROUP else first_key(&graph.groups, &graph.edges, group))
+    append_integer(edges.vs, edge.ends[1])
+    (<Ordered*>new_item(edges.weights))[0] = oriented(graph.scale, edge_rank(edge))
+    if index < graph.groups.covered:
+        append_integer(edges.groups, group)
     return 0
 
 
@@ -87,6 +100,19 @@ cdef EdgeList with_all_keys(EdgeList edges, KeyTable table):
     table.to_places(edges.us)
     table.to_places(edges.vs)
     return edges
+
+
+cdef int append_touching(Graph* graph, uint32_t half, Array edges) except -1:
+    """The edges that are shown at a key for one of its halves."""
+    cdef int32_t edge = half // 2
+    cdef int32_t group = group_of(&graph.groups, edge) if is_present(graph.edges.items + edge) else NO_GROUP
+    if group == NO_GROUP or half % 2:
+        return append_integer(edges, edge)
+    edge = edge if edge == graph.groups.items[group].first_edge else NO_EDGE
+    while edge != NO_EDGE:
+        append_integer(edges, edge)
+        edge = next_in_group(&graph.groups, &graph.edges, edge)
+    return 0
 
 
 cdef Array edges_touching(Graph* graph, Array keys):
@@ -99,7 +125,7 @@ cdef Array edges_touching(Graph* graph, Array keys):
     for key in keys.items[:keys.count]:
         half = first_half(&graph.lists, &graph.edges, <int32_t>key)
         while half != NO_HALF:
-            append_integer(edges, half // 2)
+            append_touching(graph, half, edges)
             checkpoint(edges.count)
             half = next_half(&graph.lists, &graph.edges, half)
     sort_distinct(edges)
@@ -197,11 +223,15 @@ def linkage_parts(ComponentsQueries core not None):
     return edges.scale.is_descending, table_from(edges), numpy_array(matrix, "float64").reshape(-1, 4)
 
 
+cdef Strengths strengths_of(EdgeList edges) noexcept:
+    return Strengths(ordered_at(edges.weights, 0), edges.scale, edges.groups.items, edges.groups.count)
+
+
 def bridges_table(ComponentsQueries core not None, at):
     cdef EdgeList edges = edges_seen(core, at)
     cdef Array rows = new_integers(0), u_sides = new_integers(0), v_sides = new_integers(0)
     cdef int64_t index, row
-    find_bridges(edges.keys.count, edges.us, edges.vs, edges.weights, edges.scale, rows, u_sides, v_sides)
+    find_bridges(edges.keys.count, edges.us, edges.vs, strengths_of(edges), rows, u_sides, v_sides)
     for index in range(rows.count):
         row = rows.items[index]
         edges.us.items[index], edges.vs.items[index] = edges.us.items[row], edges.vs.items[row]
@@ -222,4 +252,19 @@ def payload_of(ComponentsQueries core not None):
     ends = pack_integers(edges.us, 4), pack_integers(edges.vs, 4)
     weights = pack_times(edges.weights, edges.scale.type)
     keys = array_list(edges.keys)
-    return edges.scale.is_descending, keys, *ends, weights, edges.fields, edges.is_constrained
+    groups = pack_integers(numbered_in_order(edges.groups), 4)
+    return edges.scale.is_descending, keys, *ends, weights, edges.fields, edges.is_constrained, groups
+
+
+cdef Array numbered_in_order(Array groups):
+    """In place, from 0, and without the edges after the last that has one."""
+    cdef Array firsts = new_array(0, sizeof(int32_t))
+    cdef int64_t row, count = 0
+    find_first_rows(groups, hash_seed, firsts)
+    for row in range(groups.count):
+        if groups.items[row] != NO_GROUP:
+            groups.items[row] = count if first_row(firsts, row) == row else groups.items[first_row(firsts, row)]
+            count += first_row(firsts, row) == row
+    while groups.count and groups.items[groups.count - 1] == NO_GROUP:
+        groups.count -= 1
+    return groups

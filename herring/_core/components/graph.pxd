@@ -8,7 +8,9 @@ from libc.stdint cimport int32_t, int64_t
 
 from herring._core.components.adjacency cimport Adjacency
 from herring._core.components.edges cimport CANDIDATE, NO_EDGE, REDUNDANT, Edge, Edges
+from herring._core.components.groups cimport Groups
 from herring._core.components.spanning_tree cimport SpanningTree
+from herring._core.components.union_find cimport Partition
 from herring._core.components.weights cimport Scale
 from herring._core.unions.timeline cimport Timeline
 
@@ -16,11 +18,13 @@ from herring._core.unions.timeline cimport Timeline
 cdef enum:
     # What putting an edge in the tree costs, in the steps of a search.
     INSERTION = 4
+    KEPT_PARTITIONS = 3
 
 
 cdef struct Graph:
     Scale scale
     Edges edges
+    Groups groups
     # Whether `constrained` made it. It does not keep the rules, so it takes no more edges.
     bint is_constrained
     # How many numbers the key table has given out. A removed key's stays, alone.
@@ -39,9 +43,13 @@ cdef struct Graph:
     # and then it lacks only the edges that have not been inserted.
     Timeline timeline
     bint has_timeline
-    # What searches have cost since the last edit, and passes since the timeline was last built.
+    # The last used first.
+    Partition partitions[KEPT_PARTITIONS]
+    # What reads have spent for want of a view: the steps of searches since the last pass or removal; passes
+    # since the last edit; and passes that the tree would have saved.
     int64_t searched
-    int64_t passed
+    int32_t passes
+    int32_t passes_for_tree
 
 
 cdef void open_graph(Graph* graph) noexcept
@@ -49,14 +57,16 @@ cdef void release_graph(Graph* graph) noexcept
 cdef void release_views(Graph* graph) noexcept nogil
 cdef int64_t graph_bytes(Graph* graph) noexcept
 cdef void clear_tree(Graph* graph) noexcept nogil
+cdef void release_partitions(Graph* graph) noexcept nogil
 cdef int prepare_lists(Graph* graph) except -1 nogil
+# All but a rebuild. False if that is what the tree needs.
+cdef bint extend_tree(Graph* graph) except -1
 cdef int update_views(Graph* graph, bint needs_timeline) except -1
-cdef bint keeps_timeline(Graph* graph) except -1
 cdef int prepare_timeline(Graph* graph) except -1
 
 
 cdef inline void note_edit(Graph* graph) noexcept nogil:
-    graph.searched = 0
+    graph.passes = 0
 
 
 cdef inline void recheck(Graph* graph, double start, double stop) noexcept nogil:
@@ -69,7 +79,7 @@ cdef inline bint may_merge(Graph* graph, Edge* edge) noexcept nogil:
     return (edge.state <= CANDIDATE) | ((edge.state == REDUNDANT) & is_rechecked)
 
 
-cdef inline bint needs_redundant_edges(Graph* graph) noexcept:
+cdef inline bint needs_redundant_edges(Graph* graph) noexcept nogil:
     return graph.last_cut != NO_EDGE or graph.recheck_stop == INFINITY
 
 
@@ -90,15 +100,6 @@ cdef inline int64_t allowance(Graph* graph) noexcept:
 
 cdef inline bint has_backlog(Graph* graph) noexcept:
     return INSERTION * <int64_t>(graph.edges.count - graph.inserted) > allowance(graph)
-
-
-cdef inline int64_t allowance_left(Graph* graph) noexcept:
-    """Reads do without the timeline until they have used up the allowance.
-
-    An edit resets the count for searches, since it may outdate the timeline, but not that for passes: a
-    rebuild also makes the tree and finds the redundant edges, and those outlast edits.
-    """
-    return allowance(graph) - graph.searched - graph.passed
 
 
 cdef inline int prepare_tree(Graph* graph) except -1:

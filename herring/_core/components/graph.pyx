@@ -11,6 +11,7 @@ from herring._core.base.memory cimport free_array
 from herring._core.base.sorting cimport SortKey
 from herring._core.components.adjacency cimport Adjacency, ListHead, list_edges
 from herring._core.components.edges cimport CANDIDATE, CUT, NO_EDGE, REDUNDANT, REMOVED, Edge, edge_rank
+from herring._core.components.groups cimport groups_bytes, release_groups
 from herring._core.components.kruskal cimport run_kruskal
 from herring._core.components.replacement cimport replace_edge
 from herring._core.components.search cimport Search
@@ -24,6 +25,7 @@ from herring._core.components.spanning_tree cimport (
     release_tree,
     tombstone_count,
 )
+from herring._core.components.union_find cimport partition_bytes, release_partition
 from herring._core.unions.timeline cimport cover_elements, index_timeline, release_timeline, timeline_bytes
 
 
@@ -34,21 +36,34 @@ cdef void open_graph(Graph* graph) noexcept:
 
 cdef void release_graph(Graph* graph) noexcept:
     release_views(graph)
+    release_groups(&graph.groups)
     free_array(graph.edges.items)
 
 
 cdef void release_views(Graph* graph) noexcept nogil:
     release_timeline(&graph.timeline)
     release_tree(&graph.tree)
+    release_partitions(graph)
     free_array(graph.lists.heads)
     free_array(graph.lists.next_halves)
     memset(&graph.lists, 0, sizeof(Adjacency))
     graph.inserted, graph.has_timeline = 0, False
 
 
+cdef void release_partitions(Graph* graph) noexcept nogil:
+    cdef int index
+    for index in range(KEPT_PARTITIONS):
+        release_partition(&graph.partitions[index])
+
+
 cdef int64_t graph_bytes(Graph* graph) noexcept:
+    cdef int64_t index, partitions = 0
+    for index in range(KEPT_PARTITIONS):
+        partitions += partition_bytes(&graph.partitions[index])
     return (
-        graph.edges.capacity * sizeof(Edge)
+        partitions
+        + graph.edges.capacity * sizeof(Edge)
+        + groups_bytes(&graph.groups)
         + graph.lists.edge_capacity * 2 * sizeof(uint32_t)
         + graph.lists.key_capacity * sizeof(ListHead)
         + graph.tree.capacity * sizeof(Node)
@@ -88,7 +103,7 @@ cdef int prepare_lists(Graph* graph) except -1 nogil:
         return 0
     cdef PyThreadState* released = release_gil(graph.edges.count - graph.lists.listed)
     try:
-        return list_edges(&graph.lists, &graph.edges, graph.keys)
+        return list_edges(&graph.lists, &graph.edges, graph.keys, graph.edges.count)
     finally:
         retake_gil(released)
 
@@ -134,18 +149,16 @@ cdef int rebuild(Graph* graph) except -1:
         drop_tree(graph)
         release_timeline(&graph.timeline)
         raise
-    graph.inserted, graph.has_timeline, graph.searched, graph.passed = graph.edges.count, True, 0, 0
+    graph.inserted, graph.has_timeline = graph.edges.count, True
     graph.recheck_start, graph.recheck_stop = INFINITY, -INFINITY
     return 0
 
 
-cdef int update_views(Graph* graph, bint needs_timeline) except -1:
-    cdef bint lacks_timeline = needs_timeline and not graph.has_timeline
-    while lacks_timeline or not is_tree_ready(graph):
-        # Replacing cut edges comes first, since it tells which few of the redundant ones need sorting.
-        if has_backlog(graph) or (lacks_timeline and graph.last_cut == NO_EDGE):
-            rebuild(graph)
-        elif graph.tree.keys < graph.keys:
+cdef bint extend_tree(Graph* graph) except -1:
+    while not is_tree_ready(graph):
+        if has_backlog(graph):
+            return False
+        if graph.tree.keys < graph.keys:
             if graph.keys > INT32_MAX - tombstone_count(&graph.tree):
                 drop_tree(graph)
             cover_keys(&graph.tree, graph.keys)
@@ -153,18 +166,15 @@ cdef int update_views(Graph* graph, bint needs_timeline) except -1:
             insert_edges(graph)
         else:
             replace_cut_edges(graph)
-        lacks_timeline = needs_timeline and not graph.has_timeline
+    return True
+
+
+cdef int update_views(Graph* graph, bint needs_timeline) except -1:
+    """Cut edges are replaced even before a rebuild, since that tells which few redundant ones need sorting."""
+    cdef bint must_rebuild = needs_timeline and not graph.has_timeline and graph.last_cut == NO_EDGE
+    if must_rebuild or not extend_tree(graph) or (needs_timeline and not graph.has_timeline):
+        rebuild(graph)
     return 0
-
-
-cdef bint keeps_timeline(Graph* graph) except -1:
-    """Whether it has one that is ready to read, once the new edges have been tried."""
-    graph.has_timeline &= not has_backlog(graph)
-    if graph.has_timeline:
-        prepare_tree(graph)
-    if graph.has_timeline:
-        prepare_timeline(graph)
-    return graph.has_timeline
 
 
 cdef int prepare_timeline(Graph* graph) except -1:

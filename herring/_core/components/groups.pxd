@@ -1,35 +1,115 @@
-cimport cython
-from libc.stdint cimport int64_t
+# Groups: sets of keys that act as if each two had an edge.
+#
+# A group has an edge for each key but its first, in the order of its keys, and they all have one rank. The user
+# sees a star round the first key. But each edge is stored from the key before, as a path, so that any key can
+# leave in O(1). A group of two is just an edge.
 
-from herring._core.base.arrays cimport Array
-from herring._core.base.gil cimport checkpoint
-from herring._core.base.portable cimport LOOKAHEAD, prefetch
-from herring._core.components.tag_sets cimport TagSets, give_tag
-from herring._core.keys.batch cimport KeyBatch
-from herring._core.keys.table cimport ABSENT
+from libc.stdint cimport int32_t, int64_t
+from libc.string cimport memset
 
+from herring._core.base.memory cimport copy_array, free_array, resize, shrunk
+from herring._core.base.ordered cimport Ordered
+from herring._core.components.edges cimport NO_EDGE, Edges, is_kept, is_present
 
-@cython.final
-cdef class Tags:
-    cdef TagSets sets
-
-
-@cython.final
-cdef class Memberships:
-    # For each row, an id and the number of its group, or ABSENT. Those numbers are below `count`.
-    cdef KeyBatch ids
-    cdef Array groups
-    cdef int64_t count
+cdef enum:
+    NO_GROUP = -1
 
 
-cdef Tags new_tags(int64_t keys)
-# The ids have yet to be found. `stored` is as for `plain_id`.
-cdef Memberships read_memberships(object ids, object groups, str name, object stored)
-cdef tuple two_columns(object given, str name, str meaning)
+cdef struct Group:
+    int32_t first_edge
+    int32_t edge_count
 
 
-cdef inline bint tag_row(TagSets* tags, Array keys, Array groups, int64_t row) except -1 nogil:
-    """False if it has no group, or repeats an earlier row."""
-    checkpoint(row)
-    prefetch(tags.sets + keys.items[min(row + LOOKAHEAD, keys.count - 1)])
-    return groups.items[row] != ABSENT and give_tag(tags, keys.items[row], groups.items[row])
+cdef struct GroupEdge:
+    int32_t group
+    # A later edge of the group, with none that is present between; or NO_EDGE.
+    int32_t later
+
+
+cdef struct Groups:
+    # For the first `covered` edges, after which none is in a group. All zeros is no groups.
+    GroupEdge* by_edge
+    int32_t covered
+    Group* items
+    int32_t count
+
+
+cdef inline void release_groups(Groups* groups) noexcept nogil:
+    free_array(groups.by_edge)
+    free_array(groups.items)
+    memset(groups, 0, sizeof(Groups))
+
+
+cdef inline int64_t groups_bytes(Groups* groups) noexcept nogil:
+    return groups.covered * sizeof(GroupEdge) + groups.count * sizeof(Group)
+
+
+cdef inline int32_t group_of(Groups* groups, int64_t edge) noexcept nogil:
+    """For an edge that is present. NO_GROUP unless it is in a group of three or more."""
+    cdef int32_t group = groups.by_edge[edge].group if edge < groups.covered else NO_GROUP
+    return group if group != NO_GROUP and groups.items[group].edge_count > 1 else NO_GROUP
+
+
+cdef inline int32_t first_key(Groups* groups, Edges* edges, int32_t group) noexcept nogil:
+    return edges.items[groups.items[group].first_edge].ends[0]
+
+
+cdef inline int32_t next_in_group(Groups* groups, Edges* edges, int32_t edge) noexcept nogil:
+    cdef int32_t later = groups.by_edge[edge].later
+    while later != NO_EDGE and not is_present(edges.items + later):
+        later = groups.by_edge[later].later
+    groups.by_edge[edge].later = later
+    return later
+
+
+cdef inline void leave_group(Groups* groups, Edges* edges, int32_t edge) noexcept nogil:
+    """For any edge that is being dropped."""
+    if edge < groups.covered and groups.by_edge[edge].group != NO_GROUP:
+        group = groups.items + groups.by_edge[edge].group
+        group.edge_count -= 1
+        if group.first_edge == edge:
+            group.first_edge = next_in_group(groups, edges, edge)
+
+
+cdef inline int resize_groups(Groups* groups, int64_t count) except -1 nogil:
+    """`link_groups` must follow."""
+    groups.items = <Group*>resize(groups.items, count, sizeof(Group))
+    groups.count = <int32_t>count
+    return 0
+
+
+cdef inline void link_groups(Groups* groups) noexcept nogil:
+    """Works out the rest from each edge's group. None of the edges may have been dropped."""
+    cdef int32_t index
+    cdef bint has_any = False
+    for index in range(groups.count):
+        groups.items[index] = Group(NO_EDGE, 0)
+    for index in range(groups.covered - 1, -1, -1):
+        if groups.by_edge[index].group != NO_GROUP:
+            group = groups.items + groups.by_edge[index].group
+            groups.by_edge[index].later = group.first_edge
+            group[0] = Group(index, group.edge_count + 1)
+            has_any |= group.edge_count > 1
+    if not has_any:
+        release_groups(groups)
+
+
+cdef inline void compact_groups(Groups* groups, Edges* edges, Ordered at) noexcept nogil:
+    """Comes just before `keep_seen` renumbers those edges, or a copy leaves out the dropped ones."""
+    cdef int32_t index, count = 0
+    for index in range(groups.covered):
+        groups.by_edge[count] = groups.by_edge[index]
+        count += is_kept(edges.items + index, at)
+    if groups.covered:
+        groups.by_edge, groups.covered = <GroupEdge*>shrunk(groups.by_edge, count, sizeof(GroupEdge)), count
+        link_groups(groups)
+
+
+cdef inline int copy_groups(Groups* twin, Groups* groups, Edges* edges, Ordered at) except -1 nogil:
+    if groups.covered:
+        resize_groups(twin, groups.count)
+        twin.by_edge = <GroupEdge*>resize(NULL, groups.covered, sizeof(GroupEdge))
+        copy_array(twin.by_edge, groups.by_edge, groups.covered, sizeof(GroupEdge))
+        twin.covered = groups.covered
+        compact_groups(twin, edges, at)
+    return 0

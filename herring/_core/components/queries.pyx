@@ -6,10 +6,20 @@ from libc.math cimport INFINITY, NAN, isfinite, isinf
 from libc.stdint cimport INT64_MAX, int32_t, int64_t
 
 from herring._core.base.arguments cimport as_count, as_index, lazy_import, shown
-from herring._core.base.arrays cimport Array, array_list, new_array, object_at
+from herring._core.base.arrays cimport Array, array_list, new_array, new_item, object_at
 from herring._core.base.gil cimport checkpoint
-from herring._core.base.ordered cimport FLOAT, Ordered
-from herring._core.columns.column cimport UNPAIRED, Column, grouped, id_array, numpy_array, open_column
+from herring._core.base.ordered cimport FLOAT, Ordered, ordered_float
+from herring._core.columns.column cimport (
+    OPTIONAL,
+    PAIRED,
+    UNPAIRED,
+    Column,
+    align,
+    grouped,
+    id_array,
+    numpy_array,
+    open_column,
+)
 from herring._core.columns.times cimport (
     DATES,
     Time,
@@ -24,33 +34,37 @@ from herring._core.columns.times cimport (
     time_at,
 )
 from herring._core.components cimport reads
-from herring._core.components.adjacency cimport strongest_between
 from herring._core.components.graph cimport open_graph, prepare_lists, prepare_tree, release_graph
+from herring._core.components.labels cimport (
+    component_sizes,
+    keep_names,
+    keys_in_large,
+    labels_among,
+    turn_to_codes,
+)
+from herring._core.components.memberships cimport two_columns
+from herring._core.components.pairs cimport direct_rank
 from herring._core.components.spanning_tree cimport bottleneck_rank
 from herring._core.components.weights cimport Scale, oriented, threshold_rank
 from herring._core.keys.batch cimport KeyBatch, find_keys, read_keys, read_pairs
 from herring._core.keys.keyed cimport as_key, lock, stored_keys, unlock
-from herring._core.keys.lookups cimport REFUSE, SKIP, Pair, find_pair, number_of
-from herring._core.keys.table cimport ABSENT, KeyTable, is_live, key_at
+from herring._core.keys.lookups cimport ADMIT, REFUSE, SKIP, Pair, find_pair, number_of
+from herring._core.keys.table cimport ABSENT, key_at
 
 cdef enum:
     # Labelling one key alone costs about as much as labelling this many along with all the others.
     FEW_KEYS = 32
 
 
-cdef int finite_form(Array ranks) noexcept:
-    cdef int64_t row
-    for row in range(ranks.count):
-        if isfinite(ordered_at(ranks, row).nearest):
-            return ordered_at(ranks, row).form
-    return FLOAT
+cdef object bottleneck_array(Scale scale, int form, Array ranks):
+    """Floats or dates, with NaN or NaT where the rank is infinite. Uses `ranks` up.
 
-
-cdef object bottleneck_array(Scale scale, Array ranks):
-    """Floats or dates, with NaN or NaT where the rank is infinite. Uses `ranks` up."""
+    An extra row gives the array the weights' width, even if no pair is joined.
+    """
+    (<Ordered*>new_item(ranks))[0] = ordered_float(INFINITY)
     cdef Array are_apart = new_array(ranks.count, 1)
     cdef Ordered* values = ordered_at(ranks, 0)
-    cdef Ordered filler = Ordered(0, 0, finite_form(ranks))
+    cdef Ordered filler = Ordered(0, 0, form)
     cdef int64_t row
     for row in range(ranks.count):
         (<char*>are_apart.items)[row] = isinf(values[row].nearest) != 0
@@ -63,7 +77,7 @@ cdef object bottleneck_array(Scale scale, Array ranks):
     if scale.type < DATES and weights.dtype.kind != "f":
         weights = weights.astype("float64")
     weights[numpy_array(are_apart, "bool")] = NAN if scale.type < DATES else "NaT"
-    return weights
+    return weights[:-1]
 
 
 cdef int64_t as_size(object given, str name) except -1:
@@ -77,6 +91,29 @@ cdef int64_t as_size(object given, str name) except -1:
 
 cdef KeyBatch some_keys(ComponentsQueries core, object keys):
     return None if keys is None else read_keys(open_column(keys, "keys", UNPAIRED), None, stored_keys(core))
+
+
+@cython.final
+@cython.internal
+@cython.no_gc
+cdef class Naming:
+    # An earlier result, whose names last; or two Nones, for codes.
+    cdef KeyBatch ids
+    cdef KeyBatch labels
+
+
+cdef Naming read_naming(ComponentsQueries core, bint gives_codes, object previous):
+    """None if each component takes its oldest key."""
+    if previous is None:
+        return Naming.__new__(Naming) if gives_codes else None
+    if gives_codes:
+        raise ValueError("previous does not go with codes, which are numbered afresh each time: leave one out")
+    given_ids, given_labels = two_columns(previous, "previous", "ids, labels")
+    cdef Column ids = open_column(given_ids, "ids", PAIRED), labels = open_column(given_labels, "labels", OPTIONAL)
+    cdef Naming naming = Naming.__new__(Naming)
+    align(ids, labels, None)
+    naming.ids, naming.labels = read_keys(ids, None, stored_keys(core)), read_keys(labels, None, stored_keys(core))
+    return naming
 
 
 cdef inline int bottleneck_of(
@@ -94,7 +131,8 @@ cdef inline int bottleneck_of(
     return 0
 
 
-cdef Array bottlenecks_of(ComponentsQueries core, KeyBatch batch, Scale* scale):
+cdef Array bottlenecks_of(ComponentsQueries core, KeyBatch batch, Scale* scale, int* form):
+    """`form` gets that of some edge."""
     cdef Array ranks = new_array(0, sizeof(Ordered))
     lock(core)
     try:
@@ -103,6 +141,7 @@ cdef Array bottlenecks_of(ComponentsQueries core, KeyBatch batch, Scale* scale):
             prepare_tree(&core.graph)
         reads.find_bottlenecks(&core.graph.tree, batch.firsts, batch.seconds, ranks)
         scale[0] = core.graph.scale
+        form[0] = core.graph.edges.items[0].form if core.graph.edges.count else FLOAT
     finally:
         unlock(core)
     return ranks
@@ -110,51 +149,24 @@ cdef Array bottlenecks_of(ComponentsQueries core, KeyBatch batch, Scale* scale):
 
 # These need the lock.
 
-cdef Array labels_among(KeyTable table, Array every, Array numbers):
-    """For those numbers, which it uses up, or if that is None, for the live ones."""
-    cdef int64_t row
-    if numbers is None and table.live == table.count:
-        return every
-    numbers = table.live_numbers() if numbers is None else numbers
-    for row in range(numbers.count):
-        numbers.items[row] = every.items[numbers.items[row]]
-        checkpoint(row)
-    return numbers
-
-
-cdef int turn_to_codes(KeyTable table, Array every) except -1:
-    """From 0, in order. No key comes before its label."""
-    cdef int64_t key, count = 0
-    for key in range(every.count):
-        if every.items[key] == key:
-            every.items[key], count = count, count + is_live(table, key)
-        else:
-            every.items[key] = every.items[every.items[key]]
-        checkpoint(key)
-    return 0
-
-
-cdef Array label_keys(ComponentsQueries core, Array numbers, Time at, int64_t max_size, bint gives_codes):
+cdef Array label_keys(ComponentsQueries core, Array numbers, Time at, int64_t max_size, Naming naming):
     """`numbers` is as for `labels_among`."""
     cdef int64_t row
-    cdef bint are_few = numbers is not None and 0 < numbers.count < core.table.live // FEW_KEYS
-    if are_few and max_size == INT64_MAX and not gives_codes:
+    cdef bint are_few = numbers is not None and numbers.count <= core.table.live // FEW_KEYS
+    if are_few and (numbers.count == 0 or (max_size == INT64_MAX and naming is None)):
+        threshold_rank(core.graph.scale, at)
         for row in range(numbers.count):
             numbers.items[row] = reads.label_of(&core.graph, <int32_t>numbers.items[row], at)
             checkpoint(row)
-        return core.table.keys_of(numbers)
+        return numbers
     cdef Array every = reads.all_labels(&core.graph, at, max_size)
-    if gives_codes:
+    if naming is not None and naming.ids is None:
         turn_to_codes(core.table, every)
-        return labels_among(core.table, every, numbers)
-    return core.table.keys_of(labels_among(core.table, every, numbers))
-
-
-cdef Array dense_labels(ComponentsQueries core, Time at):
-    """For the live keys, as places among them."""
-    cdef Array labels = labels_among(core.table, reads.all_labels(&core.graph, at, INT64_MAX), None)
-    core.table.to_places(labels)
-    return labels
+    elif naming is not None:
+        find_keys(core.table, naming.ids, SKIP)
+        find_keys(core.table, naming.labels, ADMIT)
+        keep_names(core.table, every, naming.ids.firsts, naming.labels.firsts)
+    return labels_among(core.table, every, numbers)
 
 
 @cython.no_gc_clear
@@ -168,12 +180,13 @@ cdef class ComponentsQueries(Keyed):
     def edges(self, keys=None):
         """Every edge in the order added, as a `dict` of the arrays `u`, `v` and `weight`. O(m).
 
-        With `keys`, only the d edges that touch one of them, in O(d log d) amortised.
+        With `keys`, only the d edges that touch one of them, in O(d log d) amortised. A group has an edge from
+        its first key to each of the others.
         """
         return lazy_import("components.exports").edges_table(self, some_keys(self, keys))
 
     def has_edge(self, u, v):
-        """Whether there is an edge between `u` and `v`, either way round. False if either is not a key.
+        """Whether `u` and `v` have an edge, either way round, or share a group. False if either is unknown.
 
         O(d) amortised, where the end with fewer edges has d.
         """
@@ -185,7 +198,7 @@ cdef class ComponentsQueries(Keyed):
             if pair.u == ABSENT or pair.v == ABSENT:
                 return False
             prepare_lists(&self.graph)
-            return strongest_between(&self.graph.lists, &self.graph.edges, pair.u, pair.v).nearest != INFINITY
+            return direct_rank(&self.graph, pair.u, pair.v).nearest != INFINITY
         finally:
             unlock(self)
 
@@ -193,7 +206,7 @@ cdef class ComponentsQueries(Keyed):
         """The pairs whose `remove_edge` would split a component at `at`, each by its strongest edge.
 
         The result is a `dict` of the arrays `u`, `v` and `weight`, in the order added, and of `u_side` and
-        `v_side`, the sizes of the two parts. Nearly O(n + m).
+        `v_side`, the sizes of the two parts. No pair in a group of three or more is one. Nearly O(n + m).
 
         >>> from herring import Components
         >>> table = Components(["a", "b", "c", "c"], ["b", "c", "a", "d"]).bridges()
@@ -225,7 +238,8 @@ cdef class ComponentsQueries(Keyed):
         cdef KeyBatch batch = read_pairs(us, vs, column, stored_keys(self))
         cdef Times thresholds = read_thresholds(at, column)
         cdef Scale scale
-        cdef Array ranks = bottlenecks_of(self, batch, &scale), mask = new_array(batch.us.count, 1)
+        cdef int form
+        cdef Array ranks = bottlenecks_of(self, batch, &scale, &form), mask = new_array(batch.us.count, 1)
         cdef int64_t row
         check_thresholds(scale.type, thresholds)
         for row in range(mask.count):
@@ -257,8 +271,9 @@ cdef class ComponentsQueries(Keyed):
         that a float would round is an `OverflowError`.
         """
         cdef Scale scale
-        cdef Array ranks = bottlenecks_of(self, read_pairs(us, vs, None, stored_keys(self)), &scale)
-        return bottleneck_array(scale, ranks)
+        cdef int form
+        cdef Array ranks = bottlenecks_of(self, read_pairs(us, vs, None, stored_keys(self)), &scale, &form)
+        return bottleneck_array(scale, form, ranks)
 
     def path(self, u, v):
         """Why `u` and `v` are connected: a chain of edges from one to the other, as `(a, b, weight)`.
@@ -293,8 +308,8 @@ cdef class ComponentsQueries(Keyed):
     def label(self, u, at=None):
         """The name of the component of `u`: whichever of its keys was added first.
 
-        So a cluster keeps its name until it merges with an older one. O(log n) amortised; but at a threshold
-        and while merges change, or once the first key has left, up to O(c) for the component's c edges.
+        So a cluster keeps its name until it merges with an older one. O(log n) amortised while edges only
+        arrive and the threshold stays. Otherwise it may take a short search, or a pass in O(n + m).
 
         >>> from herring import Components
         >>> graph = Components(["a", "b"], ["b", "c"], [20, 10])
@@ -313,8 +328,7 @@ cdef class ComponentsQueries(Keyed):
     def size(self, u, at=None):
         """The number of keys in the component of `u`.
 
-        O(log n) amortised; but at a threshold and while merges change, O(c) for the c edges that touch the
-        component.
+        It costs what `label` does: O(log n) amortised, a short search, or a pass.
         """
         cdef Time threshold
         read_threshold(at, &threshold)
@@ -328,8 +342,7 @@ cdef class ComponentsQueries(Keyed):
     def members(self, u, at=None):
         """The list of keys in the component of `u`, in the order they were added.
 
-        O(log n + k log k) amortised, for k keys. While merges change, add O(c) for the c edges that touch the
-        component.
+        O(k log k) for k keys, and a search of their edges; or for a large component, a pass in O(n + m).
         """
         cdef Time threshold
         read_threshold(at, &threshold)
@@ -341,14 +354,18 @@ cdef class ComponentsQueries(Keyed):
             unlock(self)
         return array_list(members)
 
-    def labels(self, at=None, *, keys=None, max_size=None, bint codes=False):
+    def labels(self, at=None, *, keys=None, max_size=None, bint codes=False, previous=None):
         """The `label` of each of `keys`, or of every key in the order added, as a NumPy array.
 
         `max_size` breaks up large clusters: each key takes its largest component of at most that size, over
         `at` and all stricter thresholds. Tied edges count together. `codes` gives numbers from 0 in place of
         the labels, counting all the components in order of their labels.
 
-        One pass, in O(n + m) or O(n). `max_size` needs the edges sorted. Without it or `codes`, under n / 32
+        `previous=(ids, labels)` is an earlier result, whose names last. A component keeps the previous label of
+        its oldest key that has one: if that label is one of its keys, or if it is no key any more and no older
+        component has kept it. Otherwise it takes its oldest key. Ids that have left are passed over.
+
+        At most a pass, in O(n + m), but `max_size` needs the edges sorted. With no other option, up to n / 32
         `keys` cost one `label` each.
 
         >>> from herring import Components
@@ -362,11 +379,13 @@ cdef class ComponentsQueries(Keyed):
         read_threshold(at, &threshold)
         cdef int64_t limit = INT64_MAX if max_size is None else as_size(max_size, "max_size")
         cdef KeyBatch batch = some_keys(self, keys)
+        cdef Naming naming = read_naming(self, codes, previous)
         lock(self)
         try:
             if batch is not None:
                 find_keys(self.table, batch, REFUSE)
-            labels = label_keys(self, None if batch is None else batch.firsts, threshold, limit, codes)
+            labels = label_keys(self, None if batch is None else batch.firsts, threshold, limit, naming)
+            labels = labels if codes else self.table.keys_of(labels)
         finally:
             unlock(self)
         return id_array(labels)
@@ -374,7 +393,8 @@ cdef class ComponentsQueries(Keyed):
     def count(self, at=None, *, min_size=1):
         """The number of components that have at least `min_size` keys.
 
-        O(log n) amortised; but a pass in a new graph, at a threshold while merges change, or with `min_size`.
+        O(log n) amortised while edges only arrive and the threshold stays. Otherwise, or with `min_size`, it
+        may take a pass in O(n + m).
         """
         cdef Time threshold
         cdef int64_t least = as_count(min_size, "min_size")
@@ -395,11 +415,11 @@ cdef class ComponentsQueries(Keyed):
         read_threshold(at, &threshold)
         lock(self)
         try:
-            labels = dense_labels(self, threshold)
+            by_key = component_sizes(self.table, reads.all_labels(&self.graph, threshold, INT64_MAX))
         finally:
             unlock(self)
-        sizes = numpy.bincount(numpy_array(labels, "int64"))
-        return -numpy.sort(-sizes[sizes > 0])
+        sizes = numpy_array(by_key, "int32")
+        return -numpy.sort(-sizes[sizes > 0]).astype("int64")
 
     def groups(self, at=None, *, min_size=1):
         """The components that have at least `min_size` keys, each as a list of its keys.
@@ -417,14 +437,11 @@ cdef class ComponentsQueries(Keyed):
         read_threshold(at, &threshold)
         lock(self)
         try:
-            labels, keys = dense_labels(self, threshold), self.table.keys_of(self.table.live_numbers())
+            labels = reads.all_labels(&self.graph, threshold, INT64_MAX)
+            keys = self.table.keys_of(keys_in_large(self.table, labels, least))
         finally:
             unlock(self)
-        groups = []
-        for group in grouped(labels, keys):
-            if len(group) >= least:
-                groups.append(group)
-        return groups
+        return grouped(labels, keys)
 
     def merges(self, *, truth=None):
         """How the components grow as the threshold loosens: a row for each edge that merges two of them.

@@ -4,25 +4,14 @@ from cpython.pystate cimport PyThreadState
 from libc.math cimport INFINITY
 from libc.stdint cimport INT64_MAX, int32_t, int64_t
 
-from herring._core.base.arrays cimport Array, new_integers, set_count
+from herring._core.base.arrays cimport Array, append_integer, new_integers, set_count
 from herring._core.base.gil cimport checkpoint, release_gil, retake_gil
 from herring._core.base.ordered cimport Ordered, is_after, ordered_float
 from herring._core.base.portable cimport LOOKAHEAD, prefetch
 from herring._core.base.sorting cimport sort_distinct
 from herring._core.columns.times cimport UNTYPED, Time, ordered_at
-from herring._core.components.adjacency cimport strongest_between
-from herring._core.components.edges cimport CANDIDATE, REDUNDANT
-from herring._core.components.graph cimport (
-    Graph,
-    allowance,
-    allowance_left,
-    has_backlog,
-    keeps_timeline,
-    needs_redundant_edges,
-    prepare_lists,
-    prepare_timeline,
-    prepare_tree,
-)
+from herring._core.components.graph cimport Graph, prepare_lists, prepare_timeline
+from herring._core.components.pairs cimport direct_rank
 from herring._core.components.search cimport Search, find_chain, find_cluster
 from herring._core.components.spanning_tree cimport (
     ComponentInfo,
@@ -31,13 +20,16 @@ from herring._core.components.spanning_tree cimport (
     info_of,
     tombstone_count,
 )
-from herring._core.components.union_find cimport label_by_union_find
+from herring._core.components.union_find cimport Partition, list_roots, root_of, size_in
+from herring._core.components.views cimport (
+    has_index,
+    kept_partition,
+    new_partition,
+    search_cluster,
+    search_if_cheaper,
+)
 from herring._core.components.weights cimport threshold_rank
 from herring._core.unions.timeline cimport component_at, label_all, members_at, steps_at
-
-cdef enum:
-    # About how many passes take as long as a first rebuild.
-    PASSES = 16
 
 
 # Two keys
@@ -66,12 +58,12 @@ cdef inline Array find_path(Graph* graph, int32_t u, int32_t v, Ordered at, Arra
     """For two different keys that `at` joins: the keys from `u` to `v`. `ranks` gets those between them."""
     prepare_lists(graph)
     cdef Search search = Search(&graph.lists, &graph.edges, INT64_MAX)
-    cdef Array stops = find_chain(&search, u, v, at)
+    cdef Array stops = find_chain(&search, &graph.groups, u, v, at)
     cdef int64_t index
     set_count(ranks, stops.count - 1)
     for index in range(stops.count - 1):
         u, v = <int32_t>stops.items[index], <int32_t>stops.items[index + 1]
-        ordered_at(ranks, index)[0] = strongest_between(&graph.lists, &graph.edges, u, v)
+        ordered_at(ranks, index)[0] = direct_rank(graph, u, v)
         checkpoint(index)
     return stops
 
@@ -84,20 +76,6 @@ cdef inline ComponentInfo info_from(Array keys) noexcept:
     for index in range(keys.count):
         info.first = min(info.first, <int32_t>keys.items[index])
     return info
-
-
-cdef inline Array search_or_prepare(Graph* graph, int32_t key, Ordered at):
-    """The component's keys. Or None if the timeline is the better way, and that is then ready."""
-    if keeps_timeline(graph):
-        return None
-    prepare_lists(graph)
-    cdef int64_t budget = allowance_left(graph)
-    cdef Search search = Search(&graph.lists, &graph.edges, budget)
-    cdef Array keys = find_cluster(&search, key, at)
-    graph.searched += budget - search.budget
-    if keys is None:
-        prepare_timeline(graph)
-    return keys
 
 
 cdef inline int32_t confirm_first(Graph* graph, int32_t key, ComponentInfo info) except -1:
@@ -121,83 +99,85 @@ cdef inline int32_t confirm_first(Graph* graph, int32_t key, ComponentInfo info)
     return info.first
 
 
-cdef inline int read_component(Graph* graph, int32_t key, Time at, ComponentInfo* info) except -1:
+cdef inline int read_index(Graph* graph, int32_t key, Time at, ComponentInfo* info) except -1:
     """With `at=None`, its first key has yet to be confirmed."""
     if at.type == UNTYPED:
-        prepare_tree(graph)
         info[0] = info_of(&graph.tree, key)[0]
-        return 0
-    cdef Ordered rank = threshold_rank(graph.scale, at)
-    cdef Array keys = search_or_prepare(graph, key, rank)
-    if keys is None:
-        info.first = key
-        info.keys = component_at(&graph.timeline, &info.first, rank)
     else:
-        info[0] = info_from(keys)
+        info.first = key
+        info.keys = component_at(&graph.timeline, &info.first, threshold_rank(graph.scale, at))
     return 0
 
 
-cdef inline int32_t size_of(Graph* graph, int32_t key, Time at) except -1:
+cdef inline int32_t read_component(Graph* graph, int32_t key, Time at, bint wants_size) except -1:
+    """Its size, or else its label."""
+    cdef Ordered rank = threshold_rank(graph.scale, at)
+    cdef Partition* partition = kept_partition(graph, rank)
     cdef ComponentInfo info
-    read_component(graph, key, at, &info)
-    return info.keys
+    if partition == NULL and has_index(graph, at.type == UNTYPED):
+        read_index(graph, key, at, &info)
+        if at.type == UNTYPED and tombstone_count(&graph.tree) and not wants_size:
+            return confirm_first(graph, key, info)
+        return info.keys if wants_size else info.first
+    if partition == NULL:
+        keys = search_if_cheaper(graph, key, rank)
+        if keys is not None:
+            return <int32_t>keys.count if wants_size else info_from(keys).first
+        partition = new_partition(graph, rank, at.type == UNTYPED)
+    return size_in(partition, key) if wants_size else root_of(partition.up, key)
+
+
+cdef inline int32_t size_of(Graph* graph, int32_t key, Time at) except -1:
+    return read_component(graph, key, at, True)
 
 
 cdef inline int32_t label_of(Graph* graph, int32_t key, Time at) except -1:
-    cdef ComponentInfo info
-    read_component(graph, key, at, &info)
-    if at.type == UNTYPED and tombstone_count(&graph.tree):
-        return confirm_first(graph, key, info)
-    return info.first
+    return read_component(graph, key, at, False)
 
 
 cdef inline Array members_of(Graph* graph, int32_t key, Time at):
     """Ascending."""
     cdef Ordered rank = threshold_rank(graph.scale, at)
-    cdef Array keys = search_or_prepare(graph, key, rank)
-    if keys is None:
-        keys = new_integers(0)
+    cdef Array keys = new_integers(0), labels
+    cdef int64_t other
+    if has_index(graph, False):
         members_at(&graph.timeline, key, rank, keys)
+    elif (found := search_cluster(graph, key, rank)) is not None:
+        keys = found
+    else:
+        labels = all_labels(graph, at, INT64_MAX)
+        for other in range(labels.count):
+            if labels.items[other] == labels.items[key]:
+                append_integer(keys, other)
+        return keys
     sort_distinct(keys)
     return keys
 
 
 # Every component
 
-cdef inline Array labels_by_a_pass(Graph* graph, Ordered at):
-    """None if the timeline is the better way."""
-    cdef int64_t cost = allowance(graph) // PASSES
-    if keeps_timeline(graph) or cost > allowance_left(graph):
-        return None
-    cdef Array labels = new_integers(graph.keys)
-    cdef int last_state = REDUNDANT if needs_redundant_edges(graph) else CANDIDATE
-    graph.passed += cost
-    label_by_union_find(&graph.edges, at, last_state, graph.keys, labels.items)
-    return labels
+cdef inline Partition* partition_unless_indexed(Graph* graph, Ordered rank, bint by_tree) except? NULL:
+    cdef Partition* partition = kept_partition(graph, rank)
+    return partition if partition != NULL or has_index(graph, by_tree) else new_partition(graph, rank, by_tree)
 
 
 cdef inline Array all_labels(Graph* graph, Time at, int64_t max_size):
     """By number. A removed key's is its own."""
     cdef Ordered rank = threshold_rank(graph.scale, at)
-    cdef Array labels = labels_by_a_pass(graph, rank) if max_size == INT64_MAX else None
-    if labels is None:
-        labels = new_integers(0)
+    cdef Partition* partition = partition_unless_indexed(graph, rank, False) if max_size == INT64_MAX else NULL
+    cdef Array labels = new_integers(0 if partition == NULL else graph.keys)
+    if partition == NULL:
         prepare_timeline(graph)
         label_all(&graph.timeline, rank, max_size, labels)
+    else:
+        list_roots(partition, labels.items)
     return labels
 
 
 cdef inline int64_t count_merges(Graph* graph, Time at) except -1:
     """The keys less the components."""
     cdef Ordered rank = threshold_rank(graph.scale, at)
-    cdef Array labels = labels_by_a_pass(graph, rank) if at.type != UNTYPED or has_backlog(graph) else None
-    cdef int64_t key, count = 0
-    if labels is not None:
-        for key in range(labels.count):
-            count += labels.items[key] != key
-        return count
-    if at.type == UNTYPED:
-        prepare_tree(graph)
-        return graph.tree.joins
-    prepare_timeline(graph)
-    return steps_at(&graph.timeline, rank)
+    cdef Partition* partition = partition_unless_indexed(graph, rank, at.type == UNTYPED)
+    if partition != NULL:
+        return partition.joins
+    return graph.tree.joins if at.type == UNTYPED else steps_at(&graph.timeline, rank)

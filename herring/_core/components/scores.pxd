@@ -7,7 +7,7 @@ from herring._core.base.arrays cimport Array, new_array, new_integers, object_at
 from herring._core.base.gil cimport checkpoint
 from herring._core.base.portable cimport LOOKAHEAD
 from herring._core.columns.column cimport numpy_array
-from herring._core.components.groups cimport Memberships, Tags, new_tags, tag_row
+from herring._core.components.memberships cimport Memberships, Tags, new_tags, tag_row
 from herring._core.components.tag_sets cimport find_both, merge_tags, prefetch_tags
 
 

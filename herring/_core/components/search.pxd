@@ -4,6 +4,7 @@ from herring._core.base.arrays cimport Array
 from herring._core.base.ordered cimport Ordered
 from herring._core.components.adjacency cimport Adjacency
 from herring._core.components.edges cimport Edges
+from herring._core.components.groups cimport Groups
 
 
 cdef struct Search:
@@ -24,5 +25,5 @@ cdef struct Outcome:
 
 # These return keys; or None if the budget runs out.
 cdef Array find_cluster(Search* search, int32_t key, Ordered at)
-cdef Array find_chain(Search* search, int32_t u, int32_t v, Ordered at)
+cdef Array find_chain(Search* search, Groups* groups, int32_t u, int32_t v, Ordered at)
 cdef Array find_replacement(Search* search, int32_t cut_edge, Outcome* outcome)

@@ -7,6 +7,7 @@ more than the other side does.
 cimport cython
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t, uint32_t
+from libc.string cimport memset
 
 from herring._core.base.arrays cimport Array, append_integer, new_array, new_integers, new_item
 from herring._core.base.gil cimport checkpoint
@@ -15,20 +16,23 @@ from herring._core.base.sorting cimport SortKey, heap_pop, heap_push
 from herring._core.components.adjacency cimport NO_HALF, far_end, first_half, near_end, new_mark, next_half
 from herring._core.components.edges cimport (
     CANDIDATE,
+    NO_EDGE,
+    NO_KEY,
     REDUNDANT,
     Edge,
-    Edges,
     edge_rank,
     edge_sort_key,
     is_kept,
     is_seen,
 )
+from herring._core.components.groups cimport NO_GROUP, Groups, group_of, next_in_group
 
 
 cdef struct Visit:
     int32_t key
-    # The half that led here.
+    # The half that led here, and the key that it came from. In a group, that need not be its end.
     uint32_t half
+    int32_t source
 
 
 @cython.final
@@ -44,6 +48,9 @@ cdef class Frontier:
     cdef uint32_t mark
     # For a chain: how many of the visits are no further from the start than the one last opened.
     cdef int64_t layer_end
+    # Also a byte for each group, set once it has been met; and the next edge of the group that it is crossing.
+    cdef Array groups_met
+    cdef int32_t group_edge
     # For a cut: a heap of SortKeys for the halves that were too weak; and how many visits are cut off.
     cdef Array waiting
     cdef int64_t cut_off
@@ -52,8 +59,8 @@ cdef class Frontier:
 cdef Frontier new_frontier(Search* search, int32_t key, uint32_t mark):
     cdef Frontier frontier = Frontier.__new__(Frontier)
     frontier.search, frontier.visits = search, new_array(0, sizeof(Visit))
-    frontier.half, frontier.mark = NO_HALF, mark
-    visit(frontier, key, NO_HALF)
+    frontier.half, frontier.mark, frontier.group_edge = NO_HALF, mark, NO_EDGE
+    visit(frontier, Visit(key, NO_HALF, key))
     return frontier
 
 
@@ -61,9 +68,13 @@ cdef inline Visit* visit_at(Frontier frontier, int64_t index) noexcept:
     return <Visit*>frontier.visits.items + index
 
 
-cdef inline int visit(Frontier frontier, int32_t key, uint32_t half) except -1:
-    (<Visit*>new_item(frontier.visits))[0] = Visit(key, half)
-    frontier.search.lists.heads[key].mark = frontier.mark
+cdef inline int32_t open_key(Frontier frontier) noexcept:
+    return visit_at(frontier, frontier.opened - 1).key
+
+
+cdef inline int visit(Frontier frontier, Visit found) except -1:
+    (<Visit*>new_item(frontier.visits))[0] = found
+    frontier.search.lists.heads[found.key].mark = frontier.mark
     return 0
 
 
@@ -90,24 +101,38 @@ cdef inline uint32_t take_half(Frontier frontier) noexcept:
     return half
 
 
-cdef inline bint cross(Frontier frontier, uint32_t half) except -1:
+cdef inline uint32_t take_neighbour(Frontier frontier, Groups* groups) noexcept:
+    """As `take_half`, but the first half of a group gives way to a half that ends at each of its keys."""
+    cdef int32_t edge = frontier.group_edge
+    if edge != NO_EDGE:
+        frontier.group_edge = next_in_group(groups, frontier.search.edges, edge)
+        return 2 * <uint32_t>edge
+    cdef uint32_t half = take_half(frontier)
+    cdef int32_t group = NO_GROUP if half == NO_HALF else group_of(groups, half // 2)
+    if group == NO_GROUP or (<char*>frontier.groups_met.items)[group]:
+        return half
+    (<char*>frontier.groups_met.items)[group], frontier.group_edge = True, groups.items[group].first_edge
+    return 2 * <uint32_t>frontier.group_edge + 1
+
+
+cdef inline bint cross(Frontier frontier, uint32_t half, int32_t source) except -1:
     """Whether that runs into the other frontier."""
     cdef int32_t key = far_end(frontier.search.edges, half)
     cdef uint32_t difference = frontier.search.lists.heads[key].mark ^ frontier.mark
     if difference >= 4:
-        visit(frontier, key, half)
+        visit(frontier, Visit(key, half, source))
     return difference // 2 == 1
 
 
 cdef Array way_back(Frontier frontier, int32_t key):
-    """The halves that led to a key, from the last to the first."""
-    cdef Array halves = new_integers(0)
+    """The places of the visits that led to a key, from its own back to the one after the start."""
+    cdef Array places = new_integers(0)
     cdef int64_t index
     for index in range(frontier.visits.count - 1, 0, -1):
         if visit_at(frontier, index).key == key:
-            append_integer(halves, visit_at(frontier, index).half)
-            key = near_end(frontier.search.edges, visit_at(frontier, index).half)
-    return halves
+            append_integer(places, index)
+            key = visit_at(frontier, index).source
+    return places
 
 
 cdef Array append_keys(Array keys, Frontier frontier, int64_t count):
@@ -126,44 +151,53 @@ cdef Array find_cluster(Search* search, int32_t key, Ordered at):
         if half == NO_HALF:
             return append_keys(new_integers(0), frontier, frontier.visits.count)
         if is_kept(edge_with(search, half), at):
-            cross(frontier, half)
+            cross(frontier, half, open_key(frontier))
     return None
 
 
-cdef Array find_chain(Search* search, int32_t u, int32_t v, Ordered at):
+cdef Frontier chain_frontier(Search* search, Groups* groups, int32_t key, uint32_t mark):
+    cdef Frontier frontier = new_frontier(search, key, mark)
+    frontier.groups_met = new_array(groups.count, 1)
+    memset(frontier.groups_met.items, 0, groups.count)
+    return frontier
+
+
+cdef Array find_chain(Search* search, Groups* groups, int32_t u, int32_t v, Ordered at):
     """A shortest one from `u` to `v`, which differ, and which `at` joins. Needs every cut edge replaced.
 
     The frontiers go layer by layer, and a mark's lowest bit tells a layer from the next. A contact with the
     layer that the other is opening cannot be bettered. Nor can one with its next, once either layer is done.
     """
-    cdef uint32_t half, contact = NO_HALF, mark = new_mark(search.lists)
-    cdef Frontier start = new_frontier(search, u, mark), goal = new_frontier(search, v, mark + 2)
-    cdef Frontier frontier = start, other = goal
+    cdef uint32_t half, mark = new_mark(search.lists)
+    cdef Frontier start = chain_frontier(search, groups, u, mark)
+    cdef Frontier goal = chain_frontier(search, groups, v, mark + 2), frontier = start, other = goal
+    # The keys at which the start's frontier and the goal's touch.
+    cdef int32_t contact[2]
+    contact[0] = NO_KEY
     while may_step(search):
-        half = take_half(frontier)
+        half = take_neighbour(frontier, groups)
         if half == NO_HALF or frontier.opened > frontier.layer_end:
-            if contact != NO_HALF:
+            if contact[0] != NO_KEY:
                 return chain_through(start, goal, contact)
             frontier.layer_end, frontier.mark = frontier.visits.count, frontier.mark ^ 1
-        if is_seen(edge_with(search, half), at) and cross(frontier, half):
-            contact = half if frontier is start else half ^ 1
+        if is_seen(edge_with(search, half), at) and cross(frontier, half, open_key(frontier)):
+            contact[frontier is goal], contact[frontier is start] = open_key(frontier), far_end(search.edges, half)
             if search.lists.heads[far_end(search.edges, half)].mark != other.mark:
                 return chain_through(start, goal, contact)
         frontier, other = other, frontier
     return None
 
 
-cdef Array chain_through(Frontier start, Frontier goal, uint32_t contact):
-    cdef Edges* edges = start.search.edges
-    cdef Array keys = new_integers(0), halves = way_back(start, near_end(edges, contact))
+cdef Array chain_through(Frontier start, Frontier goal, const int32_t* contact):
+    cdef Array keys = new_integers(0), places = way_back(start, contact[0])
     cdef int64_t index
-    for index in range(halves.count - 1, -1, -1):
-        append_integer(keys, near_end(edges, <uint32_t>halves.items[index]))
-    append_integer(keys, near_end(edges, contact))
-    append_integer(keys, far_end(edges, contact))
-    halves = way_back(goal, far_end(edges, contact))
-    for index in range(halves.count):
-        append_integer(keys, near_end(edges, <uint32_t>halves.items[index]))
+    for index in range(places.count - 1, -1, -1):
+        append_integer(keys, visit_at(start, places.items[index]).source)
+    append_integer(keys, contact[0])
+    append_integer(keys, contact[1])
+    places = way_back(goal, contact[1])
+    for index in range(places.count):
+        append_integer(keys, visit_at(goal, places.items[index]).source)
     return keys
 
 
@@ -188,7 +222,7 @@ cdef Array find_replacement(Search* search, int32_t cut_edge, Outcome* outcome):
             return keys_cut_off(frontier, other)
         if not is_seen(edge_with(search, half), outcome.level):
             heap_push(frontier.waiting, edge_sort_key(edge_rank(edge_with(search, half)), half))
-        elif half // 2 != <uint32_t>cut_edge and cross(frontier, half):
+        elif half // 2 != <uint32_t>cut_edge and cross(frontier, half, near_end(search.edges, half)):
             promote_way(frontier, half)
             promote_way(other, half ^ 1)
             return keys_cut_off(frontier, other)
@@ -211,11 +245,11 @@ cdef Array keys_cut_off(Frontier frontier, Frontier other):
 
 
 cdef int promote_way(Frontier frontier, uint32_t last) except -1:
-    cdef Array halves = way_back(frontier, near_end(frontier.search.edges, last))
+    cdef Array places = way_back(frontier, near_end(frontier.search.edges, last))
     cdef int64_t index
-    append_integer(halves, last)
-    for index in range(halves.count):
-        edge = edge_with(frontier.search, <uint32_t>halves.items[index])
+    for index in range(places.count + 1):
+        half = last if index == places.count else visit_at(frontier, places.items[index]).half
+        edge = edge_with(frontier.search, half)
         if edge.state == REDUNDANT:
             edge.state = CANDIDATE
     return 0

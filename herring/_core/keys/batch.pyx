@@ -9,8 +9,8 @@ from herring._core.columns.column cimport PAIRED, Column, align, open_column
 from herring._core.columns.ids cimport agreed_fields, missing_id, read_id_pair
 from herring._core.keys.batch_search cimport Cell, Search, search_columns
 from herring._core.keys.lookups cimport ADMIT, SKIP, Unknown
-from herring._core.keys.table cimport ABSENT, NATURAL, Key, KeyTable, commit_keys, read_key
-from herring._core.keys.twins cimport find_earlier_twin, find_twin, refuse_twins, refuse_unknown
+from herring._core.keys.table cimport ABSENT, NATURAL, Key, KeyTable, commit_keys, integer_key, read_key
+from herring._core.keys.twins cimport find_earlier_twin, find_twin, may_have_twin, refuse_twins, refuse_unknown
 
 
 @cython.final
@@ -54,7 +54,10 @@ cdef KeyBatch read_pairs(object us, object vs, Column beside, object stored, bin
 
 cdef int find_keys(KeyTable table, KeyBatch batch, Unknown unknown) except -1:
     search_keys(table, batch, unknown)
-    return check_skipped(table, batch) if unknown == SKIP else check_pending(table, batch)
+    if unknown != SKIP:
+        return check_pending(table, batch)
+    check_skipped(table, batch, False)
+    return 0 if batch.vs is None else check_skipped(table, batch, True)
 
 
 cdef int search_keys(KeyTable table, KeyBatch batch, Unknown unknown) except -1:
@@ -107,14 +110,14 @@ cdef int check_pending(KeyTable table, KeyBatch batch) except -1:
     return 0
 
 
-cdef int check_skipped(KeyTable table, KeyBatch batch) except -1:
+cdef int check_skipped(KeyTable table, KeyBatch batch, bint is_second) except -1:
+    cdef Array ids = batch.vs if is_second else batch.us, numbers = batch.seconds if is_second else batch.firsts
     cdef int64_t row
-    for row in range(batch.us.count):
-        if batch.firsts.items[row] == ABSENT:
-            check_absent(table, batch, Cell(row, False))
-        if batch.vs is not None and batch.seconds.items[row] == ABSENT:
-            check_absent(table, batch, Cell(row, True))
-        checkpoint(row)
+    if ids.holds_references or ids.distinct is not None or may_have_twin(table, integer_key(0, False)):
+        for row in range(ids.count):
+            if numbers.items[row] == ABSENT:
+                check_absent(table, batch, Cell(row, is_second))
+            checkpoint(row)
     return 0
 
 

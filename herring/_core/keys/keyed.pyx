@@ -6,6 +6,7 @@ cimport cython
 
 from herring._core.base.arguments cimport allow_interrupt
 from herring._core.base.arrays cimport Array, array_list, references_to
+from herring._core.columns.ids cimport without_names
 from herring._core.keys.batch cimport KeyBatch, batch_of, search_keys
 from herring._core.keys.lookups cimport ADMIT, SKIP, find_one
 from herring._core.keys.table cimport ABSENT, commit_keys, key_at, new_key_table, number_if_any
@@ -97,7 +98,7 @@ def _are_names(given):
 
 cdef bint is_odd(object key) except -1:
     try:
-        return not is_usual_id(key) and plain_id(key, "", -1, None) is not key
+        return not is_usual_id(key) and without_names(plain_id(key, "", -1, None)) is not key
     except MemoryError:
         raise
     except Exception:

@@ -15,7 +15,7 @@ from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t, uintptr_t
 
 from herring._core.base.arrays cimport Array
 from herring._core.base.portable cimport read_small_int, scrambled
-from herring._core.columns.ids cimport is_uuid, type_address
+from herring._core.columns.ids cimport is_uuid
 
 
 cdef extern from "Python.h":
@@ -23,7 +23,6 @@ cdef extern from "Python.h":
     bint is_string "PyUnicode_CheckExact" (PyObject* given) noexcept nogil
     bint is_integer "PyLong_CheckExact" (PyObject* given) noexcept nogil
     int compare_strings "PyUnicode_Compare" (PyObject* first, PyObject* second) noexcept nogil
-    bint is_tuple "PyTuple_Check" (PyObject* given) noexcept nogil
     # It needs the GIL, which a search keeps if it may meet such keys.
     bint compare_objects "PyObject_RichCompareBool" (PyObject* a, PyObject* b, int how) except -1 nogil
 
@@ -102,7 +101,7 @@ cdef KeyTable new_key_table()
 cdef Key large_key(object given) except *
 cdef bint equals_integer(Key key, Key integer) except -1 nogil
 cdef bint are_equal_uuids(PyObject* first, PyObject* second) except -1 nogil
-cdef uint64_t types_of_parts(PyObject* parts) noexcept nogil
+cdef uint64_t types_of_other(PyObject* key) noexcept nogil
 cdef uint64_t hash_seed
 
 
@@ -117,7 +116,7 @@ cdef inline KeyType type_of(Key key) noexcept nogil:
 
 
 cdef inline uint64_t types_of_object(PyObject* key) noexcept nogil:
-    return 0 if is_integer(key) else types_of_parts(key) if is_tuple(key) else <uintptr_t>type_address(key)
+    return 0 if is_integer(key) else 1 if is_string(key) else types_of_other(key)
 
 
 cdef inline uint64_t types_of(Key key) noexcept nogil:

@@ -13,20 +13,29 @@ from cpython.object cimport (
 )
 from cpython.pystate cimport PyThreadState
 from cpython.ref cimport Py_INCREF, Py_XDECREF, Py_XINCREF
-from libc.stdint cimport int64_t, uint64_t
-from libc.string cimport memset
+from libc.stdint cimport int64_t, uint64_t, uintptr_t
+from libc.string cimport memset, strcmp
 
 from herring._core.base.arguments cimport check_size
 from herring._core.base.arrays cimport Array, append_reference, new_integers, new_references
 from herring._core.base.gil cimport checkpoint, release_gil, release_gil_to_scan, retake_gil
 from herring._core.base.memory cimport copy_array, free_array, resize, roomy, shrunk, try_resize
 from herring._core.base.portable cimport LOOKAHEAD, prefetch, scrambled
-from herring._core.columns.ids cimport agreed_fields
+from herring._core.columns.ids cimport agreed_fields, type_address
 
 
 cdef extern from "Python.h":
+    bint is_tuple "PyTuple_Check" (PyObject* given) noexcept nogil
     Py_ssize_t part_count "PyTuple_GET_SIZE" (PyObject* parts) noexcept nogil
     PyObject* part_at "PyTuple_GET_ITEM" (PyObject* parts, Py_ssize_t index) noexcept nogil
+
+
+cdef extern from "datetime.h":
+    """
+    static inline void herring_quiet_unused_warning(void) { (void)PyDateTimeAPI; }
+    """
+    ctypedef struct DateTime "PyDateTime_DateTime":
+        char hastzinfo
 
 
 cdef enum:
@@ -66,11 +75,16 @@ cdef bint are_equal_uuids(PyObject* first, PyObject* second) except -1 nogil:
         return compared_part(<object>first) == compared_part(<object>second)
 
 
-cdef uint64_t types_of_parts(PyObject* parts) noexcept nogil:
-    cdef uint64_t types = 1
+cdef uint64_t types_of_other(PyObject* key) noexcept nogil:
+    """A zoned datetime has another type than a naive one."""
+    cdef uint64_t types = 2
     cdef Py_ssize_t index
-    for index in range(part_count(parts)):
-        types = scrambled(types) + types_of_object(part_at(parts, index))
+    cdef bint is_datetime
+    if not is_tuple(key):
+        is_datetime = strcmp((<PyTypeObject*>type_address(key)).tp_name, b"datetime.datetime") == 0
+        return <uint64_t><uintptr_t>type_address(key) + ((<DateTime*>key).hastzinfo if is_datetime else 0)
+    for index in range(part_count(key)):
+        types = scrambled(types) + types_of_object(part_at(key, index))
     return scrambled(types)
 
 
@@ -125,9 +139,14 @@ cdef void list_places(KeyTable table, int64_t* places) noexcept:
         count += is_live(table, number)
 
 
-cdef bint has_one_integer_type(KeyTable table) noexcept:
-    cdef KeyType other = UNSIGNED if table.counts[<int>UNSIGNED] else NEGATIVE
-    return table.counts[<int>NATURAL] + table.counts[<int>other] == table.live
+cdef KeyType widest_integer_type(KeyTable table) noexcept:
+    """NEGATIVE or UNSIGNED, if 64 such bits hold every key, pending ones included. Otherwise OTHER."""
+    cdef int64_t[<int>KEY_TYPES] counts = table.counts
+    cdef Key key
+    for key in table.keys[table.count:table.count + table.pending]:
+        counts[<int>type_of(key)] += 1
+    cdef KeyType widest = UNSIGNED if counts[<int>UNSIGNED] else NEGATIVE
+    return widest if counts[<int>NATURAL] + counts[<int>widest] == table.live + table.pending else OTHER
 
 
 cdef bint gather_integers(KeyTable table, Array numbers, Array keys) noexcept nogil:
@@ -179,7 +198,8 @@ cdef class KeyTable:
         free_array(self.slots)
 
     cdef int add_fields(self, tuple fields, str name) except -1:
-        self.pending_fields = agreed_fields(self.pending_fields or self.fields, fields, name)
+        if fields != self.fields:
+            self.pending_fields = agreed_fields(self.pending_fields or self.fields, fields, name)
         return 0
 
     cdef int reserve_keys(self, int64_t added) except -1 nogil:
@@ -215,7 +235,7 @@ cdef class KeyTable:
         twin.keys = <Key*>resize(twin.keys, self.count, sizeof(Key))
         twin.slots = <Slot*>resize(twin.slots, self.slot_count, sizeof(Slot))
         copy_arrays(twin, self)
-        for number in range(0 if has_one_integer_type(self) else self.count):
+        for number in range(self.count if widest_integer_type(self) == OTHER else 0):
             Py_XINCREF(reference_in(self.keys[number]))
         twin.count = twin.capacity = self.count
         twin.live, twin.slot_count, twin.counts = self.live, self.slot_count, self.counts
@@ -278,9 +298,10 @@ cdef class KeyTable:
     cdef Array keys_of(self, Array numbers):
         """With None for ABSENT. They stay integers if one type holds all the table's."""
         cdef Array keys
-        if has_one_integer_type(self):
+        cdef KeyType widest = widest_integer_type(self)
+        if widest != OTHER:
             keys = new_integers(numbers.count)
-            keys.is_unsigned = self.counts[<int>UNSIGNED] > 0
+            keys.is_unsigned = widest == UNSIGNED
             if gather_integers(self, numbers, keys):
                 return keys
         return gather_objects(self, numbers)

@@ -30,7 +30,7 @@ cdef object spell = None
 cdef object spelling_of(Key key):
     global spell
     if spell is None:
-        spell = lazy_import("keys.spelling").spelling
+        spell = lazy_import("columns.spelling").spelling
     return spell(<object>key.held) if is_object(key) else key_object(key)
 
 
@@ -43,12 +43,17 @@ cdef inline int64_t first_code(object spelling) except -1:
     return <int64_t>(scrambled(<uint64_t>hash(spelling) + hash_seed) >> 4)
 
 
+cdef inline bint is_indexed(KeyTable table, int64_t number) noexcept:
+    return 0 <= number < table.spelled and is_live(table, number)
+
+
 cdef int index_next(KeyTable table, object spelling) except -1:
     cdef int64_t code
     if not is_own_spelling(table.keys[table.spelled], spelling):
         code = first_code(spelling)
-        while table.spellings.setdefault(code, table.spelled) != table.spelled:
+        while is_indexed(table, table.spellings.get(code, ABSENT)):
             code += 1
+        table.spellings[code] = table.spelled
     table.spelled += 1
     return 0
 
@@ -66,9 +71,9 @@ cdef int index_up_to(KeyTable table, int64_t stop) except -1:
 
 
 cdef bint is_twin(KeyTable table, Key key, int64_t number) except -1:
-    if not (0 <= number < table.spelled and is_live(table, number)):
+    if not is_indexed(table, number):
         return False
-    return lazy_import("keys.spelling").are_twins(key_object(key), key_at(table, number))
+    return lazy_import("columns.spelling").are_twins(key_object(key), key_at(table, number))
 
 
 cdef int64_t indexed_twin(KeyTable table, Key key, object spelling) except -2:

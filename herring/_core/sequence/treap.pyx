@@ -26,6 +26,7 @@ from herring._core.sequence.traversals cimport count_bytes, count_handles
 
 cdef extern from "Python.h":
     ctypedef struct NumberSlots "PyNumberMethods":
+        void* nb_add
         void* nb_inplace_add
 
     ctypedef struct SequenceSlots "PySequenceMethods":
@@ -397,7 +398,7 @@ add_sequence_operators(<TypeSlots*>TreapCore)
 
 cdef inline void drop_numeric_iadd(NumberSlots* slots) noexcept:
     """Python copies an inherited `+=` into a subclass's number slots too, where it would be asked first."""
-    if slots != NULL and slots.nb_inplace_add == <void*>inplace_concat:
+    if slots != NULL and slots.nb_add == NULL and slots.nb_inplace_add == <void*>inplace_concat:
         slots.nb_inplace_add = NULL
 
 

@@ -3,7 +3,7 @@
 from libc.stdint cimport int64_t
 
 from herring._core.base.arrays cimport Array, new_integers, object_at
-from herring._core.columns.ids cimport is_usual_id, missing_id, plain_id
+from herring._core.columns.ids cimport is_usual_id, missing_id, plain_id, without_names
 from herring._core.columns.numbers cimport as_integer
 from herring._core.keys.batch cimport KeyBatch
 
@@ -15,7 +15,7 @@ cdef inline int refuse_other_value(object key, int64_t held, int64_t given) exce
 cdef inline object comparable(object key):
     """A key of a mapping, as it would be in the table."""
     try:
-        return plain_id(key, "", -1, None)
+        return without_names(plain_id(key, "", -1, None))
     except ValueError:
         return missing_id
 

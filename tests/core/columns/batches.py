@@ -73,6 +73,7 @@ class Role:
     is_paired: bool = True
     rows: tuple = (0, 1, 2)
     may_be_one_value: bool = False
+    may_be_table: bool = False
 
     def __call__(self, *rows):
         return replace(self, rows=rows)
@@ -82,6 +83,7 @@ ID = Role("id", IDS, ValueError)
 KEY = Role("id", IDS, ValueError, (set,), is_paired=False)
 # Row 1 is alone in its group, which is as good as being in none.
 GROUP = Role("group", IDS, None, rows=(0, 1, 0))
+GROUPS = replace(GROUP, may_be_table=True)
 PARENT = Role("id", IDS, None)
 NODE = Role("node", {"int": [*range(6), -1]}, TypeError)
 POSITION = replace(NODE(4, 0, -1), may_be_one_value=True)
@@ -152,13 +154,21 @@ BATCHES = [
     Batch(nothing, "Components(us, vs, keys=keys)", us=ID(0, 1, 4), vs=ID(1, 2, 4), keys=KEY(5, 1, 5)),
     Batch(graph, "it.add_edges(us, vs, weights)", "add_edge", us=ID(4, 0, 5), vs=ID(5, 3, 1), weights=WEIGHT),
     Batch(graph, "it.remove_edges(us, vs)", "remove_edge", us=ID(0, 2, 2), vs=ID(1, 1, 3)),
+    Batch(
+        graph, "it.set_weights(us, vs, weights)", "set_weight", us=ID(4, 0, 1), vs=ID(5, 3, 0), weights=WEIGHT
+    ),
+    Batch(graph, "it.add_many(keys)", "add", keys=KEY(5, 1, 4)),
+    Batch(graph, "it.remove_many(keys)", "remove", keys=KEY(3, 0, 1)),
+    Batch(graph, "it.remove_many(keys, missing_ok=True)", keys=KEY(3, 5, 3)),
+    Batch(graph, "it.labels(previous=(ids, labels))", ids=ID(0, 2, 4), labels=GROUP(5, 4, 1)),
+    Batch(graph, "it.constrained(apart=(us, vs), missing_ok=True)", us=ID(0, 4, 1), vs=ID(2, 0, 5)),
     Batch(graph, "it.connected_many(us, vs, at)", "connected", us=ID(0, 0, 3), vs=ID(1, 2, 0), at=AT),
     Batch(graph, "it.joined_at_many(us, vs)", us=ID(0, 0, 3), vs=ID(1, 2, 0)),
     Batch(graph, "it.labels(keys=keys)", "label", keys=KEY(3, 1, 3)),
     Batch(graph, "it.labels(keys=keys, codes=True)", keys=KEY(3, 1, 3)),
     Batch(graph, "it.edges(keys)", keys=KEY(3, 0, 3)),
     Batch(graph, "it.remove_edges(us, vs, missing_ok=True)", us=ID(0, 2, 4), vs=ID(1, 0, 3)),
-    Batch(nothing, "Components.from_groups(groups, ids)", groups=GROUP, ids=ID(0, 1, 4)),
+    Batch(nothing, "Components.from_groups(groups, ids)", groups=GROUPS, ids=ID(0, 1, 4)),
     Batch(nothing, "Components.from_groups([], [], keys=keys)", keys=KEY(5, 1, 5)),
     Batch(graph, "it.constrained(apart=(us, vs))", us=ID(0, 3, 1), vs=ID(2, 0, 3)),
     Batch(graph, "it.constrained(one_per=(ids, groups))", ids=ID(0, 1, 2), groups=GROUP),

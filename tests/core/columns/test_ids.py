@@ -131,6 +131,16 @@ def test_what_is_missing_is_in_no_structure(missing, make):
     assert missing not in make([1, "a"])
 
 
+def test_arrows_structs_are_the_keys_of_a_mapping_of_values():
+    cells = pa.array([{"a": 1, "b": 2}, {"a": 3, "b": 4}])
+    assert list(KeyedDSU(cells, values=dict.fromkeys(cells, 1))) == [(1, 2), (3, 4)]
+
+
+def test_a_first_date_that_python_cannot_hold_is_still_a_weight():
+    dates = pl.Series([-(10**17), 1]).cast(pl.Datetime("us"))
+    assert Components([1, 2], [2, 3], dates).joined_at(1, 2) == np.datetime64(-(10**17), "us")
+
+
 def test_arrows_scalars_are_the_keys_of_a_mapping_of_values():
     names = pa.array(["a", "b"])
     dsu = KeyedDSU(names, values=dict.fromkeys(names, 1))
@@ -151,6 +161,7 @@ def test_a_level_of_a_multiindex_keeps_its_width(make):
         "pa.StructArray.from_arrays(list(table.values()), list(table))",
         "pd.MultiIndex.from_frame(pd.DataFrame(table))",
         "np.rec.fromarrays(list(table.values()), names=list(table))",
+        "list(pd.DataFrame(table).itertuples(index=False))",
         "[dict(zip(table, row)) for row in zip(*table.values())]",
         "list(np.rec.fromarrays(list(table.values()), names=list(table)))",
         "list(pa.StructArray.from_arrays(list(table.values()), list(table)))",
@@ -183,13 +194,16 @@ def test_fields_in_another_order_are_refused(records, call, name):
 )
 def test_the_fields_travel_with_every_copy(records, twin_of):
     straight, swapped = records(x=[1, 2], y=[2, 1]), records(y=[2, 1], x=[1, 2])
-    forest, graph = Forest(straight, [None, (1, 2)]), Components(keys=straight)
+    first = (
+        [{"x": 1, "y": 2}, {"x": 2, "y": 1}] if type(straight) is list else straight
+    )  # which can be pickled
+    forest, graph = Forest(first, [None, (1, 2)]), Components(keys=first)
     for read in (
         twin_of(forest).depth_many,
         twin_of(forest.spanned(straight)).depth_many,
         twin_of(graph).edges,
         twin_of(graph.constrained()).edges,
-        twin_of(KeyedDSU(straight)).find_many,
+        twin_of(KeyedDSU(first)).find_many,
     ):
         read(straight)
         with pytest.raises(ValueError, match="one order"):

@@ -75,7 +75,8 @@ def test_every_method_that_is_named_as_a_batch_is_in_the_matrix():
         (kind, name)
         for kind in CLASSES.values()
         for name in dir(kind)
-        if re.fullmatch(r"[a-z_]+_many|(add|remove)_edges", name) and kind.__name__ != "WeightedTreap"
+        if re.fullmatch(r"[a-z_]+_many|(add|remove)_edges|set_weights", name)
+        and kind.__name__ != "WeightedTreap"
     }
     assert named and named - called == set()
 
@@ -266,7 +267,8 @@ TABLES = {
 def test_a_whole_table(name):
     table, message = TABLES[name](), r"^{} must be one column, not a whole \w+: pass one, as table\S*\['id'\]"
     pairs = r"^{} must be pairs, not a whole \w+: pass zip"
-    check_each(USUAL, lambda p: check_refused(p, table, TypeError, pairs if p.name == "edges" else message))
+    chosen = [place for place in USUAL if not place.role.may_be_table]
+    check_each(chosen, lambda p: check_refused(p, table, TypeError, pairs if p.name == "edges" else message))
 
 
 def test_the_advice_for_a_database_relation_works():
@@ -279,7 +281,7 @@ def test_the_advice_for_a_database_relation_works():
 @pytest.mark.parametrize("shape", [(3, 1), (1, 3), (3, 2, 2)])
 def test_an_array_of_more_dimensions(shape):
     message = f"^{{}} must be one column, but has {len(shape)} dimensions: pass one"
-    chosen = [place for place in USUAL if place.role.name != "edge"]
+    chosen = [place for place in USUAL if place.role.name != "edge" and not place.role.may_be_table]
     for column in np.zeros(shape, int), Tensor(np.zeros(shape, int)):
         check_each(chosen, lambda place, column=column: check_refused(place, column, TypeError, message))
 
@@ -322,7 +324,7 @@ def test_a_set_or_a_mapping(kind, make, message):
         else:
             assert place.outcome(given := make(place.cells)) == place.outcome(list(given))
 
-    check_each(USUAL, check)
+    check_each([place for place in USUAL if not (kind is dict and place.role.may_be_table)], check)
 
 
 # Lengths.
@@ -543,9 +545,9 @@ def test_an_unknown_id_is_named_with_its_row(holder):
         assert repr(caught.value.args) == "(99,)" and seen(it) == place.at_first
         assert caught.value.__notes__ == [f"{place.name}[1] is not known: add it first, or drop such rows"]
 
-    admitting = ("add_edge", "union")
+    admitting = ("add", "add_edge", "set_weight", "union")
     chosen = [p for p in meeting_others() if p.fresh() is not None and p.batch.each not in admitting]
-    check_each([place for place in chosen if "missing_ok" not in place.batch.call], check)
+    check_each([place for place in chosen if not re.search("missing_ok|previous", place.batch.call)], check)
 
 
 # Times of the wrong sort.

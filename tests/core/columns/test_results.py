@@ -104,6 +104,7 @@ def test_a_narrow_weight_compares_as_it_did_in_its_column(dtype, descending):
     graph = Components([1, 3], [2, 4], scores, descending=descending)
     joined = graph.joined_at_many([1, 1, 3, 3], [3, 2, 3, 4])
     assert joined.dtype == graph.merges()["weight"].dtype == dtype
+    assert graph.joined_at_many([1], [3]).dtype == graph.joined_at_many([], []).dtype == dtype
     assert np.array_equal(joined, [np.nan, scores[0], np.nan, scores[1]], equal_nan=True)
 
 

@@ -181,6 +181,32 @@ class Machine(RuleBasedStateMachine):
             self.graph.remove(key)
             self.model.remove(key)
 
+    @rule(keys=st.lists(KEYS, max_size=4))
+    def add_many(self, keys):
+        self.graph.add_many(keys)
+        self.model.keys.update(dict.fromkeys(keys))
+
+    @rule(keys=st.lists(KEYS, max_size=4))
+    def remove_many(self, keys):
+        if unknown := [row for row, key in enumerate(keys) if key not in self.model.keys]:
+            with pytest.raises(KeyError, match=rf"keys\[{unknown[0]}\]"):
+                self.graph.remove_many(keys)
+        self.graph.remove_many(keys, missing_ok=bool(unknown))
+        for key in self.model.keys.keys() & keys:
+            self.model.remove(key)
+
+    @rule(rows=st.lists(st.tuples(KEYS, KEYS, NUMBERS), min_size=1, max_size=8))
+    def set_weights(self, rows):
+        rows = [(u, v, self.weight(choice)) for u, v, choice in rows]
+        us, vs, weights = zip(*rows, strict=True)
+        if len(rows) == 1:
+            self.graph.set_weight(*rows[0])
+        else:
+            self.graph.set_weights(us, vs, None if self.weights == [None] else weights)
+        for u, v, weight in rows:
+            self.model.remove_edge(u, v)
+            self.model.add_edge(u, v, self.plain(weight))
+
     @has_edges
     @rule(choices=st.lists(NUMBERS, min_size=1, max_size=3))
     def remove_edges(self, choices):
@@ -219,11 +245,14 @@ class Machine(RuleBasedStateMachine):
         touching = [edge for edge in self.model.edges if edge[0] in keys or edge[1] in keys]
         assert rows_of(self.graph.edges(keys), self.plain) == touching
 
-    @rule(choice=NUMBERS)
-    def trim(self, choice):
+    @rule(choice=NUMBERS, drop_keys=st.booleans())
+    def trim(self, choice, drop_keys):
         at, plain = self.threshold(choice)
-        self.graph.trim(at)
-        self.model.edges = self.model.seen(plain)
+        self.graph.trim(at, drop_keys=drop_keys)
+        before, self.model.edges = self.model.edges, self.model.seen(plain)
+        had, have = ({key for edge in edges for key in edge[:2]} for edges in (before, self.model.edges))
+        for key in had - have if drop_keys else ():
+            self.model.remove(key)
 
     @rule(clone=st.sampled_from([copy.copy, copy.deepcopy, lambda graph: pickle.loads(pickle.dumps(graph))]))
     def replace_with_a_copy(self, clone):
@@ -344,6 +373,27 @@ def test_long_runs_of_edits_on_graphs_large_enough_for_every_way_of_catching_up(
             assert rows_of(graph.merges(), number) == model.merges()
         views[graph._check()] += 1
     assert len(views) >= 4
+
+
+@pytest.mark.parametrize("thresholds", [[5], [5, None], [2, 4, 6, 8, None]], ids=str)
+@pytest.mark.parametrize("seed", range(4))
+def test_a_few_thresholds_while_edges_come_and_go(seed, thresholds):
+    """The large components are too large to search, so passes answer, and are kept."""
+    rng, graph, model = random.Random(seed), Components(), Model(False)
+    for step in range(300):
+        for _ in range(1 if step else 500):
+            edge = rng.randrange(150 + step), rng.randrange(150), rng.randrange(10)
+            graph.add_edge(*edge), model.add_edge(*edge)
+        u, v, _ = rng.choice(model.edges)
+        if rng.random() < 0.2:
+            graph.remove_edge(u, v), model.remove_edge(u, v)
+        if rng.random() < 0.1 * (seed % 2):
+            graph.merges()
+        at = rng.choice(thresholds)
+        check_key(graph, model, rng.choice(["label", "size", "members"]), u, at, at)
+        if rng.random() < 0.05:
+            assert graph.count(at) == len(model.groups(at))
+    graph._check()
 
 
 @pytest.mark.parametrize("spread", ["floats", "ties", "huge integers", "both signs"])

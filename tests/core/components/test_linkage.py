@@ -95,9 +95,21 @@ def test_a_constrained_graph_and_its_copies_take_no_edges():
             twin.add_edge("a", "new")
         with pytest.raises(TypeError, match="add edges to the first graph"):
             twin.add_edges(["a"], ["new"])
+        with pytest.raises(TypeError, match="add edges to the first graph"):
+            twin.set_weight("b", "c", None)
+        with pytest.raises(TypeError, match="add edges to the first graph"):
+            twin.set_weights(["b"], ["c"], None)
         assert twin.groups() == [["a"], ["b", "c", "d"]]
     result.add("new"), result.remove_edge("b", "c"), graph.add_edge("a", "d")
     assert result.count() == 4
+
+
+def test_rules_for_unknown_ids():
+    graph = Components([*"ab"], [*"bc"])
+    rules = {"apart": ([*"xxa"], [*"xbc"]), "one_per": ([*"yb"], [1, 1])}
+    assert graph.constrained(**rules, missing_ok=True).groups() == [["a", "b"], ["c"]]
+    with pytest.raises(KeyError):
+        graph.constrained(**rules)
 
 
 def test_a_constrained_graph_keeps_its_class():

@@ -222,6 +222,7 @@ def test_of_tied_edges_the_oldest_takes_a_removed_ones_place():
 def test_a_component_that_loses_its_first_key_takes_the_next(gap):
     keys = [0, *range(gap + 1, gap + 50)]
     graph = Components(keys[:-1] + [-1] * 200, keys[1:] + [-1] * 200, keys=range(gap + 50))
+    graph.merges()
     for first, second in pairwise(keys[:21]):
         assert graph.label(keys[-1]) == first
         graph.remove_edge(first, second)
@@ -287,3 +288,13 @@ def test_a_finalizer_may_edit_at_any_allocation(read):
         gc.collect(0)
         graph._check()
         assert graph.count() == 201
+
+
+def test_a_sliding_window_with_fresh_ids_stays_bounded():
+    graph, sizes = Components(descending=True), []
+    for time in range(20_000):
+        graph.add_edge(2 * time, 2 * time + 1, time)
+        if time % 100 == 0:
+            graph.trim(time - 100, drop_keys=True)
+            sizes.append(sys.getsizeof(graph))
+    assert len(graph) < 500 and max(sizes[100:]) <= max(sizes[:100])

@@ -46,3 +46,10 @@ def test_enough_thresholds_pay_for_sorting():
     states = [(graph.count(at), is_sorted(graph)) for at in range(100)]
     assert [count for count, _ in states] == list(range(999, 899, -1))
     assert not states[9][1] and states[-1][1]
+
+
+def test_no_read_of_one_key_sorts_while_edges_change():
+    graph = Components(range(999), range(1, 1000), range(999))
+    for at in range(500, 600):
+        graph.set_weight(0, 1, at % 2)
+        assert (graph.label(400, at), graph.size(400, at), is_sorted(graph)) == (0, at + 2, False)

@@ -10,7 +10,7 @@ from uuid import UUID
 import numpy as np
 import pytest
 
-from herring import Components, Forest, KeyedDSU
+from herring import Components, Forest, KeyedDSU, SqrtParentArray
 
 CODE, LETTERS = UUID("f2d81177-1135-499e-85b6-a251fde3ddf4"), UUID(bytes=b"customer-0000001")
 DAY = date(2026, 3, 1)
@@ -26,11 +26,14 @@ ALIKE = [
     [LETTERS, str(LETTERS), LETTERS.bytes],
     ["caf\xe9", "caf\xe9".encode()],
     [DAY, datetime(2026, 3, 1), "2026-03-01", "2026-03-01 00:00:00", "2026-03-01T00:00:00.000000"],
-    [datetime(2026, 3, 1, 12, tzinfo=UTC), "2026-03-01T12:00:00Z", "2026-03-01 14:00:00+02:00"],
-    *(
-        [key]
-        for key in ("7a", "1e5", 100_000, "1_0", 10, "\u0668", 8, "2026-13-01", 20260301, b"\xff", "\udcff")
-    ),
+    [100_000, "1e5", "1.0E5"],
+    [
+        datetime(2026, 3, 1, 12, tzinfo=UTC),
+        datetime(2026, 3, 1, 12),
+        "2026-03-01T12:00:00Z",
+        "2026-03-01 14:00:00+02:00",
+    ],
+    *([key] for key in ("7a", "1_0", 10, "\u0668", 8, "2026-13-01", 20260301, b"\xff", "\udcff")),
 ]
 ROWS = {(type(key), key): row for row, keys in enumerate(ALIKE) for key in keys}
 SCALARS = [key for _, key in ROWS]
@@ -41,7 +44,8 @@ def are_twins(key, other):
         if type(key) is not type(other) or len(key) != len(other) or key == other:
             return False
         return all(a == b or are_twins(a, b) for a, b in zip(key, other, strict=True))
-    return type(key) is not type(other) and ROWS[type(key), key] == ROWS[type(other), other]
+    types = {(type(each), getattr(each, "tzinfo", None)) for each in (key, other)}
+    return len(types) == 2 and ROWS[type(key), key] == ROWS[type(other), other]
 
 
 def naming(*keys):
@@ -104,7 +108,10 @@ def test_every_call_refuses_a_twin_and_changes_nothing(call, pair):
         keys = [one, "other"]
         held = {"graph": Components(keys=keys), "dsu": KeyedDSU(keys), "forest": Forest(roots=keys)}
         with pytest.raises(ValueError, match=naming(one, twin)):
-            eval(call.strip(), {**globals(), **held, "one": one, "twin": twin})
+            eval(
+                call.strip(),
+                {**globals(), "SqrtParentArray": SqrtParentArray, **held, "one": one, "twin": twin},
+            )
         assert all(list(structure) == keys for structure in held.values())
 
 
@@ -150,3 +157,12 @@ def test_refusals_leave_no_growing_index():
         with pytest.raises(ValueError, match="beside the id 7"):
             dsu.union(str(number), "7")
     assert dsu.__sizeof__() < 50_000
+
+
+def test_a_key_that_comes_and_goes_takes_one_entry():
+    graph = Components(keys=[*range(20_000), "x", "-7"])
+    graph.remove("-7"), graph.add("-7")
+    before = graph.__sizeof__()
+    for _ in range(1000):
+        graph.remove("-7"), graph.add("-7")
+    assert graph.__sizeof__() < before + 50_000

@@ -29,3 +29,13 @@ class TestAsList(list_tests.CommonTest):
         """Its last line expects reverse(42) to be a TypeError, but here 42 is the start of a range."""
         with pytest.raises(IndexError, match="start 42"):
             super().test_reverse()
+
+
+def test_a_subclass_with_its_own_addition_still_extends_in_place():
+    class Summable(ImplicitTreap):
+        def __radd__(self, other):
+            return self
+
+    seq = same = Summable([1])
+    seq += (2,)
+    assert seq is same and seq == [1, 2]

@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from datetime import date, datetime
+from datetime import UTC, date, datetime
 from decimal import Decimal
 from uuid import UUID
 
@@ -12,7 +12,7 @@ from cpython.unicode cimport PyUnicode_GET_LENGTH, PyUnicode_READ_CHAR
 cdef object match_text = re.compile(
     r"""\s*(?:
         (?P<integer> [+-]?\d{1,100} )
-      | (?P<number> [+-]?(?:\d{1,100}\.?\d{0,100}|\.\d{1,100}) (?:e[+-]\d{1,3})? )
+      | (?P<number> [+-]?(?:\d{1,100}\.?\d{0,100}|\.\d{1,100}) (?:e[+-]?\d{1,3})? )
       | (?P<uuid> \{?[0-9a-f]{8} (?:-?[0-9a-f]{4}){4} [0-9a-f]{8}\}? )
       | (?P<date> \d{4}-\d\d-\d\d (?:[T ]\d\d:[\d:.+\-Z]+)? )
     )\s*""",
@@ -37,9 +37,15 @@ cpdef object spelling(object key):
         return spelling(key.bytes)
     if isinstance(key, Decimal):
         return float(key)
-    if isinstance(key, date) and not isinstance(key, datetime):
-        return datetime(key.year, key.month, key.day)
-    return key
+    if is_zoned(key):
+        with suppress(OverflowError):
+            return key.astimezone(UTC).replace(tzinfo=None)  # as NumPy holds it
+    is_day = isinstance(key, date) and not isinstance(key, datetime)
+    return datetime(key.year, key.month, key.day) if is_day else key
+
+
+cdef bint is_zoned(object key) except -1:
+    return isinstance(key, datetime) and key.utcoffset() is not None
 
 
 cdef bint may_spell(object text) except -1:
@@ -60,7 +66,7 @@ cdef object text_spelling(object text):
     if match.lastgroup == "uuid":
         return spelling(UUID(match["uuid"]))
     with suppress(ValueError):
-        return datetime.fromisoformat(match["date"])
+        return spelling(datetime.fromisoformat(match["date"]))
     return text
 
 
@@ -85,6 +91,8 @@ def are_twins(key, other):
 
 
 cdef object type_of(object key):
+    if is_zoned(key):
+        return UTC
     for kind in TYPES:
         if isinstance(key, kind):
             return kind

@@ -1,0 +1,9 @@
+from typing import final
+
+__pyx_capi__: dict[str, object]
+
+@final
+class Tags: ...
+
+@final
+class Memberships: ...
