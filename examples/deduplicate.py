@@ -1,8 +1,10 @@
 """Links two files of records, from scored pairs to a cluster column. Needs pandas, pyarrow and matplotlib."""
 
+import pickle
 from argparse import ArgumentParser
 from difflib import SequenceMatcher
 from itertools import product
+from pathlib import Path
 from random import Random
 
 import pandas as pd
@@ -13,6 +15,7 @@ from herring import Components
 FIRST = ["Maria", "Marian", "Marianne", "Josef", "Josefine", "Christa", "Christian", "Ana", "Anna", "Hanna"]
 LAST = ["Lind", "Lindqvist", "Lundqvist", "Okonkwo", "Okonjo", "Fairweather", "Meyer", "Maier"]
 TOWNS = 5
+NAME = ["cluster_source", "cluster_row"]
 
 
 def invent_file(source: str, seed: int) -> pd.DataFrame:
@@ -71,20 +74,38 @@ def main(picture: str, parquet: str) -> None:
     print("the first links to review:")
     print(bridges.sort_values(["pairs_joined", "weight"], ascending=[False, True]).head(3))
 
-    # 5. Edges that are added to `people` would not be checked, so the late ones go to `matches`.
+    # 5. `people` takes no new edges, so the late ones go to `matches`.
     matches.add_edges(late.id_a, late.id_b, late.score)
-    for record in records.index:  # some are in no pair
-        matches.add(record)
+    matches.add_many(records.index)  # some are in no pair
     people = matches.constrained(
         apart=apart, one_per=(records.index, records.index.get_level_values("source"))
     )
     print("rejected pairs that are still joined:", people.connected_many(*apart).sum())
 
-    # 6. The labels are tuples, and a table is better off with numbers.
-    records["cluster"] = people.labels(threshold, keys=records.index, codes=True)
+    # 6. A cluster's name is a record's id, so it takes two columns.
+    records[NAME] = people.labels(threshold, keys=records.index).tolist()
     records.to_parquet(parquet)
+    Path(parquet).with_suffix(".pickle").write_bytes(pickle.dumps((matches, apart, threshold)))
     print("wrote", picture, "and", parquet)
     print(f"{len(records)} records, {people.count(threshold)} clusters")
+    next_day(parquet, records.index[::40], pairs.iloc[::25].assign(score=0.5))
+
+
+def next_day(parquet: str, deleted: pd.Index, rescored: pd.DataFrame) -> None:
+    """Loads the graph, deletes and rescores, and lists the records whose cluster has changed."""
+    records = pd.read_parquet(parquet)
+    matches, apart, threshold = pickle.loads(Path(parquet).with_suffix(".pickle").read_bytes())
+    yesterday = records.index, pd.MultiIndex.from_frame(records[NAME])
+    matches.set_weights(rescored.id_a, rescored.id_b, rescored.score)
+    matches.remove_many(deleted)
+
+    left = records.drop(deleted)
+    sources = left.index, left.index.get_level_values("source")
+    people = matches.constrained(apart=apart, one_per=sources, missing_ok=True)
+    names = people.labels(threshold, keys=left.index, previous=yesterday).tolist()
+    changed = left[(left[NAME] != pd.DataFrame(names, left.index, NAME)).any(axis=1)]
+    print(changed[["name", "town"]])
+    print(f"the next day, {len(deleted)} records have gone and {len(changed)} are in another cluster")
 
 
 if __name__ == "__main__":

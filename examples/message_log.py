@@ -26,7 +26,7 @@ def largest_each_week(log: pd.DataFrame) -> "pd.Series[int]":
     for day, messages in log.groupby(log.sent.dt.ceil("D")):
         window.add_edges(messages.sender, messages.receiver, messages.sent)
         largest[day] = window.sizes(day - WEEK)[0]
-        window.trim(day - WEEK)  # only to bound the memory
+        window.trim(day - WEEK, drop_keys=True)  # only to bound the memory
     return pd.Series(largest)
 
 

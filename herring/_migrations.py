@@ -1,6 +1,7 @@
 """The payloads of earlier formats, as today's has them.
 
-Format 2 changed times and weights. Format 3 added the keys' fields, and a graph's groups and whether it is constrained.
+Format 2 changed times and weights. Format 3 added the keys' fields, and a graph's groups and whether it is
+constrained.
 """
 
 import math

@@ -23,9 +23,9 @@ class Components(ComponentsCore["_Key"], Stored):
     edge, ahead of the others. `at=t` sees the edges of weight `<= t`, which suits distances and dates. With
     `descending` it sees those `>= t`, which suits similarities. `at=None` sees them all.
 
-    In the costs, there are n keys and m edges. Building takes O(n + m). A *pass* takes about that too,
-    until the edges have been sorted, in O(m log m), and from then to the next edit O(n). They are sorted
-    once a dozen or so passes have cost as much, or when another read needs their order.
+    In the costs, there are n keys and m edges. Building takes O(n + m), and so does a *pass*. The last three
+    passes are kept, and new edges are added to them. The edges are sorted, in O(m log m), after 16 passes
+    with no edit between, or when a read needs their order.
 
     >>> people = Components(["ann", "anne"], ["anne", "annie"], [0.93, 0.81], descending=True, keys=["bo"])
     >>> people.groups(0.9)
@@ -55,7 +55,8 @@ class Components(ComponentsCore["_Key"], Stored):
         """The merges as a matrix for `scipy.cluster.hierarchy`, with keys numbered as they were added.
 
         `height` maps the array of weights to heights, which must be numbers that start at 0 or more and never
-        fall. Components that are still apart join at the height `fill`. O(n), once the edges are sorted.
+        fall. For dates, `lambda t: abs(t - t[0]) / numpy.timedelta64(1, "h")` will do. Components that are
+        still apart join at the height `fill`. O(n), once the edges are sorted.
 
         >>> Components(["a"], ["b"], [0.75], descending=True).linkage(height=lambda score: 1 - score).tolist()
         [[0.0, 1.0, 0.25, 2.0]]

@@ -13,7 +13,10 @@ EXAMPLES = Path(__file__).parent.with_name("examples")
 # Each program's last line, and the libraries that it needs.
 OUTCOMES = {
     "dask_components.py": ("19999 edges kept; 11281 components at 0.02", "distributed pandas"),
-    "deduplicate.py": ("640 records, 386 clusters", "matplotlib pandas pyarrow"),
+    "deduplicate.py": (
+        "the next day, 16 records have gone and 8 are in another cluster",
+        "matplotlib pandas pyarrow",
+    ),
     "message_log.py": ("the best-linked week ended on 2026-02-20, with 920 people", "matplotlib pandas"),
     "network_failures.py": ("344 failures cut someone off", ""),
     "org_chart.py": ("payroll: {'engineering': 335, 'operations': 230, 'finance': 210}", "pandas"),
@@ -53,9 +56,9 @@ def test_the_linked_records_keep_the_rules(load, tmp_path, capsys):
     pytest.importorskip("matplotlib"), pytest.importorskip("pyarrow")
     load("deduplicate").main(tmp_path / "curve.png", tmp_path / "people")
     records = pd.read_parquet(tmp_path / "people")
-    assert records.groupby(["cluster", "source"]).size().max() == 1
+    assert records.groupby(["cluster_source", "cluster_row", "source"]).size().max() == 1
     assert "still joined: 0\n" in capsys.readouterr().out
-    assert (records.groupby("cluster").person.nunique() == 1).mean() > 0.9
+    assert (records.groupby(["cluster_source", "cluster_row"]).person.nunique() == 1).mean() > 0.9
 
 
 def test_a_failure_cuts_off_those_that_a_new_network_lacks(load):

@@ -97,8 +97,9 @@ cdef bint is_column(object given) except -1:
 cdef int check_is_column(object source, str name, Rule rule) except -1:
     kind = type(source)
     if hasattr(kind, "columns") and getattr(source, "ndim", 2) != 1:
-        step = ".fetchnumpy()" if hasattr(kind, "fetchnumpy") else ".collect()" if hasattr(kind, "collect") else ""
-        raise TypeError(f"{name} must be one column, not a whole {kind.__name__}: pass one, as table{step}['id']")
+        step = ".collect()" if hasattr(kind, "collect") else ""
+        example = f"table{'.fetchnumpy()' if hasattr(kind, 'fetchnumpy') else step}['id']"
+        raise TypeError(f"{name} must be one column, not a whole {kind.__name__}: pass one, as {example}")
     if isinstance(source, Mapping):
         raise TypeError(f"{name} must be a column, not a {kind.__name__}: pass its keys() or its values()")
     if isinstance(source, (set, frozenset)) and rule != UNPAIRED:

@@ -34,7 +34,7 @@ cdef bint is_reordered(object index, list named) except -1:
 
 
 cdef str match(object index, Array ids):
-    """An unnamed index of integers may just number a frame's rows, so it counts only if it has nothing else."""
+    """An unnamed index of integers may just number the rows, so it counts only if it has nothing else."""
     cdef bint may_be_rows = index.name is None and index.dtype.kind in "iu"
     if may_be_rows and has_other_extremes(index, ids):
         return None

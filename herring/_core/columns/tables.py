@@ -222,7 +222,7 @@ class _InArrow(Plain):
 
 
 def columns_of(table: "Any") -> "list[tuple[Any, Any]] | None":
-    """Each column of a frame or an array of two dimensions, with its name or place. None for anything else."""
+    """Each column of a frame or an array of two dimensions, with its name or place; or else None."""
     table = table.to_native() if _is_from(table, "narwhals", "DataFrame") else table
     if _is_from(table, "pandas", "DataFrame"):
         names, columns = table.columns, [column for _, column in table.items()]

@@ -59,7 +59,8 @@ cdef int check_groups(Groups* groups, Edges* edges) except -1:
         if is_present(edges.items + index) and groups.by_edge[index].group != NO_GROUP:
             paths.setdefault(groups.by_edge[index].group, []).append(index)
     for group, path in paths.items():
-        assert (groups.items[<int32_t>group].first_edge, groups.items[<int32_t>group].edge_count) == (path[0], len(path))
+        record = groups.items[<int32_t>group]
+        assert record.first_edge == path[0] and record.edge_count == len(path)
         keys = [edges.items[<int32_t>path[0]].ends[0]]
         for index, later in zip(path, [*path[1:], NO_EDGE]):
             assert edges.items[index].ends[0] == keys[-1] and next_in_group(groups, edges, index) == later

@@ -107,8 +107,9 @@ cdef class ComponentsCore(ComponentsQueries):
     def from_groups(cls, groups, ids, *, keys=(), weight=None, bint descending=False):
         """A graph that joins the ids that share a group, such as a hash bucket or an e-mail address.
 
-        Row i puts `ids[i]` in `groups[i]`. A missing group joins nobody, and groups are not keys. `groups` may
-        also be a frame, a `dict` of columns or an array of two dimensions: each column has its own groups.
+        Row i puts `ids[i]` in `groups[i]`. A missing group joins nobody, and groups are not keys. `groups`
+        may also be a frame, a `dict` of columns or an array of two dimensions: each column has its own
+        groups.
 
         A group acts as if each two of its ids had an edge, of that `weight`. O(r) for r cells.
 
@@ -296,8 +297,9 @@ cdef class ComponentsCore(ComponentsQueries):
     def trim(self, at, *, bint drop_keys=False):
         """Forgets the edges that the threshold `at` does not see.
 
-        With `drop_keys`, it also drops the keys that this leaves without an edge, but not those that had none.
-        O(m), or O(n + m) with `drop_keys`. If a merge went, the edges that are left must be sorted again.
+        With `drop_keys`, it also drops the keys that this leaves without an edge, but not those that had
+        none. O(m), or O(n + m) with `drop_keys`. If a merge went, the edges that are left must be sorted
+        again.
 
         >>> from herring import Components
         >>> graph = Components(["a", "b"], ["b", "c"], [0.9, 0.4], descending=True)

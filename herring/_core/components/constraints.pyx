@@ -177,7 +177,7 @@ cdef inline void look_ahead(Rules rules, Edge* edges, Array order, int64_t index
 
 
 cdef inline bint try_edge(Graph* graph, int32_t index, Rules rules) except -1 nogil:
-    """Whether it stays. A group's edge moves to its key's subgroup, and goes if the key is that one's first."""
+    """Whether it stays. A group's edge moves to its key's subgroup, unless the key starts a new one."""
     cdef Edge* edge = graph.edges.items + index
     if index >= graph.groups.covered or graph.groups.by_edge[index].group == NO_GROUP:
         return try_merge(rules, edge.ends[0], edge.ends[1]) == MERGED
@@ -192,7 +192,8 @@ cdef inline bint try_edge(Graph* graph, int32_t index, Rules rules) except -1 no
 cdef int32_t place_in_group(Rules rules, int32_t group, int32_t key) except -1 nogil:
     """Merges the key's component with the first subgroup that it may, or starts a new one. Returns that."""
     cdef TagSets* sets = &rules.tags.sets
-    cdef int32_t tag = <int32_t>rules.count + group, number = subgroup_in(sets, key, tag), later = group, before
+    cdef int32_t tag = <int32_t>rules.count + group, number = subgroup_in(sets, key, tag)
+    cdef int32_t before, later = group
     if number != NO_SUBGROUP:
         return number
     while later != NO_SUBGROUP:

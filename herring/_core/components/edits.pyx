@@ -11,11 +11,18 @@ from herring._core.base.gil cimport checkpoint, release_gil, release_gil_to_scan
 from herring._core.base.memory cimport free_array
 from herring._core.base.ordered cimport Ordered, ordered_float
 from herring._core.base.portable cimport LOOKAHEAD, prefetch
-from herring._core.base.repeats cimport find_first_rows, first_row
+from herring._core.base.repeats cimport find_repeats, repeat_at
 from herring._core.base.sorting cimport SortKey
 from herring._core.columns.times cimport DATES, Time, Times
 from herring._core.components.additions cimport add_edge, add_edges
-from herring._core.components.adjacency cimport NO_HALF, first_half, live_half, near_end, next_half, unlist_edges
+from herring._core.components.adjacency cimport (
+    NO_HALF,
+    first_half,
+    live_half,
+    near_end,
+    next_half,
+    unlist_edges,
+)
 from herring._core.components.edges cimport (
     CANDIDATE,
     CUT,
@@ -137,8 +144,8 @@ cdef int check_pair(Graph* graph, KeyTable table, int64_t u, int64_t v, int64_t 
     if shared_group(graph, <int32_t>u, <int32_t>v) != NO_GROUP:
         place = "" if row < 0 else f"in row {row}, "
         raise ValueError(
-            f"{place}{key_at(table, u)!r} and {key_at(table, v)!r} are in a group of three or more, whose edges "
-            "cannot be changed one by one: to part the two, use constrained(apart=...)"
+            f"{place}{key_at(table, u)!r} and {key_at(table, v)!r} are in a group of three or more, whose "
+            "edges cannot be changed one by one: to part the two, use constrained(apart=...)"
         )
     return 0
 
@@ -187,15 +194,14 @@ cdef int replace_edge(Graph* graph, KeyTable table, Pair ends, Time weight) exce
 cdef int replace_edges(Graph* graph, KeyTable table, KeyBatch batch, Times weights) except -1:
     """Every row is added, and those that a later one overrules are dropped with the old edges."""
     cdef int64_t index, row, rows = batch.us.count
-    cdef Array edges = new_integers(0), backward = new_integers(rows), firsts = new_array(0, sizeof(int32_t))
+    cdef Array edges = new_integers(0), backward = new_integers(rows)
     find_row_edges(graph, table, batch, edges)
     for row in range(rows):
         u, v = batch.firsts.items[row], batch.seconds.items[row]
         backward.items[rows - 1 - row] = min(u, v) << 32 | max(u, v)
-    find_first_rows(backward, hash_seed, firsts)
-    for index in range(rows):
-        if first_row(firsts, index) != index:
-            append_integer(edges, graph.edges.count + rows - 1 - index)
+    cdef Array overruled = find_repeats(backward, hash_seed)
+    for index in range(overruled.count):
+        append_integer(edges, graph.edges.count + rows - 1 - repeat_at(overruled, index).row)
     add_edges(graph, table, batch, weights)
     drop_edges(graph, edges)
     return 0
@@ -204,8 +210,8 @@ cdef int replace_edges(Graph* graph, KeyTable table, KeyBatch batch, Times weigh
 cdef void bypass_in_groups(Graph* graph, int32_t key) noexcept nogil:
     """In each of its groups, the next key's edge now starts from the key before.
 
-    With the key's own edge, that joins just what it did. So the views stay right if they hold the one whenever
-    they hold the other.
+    With the key's own edge, that joins just what it did. So the views stay right if they hold the one
+    whenever they hold the other.
     """
     cdef uint32_t half = first_half(&graph.lists, &graph.edges, key)
     cdef int32_t later

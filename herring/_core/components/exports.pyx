@@ -4,6 +4,7 @@ cimport cython
 from cpython.pystate cimport PyThreadState
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t, uint32_t
+from libc.string cimport memset
 
 from herring._core.base.arrays cimport (
     Array,
@@ -17,7 +18,6 @@ from herring._core.base.arrays cimport (
 from herring._core.base.gil cimport checkpoint, release_gil, retake_gil
 from herring._core.base.ordered cimport Ordered, ordered_float
 from herring._core.base.portable cimport LOOKAHEAD, prefetch_bytes
-from herring._core.base.repeats cimport find_first_rows, first_row
 from herring._core.base.sorting cimport sort_distinct
 from herring._core.columns.column cimport id_array, ids_at, numpy_array
 from herring._core.columns.times cimport Time, ordered_array, ordered_at, pack_times, read_threshold
@@ -33,7 +33,7 @@ from herring._core.components.weights cimport Scale, oriented, threshold_rank
 from herring._core.keys.batch cimport KeyBatch, find_keys
 from herring._core.keys.keyed cimport lock, stored_keys, unlock
 from herring._core.keys.lookups cimport REFUSE
-from herring._core.keys.table cimport KeyTable, hash_seed
+from herring._core.keys.table cimport KeyTable
 from herring._core.unions.linkage cimport LinkageRow
 from herring._core.unions.timeline cimport cover_elements, step_count, step_edge, step_size, timeline_linkage
 
@@ -87,7 +87,8 @@ cdef inline int append_shown(Graph* graph, int64_t index, EdgeList edges) except
     """A group's edge is shown from its first key."""
     cdef Edge* edge = graph.edges.items + index
     cdef int32_t group = group_of(&graph.groups, index)
-    append_integer(edges.us, edge.ends[0] if group == NO_GROUP else first_key(&graph.groups, &graph.edges, group))
+    cdef int32_t u = edge.ends[0] if group == NO_GROUP else first_key(&graph.groups, &graph.edges, group)
+    append_integer(edges.us, u)
     append_integer(edges.vs, edge.ends[1])
     (<Ordered*>new_item(edges.weights))[0] = oriented(graph.scale, edge_rank(edge))
     if index < graph.groups.covered:
@@ -258,13 +259,17 @@ def payload_of(ComponentsQueries core not None):
 
 cdef Array numbered_in_order(Array groups):
     """In place, from 0, and without the edges after the last that has one."""
-    cdef Array firsts = new_array(0, sizeof(int32_t))
-    cdef int64_t row, count = 0
-    find_first_rows(groups, hash_seed, firsts)
-    for row in range(groups.count):
-        if groups.items[row] != NO_GROUP:
-            groups.items[row] = count if first_row(firsts, row) == row else groups.items[first_row(firsts, row)]
-            count += first_row(firsts, row) == row
+    cdef int64_t row, count = 0, most = NO_GROUP
     while groups.count and groups.items[groups.count - 1] == NO_GROUP:
         groups.count -= 1
+    for row in range(groups.count):
+        most = max(most, groups.items[row])
+    cdef Array numbers = new_integers(most + 1)
+    memset(numbers.items, 0xFF, numbers.count * sizeof(int64_t))
+    for row in range(groups.count):
+        if groups.items[row] != NO_GROUP:
+            number = numbers.items + groups.items[row]
+            if number[0] == NO_GROUP:
+                number[0], count = count, count + 1
+            groups.items[row] = number[0]
     return groups

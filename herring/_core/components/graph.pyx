@@ -170,7 +170,7 @@ cdef bint extend_tree(Graph* graph) except -1:
 
 
 cdef int update_views(Graph* graph, bint needs_timeline) except -1:
-    """Cut edges are replaced even before a rebuild, since that tells which few redundant ones need sorting."""
+    """Cut edges are replaced even before a rebuild, to learn which few redundant ones need sorting."""
     cdef bint must_rebuild = needs_timeline and not graph.has_timeline and graph.last_cut == NO_EDGE
     if must_rebuild or not extend_tree(graph) or (needs_timeline and not graph.has_timeline):
         rebuild(graph)

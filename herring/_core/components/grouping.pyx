@@ -4,13 +4,15 @@ from _collections_abc import Mapping
 
 from cpython.pystate cimport PyThreadState
 from libc.stdint cimport int32_t, int64_t
+from libc.string cimport memset
 
 from herring._core.base.arguments cimport lazy_import
 from herring._core.base.arrays cimport Array, new_array, new_integers, unpack_integers
 from herring._core.base.gil cimport checkpoint, release_gil, retake_gil
 from herring._core.base.memory cimport resize
 from herring._core.base.ordered cimport Ordered
-from herring._core.base.repeats cimport find_first_rows, first_row
+from herring._core.base.portable cimport LOOKAHEAD, prefetch
+from herring._core.base.repeats cimport find_repeats, repeat_at
 from herring._core.columns.column cimport OPTIONAL, PAIRED, Column, align_all, open_column
 from herring._core.columns.times cimport Time, read_weight
 from herring._core.components.additions cimport add_keys, scale_with_one
@@ -36,12 +38,13 @@ def load_columns(ComponentsQueries built not None, groups, ids, weight):
     align_all((members, *columns))
     cdef Array keys = load_keys(built.table, members).firsts
     add_keys(graph, built.table)
+    cdef Array last_edges = new_array(keys.count, sizeof(int32_t))
     cdef bint may_repeat = has_repeats(keys, built.table.count)
     for column in columns:
-        firsts = first_members(column)
+        later = later_members(column)
         if may_repeat:
-            pass_over_repeats(firsts, keys)
-        append_groups(graph, keys, firsts, rank_for(graph.scale, time.value))
+            drop_repeated_keys(later, keys)
+        append_groups(graph, keys, later, last_edges, rank_for(graph.scale, time.value))
     if graph.edges.count:
         graph.scale = scale_with_one(graph.scale, time)
         count_date(&graph.scale, time.value, graph.edges.count - 1)
@@ -73,11 +76,11 @@ cdef bint has_repeats(Array keys, int64_t key_count) except -1:
     return False
 
 
-cdef Array first_members(Column column):
-    """For each row, the first row of its group. A row that has none is alone."""
+cdef Array later_members(Column column):
+    """A Repeat for each row that has a group, and is not its first."""
     column.may_lend = True
     cdef KeyBatch batch = read_keys(column, None, None)
-    cdef Array words = batch.us, firsts = new_array(0, sizeof(int32_t))
+    cdef Array words = batch.us
     cdef int64_t row, missing = 0
     if words.holds_references:
         table = new_key_table()
@@ -86,39 +89,43 @@ cdef Array first_members(Column column):
     if batch.us.holds_references or batch.us.distinct is not None:
         for row in range(words.count):
             words.items[row] = -1 - row if words.items[row] == missing else words.items[row]
-    find_first_rows(words, hash_seed, firsts)
-    return firsts
+    return find_repeats(words, hash_seed)
 
 
-cdef int pass_over_repeats(Array firsts, Array keys) except -1:
-    """A row that repeats a key of its group is left alone."""
-    cdef Array pairs = new_integers(keys.count), earlier = new_array(0, sizeof(int32_t))
-    cdef int64_t row
-    for row in range(keys.count):
-        pairs.items[row] = <int64_t>first_row(firsts, row) << 32 | keys.items[row]
-    find_first_rows(pairs, hash_seed, earlier)
-    for row in range(keys.count):
-        if first_row(earlier, row) != row:
-            (<int32_t*>firsts.items)[row] = <int32_t>row
+cdef int drop_repeated_keys(Array later, Array keys) except -1:
+    cdef Array pairs = new_integers(later.count)
+    cdef int64_t index, count = 0
+    for index in range(later.count):
+        member = repeat_at(later, index)
+        pairs.items[index] = <int64_t>member.first << 32 | keys.items[member.row]
+    cdef Array again = find_repeats(pairs, hash_seed)
+    for index in range(again.count):
+        member = repeat_at(later, repeat_at(again, index).row)
+        member.row = member.first
+    for index in range(later.count):
+        member = repeat_at(later, index)
+        repeat_at(later, count)[0] = member[0]
+        count += keys.items[member.row] != keys.items[member.first]
+    later.count = count
     return 0
 
 
-cdef int append_groups(Graph* graph, Array keys, Array firsts, Ordered rank) except -1 nogil:
-    """It uses `firsts` up: once a first row is passed, its entry is its group's last edge."""
-    cdef int32_t* entries = <int32_t*>firsts.items
-    cdef int64_t row, added = 0
-    for row in range(keys.count):
-        added += entries[row] != row
-    reserve_edges(&graph.edges, added)
-    graph.groups.by_edge = <GroupEdge*>resize(graph.groups.by_edge, graph.edges.count + added, sizeof(GroupEdge))
-    cdef PyThreadState* released = release_gil(keys.count)
+cdef int append_groups(Graph* graph, Array keys, Array later, Array last_edges, Ordered rank) except -1 nogil:
+    """`last_edges` is room for each group's, by its first row."""
+    cdef int32_t* lasts = <int32_t*>last_edges.items
+    cdef int64_t index, count = graph.edges.count + later.count
+    reserve_edges(&graph.edges, later.count)
+    graph.groups.by_edge = <GroupEdge*>resize(graph.groups.by_edge, count, sizeof(GroupEdge))
+    cdef PyThreadState* released = release_gil(later.count)
     try:
-        for row in range(keys.count):
-            if entries[row] == row:
-                entries[row] = NO_EDGE
-            else:
-                append_member(graph, entries + entries[row], keys.items[entries[row]], keys.items[row], rank)
-            checkpoint(row)
+        memset(lasts, 0xFF, keys.count * sizeof(int32_t))
+        for index in range(later.count):
+            member = repeat_at(later, min(index + LOOKAHEAD, later.count - 1))
+            prefetch(lasts + member.first)
+            prefetch(keys.items + member.first)
+            member = repeat_at(later, index)
+            append_member(graph, lasts + member.first, keys.items[member.first], keys.items[member.row], rank)
+            checkpoint(index)
     finally:
         retake_gil(released)
     return 0
@@ -150,7 +157,8 @@ def load_numbers(ComponentsQueries built not None, packed):
     for index in range(numbers.count):
         if not NO_GROUP <= numbers.items[index] <= count:
             raise ValueError("its groups are not numbered in order")
-        groups.by_edge[index].group, count = <int32_t>numbers.items[index], max(count, numbers.items[index] + 1)
+        groups.by_edge[index].group = <int32_t>numbers.items[index]
+        count += numbers.items[index] == count
     resize_groups(groups, count)
     groups.covered = <int32_t>numbers.count
     link_groups(groups)

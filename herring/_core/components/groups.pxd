@@ -1,8 +1,8 @@
 # Groups: sets of keys that act as if each two had an edge.
 #
-# A group has an edge for each key but its first, in the order of its keys, and they all have one rank. The user
-# sees a star round the first key. But each edge is stored from the key before, as a path, so that any key can
-# leave in O(1). A group of two is just an edge.
+# A group has an edge for each key but its first, in the order of its keys, and they all have one rank. The
+# user sees a star round the first key. But each edge is stored from the key before, as a path, so that any
+# key can leave in O(1). A group of two is just an edge.
 
 from libc.stdint cimport int32_t, int64_t
 from libc.string cimport memset

@@ -71,7 +71,9 @@ cdef inline Ordered direct_rank(Graph* graph, int32_t u, int32_t v) except *:
     return rank if is_after(shared, rank) else shared
 
 
-cdef inline SortKey pair_sort_key(Graph* graph, int32_t u, int32_t v, int64_t row, int64_t steps) noexcept nogil:
+cdef inline SortKey pair_sort_key(
+    Graph* graph, int32_t u, int32_t v, int64_t row, int64_t steps
+) noexcept nogil:
     """The end with fewer edges comes first, if that many steps tell. So a leaf does not pay for its hub."""
     if steps and has_more_edges(&graph.lists, &graph.edges, u, v, steps):
         u, v = v, u

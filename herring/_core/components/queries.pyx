@@ -107,12 +107,14 @@ cdef Naming read_naming(ComponentsQueries core, bint gives_codes, object previou
     if previous is None:
         return Naming.__new__(Naming) if gives_codes else None
     if gives_codes:
-        raise ValueError("previous does not go with codes, which are numbered afresh each time: leave one out")
+        raise ValueError("previous does not go with codes, which are numbered afresh: leave one out")
     given_ids, given_labels = two_columns(previous, "previous", "ids, labels")
-    cdef Column ids = open_column(given_ids, "ids", PAIRED), labels = open_column(given_labels, "labels", OPTIONAL)
+    cdef Column ids = open_column(given_ids, "ids", PAIRED)
+    cdef Column labels = open_column(given_labels, "labels", OPTIONAL)
     cdef Naming naming = Naming.__new__(Naming)
     align(ids, labels, None)
-    naming.ids, naming.labels = read_keys(ids, None, stored_keys(core)), read_keys(labels, None, stored_keys(core))
+    naming.ids = read_keys(ids, None, stored_keys(core))
+    naming.labels = read_keys(labels, None, stored_keys(core))
     return naming
 
 
@@ -180,8 +182,8 @@ cdef class ComponentsQueries(Keyed):
     def edges(self, keys=None):
         """Every edge in the order added, as a `dict` of the arrays `u`, `v` and `weight`. O(m).
 
-        With `keys`, only the d edges that touch one of them, in O(d log d) amortised. A group has an edge from
-        its first key to each of the others.
+        With `keys`, only the d edges that touch one of them, in O(d log d) amortised. Edges without weights
+        have 0. A group has an edge from its first key to each of the others.
         """
         return lazy_import("components.exports").edges_table(self, some_keys(self, keys))
 
@@ -361,9 +363,9 @@ cdef class ComponentsQueries(Keyed):
         `at` and all stricter thresholds. Tied edges count together. `codes` gives numbers from 0 in place of
         the labels, counting all the components in order of their labels.
 
-        `previous=(ids, labels)` is an earlier result, whose names last. A component keeps the previous label of
-        its oldest key that has one: if that label is one of its keys, or if it is no key any more and no older
-        component has kept it. Otherwise it takes its oldest key. Ids that have left are passed over.
+        `previous=(ids, labels)` is an earlier result, whose names last. A component keeps the previous label
+        of its oldest key that has one: if that label is one of its keys, or if it is no key any more and no
+        older component has kept it. Otherwise it takes its oldest key. Ids that have left are passed over.
 
         At most a pass, in O(n + m), but `max_size` needs the edges sorted. With no other option, up to n / 32
         `keys` cost one `label` each.
@@ -451,7 +453,8 @@ cdef class ComponentsQueries(Keyed):
         number of components, and the size of the largest, from then on. O(n), once the edges are sorted.
 
         `truth=(ids, classes)` adds `precision` and `recall` from then on, over the pairs of ids that have a
-        class. Each is 1 where it would divide by 0. O(k log k) more, for k such ids.
+        class. Each is 1 where it would divide by 0, and of rows that tie, the last is their threshold's.
+        O(k log k) more, for k such ids.
 
         >>> from herring import Components
         >>> table = Components(["a", "b", "a"], ["b", "c", "c"], [20, 10, 30]).merges()

@@ -156,15 +156,18 @@ cdef inline Array members_of(Graph* graph, int32_t key, Time at):
 
 # Every component
 
-cdef inline Partition* partition_unless_indexed(Graph* graph, Ordered rank, bint by_tree) except? NULL:
+cdef inline Partition* partition_for(Graph* graph, Ordered rank, bint by_tree) except? NULL:
+    """NULL if an index is ready instead."""
     cdef Partition* partition = kept_partition(graph, rank)
-    return partition if partition != NULL or has_index(graph, by_tree) else new_partition(graph, rank, by_tree)
+    if partition != NULL or has_index(graph, by_tree):
+        return partition
+    return new_partition(graph, rank, by_tree)
 
 
 cdef inline Array all_labels(Graph* graph, Time at, int64_t max_size):
     """By number. A removed key's is its own."""
     cdef Ordered rank = threshold_rank(graph.scale, at)
-    cdef Partition* partition = partition_unless_indexed(graph, rank, False) if max_size == INT64_MAX else NULL
+    cdef Partition* partition = partition_for(graph, rank, False) if max_size == INT64_MAX else NULL
     cdef Array labels = new_integers(0 if partition == NULL else graph.keys)
     if partition == NULL:
         prepare_timeline(graph)
@@ -177,7 +180,7 @@ cdef inline Array all_labels(Graph* graph, Time at, int64_t max_size):
 cdef inline int64_t count_merges(Graph* graph, Time at) except -1:
     """The keys less the components."""
     cdef Ordered rank = threshold_rank(graph.scale, at)
-    cdef Partition* partition = partition_unless_indexed(graph, rank, at.type == UNTYPED)
+    cdef Partition* partition = partition_for(graph, rank, at.type == UNTYPED)
     if partition != NULL:
         return partition.joins
     return graph.tree.joins if at.type == UNTYPED else steps_at(&graph.timeline, rank)

@@ -48,7 +48,8 @@ cdef class Frontier:
     cdef uint32_t mark
     # For a chain: how many of the visits are no further from the start than the one last opened.
     cdef int64_t layer_end
-    # Also a byte for each group, set once it has been met; and the next edge of the group that it is crossing.
+    # Also a byte for each group, set once it has been met; and the next edge of the group that it is
+    # crossing.
     cdef Array groups_met
     cdef int32_t group_edge
     # For a cut: a heap of SortKeys for the halves that were too weak; and how many visits are cut off.
@@ -181,7 +182,8 @@ cdef Array find_chain(Search* search, Groups* groups, int32_t u, int32_t v, Orde
                 return chain_through(start, goal, contact)
             frontier.layer_end, frontier.mark = frontier.visits.count, frontier.mark ^ 1
         if is_seen(edge_with(search, half), at) and cross(frontier, half, open_key(frontier)):
-            contact[frontier is goal], contact[frontier is start] = open_key(frontier), far_end(search.edges, half)
+            contact[frontier is goal] = open_key(frontier)
+            contact[frontier is start] = far_end(search.edges, half)
             if search.lists.heads[far_end(search.edges, half)].mark != other.mark:
                 return chain_through(start, goal, contact)
         frontier, other = other, frontier

@@ -1,5 +1,5 @@
-# A *partition* is a plain union-find of the edges that one threshold sees, which it takes in any order. Making
-# one is a *pass*. A graph keeps the last few, and adds new edges to them.
+# A *partition* is a plain union-find of the edges that one threshold sees, which it takes in any order.
+# Making one is a *pass*. A graph keeps the last few, and adds new edges to them.
 
 from cpython.pystate cimport PyThreadState
 from libc.stdint cimport int32_t, int64_t
@@ -63,7 +63,11 @@ cdef inline int extend_keys(Partition* partition, int32_t keys) except -1 nogil:
 
 
 cdef inline void unite_seen(Partition* partition, Edge* edges, int64_t count, int last_state) noexcept nogil:
-    """For at most a CHUNK. Sifting comes first and has no branch, since whether an edge is seen is random."""
+    """For at most a CHUNK. Sifting comes first and has no branch, since whether an edge is seen is random.
+
+    Both ends are hung from their root, so it is nearly always two steps up, and the climb's branch is
+    predicted.
+    """
     cdef int32_t ends[2 * CHUNK]
     cdef int32_t* up = partition.up
     cdef int64_t index, seen = 0
@@ -75,18 +79,20 @@ cdef inline void unite_seen(Partition* partition, Edge* edges, int64_t count, in
         if index + 2 * LOOKAHEAD < seen:
             prefetch(up + ends[index + 2 * LOOKAHEAD])
             prefetch(up + ends[index + 2 * LOOKAHEAD + 1])
-        u, v = root_of(up, up[ends[index]]), root_of(up, up[ends[index + 1]])
-        up[max(u, v)] = min(u, v)
+        u, v = root_of(up, up[up[ends[index]]]), root_of(up, up[up[ends[index + 1]]])
+        up[max(u, v)] = up[ends[index]] = up[ends[index + 1]] = min(u, v)
         joins += u != v
         if partition.sizes != NULL and u != v:
             partition.sizes[min(u, v)] += partition.sizes[max(u, v)]
     partition.joins += joins
 
 
-cdef inline int extend_partition(Partition* partition, Edges* edges, int32_t keys, int last_state) except -1 nogil:
+cdef inline int extend_partition(
+    Partition* partition, Edges* edges, int32_t keys, int last_state
+) except -1 nogil:
     """Catches up with the keys and edges that are new. It passes over the edges in later states."""
-    cdef PyThreadState* released = release_gil(<int64_t>keys - partition.keys + edges.count - partition.united)
-    cdef int64_t count
+    cdef int64_t count = edges.count - partition.united
+    cdef PyThreadState* released = release_gil(count + keys - partition.keys)
     try:
         extend_keys(partition, keys)
         while partition.united < edges.count:

@@ -25,13 +25,14 @@ from herring._core.components.union_find cimport Partition, extend_partition, re
 cdef enum:
     # About how many passes take as long as a rebuild.
     PASSES = 16
-    # A search gives up after about this share of a pass, and listing takes as long for this many edges a step.
+    # A search gives up after about this share of a pass, and listing takes as long for this many edges a
+    # step.
     SEARCHES_PER_PASS = 8
     EDGES_PER_STEP = 16
 
 
 cdef inline int64_t search_budget(Graph* graph) noexcept:
-    return 64 + allowance(graph) // 32
+    return 64 + allowance(graph) // 64
 
 
 cdef inline Partition* use_partition(Graph* graph, int index) except NULL:
@@ -41,15 +42,16 @@ cdef inline Partition* use_partition(Graph* graph, int index) except NULL:
         partitions[index], partitions[index - 1] = partitions[index - 1], partitions[index]
         index -= 1
     if partitions.up == NULL or partitions.united < graph.edges.count or partitions.keys < graph.keys:
-        extend_partition(partitions, &graph.edges, graph.keys, REDUNDANT if needs_redundant_edges(graph) else CANDIDATE)
+        last_state = REDUNDANT if needs_redundant_edges(graph) else CANDIDATE
+        extend_partition(partitions, &graph.edges, graph.keys, last_state)
     return partitions
 
 
 cdef inline Partition* kept_partition(Graph* graph, Ordered at) except? NULL:
     cdef int index
     for index in range(KEPT_PARTITIONS):
-        partition = &graph.partitions[index]
-        if partition.up != NULL and partition.at.nearest == at.nearest and partition.at.residual == at.residual:
+        kept = &graph.partitions[index]
+        if kept.up != NULL and kept.at.nearest == at.nearest and kept.at.residual == at.residual:
             return use_partition(graph, index)
     return NULL
 
@@ -74,7 +76,8 @@ cdef inline bint has_index(Graph* graph, bint is_tree) except -1:
             graph.passes_for_tree = 0
         return extend_tree(graph)
     cdef bint is_near = INSERTION * <int64_t>(graph.edges.count - graph.inserted) <= search_budget(graph)
-    if graph.passes < PASSES and not (graph.has_timeline and is_near and extend_tree(graph) and graph.has_timeline):
+    cdef bint is_kept = graph.has_timeline and is_near and extend_tree(graph) and graph.has_timeline
+    if not is_kept and graph.passes < PASSES:
         return False
     prepare_timeline(graph)
     return True

@@ -10,7 +10,13 @@ from herring._core.columns.ids cimport agreed_fields, missing_id, read_id_pair
 from herring._core.keys.batch_search cimport Cell, Search, search_columns
 from herring._core.keys.lookups cimport ADMIT, SKIP, Unknown
 from herring._core.keys.table cimport ABSENT, NATURAL, Key, KeyTable, commit_keys, integer_key, read_key
-from herring._core.keys.twins cimport find_earlier_twin, find_twin, may_have_twin, refuse_twins, refuse_unknown
+from herring._core.keys.twins cimport (
+    find_earlier_twin,
+    find_twin,
+    may_have_twin,
+    refuse_twins,
+    refuse_unknown,
+)
 
 
 @cython.final
@@ -111,7 +117,8 @@ cdef int check_pending(KeyTable table, KeyBatch batch) except -1:
 
 
 cdef int check_skipped(KeyTable table, KeyBatch batch, bint is_second) except -1:
-    cdef Array ids = batch.vs if is_second else batch.us, numbers = batch.seconds if is_second else batch.firsts
+    cdef Array ids = batch.vs if is_second else batch.us
+    cdef Array numbers = batch.seconds if is_second else batch.firsts
     cdef int64_t row
     if ids.holds_references or ids.distinct is not None or may_have_twin(table, integer_key(0, False)):
         for row in range(ids.count):

@@ -1,8 +1,8 @@
 # cython: cdivision=True, freethreading_compatible=True
 """A kind from outside the treaps' folder, which uses what theirs do not: order and arrival.
 
-An element is a step up or down, with its own number beside it. The summary is the net rise, and the lowest and
-highest points on the way.
+An element is a step up or down, with its own number beside it. The summary is the net rise, and the lowest
+and highest points on the way.
 """
 
 from libc.stdint cimport int32_t, int64_t
