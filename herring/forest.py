@@ -5,8 +5,8 @@ from herring._stored import Stored
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Hashable
-    from typing import Any, SupportsIndex, TypeVar
+    from collections.abc import Hashable, Iterable
+    from typing import Any, Literal, SupportsIndex, TypeVar
 
     from numpy.typing import NDArray
 
@@ -52,7 +52,100 @@ class Forest(ForestCore["_Id"], Stored):
         >>> table["id"].tolist(), table["parent"].tolist(), table["subtree_sum"].tolist()
         (['a', 'b'], ['a', 'a'], [7, 2])
         """
-        return self._table()
+        from herring._core.forest.exports import table_of
+
+        return table_of(self)
+
+    def rollup(
+        self,
+        ids: "Iterable[Any]",
+        values: "Iterable[Any]",
+        how: "Literal['sum', 'min', 'max', 'count']" = "sum",
+        *,
+        keys: "Iterable[Any] | None" = None,
+        fill: "Any" = None,
+        missing_ok: bool = False,
+    ) -> "dict[str, NDArray[Any]]":
+        """The `sum`, `min`, `max` or `count` of a table of facts, over each node's subtree.
+
+        Row i gives `values[i]` to the node `ids[i]`, and ids may repeat. The result is a `dict` of the arrays
+        `id` and `value`, in preorder. Missing values are passed over, and nodes with none at or below them
+        are left out. Integers stay exact. O(log n) for each row in and out, and O(1) in a large batch.
+
+        `keys` gives a row for each of those ids, in their order, with `fill` where there is no value. By
+        default that is 0 for a sum or a count, and otherwise NaN among floats and None among others. With
+        `missing_ok`, an unknown or missing id is passed over among the facts, and gets `fill` among the keys.
+
+        >>> tree = Forest(["a", "b", "c", "d"], [None, "a", "b", "a"])
+        >>> table = tree.rollup(["c", "b", "c", "d"], [1, 20, 300, None])
+        >>> table["id"].tolist(), table["value"].tolist()
+        (['a', 'b', 'c'], [321, 321, 301])
+        """
+        from herring._core.forest.reports import folded
+
+        return folded(self, ids, values, how, keys, fill, missing_ok, is_downward=False)
+
+    def inherit(
+        self,
+        ids: "Iterable[Any]",
+        values: "Iterable[Any]",
+        how: "Literal['nearest', 'sum', 'product', 'min', 'max']" = "nearest",
+        *,
+        keys: "Iterable[Any] | None" = None,
+        fill: "Any" = None,
+        missing_ok: bool = False,
+    ) -> "dict[str, NDArray[Any]]":
+        """As `rollup`, but from the top down: for each node, over the facts at or above it.
+
+        `"nearest"` takes values of any type, and gives the last row of the deepest such node. The others take
+        numbers, and an integer that does not fit in 64 bits is an `OverflowError`. A product's default `fill`
+        is 1. O(log n) for each row in and out, and O(1) in a large batch.
+
+        >>> tree = Forest(["a", "b", "c", "d"], [None, "a", "b", "a"])
+        >>> tree.inherit(["a", "b"], ["read", "write"], keys=["c", "d"])["value"].tolist()
+        ['write', 'read']
+        """
+        from herring._core.forest.reports import folded
+
+        return folded(self, ids, values, how, keys, fill, missing_ok, is_downward=True)
+
+    def levels(
+        self,
+        vs: "Iterable[Any] | None" = None,
+        *,
+        max_depth: "SupportsIndex | None" = None,
+        fill: "Any" = None,
+        missing_ok: bool = False,
+    ) -> "dict[str, NDArray[Any]]":
+        """The table `level_0`, `level_1` and so on: `ancestor_at_many` for every depth at once.
+
+        It has a row for each of `vs`, or for each node in preorder. It goes down to the deepest of them, but
+        not past `max_depth`. Over 1,000 columns is a `ValueError`. O(log n) for each cell, and O(1) in a
+        large batch.
+
+        >>> tree = Forest(["a", "b", "c"], [None, "a", "b"])
+        >>> [column.tolist() for column in tree.levels(["c", "a"], fill="").values()]
+        [['a', 'a'], ['b', ''], ['c', '']]
+        """
+        from herring._core.forest.reports import level_table
+
+        return level_table(self, vs, max_depth, fill, missing_ok)
+
+    def ancestor_at_many(
+        self, vs: "Iterable[Any]", depth: "SupportsIndex", *, fill: "Any" = None, missing_ok: bool = False
+    ) -> "NDArray[Any]":
+        """`ancestor_at` for each row, as a NumPy array. O(log n) for each, and O(1) in a large batch.
+
+        `fill` stands in for None, so that a column of integers or strings keeps its type. With `missing_ok`,
+        it also stands where an id is unknown or missing.
+
+        >>> tree = Forest([1, 2, 3, 4], [None, 1, 2, 1])
+        >>> tree.ancestor_at_many([3, 4, 1], 1, fill=-1).tolist()
+        [2, 4, -1]
+        """
+        from herring._core.forest.reports import ancestor_column
+
+        return ancestor_column(self, vs, depth, fill, missing_ok)
 
     def render(self, v: "_Id | None" = None, *, max_depth: "SupportsIndex | None" = None) -> str:
         """The subtree of `v`, or every tree, as text: a line for each node, as `tree` draws folders.

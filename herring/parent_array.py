@@ -6,7 +6,7 @@ from herring._stored import Stored
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Hashable, Iterable, Iterator
+    from collections.abc import Hashable, Iterable
     from typing import Self, TypeVar
 
     _Label = TypeVar("_Label", bound=Hashable)
@@ -50,24 +50,9 @@ class SqrtParentArray(ParentArrayCore, Stored):
         >>> SqrtParentArray.from_edges([("b", "a"), ("c", "b"), ("a", "d")], root="a")
         (SqrtParentArray([-1, 0, 0, 1]), ['a', 'b', 'd', 'c'])
         """
-        from herring._core.columns.ids import label as as_label
+        from herring._core.parents.rooting import tree_from
 
-        root = as_label(root, "root", -1)
-        neighbours = _neighbours(edges, root)
-        if neighbours and root not in neighbours:
-            raise ValueError(f"the root {root!r} is in no edge")
-        labels, parents, numbers = [root], [-1], {root: 0}
-        for node, label in enumerate(labels):
-            for neighbour in neighbours.get(label, ()):
-                if neighbour not in numbers:
-                    numbers[neighbour] = len(labels)
-                    labels.append(neighbour)
-                    parents.append(node)
-                elif numbers[neighbour] != parents[node]:
-                    raise ValueError(f"the edge between {label!r} and {neighbour!r} closes a cycle")
-        for label in neighbours:
-            if label not in numbers:
-                raise ValueError(f"{label!r} is not connected to the root {root!r}")
+        parents, labels = tree_from(*_ends(edges), root)
         return cls(parents), labels
 
     def to_dot(self, labels: "Iterable[object] | None" = None) -> str:
@@ -83,14 +68,13 @@ class SqrtParentArray(ParentArrayCore, Stored):
         return digraph(parents, [label_text(label) for label in listed(labels, "labels", len(parents))])
 
 
-def _pairs(edges: "Iterable[tuple[_Label, _Label]]") -> "Iterator[tuple[_Label, _Label]]":
+def _ends(edges: "Iterable[tuple[_Label, _Label]]") -> "tuple[list[_Label], list[_Label]]":
     from collections.abc import Mapping
-
-    from herring._core.columns.ids import label as as_label
 
     kind, dimensions = type(edges), getattr(edges, "ndim", None)
     if hasattr(kind, "columns") and dimensions != 1:
         raise TypeError(f"edges must be pairs, not a whole {kind.__name__}: pass zip(table['u'], table['v'])")
+    us, vs = [], []
     for index, edge in enumerate(edges if dimensions == 2 else listed(edges, "edges")):
         try:
             if type(edge) is not tuple and isinstance(edge, (str, bytes, bytearray, Mapping)):
@@ -98,27 +82,6 @@ def _pairs(edges: "Iterable[tuple[_Label, _Label]]") -> "Iterator[tuple[_Label, 
             first, second = edge
         except (TypeError, ValueError) as error:
             raise type(error)(f"edges[{index}] must be a pair of labels, but is {edge!r}") from None
-        yield as_label(first, "edges", index), as_label(second, "edges", index)
-
-
-def _check_spelling(pairs: "list[tuple[_Label, _Label]]", root: "_Label") -> None:
-    """The key table refuses twins."""
-    from herring.dsu import KeyedDSU
-
-    try:
-        KeyedDSU([root]).union_many([pair[0] for pair in pairs], [pair[1] for pair in pairs])
-    except ValueError as error:
-        raise ValueError("edges" + str(error).removeprefix("us").removeprefix("vs")) from None
-
-
-def _neighbours(
-    edges: "Iterable[tuple[_Label, _Label]]", root: "_Label"
-) -> "dict[_Label, dict[_Label, None]]":
-    neighbours: dict[_Label, dict[_Label, None]] = {}
-    pairs = list(_pairs(edges))
-    _check_spelling(pairs, root)
-    for first, second in pairs:
-        if second in neighbours.setdefault(first, {}):
-            raise ValueError(f"the edge between {first!r} and {second!r} is repeated")
-        neighbours[first][second] = neighbours.setdefault(second, {})[first] = None
-    return neighbours
+        us.append(first)
+        vs.append(second)
+    return us, vs

@@ -17,10 +17,12 @@ cdef enum:
 cdef enum Rule:
     # Its rows lie beside those of another column, or their places have a meaning.
     PAIRED
-    # The same, and the call gives a missing cell a meaning.
-    OPTIONAL
     # Keys by themselves, for which a set will do.
     UNPAIRED
+    # From here on cells may be missing. As PAIRED, but the call gives a missing cell a meaning.
+    OPTIONAL
+    # The same, for ids that say whose each row is.
+    SKIPPABLE
 
 
 @cython.final

@@ -69,7 +69,7 @@ cdef Column open_column(object source, str name, Rule rule):
     check_size(column.length)
     if is_array(source):
         tables = lazy_import("columns.tables")
-        column.source = plain = tables.plain_column(source, name, rule == OPTIONAL)
+        column.source = plain = tables.plain_column(source, name, rule >= OPTIONAL)
         column.length, column.encoding, column.fields = len(plain), plain.encoding, plain.fields
         column.index = tables.labelled_index(source)
         check_size(column.length)
@@ -234,6 +234,16 @@ cdef object plain_scalar(object given):
         return plain_decimal(given)
     # Every table library loads NumPy before it makes a scalar of its own.
     return lazy_import("columns.tables").plain_scalar(given) if "numpy" in sys.modules else given
+
+
+def plain_cells(cells):
+    """A list of Python's own values, with None for those that are missing."""
+    cdef list plain = []
+    for cell in cells:
+        cell = plain_scalar(cell)
+        plain.append(None if is_missing(cell) else cell)
+        allow_interrupt(len(plain))
+    return plain
 
 
 cdef object plain_decimal(object given):

@@ -1,5 +1,5 @@
 from collections.abc import Iterable
-from typing import Any, TypeAlias, final
+from typing import TypeAlias, final
 
 __pyx_capi__: dict[str, object]
 
@@ -9,4 +9,3 @@ _Fields: TypeAlias = tuple[tuple[str, ...], ...]
 class Record: ...
 
 def nested_fields(names: Iterable[object], inner: Iterable[_Fields]) -> _Fields: ...
-def label(given: Any, name: str, row: int) -> Any: ...

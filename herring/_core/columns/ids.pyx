@@ -174,10 +174,6 @@ cdef object checked_id(object given, str name, int64_t row, object stored):
     return given
 
 
-def label(given, str name, int64_t row):
-    return without_names(checked_id(given, name, row, None))
-
-
 cdef Array read_ids(Column column, object stored):
     cdef Array ids
     if isinstance(column.source, (bytes, bytearray)):
@@ -198,7 +194,7 @@ cdef Array read_ids(Column column, object stored):
         check_row(column, ids.count)
         if not is_usual_id(cell):
             cell = plain_id(cell, column.name, ids.count, stored)
-            if cell is missing_id and column.rule != OPTIONAL:
+            if cell is missing_id and column.rule < OPTIONAL:
                 refuse_missing(ValueError, column.name, ids.count)
             if type(cell) is Record:
                 cell = parts_in(column, cell, ids.count)
@@ -268,7 +264,7 @@ cdef tuple read_distinct(tuple columns):
     table = lazy_import("columns.distinct").CellTable(column.encoding, missing_id)
     for column in columns:
         ids, first_missing = table.number(column)
-        if first_missing >= 0 and column.rule != OPTIONAL:
+        if first_missing >= 0 and column.rule < OPTIONAL:
             refuse_missing(ValueError, column.name, first_missing)
         numbered.append(whole(ids, column))
     return tuple(numbered) if table.make_ids() else None

@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from datetime import UTC, date, datetime
+from datetime import date, datetime, timezone
 from decimal import Decimal
 from uuid import UUID
 
@@ -39,7 +39,7 @@ cpdef object spelling(object key):
         return float(key)
     if is_zoned(key):
         with suppress(OverflowError):
-            return key.astimezone(UTC).replace(tzinfo=None)  # as NumPy holds it
+            return key.astimezone(timezone.utc).replace(tzinfo=None)  # as NumPy holds it
     is_day = isinstance(key, date) and not isinstance(key, datetime)
     return datetime(key.year, key.month, key.day) if is_day else key
 
@@ -92,7 +92,7 @@ def are_twins(key, other):
 
 cdef object type_of(object key):
     if is_zoned(key):
-        return UTC
+        return timezone
     for kind in TYPES:
         if isinstance(key, kind):
             return kind

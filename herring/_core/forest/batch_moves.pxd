@@ -9,8 +9,9 @@ from libc.stdint cimport int32_t, int64_t
 from herring._core.base.arrays cimport Array, append_integer, new_array, new_integers
 from herring._core.base.gil cimport checkpoint
 from herring._core.base.sorting cimport SortKey, radix_sort, sort_key, sort_key_at
-from herring._core.forest.batch_queries cimport describe_all, known_position
-from herring._core.forest.tour cimport CLOSING, NO_NODE, OPENING, Tour
+from herring._core.forest.batch_queries cimport positions_of
+from herring._core.forest.queries cimport ForestQueries
+from herring._core.forest.tour cimport CLOSING, NO_NODE, OPENING
 from herring._core.sequence.tracked cimport length_of, rearrange
 
 
@@ -34,17 +35,18 @@ cdef inline int64_t name_of(Array cuts, int64_t index) noexcept:
     return sort_key_at(cuts, index).words[1]
 
 
-cdef inline Array sorted_cuts(Tour* tour, Array nodes, Array parents):
+cdef inline Array sorted_cuts(ForestQueries forest, Array nodes, Array parents):
     cdef Array cuts = new_array(CUTS * nodes.count, sizeof(SortKey))
     cdef int64_t positions[CUTS]
-    cdef int64_t row, which, last = length_of(&tour.brackets)
-    cdef Array known = describe_all(tour, CUTS * nodes.count, -1, new_integers(0))
+    cdef int64_t row, which, last = length_of(&forest.tour.brackets)
+    cdef Array starts = positions_of(forest, nodes, OPENING), ends = positions_of(forest, nodes, CLOSING)
+    cdef Array destinations = positions_of(forest, parents, CLOSING)
     for row in range(nodes.count):
         node, parent = nodes.items[row], parents.items[row]
         is_root = parent < 0 or parent == node
-        positions[START] = known_position(tour, known, node, OPENING)
-        positions[END] = known_position(tour, known, node, CLOSING) + 1
-        positions[DESTINATION] = last if is_root else known_position(tour, known, parent, CLOSING)
+        positions[START] = starts.items[row]
+        positions[END] = ends.items[row] + 1
+        positions[DESTINATION] = last if is_root else destinations.items[row]
         for which in range(CUTS):
             name = CUTS * row + which
             sort_key_at(cuts, name)[0] = sort_key(CUTS * positions[which] + which, name)
@@ -106,9 +108,9 @@ cdef inline int64_t row_on_a_cycle(Array cuts, Array order) except -1:
     return row
 
 
-cdef inline Refusal move_all(Tour* tour, Array nodes, Array parents) except *:
+cdef inline Refusal move_all(ForestQueries forest, Array nodes, Array parents) except *:
     """For at least one row. A root's parent is negative, or itself. If it refuses, nothing moves."""
-    cdef Array cuts = sorted_cuts(tour, nodes, parents)
+    cdef Array cuts = sorted_cuts(forest, nodes, parents)
     cdef Refusal refusal = first_repeat(cuts)
     cdef int64_t index
     if refusal.row >= 0:
@@ -119,5 +121,5 @@ cdef inline Refusal move_all(Tour* tour, Array nodes, Array parents) except *:
     cdef Array positions = new_array(cuts.count, sizeof(int32_t))
     for index in range(cuts.count):
         (<int32_t*>positions.items)[index] = <int32_t>(sort_key_at(cuts, index).words[0] // CUTS)
-    rearrange(&tour.brackets, <int32_t*>positions.items, order)
+    rearrange(&forest.tour.brackets, <int32_t*>positions.items, order)
     return refusal

@@ -1,134 +1,127 @@
-# Depths and ancestors for a column of nodes: row by row, or from one pass over the tour if that is cheaper.
+# Answers for a column of nodes: from the flat copy, or if the rows are too few to pay for that, from the
+# tour.
 #
-# Nothing is kept, so a short column between edits pays for no index.
+# These need the lock. Those that do not give a new array turn the column itself into the answers.
 
-from cpython.pystate cimport PyThreadState
 from libc.stdint cimport int32_t, int64_t
 
 from herring._core.base.arrays cimport Array, append_integer, new_array, new_integers
-from herring._core.base.gil cimport checkpoint, release_gil, retake_gil
-from herring._core.forest.brackets cimport closes, token_at
-from herring._core.forest.tour cimport (
-    CLOSING,
-    NO_NODE,
-    OPENING,
-    Tour,
-    ancestor_at_depth,
-    depth_at,
-    node_at_position,
-    node_in,
-    position_of,
-)
-from herring._core.sequence.tracked cimport element_at, length_of
+from herring._core.base.gil cimport checkpoint
+from herring._core.base.memory cimport copy_array
+from herring._core.base.portable cimport LOOKAHEAD, float_bits, prefetch
+from herring._core.forest cimport tour as tours
+from herring._core.forest.brackets cimport VALUE
+from herring._core.forest.flat cimport FlatForest, amounts_between, depths_in, entries, look_up_rows, sizes_in
+from herring._core.forest.queries cimport ForestQueries, whole_flat
+from herring._core.forest.tour cimport CLOSING, NO_NODE, OPENING, position_of
+from herring._core.sequence.tracked cimport length_of
 
 cdef enum:
-    # A query on the tour costs about as much as passing over this many nodes.
-    NODES_PER_ROW = 64
+    # A query on the tour costs about as much as copying this many nodes, or a loop over this many of a copy.
+    COPIED_PER_ROW = 64
+    LOOPED_PER_ROW = 256
 
 
-cdef struct NodeInfo:
-    int32_t opening
-    int32_t closing
-    int32_t depth
-    # The place of its ancestor among the nodes at the depth that was asked for, or NO_NODE.
-    int32_t top
+cdef inline bint is_large(ForestQueries forest, int64_t rows) noexcept:
+    return rows * (COPIED_PER_ROW if forest.flat is None else LOOPED_PER_ROW) > forest.tour.capacity
 
 
-cdef inline bint pays_for_a_pass(Tour* tour, int64_t rows) noexcept:
-    return rows * NODES_PER_ROW > tour.capacity
+cdef inline Array copy_of(Array nodes):
+    cdef Array twin = new_integers(nodes.count)
+    copy_array(twin.items, nodes.items, nodes.count, sizeof(int64_t))
+    return twin
 
 
-cdef inline Array describe_all(Tour* tour, int64_t rows, int64_t depth, Array tops):
-    """A NodeInfo for each number, or None if the tour is cheaper. `tops` gets the nodes at `depth`."""
-    if not pays_for_a_pass(tour, rows):
-        return None
-    cdef Array known = new_array(tour.capacity, sizeof(NodeInfo))
-    pass_over_tour(tour, <NodeInfo*>known.items, depth, tops)
-    return known
+cdef inline int turn_to_positions(ForestQueries forest, Array nodes, int side) except -1:
+    """Those that are negative stay so, here and below."""
+    cdef int64_t row
+    if not is_large(forest, nodes.count):
+        for row in range(nodes.count):
+            nodes.items[row] = -1 if nodes.items[row] < 0 else position_of(&forest.tour, nodes.items[row], side)
+            checkpoint(row)
+        return 0
+    cdef FlatForest flat = whole_flat(forest)
+    cdef Array depths = depths_in(flat), positions = sizes_in(flat) if side == CLOSING else None
+    if positions is None:
+        positions = new_array(depths.count, sizeof(int32_t))
+    for row in range(depths.count):
+        inside = 2 * entries(positions)[row] - 1 if side == CLOSING else 0
+        entries(positions)[row] = <int32_t>(2 * row - entries(depths)[row] + inside)
+    look_up_rows(nodes, flat.places)
+    return look_up_rows(nodes, positions)
 
 
-cdef inline int pass_over_tour(Tour* tour, NodeInfo* infos, int64_t depth, Array tops) except -1 nogil:
-    cdef PyThreadState* released = release_gil(length_of(&tour.brackets))
-    cdef int32_t position, level = 0
-    try:
-        for position in range(length_of(&tour.brackets)):
-            token = token_at(element_at(&tour.brackets, position), 0)
-            node = node_in(tour.pointers, token)
-            if closes(token):
-                infos[node].closing, level = position, level - 1
-            else:
-                if level == depth:
-                    append_integer(tops, node)
-                top = <int32_t>tops.count - 1 if level >= depth else NO_NODE
-                infos[node], level = NodeInfo(position, 0, level, top), level + 1
-            checkpoint(position)
-    finally:
-        retake_gil(released)
+cdef inline Array positions_of(ForestQueries forest, Array nodes, int side):
+    cdef Array positions = copy_of(nodes)
+    turn_to_positions(forest, positions, side)
+    return positions
+
+
+cdef inline int turn_to_depths(ForestQueries forest, Array nodes) except -1:
+    cdef int64_t row
+    if is_large(forest, nodes.count):
+        look_up_rows(nodes, whole_flat(forest).places)
+        return look_up_rows(nodes, depths_in(forest.flat))
+    turn_to_positions(forest, nodes, OPENING)
+    for row in range(nodes.count):
+        if nodes.items[row] >= 0:
+            nodes.items[row] = tours.depth_at(&forest.tour, <int32_t>nodes.items[row])
+        checkpoint(row)
     return 0
 
 
-cdef inline NodeInfo* info_of(Array known, int64_t node) noexcept:
-    return <NodeInfo*>known.items + node
-
-
-cdef inline int32_t known_position(Tour* tour, Array known, int64_t node, int side) noexcept:
-    if known is None:
-        return position_of(tour, node, side)
-    return info_of(known, node).closing if side == CLOSING else info_of(known, node).opening
-
-
-# Each of these gives an answer for each row.
-
-cdef inline Array openings_of(Tour* tour, Array nodes):
-    cdef Array known = describe_all(tour, nodes.count, -1, new_integers(0))
-    cdef Array starts = new_integers(nodes.count)
+cdef inline int turn_to_values(ForestQueries forest, Array nodes) except -1:
+    """The bits of floats."""
+    cdef Array values
     cdef int64_t row
+    if not is_large(forest, 8 * nodes.count // COPIED_PER_ROW):  # a row alone is that much quicker than most
+        for row in range(nodes.count):
+            nodes.items[row] = float_bits(tours.amount_of(&forest.tour, nodes.items[row], VALUE))
+            checkpoint(row)
+        return 0
+    values = amounts_between(&forest.tour, 0, length_of(&forest.tour.brackets), VALUE)
+    look_up_rows(nodes, whole_flat(forest).places)
     for row in range(nodes.count):
+        prefetch(values.items + nodes.items[min(row + LOOKAHEAD, nodes.count - 1)])
+        nodes.items[row] = values.items[nodes.items[row]]
         checkpoint(row)
-        starts.items[row] = known_position(tour, known, nodes.items[row], OPENING)
-    return starts
+    return 0
 
 
-cdef inline Array depths_of(Tour* tour, Array nodes):
-    cdef Array known = describe_all(tour, nodes.count, -1, new_integers(0))
-    cdef Array depths = new_integers(nodes.count)
+cdef inline Array are_ancestors(ForestQueries forest, Array us, Array vs):
+    """It uses them up."""
+    cdef Array stops = positions_of(forest, us, CLOSING), mask = new_array(us.count, 1)
     cdef int64_t row
-    for row in range(nodes.count):
-        checkpoint(row)
-        if known is not None:
-            depths.items[row] = info_of(known, nodes.items[row]).depth
-        else:
-            depths.items[row] = depth_at(tour, position_of(tour, nodes.items[row], OPENING))
-    return depths
-
-
-cdef inline Array are_ancestors(Tour* tour, Array us, Array vs):
-    cdef Array known = describe_all(tour, us.count, -1, new_integers(0)), mask = new_array(us.count, 1)
-    cdef int32_t start, inner, stop
-    cdef int64_t row
+    turn_to_positions(forest, us, OPENING)
+    turn_to_positions(forest, vs, OPENING)
     for row in range(us.count):
-        checkpoint(row)
-        start = known_position(tour, known, us.items[row], OPENING)
-        inner = known_position(tour, known, vs.items[row], OPENING)
-        stop = known_position(tour, known, us.items[row], CLOSING)
-        (<char*>mask.items)[row] = (start <= inner) & (inner < stop)
+        (<char*>mask.items)[row] = (us.items[row] <= vs.items[row]) & (vs.items[row] < stops.items[row])
     return mask
 
 
-cdef inline Array ancestors_at(Tour* tour, Array nodes, int64_t depth, Array tops):
-    """As places in `tops`, so that each id becomes one object. It ends with NO_NODE if a row needs that."""
-    cdef Array known = describe_all(tour, nodes.count, depth, tops), places = new_integers(nodes.count)
-    cdef int64_t row, missing = tops.count
-    for row in range(nodes.count):
+cdef inline Array ancestors_by_place(FlatForest flat, int64_t depth, Array tops):
+    """For each place, an int32_t: that in `tops` of its ancestor at the depth, or NO_NODE."""
+    cdef Array found = new_array(flat.nodes.count, sizeof(int32_t)), depths = depths_in(flat)
+    cdef int64_t place, count = 0
+    tops.reserve(found.count + 1)  # what is never touched takes no memory
+    for place in range(found.count):
+        tops.items[count] = entries(flat.nodes)[place]
+        count += entries(depths)[place] == depth
+        entries(found)[place] = <int32_t>count - 1 if entries(depths)[place] >= depth else NO_NODE
+        checkpoint(place)
+    tops.count = count
+    return found
+
+
+cdef inline Array ancestors_by_row(ForestQueries forest, Array positions, int64_t depth, Array tops):
+    """The same for each of those positions."""
+    cdef Array found = new_array(positions.count, sizeof(int32_t))
+    cdef int64_t row
+    for row in range(positions.count):
+        top = <int32_t>positions.items[row]
+        top = top if top < 0 else tours.ancestor_at_depth(&forest.tour, top, depth)
+        entries(found)[row] = NO_NODE if top < 0 else <int32_t>tops.count
+        if top >= 0:
+            append_integer(tops, tours.node_at_position(&forest.tour, top))
         checkpoint(row)
-        if known is None:
-            position = ancestor_at_depth(tour, position_of(tour, nodes.items[row], OPENING), depth)
-            places.items[row] = row
-            append_integer(tops, node_at_position(tour, position))
-        elif info_of(known, nodes.items[row]).top != NO_NODE:
-            places.items[row] = info_of(known, nodes.items[row]).top
-        else:
-            places.items[row] = missing
-            if tops.count == missing:
-                append_integer(tops, NO_NODE)
-    return places
+    return found

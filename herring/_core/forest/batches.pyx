@@ -4,26 +4,16 @@ cimport cython
 from libc.stdint cimport INT64_MAX, int32_t, int64_t
 
 from herring._core.base.arguments cimport as_count, lazy_import
-from herring._core.base.arrays cimport Array, array_list, new_array, new_integers
-from herring._core.columns.column cimport (
-    OPTIONAL,
-    PAIRED,
-    UNPAIRED,
-    Column,
-    align,
-    id_array,
-    ids_at,
-    is_column,
-    numpy_array,
-    open_column,
-)
+from herring._core.base.arrays cimport Array, append_integer, array_list, new_integers
+from herring._core.base.gil cimport checkpoint
+from herring._core.columns.column cimport UNPAIRED, id_array, numpy_array, open_column
 from herring._core.columns.ids cimport missing_id
-from herring._core.columns.numbers cimport read_facts
-from herring._core.forest.batch_queries cimport ancestors_at, are_ancestors, depths_of
+from herring._core.forest.batch_queries cimport are_ancestors, turn_to_depths, turn_to_values
 from herring._core.forest.common_ancestors cimport answer_rows, measure_rows
-from herring._core.forest.queries cimport ForestQueries
-from herring._core.forest.tour cimport CLOSING, OPENING, FlatNode, flatten, nodes_in, position_of
-from herring._core.forest.virtual_tree cimport list_covering, list_spanned
+from herring._core.forest.flat cimport FlatForest, entries, flatten, new_flat, widened
+from herring._core.forest.lca_cache cimport count_queries
+from herring._core.forest.queries cimport ForestQueries, whole_flat
+from herring._core.forest.tour cimport CLOSING, OPENING, position_of
 from herring._core.keys.batch cimport KeyBatch, find_keys, read_keys, read_pairs
 from herring._core.keys.keyed cimport as_key, as_optional_key, lock, stored_keys, unlock
 from herring._core.keys.lookups cimport REFUSE, number_of
@@ -34,28 +24,42 @@ cdef KeyBatch read_batch(ForestQueries forest, object ids, str name):
     return read_keys(open_column(ids, name, UNPAIRED), None, stored_keys(forest))
 
 
-cdef tuple subtree(ForestQueries forest, object top, int64_t levels):
-    """What `forest.exports` takes, for a node and those below it; or for `missing_id`, the whole forest."""
-    cdef Array flat = new_array(0, sizeof(FlatNode))
-    cdef int32_t start = 0, stop
+cdef FlatForest subtree(ForestQueries forest, object top, int64_t levels):
+    """Needs the lock. A node and those below it; or for `missing_id`, the whole forest."""
+    if top is missing_id and levels == INT64_MAX:
+        return whole_flat(forest)
+    cdef FlatForest flat = new_flat()
+    cdef int32_t start = 0, stop = length_of(&forest.tour.brackets)
+    if top is not missing_id:
+        node = number_of(forest.table, top)
+        start, stop = position_of(&forest.tour, node, OPENING), position_of(&forest.tour, node, CLOSING) + 1
+    flatten(&forest.tour, start, stop, levels, flat)
+    return flat
+
+
+cdef Array leaves_in(FlatForest flat):
+    cdef Array leaves = new_integers(0)
+    cdef int64_t place
+    for place in range(flat.nodes.count):
+        if place + 1 == flat.nodes.count or entries(flat.parents)[place + 1] != place:
+            append_integer(leaves, entries(flat.nodes)[place])
+        checkpoint(place)
+    return leaves
+
+
+cdef tuple ids_below(ForestQueries forest, object top, int64_t levels, bint only_leaves):
+    """The ids in preorder, and their flat copy."""
     lock(forest)
     try:
-        stop = length_of(&forest.tour.brackets)
-        if top is not missing_id:
-            node = number_of(forest.table, top)
-            start = position_of(&forest.tour, node, OPENING)
-            stop = position_of(&forest.tour, node, CLOSING) + 1
-        flatten(&forest.tour, start, stop, levels, flat)
-        ids = forest.table.keys_of(nodes_in(flat))
-        has_float_lengths, has_float_values = forest.tour.has_float_lengths, forest.tour.has_float_values
-        fields = forest.table.fields
+        flat = subtree(forest, top, levels)
+        ids = forest.table.keys_of(leaves_in(flat) if only_leaves else widened(flat.nodes))
     finally:
         unlock(forest)
-    return ids, flat, has_float_lengths, has_float_values, fields
+    return ids, flat
 
 
 cdef list preorder(ForestQueries forest, object top, int64_t levels):
-    return array_list(subtree(forest, top, levels)[0])
+    return array_list(ids_below(forest, top, levels, False)[0])
 
 
 @cython.no_gc_clear
@@ -80,32 +84,19 @@ cdef class ForestBatches(ForestQueries):
 
         A leaf's are itself. O(log n + k), for the k nodes of the subtree.
         """
-        v = as_optional_key(self, v, "v")
-        return lazy_import("forest.exports").leaves_of(*subtree(self, v, INT64_MAX))
+        return array_list(ids_below(self, as_optional_key(self, v, "v"), INT64_MAX, True)[0])
 
-    def ancestor_at_many(self, vs, depth):
-        """`ancestor_at` for each row, as a NumPy array. O(log n) for each, and O(1) in a large batch.
-
-        If a row has None, the array holds objects, so for polars use `polars.Series(array.tolist())`.
-
-        >>> from herring import Forest
-        >>> tree = Forest(["a", "b", "c", "d"], [None, "a", "b", "a"])
-        >>> tree.ancestor_at_many(["c", "d", "a"], 1).tolist()
-        ['b', 'd', None]
-        """
-        if is_column(depth):
-            raise TypeError("depth must be one integer, for all the rows")
-        cdef int64_t level = as_count(depth, "depth")
+    def value_many(self, vs):
+        """The `value` of each row, as a NumPy array. O(1) for each."""
         cdef KeyBatch batch = read_batch(self, vs, "vs")
-        cdef Array tops = new_integers(0)
         lock(self)
         try:
             find_keys(self.table, batch, REFUSE)
-            places = ancestors_at(&self.tour, batch.firsts, level, tops)
-            ids = self.table.keys_of(tops)
+            turn_to_values(self, batch.firsts)
+            has_floats = self.tour.has_float_values
         finally:
             unlock(self)
-        return ids_at(ids, places)
+        return numpy_array(batch.firsts, "float64").astype("float64" if has_floats else "int64", copy=False)
 
     def depth_many(self, vs):
         """The `depth` of each row, as a NumPy array. O(log n) for each, and O(1) in a large batch."""
@@ -113,10 +104,10 @@ cdef class ForestBatches(ForestQueries):
         lock(self)
         try:
             find_keys(self.table, batch, REFUSE)
-            depths = depths_of(&self.tour, batch.firsts)
+            turn_to_depths(self, batch.firsts)
         finally:
             unlock(self)
-        return numpy_array(depths, "int64")
+        return numpy_array(batch.firsts, "int64")
 
     def is_ancestor_many(self, us, vs):
         """Whether `us[i]` is `vs[i]` or lies above it, for each row i, as a NumPy array of booleans.
@@ -127,7 +118,7 @@ cdef class ForestBatches(ForestQueries):
         lock(self)
         try:
             find_keys(self.table, batch, REFUSE)
-            mask = are_ancestors(&self.tour, batch.firsts, batch.seconds)
+            mask = are_ancestors(self, batch.firsts, batch.seconds)
         finally:
             unlock(self)
         return numpy_array(mask, "bool")
@@ -142,7 +133,8 @@ cdef class ForestBatches(ForestQueries):
         lock(self)
         try:
             find_keys(self.table, batch, REFUSE)
-            answer_rows(&self.tour, &self.cache, self.table.count, batch.firsts, batch.seconds, None)
+            count_queries(self, batch.us.count)
+            answer_rows(&self.tour, self.flat, batch.firsts, batch.seconds, None)
             ids = self.table.keys_of(batch.firsts)
         finally:
             unlock(self)
@@ -158,62 +150,17 @@ cdef class ForestBatches(ForestQueries):
         lock(self)
         try:
             find_keys(self.table, batch, REFUSE)
-            measure_rows(&self.tour, &self.cache, self.table.count, batch.firsts, batch.seconds)
+            count_queries(self, batch.us.count)
+            measure_rows(&self.tour, self.flat, batch.firsts, batch.seconds)
         finally:
             unlock(self)
         return numpy_array(batch.firsts, "float64")
 
-    def rollup(self, ids, values, how="sum"):
-        """The `sum`, `min`, `max` or `count` of a table of facts, over each node's subtree.
-
-        Row i gives `values[i]` to the node `ids[i]`, and ids may repeat. The result is a `dict` of the arrays
-        `id` and `value`, in preorder. Missing values are passed over, and nodes with none at or below them
-        are left out. Integers stay exact. O(log n) for each row in and out, and O(1) in a large batch.
-
-        >>> from herring import Forest
-        >>> tree = Forest(["a", "b", "c", "d"], [None, "a", "b", "a"])
-        >>> table = tree.rollup(["c", "b", "c", "d"], [1, 20, 300, None])
-        >>> table["id"].tolist(), table["value"].tolist()
-        (['a', 'b', 'c'], [321, 321, 301])
-        """
-        if not isinstance(how, str) or how not in ("sum", "min", "max", "count"):
-            raise ValueError(f"how is {how!r}, but must be 'sum', 'min', 'max' or 'count'")
-        cdef Column nodes = open_column(ids, "ids", PAIRED), column = open_column(values, "values", OPTIONAL)
-        cdef bint has_floats = False
-        align(nodes, column, None)
-        cdef Array facts = read_facts(column, how == "count", &has_floats)
-        cdef Array flat = new_array(0, sizeof(FlatNode))
-        cdef KeyBatch batch = read_keys(nodes, None, stored_keys(self))
-        lock(self)
-        try:
-            find_keys(self.table, batch, REFUSE)
-            places = list_covering(&self.tour, batch.firsts, flat)
-            keys = self.table.keys_of(nodes_in(flat))
-        finally:
-            unlock(self)
-        return lazy_import("forest.exports").rollup_of(keys, flat, places, facts, how, has_floats)
-
-    def _table(self):
-        return lazy_import("forest.exports").table_of(*subtree(self, missing_id, INT64_MAX))
-
     def _outline(self, v, max_depth):
         """The ids in preorder, and the place of each one's parent. A top node has its own."""
         levels = INT64_MAX if max_depth is None else as_count(max_depth, "max_depth") + 1
-        return lazy_import("forest.exports").outline_of(*subtree(self, as_optional_key(self, v, "v"), levels))
+        ids, flat = ids_below(self, as_optional_key(self, v, "v"), levels, False)
+        return lazy_import("forest.exports").outline_of(ids, flat)
 
     def _payload(self):
-        return lazy_import("forest.exports").payload_of(*subtree(self, missing_id, INT64_MAX))
-
-    cdef object spanned_payload(self, object ids):
-        cdef KeyBatch batch = read_batch(self, ids, "ids")
-        lock(self)
-        try:
-            find_keys(self.table, batch, REFUSE)
-            flat = list_spanned(&self.tour, batch.firsts)
-            kept = self.table.keys_of(nodes_in(flat))
-            has_float_lengths, has_float_values = self.tour.has_float_lengths, self.tour.has_float_values
-            fields = self.table.fields
-        finally:
-            unlock(self)
-        exports = lazy_import("forest.exports")
-        return exports.payload_of(kept, flat, has_float_lengths, has_float_values, fields)
+        return lazy_import("forest.exports").payload_of(self)

@@ -3,12 +3,12 @@
 # Both have their node's length and value, which an opening bracket adds and a closing one takes off. So a
 # prefix adds up the nodes that are open at its end, which are a path from a root.
 
-from libc.stdint cimport int32_t, int64_t, uint64_t, uintptr_t
+from libc.stdint cimport int32_t, int64_t, uintptr_t
 
-from herring._core.base.arrays cimport Item
 from herring._core.base.portable cimport bits_float, float_bits
-from herring._core.forest.sums cimport CheckedSum, one_term, plus, take_term
-from herring._core.sequence.tracked cimport Kind, Node, Span, column_of, count_of, tracked_kind
+from herring._core.forest.digit_sums cimport digits_value, grid_for, signed_digits, sum_digits
+from herring._core.forest.sums cimport CheckedSum, one_term, plus
+from herring._core.sequence.tracked cimport Kind, Node, Span, column_of, count_of, tracked_kind, view_of
 
 cdef enum:
     # The columns. A *token* is the address of the bracket's leaf pointer, plus 1 if it closes. That
@@ -17,6 +17,13 @@ cdef enum:
     LENGTH = 1
     VALUE = 2
     COLUMNS = 3
+
+
+cdef struct Views:
+    # The second works out the heights too.
+    Kind heights
+    Kind lengths
+    Kind values
 
 
 cdef struct BracketSummary:
@@ -56,41 +63,75 @@ cdef inline Node** pointer_in(int64_t token) noexcept nogil:
     return <Node**><uintptr_t>(token - closes(token))
 
 
-cdef inline double signed_amount(Item amount, int64_t is_closing) noexcept nogil:
-    return bits_float(amount.integer ^ <int64_t>(<uint64_t>is_closing << 63))
+cdef inline int32_t scan_heights(BracketSummary* whole, Span span) noexcept nogil:
+    """Returns the length of the lowest prefix. Nothing here branches on a side, which is as good as random."""
+    cdef int32_t index, rise = 0, lowest = 0, prefix = 0
+    for index in range(count_of(span)):
+        rise += 1 - 2 * closes(token_at(span, index))
+        prefix = index + 1 if rise < lowest else prefix
+        lowest = min(lowest, rise)
+    whole.opened, whole.rise, whole.lowest = (count_of(span) + rise) // 2, rise, lowest
+    return prefix
+
+
+cdef inline void scan_lengths(BracketSummary* whole, Span span, int32_t prefix) noexcept nogil:
+    tokens, lengths = &column_of(span, TOKEN).integer, &column_of(span, LENGTH).integer
+    grid = grid_for(lengths, count_of(span))
+    before = sum_digits(lengths, tokens, prefix, grid)
+    after = sum_digits(lengths + prefix, tokens + prefix, count_of(span) - prefix, grid)
+    whole.length_at_lowest = digits_value(signed_digits(before), before.rest, grid)
+    whole.length = plus(whole.length_at_lowest, digits_value(signed_digits(after), after.rest, grid))
+
+
+cdef inline void scan_values(BracketSummary* whole, Span span) noexcept nogil:
+    tokens, values = &column_of(span, TOKEN).integer, &column_of(span, VALUE).integer
+    grid = grid_for(values, count_of(span))
+    sums = sum_digits(values, tokens, count_of(span), grid)
+    whole.path_value = digits_value(signed_digits(sums), sums.rest, grid)
+    whole.value = digits_value(sums.unflagged, sums.rest, grid)
+
+
+cdef inline void summarise_heights(void* summary, Span span) noexcept nogil:
+    scan_heights(<BracketSummary*>summary, span)
+
+
+cdef inline void summarise_lengths(void* summary, Span span) noexcept nogil:
+    scan_lengths(<BracketSummary*>summary, span, scan_heights(<BracketSummary*>summary, span))
+
+
+cdef inline void summarise_values(void* summary, Span span) noexcept nogil:
+    scan_values(<BracketSummary*>summary, span)
 
 
 cdef inline void summarise_brackets(void* summary, Span span) noexcept nogil:
-    """Nothing here branches on a bracket's side, which is as good as random."""
-    cdef Item* lengths = column_of(span, LENGTH)
-    cdef Item* values = column_of(span, VALUE)
-    cdef BracketSummary whole = no_brackets()
-    cdef int32_t index
-    cdef int64_t is_closing
-    for index in range(count_of(span)):
-        is_closing = closes(token_at(span, index))
-        whole.rise += 1 - 2 * is_closing
-        take_term(&whole.length, signed_amount(lengths[index], is_closing))
-        take_term(&whole.path_value, signed_amount(values[index], is_closing))
-        take_term(&whole.value, bits_float(values[index].integer & (is_closing - 1)))
-        if whole.rise < whole.lowest:
-            whole.lowest = whole.rise
-            whole.length_at_lowest = whole.length
-    whole.opened = (count_of(span) + whole.rise) // 2
-    (<BracketSummary*>summary)[0] = whole
+    summarise_lengths(summary, span)
+    summarise_values(summary, span)
+
+
+cdef inline void combine_heights(void* total, const void* first, const void* second) noexcept nogil:
+    joined, one, other = <BracketSummary*>total, <BracketSummary*>first, <BracketSummary*>second
+    joined.lowest = min(one.lowest, one.rise + other.lowest)
+    joined.opened, joined.rise = one.opened + other.opened, one.rise + other.rise
+
+
+cdef inline void combine_lengths(void* total, const void* first, const void* second) noexcept nogil:
+    joined, one, other = <BracketSummary*>total, <BracketSummary*>first, <BracketSummary*>second
+    if one.rise + other.lowest < one.lowest:
+        joined.length_at_lowest = plus(one.length, other.length_at_lowest)
+    else:
+        joined.length_at_lowest = one.length_at_lowest
+    joined.length = plus(one.length, other.length)
+    combine_heights(total, first, second)
+
+
+cdef inline void combine_values(void* total, const void* first, const void* second) noexcept nogil:
+    joined, one, other = <BracketSummary*>total, <BracketSummary*>first, <BracketSummary*>second
+    joined.path_value, joined.value = plus(one.path_value, other.path_value), plus(one.value, other.value)
 
 
 cdef inline void combine_summaries(void* total, const void* first, const void* second) noexcept nogil:
-    cdef BracketSummary joined = (<BracketSummary*>first)[0], other = (<BracketSummary*>second)[0]
-    if joined.rise + other.lowest < joined.lowest:
-        joined.lowest = joined.rise + other.lowest
-        joined.length_at_lowest = plus(joined.length, other.length_at_lowest)
-    joined.opened += other.opened
-    joined.rise += other.rise
-    joined.length = plus(joined.length, other.length)
-    joined.path_value = plus(joined.path_value, other.path_value)
-    joined.value = plus(joined.value, other.value)
-    (<BracketSummary*>total)[0] = joined
+    combine_lengths(total, first, second)
+    combine_values(total, first, second)
 
 
 cdef inline void update_pointers(Node* block, Span span) noexcept nogil:
@@ -103,6 +144,14 @@ cdef inline Kind* bracket_kind() except NULL:
     cdef BracketSummary nothing = no_brackets()
     return tracked_kind(
         COLUMNS, &nothing, sizeof(BracketSummary), summarise_brackets, combine_summaries, update_pointers
+    )
+
+
+cdef inline Views views_of(Kind* kind) noexcept:
+    return Views(
+        view_of(kind, summarise_heights, combine_heights),
+        view_of(kind, summarise_lengths, combine_lengths),
+        view_of(kind, summarise_values, combine_values),
     )
 
 

@@ -4,6 +4,8 @@ from libc.stdint cimport int32_t, int64_t
 
 from herring._core.base.arrays cimport Array, append_integer, new_integers
 from herring._core.forest.brackets cimport COLUMNS, LENGTH, amount_in, closes, pointer_in, token_at
+from herring._core.forest.flat cimport FlatForest, flatten_whole
+from herring._core.forest.lca_cache cimport has_lca_index
 from herring._core.forest.queries cimport ForestQueries
 from herring._core.forest.tour cimport Tour, amount_of, node_in, position_of
 from herring._core.keys.keyed cimport lock, unlock
@@ -16,11 +18,17 @@ def check_forest(ForestQueries forest not None):
     lock(forest)
     try:
         check_tour(&forest.tour, forest.table)
-        if forest.cache.preorder != NULL:
-            assert forest.cache.numbers == forest.table.count and forest.cache.count == forest.table.live + 1
-        return forest.cache.preorder != NULL
+        if forest.flat is not None:
+            check_flat(forest.flat, flatten_whole(&forest.tour))
+        return has_lca_index(forest.flat)
     finally:
         unlock(forest)
+
+
+cdef int check_flat(FlatForest kept, FlatForest fresh) except -1:
+    assert bytes(kept.nodes) == bytes(fresh.nodes) and bytes(kept.parents) == bytes(fresh.parents)
+    assert kept.places.count == fresh.places.count
+    return 0
 
 
 cdef int check_tour(Tour* tour, KeyTable table) except -1:

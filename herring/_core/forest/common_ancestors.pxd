@@ -8,30 +8,25 @@ from herring._core.base.arrays cimport Array, append_integer, new_integers
 from herring._core.base.double_double cimport DoubleDouble
 from herring._core.base.gil cimport checkpoint, release_gil, retake_gil
 from herring._core.base.portable cimport LOOKAHEAD, float_bits
-from herring._core.forest.lca_cache cimport (
-    LcaCache,
-    cached_distance,
-    cached_lca,
-    count_queries,
-    prefetch_cached,
-)
+from herring._core.forest.flat cimport FlatForest
+from herring._core.forest.lca_cache cimport cached_distance, cached_lca, has_lca_index, prefetch_cached
 from herring._core.forest.paths cimport path_length
 from herring._core.forest.sums cimport CheckedSum, is_sure
 from herring._core.forest.tour cimport OPENING, Tour, lca_at, measure_between, node_at_position, position_of
 
 
-cdef inline int64_t common_ancestor(Tour* tour, LcaCache* cache, int64_t u, int64_t v) noexcept nogil:
-    if cache.preorder != NULL:
-        return cached_lca(cache, u, v)
+cdef inline int64_t common_ancestor(Tour* tour, FlatForest flat, int64_t u, int64_t v) noexcept nogil:
+    if has_lca_index(flat):
+        return cached_lca(flat, u, v)
     return node_at_position(tour, lca_at(tour, position_of(tour, u, OPENING), position_of(tour, v, OPENING)))
 
 
 cdef inline bint measure_path(
-    Tour* tour, LcaCache* cache, int64_t u, int64_t v, CheckedSum* path
+    Tour* tour, FlatForest flat, int64_t u, int64_t v, CheckedSum* path
 ) noexcept nogil:
     """False across trees."""
-    if cache.preorder != NULL:
-        return cached_distance(cache, u, v, path)
+    if has_lca_index(flat):
+        return cached_distance(flat, u, v, path)
     return measure_between(tour, position_of(tour, u, OPENING), position_of(tour, v, OPENING), path)
 
 
@@ -49,7 +44,7 @@ cdef inline double distance_in_row(Tour* tour, CheckedSum path, int64_t row) exc
 
 
 cdef inline int answer_rows(
-    Tour* tour, LcaCache* cache, int64_t numbers, Array us, Array vs, Array unsure
+    Tour* tour, FlatForest flat, Array us, Array vs, Array unsure
 ) except -1 nogil:
     """Each of `us` gives way to the common ancestor; or unless `unsure` is None, to the distance's bits.
 
@@ -60,15 +55,14 @@ cdef inline int answer_rows(
     cdef CheckedSum path
     cdef int64_t row, ahead
     try:
-        count_queries(cache, tour, numbers, us.count)
         for row in range(us.count):
             ahead = row + LOOKAHEAD
-            if cache.preorder != NULL and ahead + LOOKAHEAD < us.count:
-                prefetch_cached(cache, us.items[ahead + LOOKAHEAD], us.items[ahead], is_measuring)
-                prefetch_cached(cache, vs.items[ahead + LOOKAHEAD], vs.items[ahead], is_measuring)
+            if has_lca_index(flat) and ahead + LOOKAHEAD < us.count:
+                prefetch_cached(flat, us.items[ahead + LOOKAHEAD], us.items[ahead], is_measuring)
+                prefetch_cached(flat, vs.items[ahead + LOOKAHEAD], vs.items[ahead], is_measuring)
             if not is_measuring:
-                us.items[row] = common_ancestor(tour, cache, us.items[row], vs.items[row])
-            elif not measure_path(tour, cache, us.items[row], vs.items[row], &path):
+                us.items[row] = common_ancestor(tour, flat, us.items[row], vs.items[row])
+            elif not measure_path(tour, flat, us.items[row], vs.items[row], &path):
                 us.items[row] = float_bits(NAN)
             elif is_sure(path):
                 us.items[row] = float_bits(distance_in_row(tour, path, row))
@@ -80,10 +74,10 @@ cdef inline int answer_rows(
     return 0
 
 
-cdef inline int measure_rows(Tour* tour, LcaCache* cache, int64_t numbers, Array us, Array vs) except -1:
+cdef inline int measure_rows(Tour* tour, FlatForest flat, Array us, Array vs) except -1:
     cdef Array unsure = new_integers(0)
     cdef int64_t index, row
-    answer_rows(tour, cache, numbers, us, vs, unsure)
+    answer_rows(tour, flat, us, vs, unsure)
     for index in range(unsure.count):
         row = unsure.items[index]
         us.items[row] = float_bits(sure_length(tour, us.items[row], vs.items[row]).high)

@@ -1,14 +1,29 @@
 # Edits of a tour. Each succeeds, or raises MemoryError and changes nothing.
 
+from libc.math cimport NAN, isnan
 from libc.stdint cimport int32_t, int64_t
 
 from herring._core.base.arrays cimport Array, Item, append_integer, new_array, new_integers
 from herring._core.base.memory cimport free_array, roomy, try_resize
 from herring._core.forest cimport tour as tours
-from herring._core.forest.brackets cimport COLUMNS, LENGTH, TOKEN, closes, update_pointers, write_amount
+from herring._core.forest.brackets cimport (
+    COLUMNS,
+    LENGTH,
+    TOKEN,
+    VALUE,
+    amount_in,
+    closes,
+    token_at,
+    update_pointers,
+    write_amount,
+)
 from herring._core.forest.tour cimport CLOSING, OPENING, LeafPointers, Tour, amount_of, position_of, token_for
 from herring._core.sequence cimport tracked
 from herring._core.sequence.tracked cimport Node, Span, count_of, elements_of, length_of
+
+cdef enum:
+    # Setting one node's value, and summing its blocks again, costs about as much as a pass over this many.
+    NODES_PER_WRITE = 32
 
 
 cdef inline void repoint(
@@ -65,6 +80,38 @@ cdef inline void set_amount(Tour* tour, int64_t node, int column, double amount)
     for side in range(2):
         write_amount(tours.bracket_of(tour, node, side), column, amount)
         tracked.note_rewritten(tour.pointers[node].blocks[side])
+
+
+cdef inline int set_values(Tour* tour, Array nodes, Array values) except -1:
+    """There is a value for each row, or one for all. NaN is 0. Many rows are written in one pass."""
+    cdef int64_t row, step = values.count == nodes.count
+    cdef Array by_node = new_integers(tour.capacity if nodes.count * NODES_PER_WRITE > tour.capacity else 0)
+    cdef double* written = <double*>by_node.items
+    for row in range(by_node.count):
+        written[row] = NAN
+    for row in range(nodes.count):
+        value = (<double*>values.items)[row * step]
+        if by_node.count:
+            written[nodes.items[row]] = 0 if isnan(value) else value
+        else:
+            set_amount(tour, nodes.items[row], VALUE, 0 if isnan(value) else value)
+    if by_node.count:
+        rewrite_values(tour, written)
+    return 0
+
+
+cdef inline void rewrite_values(Tour* tour, const double* by_node) noexcept:
+    """Those that are NaN stay."""
+    cdef int32_t index, position = 0
+    while position < length_of(&tour.brackets):
+        block = tracked.block_at(&tour.brackets, position)
+        for index in range(count_of(elements_of(block))):
+            bracket = tracked.part_of(elements_of(block), index, 1)
+            value = by_node[tours.node_in(tour.pointers, token_at(bracket, 0))]
+            write_amount(bracket, VALUE, amount_in(bracket, VALUE) if isnan(value) else value)
+        tracked.note_rewritten(block)
+        position += count_of(elements_of(block))
+    tour.is_summarised = False
 
 
 cdef inline void unbracket(Tour* tour, int64_t node) noexcept:

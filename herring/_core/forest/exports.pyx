@@ -1,165 +1,117 @@
-"""A forest's flat nodes as a table, an outline to draw, or what a pickle holds."""
+"""A whole forest as a table or as what a pickle holds, a part of one likewise, and an outline to draw."""
 
-from libc.math cimport fabs, isnan
-from libc.stdint cimport INT64_MAX, INT64_MIN, int64_t
+cimport cython
+from libc.stdint cimport int64_t
 
-from herring._core.base.arguments cimport lazy_import
-from herring._core.base.arrays cimport (
-    Array,
-    append_integer,
-    array_list,
-    new_array,
-    new_integers,
-    object_at,
-    pack_integers,
-)
+from herring._core.base.arrays cimport Array, array_list, new_integers, pack_integers
 from herring._core.base.gil cimport checkpoint
-from herring._core.base.portable cimport EXACT_LIMIT, float_bits
-from herring._core.base.double_double cimport DoubleDouble, amount_object
 from herring._core.columns.column cimport id_array, ids_at, numpy_array
-from herring._core.forest.sums cimport CheckedSum, is_sure, one_term, plus, value_of
-from herring._core.forest.tour cimport NO_NODE, FlatNode, flat_at
+from herring._core.forest.batch_queries cimport turn_to_values
+from herring._core.forest.brackets cimport LENGTH, VALUE
+from herring._core.forest.flat cimport FlatForest, amounts_between, depths_in, sizes_in, widened
+from herring._core.forest.queries cimport ForestQueries, whole_flat
+from herring._core.forest.totals cimport add_amounts
+from herring._core.forest.tour cimport NO_NODE
+from herring._core.forest.virtual_tree cimport spanned_part
+from herring._core.keys.batch cimport KeyBatch, find_keys
+from herring._core.keys.keyed cimport lock, unlock
+from herring._core.keys.lookups cimport REFUSE
+from herring._core.sequence.tracked cimport length_of
 
 
-cdef tuple flat_columns(Array flat):
-    """Each line's parent, or its own place for a root; its length; and its value."""
-    cdef Array parents = new_integers(flat.count)
-    cdef Array lengths = new_integers(flat.count), values = new_integers(flat.count)
-    cdef int64_t row
-    cdef FlatNode* entry
-    for row in range(flat.count):
-        entry = flat_at(flat, row)
-        parents.items[row] = row if entry.parent == NO_NODE else entry.parent
-        lengths.items[row], values.items[row] = float_bits(entry.length), float_bits(entry.value)
-        checkpoint(row)
-    return parents, lengths, values
+@cython.final
+@cython.internal
+cdef class Contents:
+    cdef FlatForest flat
+    # By place. The last two are the bits of floats.
+    cdef Array ids
+    cdef Array lengths
+    cdef Array values
+    cdef bint has_float_lengths
+    cdef bint has_float_values
+    cdef tuple fields
+
+
+cdef Contents contents_with(ForestQueries forest, FlatForest flat, Array lengths, Array values):
+    """Needs the lock."""
+    cdef Contents contents = Contents.__new__(Contents)
+    contents.flat, contents.lengths, contents.values = flat, lengths, values
+    contents.ids, contents.fields = forest.table.keys_of(widened(flat.nodes)), forest.table.fields
+    contents.has_float_lengths = forest.tour.has_float_lengths
+    contents.has_float_values = forest.tour.has_float_values
+    return contents
+
+
+cdef Contents whole_contents(ForestQueries forest, bint needs_depths):
+    lock(forest)
+    try:
+        lengths = amounts_between(&forest.tour, 0, length_of(&forest.tour.brackets), LENGTH)
+        values = amounts_between(&forest.tour, 0, length_of(&forest.tour.brackets), VALUE)
+        if needs_depths:
+            depths_in(whole_flat(forest))
+        return contents_with(forest, whole_flat(forest), lengths, values)
+    finally:
+        unlock(forest)
+
+
+cdef Array parents_in(FlatForest flat):
+    """As places. A root has its own."""
+    cdef Array parents = widened(flat.parents)
+    cdef int64_t place
+    for place in range(parents.count):
+        parents.items[place] = place if parents.items[place] == NO_NODE else parents.items[place]
+        checkpoint(place)
+    return parents
 
 
 cdef object amount_array(Array amounts, bint has_floats):
     return numpy_array(amounts, "float64").astype("float64" if has_floats else "int64", copy=False)
 
 
-cdef int64_t total_word(CheckedSum total, bint has_floats) except? -1:
-    if has_floats:
-        return float_bits(total.high)
-    if fabs(total.high) < EXACT_LIMIT:
-        return <int64_t>total.high
-    integer = amount_object(value_of(total), False)
-    if not INT64_MIN <= integer <= INT64_MAX:
-        raise OverflowError("a sum is too large for 64 bits: give floats")
-    return integer
-
-
-cdef object add_up(Array parents, Array amounts, bint is_downward, bint has_floats):
-    """For nodes in preorder: each one's total over its path, without the root; or over its subtree."""
-    import numpy
-
-    cdef Array room = new_array(parents.count, sizeof(CheckedSum)), words = new_integers(parents.count)
-    cdef CheckedSum* totals = <CheckedSum*>room.items
-    cdef int64_t row, parent
-    for row in range(parents.count):
-        parent = parents.items[row]
-        totals[row] = one_term(1 if amounts is None else (<double*>amounts.items)[row])
-        if is_downward:
-            totals[row] = one_term(0) if parent == row else plus(totals[parent], totals[row])
-        checkpoint(row)
-    for row in range(parents.count - 1, -1, -1):
-        if not is_sure(totals[row]):
-            counts = numpy_array(parents, "int64") != numpy.arange(parents.count) if is_downward else 1
-            terms = (numpy_array(amounts, "float64") * counts).tolist()
-            return exactly(parents, range(parents.count), terms, is_downward)
-        words.items[row], parent = total_word(totals[row], has_floats), parents.items[row]
-        if not is_downward and parent != row:
-            totals[parent] = plus(totals[parent], totals[row])
-        checkpoint(row)
-    return numpy_array(words, "float64" if has_floats else "int64")
-
-
-cdef object exactly(Array parents, object places, list terms, bint is_downward):
-    import numpy
-
-    exact = lazy_import("forest.exact")
-    return numpy.array(exact.exact_totals(array_list(parents), places, terms, is_downward))
-
-
-def table_of(Array keys, Array flat, bint has_float_lengths, bint has_float_values, _fields):
-    parents, lengths, values = flat_columns(flat)
-    parent_ids = ids_at(keys, parents)
+def table_of(ForestQueries forest not None):
+    cdef Contents whole = whole_contents(forest, True)
+    parent_ids = ids_at(whole.ids, parents_in(whole.flat))
     return {
-        "id": id_array(keys),
+        "id": id_array(whole.ids),
         "parent": parent_ids,
-        "depth": add_up(parents, None, True, False),
-        "length": amount_array(lengths, has_float_lengths),
-        "root_distance": add_up(parents, lengths, True, has_float_lengths),
-        "value": amount_array(values, has_float_values),
-        "subtree_size": add_up(parents, None, False, False),
-        "subtree_sum": add_up(parents, values, False, has_float_values),
+        "depth": numpy_array(widened(whole.flat.depths), "int64"),
+        "length": amount_array(whole.lengths, whole.has_float_lengths),
+        "root_distance": add_amounts(whole.flat, whole.lengths, True, whole.has_float_lengths),
+        "value": amount_array(whole.values, whole.has_float_values),
+        "subtree_size": numpy_array(widened(sizes_in(whole.flat)), "int64"),
+        "subtree_sum": add_amounts(whole.flat, whole.values, False, whole.has_float_values),
     }
 
 
-cdef inline void fold(CheckedSum* total, CheckedSum fact, int sign) noexcept:
-    """Adds it, or with a sign keeps the greater or the less. One whose `error` is negative is none."""
-    if fact.error < 0:
-        return
-    if total.error < 0:
-        total[0] = fact
-    elif sign == 0:
-        total[0] = plus(total[0], fact)
-    elif (fact.high - total.high if fact.high != total.high else fact.low - total.low) * sign > 0:
-        total[0] = fact
+def outline_of(Array ids not None, FlatForest flat not None):
+    return array_list(ids), array_list(parents_in(flat))
 
 
-def rollup_of(Array keys, Array flat, Array places, Array facts, how, bint has_floats):
-    cdef Array room = new_array(flat.count, sizeof(CheckedSum))
-    cdef Array kept = new_integers(0), words = new_integers(0)
-    cdef CheckedSum* totals = <CheckedSum*>room.items
-    cdef int sign = 1 if how == "max" else -1 if how == "min" else 0
-    cdef int64_t row
-    cdef bint are_sure = True
-    for row in range(flat.count):
-        totals[row] = CheckedSum(0, 0, -1)
-    for row in range(places.count):
-        fact = (<DoubleDouble*>facts.items)[row]
-        fold(totals + places.items[row], CheckedSum(fact.high, fact.low, -1 if isnan(fact.low) else 0), sign)
-        checkpoint(row)
-    for row in range(flat.count - 1, -1, -1):
-        if flat_at(flat, row).parent != NO_NODE:
-            fold(totals + flat_at(flat, row).parent, totals[row], sign)
-        checkpoint(row)
-    for row in range(flat.count):
-        if not totals[row].error < 0:
-            append_integer(kept, row)
-            append_integer(words, total_word(totals[row], has_floats))
-            are_sure &= is_sure(totals[row])
-        checkpoint(row)
-    values = numpy_array(words, "float64" if has_floats else "int64")
-    if not are_sure:
-        values = exact_rollup(flat, places, facts)[numpy_array(kept, "int64")]
-    return {"id": ids_at(keys, kept), "value": values}
+cdef tuple packed(Contents contents):
+    return (
+        array_list(contents.ids),
+        pack_integers(parents_in(contents.flat), 4),
+        pack_integers(contents.lengths, 8),
+        pack_integers(contents.values, 8),
+        contents.has_float_lengths,
+        contents.has_float_values,
+        contents.fields,
+    )
 
 
-cdef object exact_rollup(Array flat, Array places, Array facts):
-    import numpy
-
-    terms = numpy.nan_to_num(numpy_array(facts, "float64")).tolist()
-    return exactly(flat_columns(flat)[0], numpy_array(places, "int64").repeat(2).tolist(), terms, False)
+def payload_of(ForestQueries forest not None):
+    return packed(whole_contents(forest, False))
 
 
-def leaves_of(Array keys, Array flat, *_others):
-    cdef list leaves = []
-    cdef int64_t row
-    for row in range(flat.count):
-        if row + 1 == flat.count or flat_at(flat, row + 1).parent != row:
-            leaves.append(object_at(keys, row))
-        checkpoint(row)
-    return leaves
-
-
-def outline_of(Array keys, Array flat, *_others):
-    return array_list(keys), array_list(flat_columns(flat)[0])
-
-
-def payload_of(Array keys, Array flat, bint has_float_lengths, bint has_float_values, tuple fields):
-    parents, lengths, values = flat_columns(flat)
-    packed = pack_integers(parents, 4), pack_integers(lengths, 8), pack_integers(values, 8)
-    return array_list(keys), *packed, has_float_lengths, has_float_values, fields
+def spanned_payload(ForestQueries forest not None, KeyBatch batch not None):
+    cdef Array lengths = new_integers(0), values
+    lock(forest)
+    try:
+        find_keys(forest.table, batch, REFUSE)
+        flat = spanned_part(forest, batch.firsts, lengths)
+        values = widened(flat.nodes)
+        turn_to_values(forest, values)
+        contents = contents_with(forest, flat, lengths, values)
+    finally:
+        unlock(forest)
+    return packed(contents)

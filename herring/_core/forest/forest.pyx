@@ -5,11 +5,20 @@ from libc.math cimport isnan
 from libc.stdint cimport INT64_MAX, int32_t, int64_t
 
 from herring._core.base.arguments cimport lazy_import
-from herring._core.base.arrays cimport Array, Item, new_array, new_item, new_references, object_at
+from herring._core.base.arrays cimport Array, Item, new_integers, new_item, new_references, object_at
 from herring._core.base.memory cimport free_array
-from herring._core.columns.column cimport OPTIONAL, PAIRED, Column, align, open_column
+from herring._core.columns.column cimport (
+    OPTIONAL,
+    PAIRED,
+    UNPAIRED,
+    Column,
+    align,
+    is_column,
+    open_column,
+    open_with,
+)
 from herring._core.columns.ids cimport missing_id
-from herring._core.columns.numbers cimport as_optional_amount
+from herring._core.columns.numbers cimport as_optional_amount, read_optional_amounts
 from herring._core.forest cimport tour as tours
 from herring._core.forest.batch_moves cimport Refusal, move_all
 from herring._core.forest.batches cimport ForestBatches
@@ -18,14 +27,17 @@ from herring._core.forest.edits cimport (
     insert_leaf,
     move_pointers,
     set_amount,
+    set_values,
     swap_tours,
     turn_path,
     unbracket,
 )
-from herring._core.forest.lca_cache cimport cache_bytes, drop_cache
-from herring._core.forest.tour cimport CLOSING, OPENING, FlatNode, LeafPointers, position_of
+from herring._core.forest.flat cimport FlatForest, drop_lca_index, entries, flat_bytes, flatten, new_flat
+from herring._core.forest.layout cimport copy_tour
+from herring._core.forest.queries cimport drop_flat
+from herring._core.forest.tour cimport CLOSING, OPENING, LeafPointers, position_of
 from herring._core.keys.batch cimport KeyBatch, find_keys, read_keys
-from herring._core.keys.keyed cimport as_key, as_optional_key, lock, stored_keys, swap_keys, unlock
+from herring._core.keys.keyed cimport as_key, as_optional_key, copy_keys, lock, stored_keys, swap_keys, unlock
 from herring._core.keys.lookups cimport ADMIT, REFUSE, find_one, number_of
 from herring._core.keys.table cimport ABSENT, commit_keys
 from herring._core.sequence.tracked cimport length_of, move_range, remove_range, sequence_bytes
@@ -55,7 +67,7 @@ cdef ForestCore take_over(ForestCore forest, ForestCore built):
     lock(forest)
     swap_keys(forest, built)
     swap_tours(&forest.tour, &built.tour)
-    drop_cache(&forest.cache)
+    drop_flat(forest)
     unlock(forest)
     return forest
 
@@ -87,7 +99,7 @@ cdef bint is_root(ForestCore forest, int64_t node) noexcept:
 
 cdef void finish_removal(ForestCore forest) noexcept:
     """Removed nodes give their memory back once they are enough to pay for that."""
-    drop_cache(&forest.cache)
+    drop_flat(forest)
     if forest.table.count - forest.table.live <= forest.table.live // 16:
         return
     cdef int64_t* places = forest.table.try_places()
@@ -105,10 +117,27 @@ cdef class ForestCore(ForestBatches):
         lazy_import("forest.loading").load_columns(built, ids, parents, lengths, values, roots)
         take_over(self, built)
 
+    @classmethod
+    def from_edges(cls, us, vs, *, lengths=None, roots=()):
+        """A forest from undirected edges, such as the `merges()` of a `Components`. O(n).
+
+        Each tree hangs from its id in `roots`, or else from its first id in the order `us[0]`, `vs[0]`,
+        `us[1]` and so on. Trees come in that order, and siblings in the order of their edges. A cycle, or two
+        roots in one tree, is a `ValueError`.
+
+        >>> from herring import Forest
+        >>> tree = Forest.from_edges(["a", "c"], ["b", "b"], lengths=[2, 3], roots=["c"])
+        >>> list(tree), tree.distance("a", "c")
+        (['c', 'b', 'a'], 5)
+        """
+        cdef ForestCore built = ForestCore.__new__(ForestCore)
+        lazy_import("forest.loading").load_edges(built, us, vs, lengths, roots)
+        return take_over(ForestCore.__new__(cls), built)
+
     def __sizeof__(self):
         lock(self)
         cdef int64_t used = sequence_bytes(&self.tour.brackets) + self.tour.capacity * sizeof(LeafPointers)
-        used += self.table.bytes_used() + cache_bytes(&self.cache)
+        used += self.table.bytes_used() + (0 if self.flat is None else flat_bytes(self.flat))
         unlock(self)
         return type(self).__basicsize__ + used
 
@@ -124,6 +153,25 @@ cdef class ForestCore(ForestBatches):
         finally:
             unlock(self)
 
+    def set_value_many(self, vs, values):
+        """`set_value` for each row: of all, or if it raises, of none. O(log n) for each, or O(1) in a large batch.
+
+        `values` is a column, or one number for all the rows. Where an id repeats, the last row wins.
+        """
+        cdef Column column = open_column(values, "values", OPTIONAL) if is_column(values) else None
+        cdef KeyBatch batch = read_keys(open_with(vs, "vs", column), None, stored_keys(self))
+        cdef bint has_floats = False
+        cdef Array amounts = new_integers(1) if column is None else read_optional_amounts(column, &has_floats)
+        if column is None:
+            (<double*>amounts.items)[0] = as_value(values, "the value", &has_floats)
+        lock(self)
+        try:
+            find_keys(self.table, batch, REFUSE)
+            set_values(&self.tour, batch.firsts, amounts)
+            self.tour.has_float_values |= has_floats and batch.us.count > 0
+        finally:
+            unlock(self)
+
     def set_length(self, v, x):
         """Sets the length of the branch between `v` and its parent to `x`. O(log n)."""
         cdef bint is_float = False
@@ -135,7 +183,9 @@ cdef class ForestCore(ForestBatches):
             length = checked_length(length, v, isnan(length) and is_root(self, node))
             set_amount(&self.tour, node, LENGTH, length)
             self.tour.has_float_lengths |= is_float
-            drop_cache(&self.cache)
+            self.queries = 0
+            if self.flat is not None:
+                drop_lca_index(self.flat)
         finally:
             unlock(self)
 
@@ -166,7 +216,7 @@ cdef class ForestCore(ForestBatches):
             commit_keys(self.table)
             self.tour.has_float_lengths |= is_float_length
             self.tour.has_float_values |= is_float_value
-            drop_cache(&self.cache)
+            drop_flat(self)
         finally:
             unlock(self)
 
@@ -192,7 +242,7 @@ cdef class ForestCore(ForestBatches):
             if start < position < stop:
                 raise ValueError(f"{v!r} cannot move under {parent!r}, in its own subtree")
             move_range(&self.tour.brackets, start, stop, position)
-            drop_cache(&self.cache)
+            drop_flat(self)
         finally:
             unlock(self)
 
@@ -217,8 +267,8 @@ cdef class ForestCore(ForestBatches):
         try:
             find_keys(self.table, batch, REFUSE)
             if batch.us.count:
-                refusal = move_all(&self.tour, batch.firsts, batch.seconds)
-                drop_cache(&self.cache)
+                refusal = move_all(self, batch.firsts, batch.seconds)
+                drop_flat(self)
         finally:
             unlock(self)
         if refusal.row >= 0:
@@ -246,18 +296,19 @@ cdef class ForestCore(ForestBatches):
 
     def prune(self, v):
         """Deletes `v` and all k nodes below it. O(log n + k) amortised."""
-        cdef Array removed = new_references(), flat = new_array(0, sizeof(FlatNode))
+        cdef Array removed = new_references()
+        cdef FlatForest flat = new_flat()
         cdef int64_t index
         v = as_key(self, v, "v")
         lock(self)
         try:
             node = number_of(self.table, v)
             start, stop = position_of(&self.tour, node, OPENING), position_of(&self.tour, node, CLOSING) + 1
-            tours.flatten(&self.tour, start, stop, INT64_MAX, flat)
-            removed.reserve(flat.count)
+            flatten(&self.tour, start, stop, INT64_MAX, flat)
+            removed.reserve(flat.nodes.count)
             remove_range(&self.tour.brackets, start, stop)
-            for index in range(flat.count):
-                (<Item*>new_item(removed)).reference = self.table.remove(tours.flat_at(flat, index).node)
+            for index in range(flat.nodes.count):
+                (<Item*>new_item(removed)).reference = self.table.remove(entries(flat.nodes)[index])
             finish_removal(self)
         finally:
             unlock(self)
@@ -280,7 +331,7 @@ cdef class ForestCore(ForestBatches):
             node = number_of(self.table, v)
             if not is_root(self, node):
                 turn_path(&self.tour, node)
-                drop_cache(&self.cache)
+                drop_flat(self)
         finally:
             unlock(self)
 
@@ -296,11 +347,19 @@ cdef class ForestCore(ForestBatches):
         >>> list(sample), sample.distance("c", "d")
         (['a', 'c', 'd'], 3)
         """
-        return restore(ForestCore.__new__(type(self)), self.spanned_payload(ids))
+        cdef KeyBatch batch = read_keys(open_column(ids, "ids", UNPAIRED), None, stored_keys(self))
+        return restore(ForestCore.__new__(type(self)), lazy_import("forest.exports").spanned_payload(self, batch))
 
     def copy(self):
         """An independent forest with the same nodes, order, lengths and values. O(n)."""
-        return restore(ForestCore.__new__(type(self)), ForestBatches._payload(self))
+        cdef ForestCore copied = ForestCore.__new__(ForestCore)
+        lock(self)
+        try:
+            copy_tour(&copied.tour, &self.tour, self.table.count)
+            copy_keys(copied, self)
+        finally:
+            unlock(self)
+        return take_over(ForestCore.__new__(type(self)), copied)
 
     def _restore(self, payload, /):
         restore(self, payload)

@@ -1,122 +1,89 @@
-# LCA and distance in O(1), once a run of queries has paid for the LCA index.
+# LCA and distance in O(1), once a run of queries has paid for the LCA index of the flat copy.
 #
-# Nodes are indexed by their place in the preorder, counted from 1. Place 0 is a parent for all the roots.
+# The index numbers each node by its place plus 1. Its node 0 is a parent for all the roots.
 
 from cpython.pystate cimport PyThreadState
 from libc.stdint cimport int32_t, int64_t
 
+from herring._core.base.arrays cimport Array, new_array
 from herring._core.base.gil cimport checkpoint, release_gil, retake_gil
-from herring._core.base.memory cimport free_array, try_resize
-from herring._core.base.portable cimport prefetch
-from herring._core.forest.brackets cimport LENGTH, amount_in, closes, token_at
+from herring._core.base.memory cimport require, resize
+from herring._core.base.portable cimport bits_float, prefetch
+from herring._core.forest.brackets cimport LENGTH
+from herring._core.forest.flat cimport FlatForest, amounts_between, drop_lca_index, entries
+from herring._core.forest.queries cimport ForestQueries, whole_flat
 from herring._core.forest.sums cimport CheckedSum, minus, one_term, plus
-from herring._core.forest.tour cimport NO_NODE, Tour, node_in
-from herring._core.parents cimport lca_index
-from herring._core.parents.lca_index cimport LcaIndex
-from herring._core.sequence.tracked cimport Span, element_at, length_of
+from herring._core.forest.tour cimport NO_NODE
+from herring._core.parents.lca_index cimport build_lca_index, indexed_lca, prefetch_lca
+from herring._core.sequence.tracked cimport length_of
 
 cdef enum:
     # A query on the tour costs about as much as indexing this many nodes.
     NODES_PER_QUERY = 16
 
 
-cdef struct LcaCache:
-    # All NULL, or all there.
-    LcaIndex index
-    # By number, of which there were `numbers`.
-    int32_t* preorder
-    int64_t numbers
-    # By place, of which there are `count`.
-    int32_t* nodes
-    CheckedSum* root_distances
-    int32_t count
-    # Queries on the tour since the last edit.
-    int64_t queries
+cdef inline bint has_lca_index(FlatForest flat) noexcept nogil:
+    return flat is not None and flat.root_distances != NULL
 
 
-cdef inline void drop_cache(LcaCache* cache) noexcept nogil:
-    lca_index.drop_index(&cache.index)
-    free_array(cache.preorder)
-    free_array(cache.nodes)
-    free_array(cache.root_distances)
-    cache.preorder, cache.nodes, cache.root_distances = NULL, NULL, NULL
-    cache.numbers = cache.count = cache.queries = 0
-
-
-cdef inline int64_t cache_bytes(LcaCache* cache) noexcept nogil:
-    cdef int64_t node_bytes = sizeof(int32_t) + sizeof(CheckedSum) + lca_index.lca_bytes_per_node()
-    return cache.numbers * sizeof(int32_t) + cache.count * node_bytes
-
-
-cdef inline int number_in_preorder(LcaCache* cache, Tour* tour, int32_t* parents) except -1 nogil:
-    cdef int32_t position, place = 0, above = 0
-    cdef Span bracket
-    parents[0], cache.nodes[0] = 0, NO_NODE
-    cache.root_distances[0] = one_term(0)
-    for position in range(length_of(&tour.brackets)):
-        bracket = element_at(&tour.brackets, position)
-        if closes(token_at(bracket, 0)):
-            above = parents[above]
-            continue
-        place += 1
-        parents[place], cache.nodes[place] = above, <int32_t>node_in(tour.pointers, token_at(bracket, 0))
-        cache.preorder[cache.nodes[place]] = place
-        length = one_term(amount_in(bracket, LENGTH) if above else 0)
-        cache.root_distances[place] = plus(cache.root_distances[above], length)
-        above = place
-        checkpoint(place)
-    return 0
-
-
-cdef inline int build_cache(LcaCache* cache, Tour* tour, int64_t numbers) except -1 nogil:
-    """Builds nothing if there is no memory for it all."""
-    cdef PyThreadState* released = release_gil(numbers)
-    cache.numbers, cache.count = numbers, length_of(&tour.brackets) // 2 + 1
-    cdef int32_t* parents = <int32_t*>try_resize(NULL, cache.count, sizeof(int32_t))
-    cdef bint is_built = False
-    cache.preorder = <int32_t*>try_resize(NULL, numbers, sizeof(int32_t))
-    cache.nodes = <int32_t*>try_resize(NULL, cache.count, sizeof(int32_t))
-    cache.root_distances = <CheckedSum*>try_resize(NULL, cache.count, sizeof(CheckedSum))
+cdef inline int index_flat(FlatForest flat, Array lengths, int32_t* parents) except -1 nogil:
+    cdef PyThreadState* released = release_gil(lengths.count)
+    cdef int32_t node, above, count = <int32_t>lengths.count + 1
     try:
-        if parents and cache.preorder and cache.nodes and cache.root_distances:
-            number_in_preorder(cache, tour, parents)
-            is_built = lca_index.build_lca_index(&cache.index, parents, cache.count)
+        flat.root_distances = <CheckedSum*>resize(NULL, count, sizeof(CheckedSum))
+        parents[0], flat.root_distances[0] = 0, one_term(0)
+        for node in range(1, count):
+            parents[node] = above = entries(flat.parents)[node - 1] + 1
+            length = one_term(bits_float(lengths.items[node - 1]) if above else 0)
+            flat.root_distances[node] = plus(flat.root_distances[above], length)
+            checkpoint(node)
+        return require(build_lca_index(&flat.index, parents, count))
     finally:
-        free_array(parents)
-        if not is_built:
-            drop_cache(cache)
+        if flat.index.ancestries == NULL:
+            drop_lca_index(flat)
         retake_gil(released)
+
+
+cdef inline int count_queries(ForestQueries forest, int64_t queries) except -1:
+    """Comes before the queries, and builds the index if they pay for it and there is memory."""
+    if has_lca_index(forest.flat):
+        return 0
+    forest.queries += queries
+    if forest.queries > 4 + forest.table.count // NODES_PER_QUERY:
+        forest.queries = 0
+        try:
+            lengths = amounts_between(&forest.tour, 0, length_of(&forest.tour.brackets), LENGTH)
+            parents = new_array(lengths.count + 1, sizeof(int32_t))
+            index_flat(whole_flat(forest), lengths, entries(parents))
+        except MemoryError:
+            pass
     return 0
 
 
-cdef inline int count_queries(LcaCache* cache, Tour* tour, int64_t numbers, int64_t queries) except -1 nogil:
-    """Comes before the queries, and builds the index if they pay for it."""
-    if cache.preorder == NULL:
-        cache.queries += queries
-        if cache.queries > 4 + numbers // NODES_PER_QUERY:
-            build_cache(cache, tour, numbers)
-    return 0
+cdef inline int32_t indexed(FlatForest flat, int64_t node) noexcept nogil:
+    return entries(flat.places)[node] + 1
 
 
-cdef inline int64_t cached_lca(LcaCache* cache, int64_t u, int64_t v) noexcept nogil:
-    return cache.nodes[lca_index.indexed_lca(&cache.index, cache.preorder[u], cache.preorder[v])]
+cdef inline int64_t cached_lca(FlatForest flat, int64_t u, int64_t v) noexcept nogil:
+    cdef int32_t top = indexed_lca(&flat.index, indexed(flat, u), indexed(flat, v))
+    return entries(flat.nodes)[top - 1] if top else NO_NODE
 
 
-cdef inline bint cached_distance(LcaCache* cache, int64_t u, int64_t v, CheckedSum* distance) noexcept nogil:
+cdef inline bint cached_distance(FlatForest flat, int64_t u, int64_t v, CheckedSum* distance) noexcept nogil:
     """False across trees."""
-    cdef int32_t first = cache.preorder[u], second = cache.preorder[v]
-    cdef int32_t top = lca_index.indexed_lca(&cache.index, first, second)
-    cdef CheckedSum* distances = cache.root_distances
+    cdef int32_t first = indexed(flat, u), second = indexed(flat, v)
+    cdef int32_t top = indexed_lca(&flat.index, first, second)
+    cdef CheckedSum* distances = flat.root_distances
     distance[0] = plus(minus(distances[first], distances[top]), minus(distances[second], distances[top]))
     return top != 0
 
 
 cdef inline void prefetch_cached(
-    LcaCache* cache, int64_t later, int64_t sooner, bint is_measuring
+    FlatForest flat, int64_t later, int64_t sooner, bint is_measuring
 ) noexcept nogil:
     """For two nodes that will be asked about, the second of which has been here as the first."""
-    prefetch(&cache.preorder[later])
-    lca_index.prefetch_lca(&cache.index, cache.preorder[sooner])
+    prefetch(entries(flat.places) + later)
+    prefetch_lca(&flat.index, indexed(flat, sooner))
     if is_measuring:
-        prefetch(&cache.root_distances[cache.preorder[sooner]].high)
-        prefetch(&cache.root_distances[cache.preorder[sooner]].error)
+        prefetch(&flat.root_distances[indexed(flat, sooner)].high)
+        prefetch(&flat.root_distances[indexed(flat, sooner)].error)

@@ -10,9 +10,9 @@ from herring._core.base.gil cimport checkpoint
 from herring._core.base.memory cimport free_array
 from herring._core.columns.column cimport PAIRED, open_column
 from herring._core.forest cimport tour as tours
-from herring._core.forest.brackets cimport LENGTH, VALUE, bracket_kind
+from herring._core.forest.brackets cimport LENGTH, VALUE, Views, bracket_kind, views_of
 from herring._core.forest.common_ancestors cimport common_ancestor, measure_path, sure_length
-from herring._core.forest.lca_cache cimport count_queries, drop_cache
+from herring._core.forest.lca_cache cimport count_queries
 from herring._core.forest.paths cimport nodes_between, path_value, subtree_value
 from herring._core.forest.sums cimport CheckedSum, is_sure, value_of
 from herring._core.forest.tour cimport CLOSING, NO_NODE, OPENING, position_of
@@ -23,6 +23,7 @@ from herring._core.keys.table cimport key_at
 from herring._core.sequence.tracked cimport Kind, close_sequence, open_sequence
 
 cdef Kind* BRACKETS = bracket_kind()
+cdef Views VIEWS = views_of(BRACKETS)
 
 
 # These need the lock.
@@ -84,11 +85,11 @@ cdef object lca_of_all(ForestQueries forest, tuple given):
     lock(forest)
     try:
         find_keys(forest.table, batch, REFUSE)
-        count_queries(&forest.cache, &forest.tour, forest.table.count, batch.us.count - 1)
+        count_queries(forest, batch.us.count - 1)
         top = batch.firsts.items[0]
         for row in range(1, batch.us.count):
             if top != NO_NODE:
-                top = common_ancestor(&forest.tour, &forest.cache, top, batch.firsts.items[row])
+                top = common_ancestor(&forest.tour, forest.flat, top, batch.firsts.items[row])
             checkpoint(row)
         return id_of(forest, top)
     finally:
@@ -99,11 +100,11 @@ cdef object lca_of_all(ForestQueries forest, tuple given):
 cdef class ForestQueries(Keyed):
     def __cinit__(self):
         open_sequence(&self.tour.brackets, BRACKETS)
+        self.tour.views = &VIEWS
 
     def __dealloc__(self):
         close_sequence(&self.tour.brackets)
         free_array(self.tour.pointers)
-        drop_cache(&self.cache)
 
     def parent(self, v):
         """The node just above `v`, or None for a root. O(log n)."""
@@ -161,8 +162,8 @@ cdef class ForestQueries(Keyed):
         lock(self)
         try:
             find_pair(self.table, u, v, REFUSE, &nodes)
-            count_queries(&self.cache, &self.tour, self.table.count, 1)
-            return id_of(self, common_ancestor(&self.tour, &self.cache, nodes.u, nodes.v))
+            count_queries(self, 1)
+            return id_of(self, common_ancestor(&self.tour, self.flat, nodes.u, nodes.v))
         finally:
             unlock(self)
 
@@ -198,8 +199,8 @@ cdef class ForestQueries(Keyed):
         lock(self)
         try:
             find_pair(self.table, u, v, REFUSE, &nodes)
-            count_queries(&self.cache, &self.tour, self.table.count, 1)
-            if not measure_path(&self.tour, &self.cache, nodes.u, nodes.v, &path):
+            count_queries(self, 1)
+            if not measure_path(&self.tour, self.flat, nodes.u, nodes.v, &path):
                 return None
             length = value_of(path) if is_sure(path) else sure_length(&self.tour, nodes.u, nodes.v)
             return amount_object(length, self.tour.has_float_lengths)
@@ -260,7 +261,7 @@ cdef class ForestQueries(Keyed):
         v = as_key(self, v, "v")
         lock(self)
         try:
-            return tours.summary_of(&self.tour, 0, opening(self, v)).opened
+            return tours.heights_of(&self.tour, 0, opening(self, v)).opened
         finally:
             unlock(self)
 

@@ -19,12 +19,6 @@ cdef inline CheckedSum one_term(double term) noexcept nogil:
     return CheckedSum(term, 0, 0)
 
 
-cdef inline void take_term(CheckedSum* total, double term) noexcept nogil:
-    """Quicker than `plus`, but `high` may stray from the nearest double until the next one."""
-    cdef DoubleDouble highs = two_sum(total.high, term), lows = two_sum(total.low, highs.low)
-    total[0] = CheckedSum(highs.high, lows.high, total.error + fabs(lows.low))
-
-
 cdef inline CheckedSum plus(CheckedSum first, CheckedSum second) noexcept nogil:
     cdef DoubleDouble highs = two_sum(first.high, second.high)
     if highs.low == 0 and first.low == 0 and second.low == 0:

@@ -4,11 +4,10 @@
 from cpython.pystate cimport PyThreadState
 from libc.stdint cimport int32_t, int64_t, uintptr_t
 
-from herring._core.base.arrays cimport Array, append_integer, new_integers, new_item
+from herring._core.base.arrays cimport Array, append_integer
 from herring._core.base.gil cimport checkpoint, release_gil, retake_gil
-from herring._core.base.portable cimport unlikely
 from herring._core.forest cimport brackets
-from herring._core.forest.brackets cimport LENGTH, TOKEN, VALUE, BracketSummary, amount_in, closes, token_at
+from herring._core.forest.brackets cimport LENGTH, TOKEN, VALUE, BracketSummary, Views, amount_in, token_at
 from herring._core.forest.sums cimport CheckedSum, minus
 from herring._core.sequence cimport tracked
 from herring._core.sequence.tracked cimport Node, Sequence, Span, element_at, length_of, search_before
@@ -28,6 +27,7 @@ cdef struct LeafPointers:
 
 cdef struct Tour:
     Sequence brackets
+    Views* views
     # By number. Tokens hold addresses in here, so they are rewritten when it moves.
     LeafPointers* pointers
     int64_t capacity
@@ -35,15 +35,6 @@ cdef struct Tour:
     bint has_float_values
     # False until the first read that needs summaries, which has to work them all out.
     bint is_summarised
-
-
-cdef struct FlatNode:
-    # A forest, or a subtree, travels as an array of these in preorder.
-    int32_t node
-    # The place of the parent's line, or NO_NODE.
-    int32_t parent
-    double length
-    double value
 
 
 cdef inline int check_node_count(int64_t count) except -1:
@@ -85,66 +76,30 @@ cdef inline int64_t node_at_position(Tour* tour, int32_t position) noexcept nogi
     return node_in(tour.pointers, token_at(element_at(&tour.brackets, position), 0))
 
 
-cdef inline void summarise_all(Tour* tour) noexcept nogil:
-    cdef PyThreadState* released = release_gil(length_of(&tour.brackets))
-    cdef BracketSummary whole
-    tracked.summarise_range(&tour.brackets, 0, length_of(&tour.brackets), &whole)
+cdef inline Sequence* summarised(Tour* tour) noexcept nogil:
+    cdef PyThreadState* released = NULL if tour.is_summarised else release_gil(length_of(&tour.brackets))
+    tracked.refresh_summaries(&tour.brackets)
     tour.is_summarised = True
     retake_gil(released)
-
-
-cdef inline Sequence* summarised(Tour* tour) noexcept nogil:
-    if unlikely(not tour.is_summarised):
-        summarise_all(tour)
     return &tour.brackets
 
 
-cdef inline BracketSummary summary_of(Tour* tour, int32_t start, int32_t stop) noexcept nogil:
+cdef inline BracketSummary heights_of(Tour* tour, int32_t start, int32_t stop) noexcept nogil:
     cdef BracketSummary whole
-    tracked.summarise_range(summarised(tour), start, stop, &whole)
+    tracked.summarise_range(summarised(tour), &tour.views.heights, start, stop, &whole)
     return whole
 
 
-cdef inline FlatNode* flat_at(Array flat, int64_t index) noexcept nogil:
-    return <FlatNode*>flat.items + index
-
-
-cdef inline Array nodes_in(Array flat):
-    cdef Array nodes = new_integers(flat.count)
-    cdef int64_t index
-    for index in range(flat.count):
-        nodes.items[index] = flat_at(flat, index).node
-    return nodes
-
-
-cdef inline int flatten(Tour* tour, int32_t start, int32_t stop, int64_t levels, Array flat) except -1 nogil:
-    """The whole subtrees between two positions, down to that many levels."""
-    cdef PyThreadState* released = release_gil((stop - start) // 2 if levels > 2 else 0)
-    cdef int32_t parent = NO_NODE, node
-    cdef Span bracket
-    try:
-        while start < stop:
-            bracket = element_at(&tour.brackets, start)
-            start += 1
-            if closes(token_at(bracket, 0)):
-                parent, levels = flat_at(flat, parent).parent, levels + 1
-                continue
-            node = <int32_t>node_in(tour.pointers, token_at(bracket, 0))
-            entry = FlatNode(node, parent, amount_in(bracket, LENGTH), amount_in(bracket, VALUE))
-            (<FlatNode*>new_item(flat))[0] = entry
-            parent, levels = <int32_t>flat.count - 1, levels - 1
-            if levels == 0:
-                start = position_of(tour, node, CLOSING)
-            checkpoint(flat.count)
-    finally:
-        retake_gil(released)
-    return 0
+cdef inline BracketSummary values_of(Tour* tour, int32_t start, int32_t stop) noexcept nogil:
+    cdef BracketSummary whole
+    tracked.summarise_range(summarised(tour), &tour.views.values, start, stop, &whole)
+    return whole
 
 
 # From here on, a node is given by the position of its opening bracket, and -1 is none.
 
 cdef inline int32_t depth_at(Tour* tour, int32_t position) noexcept nogil:
-    return summary_of(tour, 0, position).rise
+    return heights_of(tour, 0, position).rise
 
 
 cdef inline int32_t ancestor_at(Tour* tour, int32_t position, int64_t steps) noexcept nogil:
@@ -165,18 +120,15 @@ cdef inline int32_t position_of_index(Tour* tour, int64_t index) noexcept nogil:
     return search_before(summarised(tour), stop, &index, brackets.skip_to_index, brackets.scan_to_index, 0)
 
 
-cdef inline BracketSummary way_between(Tour* tour, int32_t u, int32_t v) noexcept nogil:
-    """From inside the earlier to inside the later. Its lowest point is just inside their common ancestor."""
-    return summary_of(tour, min(u, v) + 1, max(u, v) + 1)
-
-
 cdef inline int32_t lca_at(Tour* tour, int32_t u, int32_t v) noexcept nogil:
-    return ancestor_at(tour, min(u, v), -way_between(tour, u, v).lowest)
+    """From inside the earlier to inside the later, the lowest point is just inside their common ancestor."""
+    return ancestor_at(tour, min(u, v), -heights_of(tour, min(u, v) + 1, max(u, v) + 1).lowest)
 
 
 cdef inline bint measure_between(Tour* tour, int32_t u, int32_t v, CheckedSum* distance) noexcept nogil:
     """False across trees."""
-    cdef BracketSummary way = way_between(tour, u, v)
+    cdef BracketSummary way
+    tracked.summarise_range(summarised(tour), &tour.views.lengths, min(u, v) + 1, max(u, v) + 1, &way)
     distance[0] = minus(minus(way.length, way.length_at_lowest), way.length_at_lowest)
     return way.lowest == 0 or -way.lowest <= depth_at(tour, min(u, v))
 

@@ -1,111 +1,125 @@
-# The part of a forest that lies above some nodes, as flat nodes.
+# The part of a forest that a few nodes need, as a flat copy. These need the lock.
 
 from libc.math cimport fabs
 from libc.stdint cimport INT64_MAX, int32_t, int64_t
 
-from herring._core.base.arrays cimport Array, append_integer, new_array, new_integers, new_item
-from herring._core.base.gil cimport checkpoint
-from herring._core.base.memory cimport copy_array
-from herring._core.base.portable cimport EXACT_LIMIT
-from herring._core.base.sorting cimport place_among, sort_distinct
+from herring._core.base.arrays cimport Array, append_integer, new_integers
 from herring._core.base.double_double cimport DoubleDouble
+from herring._core.base.gil cimport checkpoint
+from herring._core.base.portable cimport EXACT_LIMIT, float_bits
+from herring._core.base.sorting cimport place_among, sort_distinct
 from herring._core.forest cimport tour as tours
-from herring._core.forest.brackets cimport VALUE
+from herring._core.forest.batch_queries cimport is_large, turn_to_positions
+from herring._core.forest.flat cimport FlatForest, append_node, entries, flatten, look_up_rows, new_flat
 from herring._core.forest.paths cimport path_length
-from herring._core.forest.batch_queries cimport openings_of, pays_for_a_pass
-from herring._core.forest.tour cimport CLOSING, NO_NODE, OPENING, FlatNode, Tour, flat_at, position_of
-from herring._core.sequence.tracked cimport length_of
+from herring._core.forest.queries cimport ForestQueries, whole_flat
+from herring._core.forest.tour cimport CLOSING, NO_NODE, OPENING, Tour, node_at_position, position_of
 
 
-cdef inline Array in_tour_order(Array positions):
-    """Each once, in a new array."""
-    cdef Array ordered = new_integers(positions.count)
-    copy_array(ordered.items, positions.items, positions.count, sizeof(int64_t))
-    sort_distinct(ordered)
-    return ordered
+cdef enum Extent:
+    # The nodes alone, each under the nearest one above it; or with all their ancestors; or their descendants.
+    ALONE
+    WITH_ANCESTORS
+    WITH_DESCENDANTS
 
 
-cdef inline int32_t entry_above(Tour* tour, Array flat, int64_t position) noexcept:
-    """The last line whose subtree holds a later position, or NO_NODE. In all, each is passed once."""
-    cdef int32_t entry = <int32_t>flat.count - 1
-    while entry != NO_NODE and position_of(tour, flat_at(flat, entry).node, CLOSING) < position:
-        entry = flat_at(flat, entry).parent
-    return entry
-
-
-cdef inline int32_t opening_of_entry(Tour* tour, Array flat, int32_t entry) noexcept:
-    return -1 if entry == NO_NODE else position_of(tour, flat_at(flat, entry).node, OPENING)
-
-
-cdef inline Array list_covering(Tour* tour, Array nodes, Array flat):
-    """Lists at least the nodes and their ancestors, without their numbers. Returns each row's place."""
-    if pays_for_a_pass(tour, nodes.count):
-        tours.flatten(tour, 0, length_of(&tour.brackets), INT64_MAX, flat)
-        return places_of_rows(tour, nodes, flat)
-    cdef Array places = openings_of(tour, nodes), positions = in_tour_order(places)
-    cdef int64_t index
-    cdef Array found = new_integers(positions.count)
-    for index in range(positions.count):
-        list_way_down(tour, <int32_t>positions.items[index], flat)
-        found.items[index] = flat.count - 1
-    for index in range(places.count):
-        places.items[index] = found.items[place_among(positions, places.items[index])]
-    return places
-
-
-cdef inline int list_way_down(Tour* tour, int32_t position, Array flat) except -1:
-    """To a position after all the flat nodes, from the last one above it."""
-    cdef int32_t parent = entry_above(tour, flat, position), top = opening_of_entry(tour, flat, parent)
-    cdef Array way = new_integers(0)
-    cdef int64_t step
-    while position != top:
-        append_integer(way, tours.node_at_position(tour, position))
-        position = tours.ancestor_at(tour, position, 1)
-        checkpoint(flat.count + way.count)
-    for step in range(way.count - 1, -1, -1):
-        (<FlatNode*>new_item(flat))[0] = FlatNode(<int32_t>way.items[step], parent, 0, 0)
-        parent = <int32_t>flat.count - 1
-    return 0
-
-
-cdef inline Array places_of_rows(Tour* tour, Array nodes, Array flat):
-    cdef Array room = new_array(tour.capacity, sizeof(int32_t)), places = new_integers(nodes.count)
-    cdef int64_t index
-    for index in range(flat.count):
-        (<int32_t*>room.items)[flat_at(flat, index).node] = <int32_t>index
-    for index in range(nodes.count):
-        places.items[index] = (<int32_t*>room.items)[nodes.items[index]]
-        checkpoint(index)
-    return places
-
-
-cdef inline Array with_meeting_points(Tour* tour, Array positions):
-    """Every common ancestor of two of them is that of two neighbours in the tour's order."""
-    cdef int64_t index
-    for index in range(1, positions.count):
-        top = tours.lca_at(tour, <int32_t>positions.items[index - 1], <int32_t>positions.items[index])
-        if top >= 0:
-            append_integer(positions, top)
-        checkpoint(index)
-    return in_tour_order(positions)
-
-
-cdef inline Array list_spanned(Tour* tour, Array nodes):
-    """Lines for the nodes and their common ancestors."""
-    cdef Array flat = new_array(0, sizeof(FlatNode))
-    positions = with_meeting_points(tour, in_tour_order(openings_of(tour, nodes)))
-    cdef int32_t position, parent, node
-    while flat.count < positions.count:
-        position = <int32_t>positions.items[flat.count]
-        parent, node = entry_above(tour, flat, position), <int32_t>tours.node_at_position(tour, position)
-        length = 0 if parent == NO_NODE else branch_length(tour, <int32_t>positions.items[parent], position)
-        (<FlatNode*>new_item(flat))[0] = FlatNode(node, parent, length, tours.amount_of(tour, node, VALUE))
-        checkpoint(flat.count)
+cdef inline FlatForest part_for(ForestQueries forest, tuple columns, Extent extent):
+    """At least that much. Each column of nodes turns into their places, but negative ones stay."""
+    cdef Array column, positions = new_integers(0), places
+    cdef int64_t row, rows = 0
+    for column in columns:
+        rows += column.count
+    if is_large(forest, rows):
+        for column in columns:
+            look_up_rows(column, whole_flat(forest).places)
+        return forest.flat
+    for column in columns:
+        turn_to_positions(forest, column, OPENING)
+        for row in range(column.count):
+            if column.items[row] >= 0:
+                append_integer(positions, column.items[row])
+    cdef FlatForest flat = new_flat()
+    sort_distinct(positions)
+    places = list_part(&forest.tour, positions, extent, flat)
+    for column in columns:
+        for row in range(column.count):
+            if column.items[row] >= 0:
+                column.items[row] = places.items[place_among(positions, column.items[row])]
     return flat
 
 
-cdef inline double branch_length(Tour* tour, int32_t top, int32_t position) except? -1:
-    cdef DoubleDouble length = path_length(tour, top, position)
+cdef inline Array list_part(Tour* tour, Array positions, Extent extent, FlatForest flat):
+    """For positions in order. Returns their places."""
+    if extent == WITH_DESCENDANTS:
+        return list_subtrees(tour, positions, flat)
+    cdef Array places = new_integers(positions.count), way = new_integers(0)
+    cdef int32_t position, parent
+    cdef int64_t index, step
+    for index in range(positions.count):
+        position, way.count = <int32_t>positions.items[index], 0
+        parent = place_above(tour, flat, position)
+        if extent == ALONE:
+            append_integer(way, node_at_position(tour, position))
+        else:
+            top = -1 if parent == NO_NODE else position_of(tour, entries(flat.nodes)[parent], OPENING)
+            tours.list_ancestors(tour, position, top, way)
+        for step in range(way.count - 1, -1, -1):
+            parent = append_node(flat, way.items[step], parent)
+        places.items[index] = parent
+        checkpoint(index)
+    return places
+
+
+cdef inline int32_t place_above(Tour* tour, FlatForest flat, int64_t position) noexcept:
+    """The last whose subtree holds a later position, or NO_NODE. In all, each is passed once."""
+    cdef int32_t place = <int32_t>flat.nodes.count - 1
+    while place != NO_NODE and position_of(tour, entries(flat.nodes)[place], CLOSING) < position:
+        place = entries(flat.parents)[place]
+    return place
+
+
+cdef inline Array list_subtrees(Tour* tour, Array positions, FlatForest flat):
+    cdef Array places = new_integers(positions.count)
+    cdef int32_t position, start = 0, stop = 0
+    cdef int64_t index, first = 0
+    for index in range(positions.count):
+        position = <int32_t>positions.items[index]
+        if position >= stop:
+            start, stop = position, position_of(tour, node_at_position(tour, position), CLOSING) + 1
+            first = flat.nodes.count
+            flatten(tour, start, stop, INT64_MAX, flat)
+        places.items[index] = first + tours.heights_of(tour, start, position).opened
+        checkpoint(index)
+    return places
+
+
+cdef inline FlatForest spanned_part(ForestQueries forest, Array nodes, Array lengths):
+    """The nodes, which it uses up, and the common ancestor of each two. `lengths` gets their branches' bits.
+
+    Every such ancestor is that of two neighbours in the tour's order.
+    """
+    cdef Tour* tour = &forest.tour
+    cdef FlatForest flat = new_flat()
+    cdef int64_t index
+    turn_to_positions(forest, nodes, OPENING)
+    sort_distinct(nodes)
+    for index in range(1, nodes.count):
+        top = tours.lca_at(tour, <int32_t>nodes.items[index - 1], <int32_t>nodes.items[index])
+        if top >= 0:
+            append_integer(nodes, top)
+        checkpoint(index)
+    sort_distinct(nodes)
+    list_part(tour, nodes, ALONE, flat)
+    for index in range(nodes.count):
+        parent = entries(flat.parents)[index]
+        length = 0 if parent == NO_NODE else branch_length(tour, nodes.items[parent], nodes.items[index])
+        append_integer(lengths, float_bits(length))
+        checkpoint(index)
+    return flat
+
+
+cdef inline double branch_length(Tour* tour, int64_t top, int64_t position) except? -1:
+    cdef DoubleDouble length = path_length(tour, <int32_t>top, <int32_t>position)
     if not tour.has_float_lengths and (fabs(length.high) > EXACT_LIMIT or length.low):
         raise OverflowError("a branch would be longer than 2^53, to which integers are exact: give floats")
     return length.high

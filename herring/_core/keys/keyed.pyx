@@ -9,7 +9,7 @@ from herring._core.base.arrays cimport Array, array_list, references_to
 from herring._core.columns.ids cimport without_names
 from herring._core.keys.batch cimport KeyBatch, batch_of, search_keys
 from herring._core.keys.lookups cimport ADMIT, SKIP, find_one
-from herring._core.keys.table cimport ABSENT, commit_keys, key_at, new_key_table, number_if_any
+from herring._core.keys.table cimport ABSENT, commit_keys, is_object, key_at, new_key_table, number_if_any
 
 
 @cython.no_gc_clear
@@ -87,7 +87,8 @@ cdef Array load_stored_keys(Keyed keyed, object listed, object fields):
     if keyed.table.count != batch.us.count:
         raise ValueError("a key is repeated")
     for number in range(keyed.table.count):
-        keyed.has_odd_keys = keyed.has_odd_keys or is_odd(key_at(keyed.table, number))
+        if is_object(keyed.table.keys[number]):
+            keyed.has_odd_keys = keyed.has_odd_keys or is_odd(key_at(keyed.table, number))
         allow_interrupt(number)
     return batch.us
 

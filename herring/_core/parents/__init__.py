@@ -1,3 +1,3 @@
 """SqrtParentArray."""
 
-EXPORTS = ("parent_array", "lca_index")
+EXPORTS = ("parent_array", "lca_index", "rooting")

@@ -12,12 +12,12 @@ from herring._core.sequence.blocks cimport notify_arrival
 from herring._core.sequence.edits cimport Sequence, element_at, open_sequence, point_at  # no-cython-lint
 from herring._core.sequence.elements cimport no_elements, room_for
 from herring._core.sequence.kind cimport Arrive, Combine, Kind, Summarise, plain_kind, set_nothing
-from herring._core.sequence.node cimport BLOCK_STALE, Node, Span, part_of, slots
+from herring._core.sequence.node cimport Node, Span, part_of, slots
 from herring._core.sequence.node cimport column_of  # no-cython-lint
 from herring._core.sequence.tree_search cimport Scan, Search, Skip, search_range
 from herring._core.sequence.shared cimport register_kind
-from herring._core.sequence.summaries cimport range_summary
-from herring._core.sequence.tree cimport climb_from, spread_growth
+from herring._core.sequence.summaries cimport range_summary, subtree_summary
+from herring._core.sequence.tree cimport climb_from, mark_stale
 from herring._core.sequence.traversals cimport copy_range, count_bytes, free_tree
 
 cdef enum:
@@ -70,6 +70,12 @@ cdef inline Span elements_of(Node* block) noexcept nogil:
     return slots(block, block.head, block.count)
 
 
+cdef inline Span elements_from(Sequence* sequence, int32_t start, int32_t stop) noexcept nogil:
+    """As many of that range as lie in its first block."""
+    cdef int32_t offset = point_at(sequence, start)
+    return part_of(elements_of(sequence.finger), offset, min(stop - start, sequence.finger.count - offset))
+
+
 cdef inline Span find_element(Node* block, int64_t first_column) noexcept nogil:
     """For an element that is there."""
     cdef int32_t slot = block.head
@@ -85,14 +91,25 @@ cdef inline int32_t index_of_element(Node* block, Span element) noexcept nogil:
 
 
 cdef inline void note_rewritten(Node* block) noexcept:
-    block.flags |= BLOCK_STALE
-    spread_growth(block, 0)
+    mark_stale(block)
+
+
+cdef inline Kind view_of(Kind* kind, Summarise summarise, Combine combine) noexcept:
+    """For reads that need only some fields of a summary, which are all that those two work out."""
+    cdef Kind view = kind[0]
+    view.summarise, view.combine = summarise, combine
+    return view
+
+
+cdef inline void refresh_summaries(Sequence* sequence) noexcept nogil:
+    subtree_summary(sequence.kind, sequence.root)
 
 
 cdef inline void summarise_range(
-    Sequence* sequence, int32_t start, int32_t stop, void* summary
+    Sequence* sequence, Kind* view, int32_t start, int32_t stop, void* summary
 ) noexcept nogil:
-    range_summary(sequence.kind, sequence.root, start, stop, summary)
+    """The summaries must have been refreshed, since a view would leave one half done."""
+    range_summary(view, sequence.root, start, stop, summary)
 
 
 cdef inline int32_t search_before(
@@ -104,6 +121,10 @@ cdef inline int32_t search_before(
 
 cdef inline int insert_elements(Sequence* sequence, int32_t index, Span added) except -1:
     return require(added.count == 0 or edits.insert_span(sequence, index, added))
+
+
+cdef inline void copy_elements(Sequence* sequence, int32_t start, Span target) noexcept:
+    copy_range(sequence.root, start, start + target.count, target)
 
 
 cdef inline void remove_one(Sequence* sequence, int32_t index) noexcept:
