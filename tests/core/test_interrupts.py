@@ -235,3 +235,20 @@ def test_ctrl_c_stops_many_small_edge_replacements():
     with pytest.raises(KeyboardInterrupt), ctrl_c_at(2):
         subject.count()
     assert 0 < subject._check()[3] < SIZE and subject.count() == 80 * SIZE + 1
+
+
+def test_a_pass_that_is_stopped_is_not_taken_up_again():
+    """It passed over the first edge, since a later one that ties stood in for it. A sort swaps those."""
+    graph = Components([0, 0, 3], [1, 2, 1], [1, 1, 1], keys=range(4 * SIZE))
+    graph.add_edges(NODES + 9, NODES + 10, [1] * SIZE)
+    graph.add_edges([2, 2, 0], [3, 1, 3], [1, 1, 1])
+    graph.merges(), graph.remove_edge(0, 1), graph.connected(0, 1)
+    before = graph.__sizeof__()
+
+    def interrupt():
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt), signalled(interrupt):
+        graph.count(1)
+    assert graph.__sizeof__() == before
+    graph.merges(), graph._check()

@@ -19,13 +19,14 @@ from herring._core.components.edges cimport (
     edge_rank,
     edge_sort_key,
     is_held,
+    is_kept,
     is_present,
 )
-from herring._core.components.graph cimport Graph, is_tree_ready, may_merge
+from herring._core.components.graph cimport KEPT_PARTITIONS, Graph, is_tree_ready, may_merge
 from herring._core.components.groups cimport NO_GROUP, Groups, next_in_group
 from herring._core.components.queries cimport ComponentsQueries
 from herring._core.components.spanning_tree cimport NO_NODE, Node, SpanningTree, parent_rank, tombstone_count
-from herring._core.components.union_find cimport root_of
+from herring._core.components.union_find cimport Partition, root_of
 from herring._core.keys.keyed cimport lock, unlock
 from herring._core.keys.table cimport KeyTable, is_live
 from herring._core.unions.checks cimport check_timeline
@@ -179,6 +180,26 @@ cdef int check_states(Graph* graph) except -1:
     return 0
 
 
+cdef int check_partition(Partition partition, Graph* graph) except -1:
+    """With the edges that it has yet to take in, it joins just what its threshold sees."""
+    if partition.up == NULL:
+        return 0
+    cdef Array kept = singletons(graph.keys), fresh = singletons(graph.keys)
+    cdef int32_t index, joins = 0
+    for index in range(partition.keys):
+        joins += unite(kept, index, partition.up[index])
+    for index in range(graph.edges.count):
+        edge = graph.edges.items + index
+        if is_kept(edge, partition.at):
+            unite(fresh, edge.ends[0], edge.ends[1])
+            if index >= partition.united:
+                unite(kept, edge.ends[0], edge.ends[1])
+    for index in range(graph.keys):
+        assert root_of(<int32_t*>kept.items, index) == root_of(<int32_t*>fresh.items, index)
+    assert joins == partition.joins
+    return 0
+
+
 def check_graph(ComponentsQueries core not None):
     cdef Graph* graph = &core.graph
     cdef int32_t step
@@ -190,6 +211,8 @@ def check_graph(ComponentsQueries core not None):
         check_lists(&graph.lists, &graph.edges)
         check_nodes(&graph.tree)
         check_states(graph)
+        for step in range(KEPT_PARTITIONS):
+            check_partition(graph.partitions[step], graph)
         if graph.has_timeline:
             check_timeline(&graph.timeline)
             assert graph.last_cut == NO_EDGE and not tombstone_count(&graph.tree)

@@ -21,6 +21,7 @@ from herring._core.components.queries cimport ComponentsQueries
 from herring._core.components.subgroups cimport (
     NO_SUBGROUP,
     Subgroup,
+    last_in_run,
     mark_subgroup,
     memo_for,
     number_for,
@@ -47,7 +48,7 @@ cdef enum:
     # Comparing sets with more tags than this costs more than trying the tags that have clashed before.
     FEW_TAGS = 4
     HINTS = 1 << 16
-    # The first rules are bits of a word, which needs no set. Groups that are common come early.
+    # The first rules are bits of a word, which needs no set.
     BITS = 64
     # A merge's outcome, unless it is the tag that forbids it.
     MERGED = -1
@@ -90,6 +91,7 @@ def constrain(ComponentsQueries copied not None, KeyBatch apart, Memberships one
     graph.is_constrained = True
     if one_per is not None:
         find_keys(copied.table, one_per.ids, SKIP if missing_ok else REFUSE)
+        put_common_first(one_per)
         for row in range(one_per.groups.count):
             give_rule(rules, one_per.ids.firsts.items[row], one_per.groups.items[row])
             checkpoint(row)
@@ -113,8 +115,28 @@ cdef Rules new_rules(Graph* graph):
     for group in range(graph.groups.count):
         is_empty = graph.groups.items[group].first_edge == NO_EDGE
         key = NO_KEY if is_empty else first_key(&graph.groups, &graph.edges, group)
-        subgroup_at(rules.subgroups, group)[0] = Subgroup(key, NO_SUBGROUP)
+        subgroup_at(rules.subgroups, group)[0] = Subgroup(key, NO_SUBGROUP, 0)
     return rules
+
+
+cdef int put_common_first(Memberships one_per) except -1:
+    """Each group that has over a 64th of the rows swaps numbers with a rarer one, if it is not yet a bit."""
+    cdef Array sizes = new_integers(one_per.count), numbers = new_integers(one_per.count)
+    cdef int64_t group, row, spare = 0, common = one_per.groups.count // BITS
+    memset(sizes.items, 0, sizes.count * sizeof(int64_t))
+    for group in one_per.groups.items[:one_per.groups.count]:
+        if group != ABSENT:
+            sizes.items[group] += 1
+    for group in range(one_per.count):
+        numbers.items[group] = group
+        if group >= BITS and sizes.items[group] > common:
+            while sizes.items[spare] > common:
+                spare += 1
+            numbers.items[group], numbers.items[spare], spare = spare, group, spare + 1
+    for row in range(one_per.groups.count):
+        if one_per.groups.items[row] != ABSENT:
+            one_per.groups.items[row] = numbers.items[one_per.groups.items[row]]
+    return 0
 
 
 cdef inline int give_rule(Rules rules, int64_t key, int64_t rule) except -1:
@@ -201,8 +223,10 @@ cdef int32_t place_in_group(Rules rules, int32_t group, int32_t key) except -1 n
         if outcome == MERGED:
             return later
         before, number = number, later
-        if subgroup_at(rules.subgroups, number).later != NO_SUBGROUP:
-            number = skip_clashes(rules, cause_of(rules, group, key, outcome), before, number)
+        subgroup = subgroup_at(rules.subgroups, number)
+        subgroup.bits = bits_of(rules, subgroup.last_key)
+        if subgroup.later != NO_SUBGROUP:
+            number = skip_clashes(rules, group, bits_of(rules, key), outcome, before, number)
         later = subgroup_at(rules.subgroups, number).later
     if number == group:
         mark_subgroup(sets, subgroup_at(rules.subgroups, group).last_key, tag, group)
@@ -211,19 +235,22 @@ cdef int32_t place_in_group(Rules rules, int32_t group, int32_t key) except -1 n
     return number
 
 
-cdef inline int64_t cause_of(Rules rules, int32_t group, int32_t key, int32_t outcome) except? -1 nogil:
-    cdef int64_t bits = rules.bits.items[root_of(rules.tags.sets.up, key)]
-    if outcome == SHARED_BIT:
-        return ~(<int64_t>group << 32 | number_for(rules.words_of_bits, bits))
-    return <int64_t>group << 32 | outcome
+cdef inline int64_t bits_of(Rules rules, int32_t key) noexcept nogil:
+    return rules.bits.items[root_of(rules.tags.sets.up, key)]
 
 
-cdef inline int32_t skip_clashes(Rules rules, int64_t cause, int32_t before, int32_t number) except -1 nogil:
-    """For a subgroup that clashes with a cause, and the one before it. Returns the last that is known to."""
+cdef inline int32_t skip_clashes(
+    Rules rules, int32_t group, int64_t bits, int32_t outcome, int32_t before, int32_t number
+) except -1 nogil:
+    """For a subgroup that clashed with a key, and the one before it. Returns the last that is known to."""
+    cdef int64_t cause = <int64_t>group << 32
+    cause = ~(cause | number_for(rules.words_of_bits, bits)) if outcome == SHARED_BIT else cause | outcome
     cdef int64_t* memo = memo_for(rules.causes, rules.memos, cause)
-    if memo[0] == before:
-        memo[0] = number
-    return max(<int32_t>memo[0], number)
+    cdef int32_t last = max(<int32_t>memo[0], number)
+    last = last_in_run(rules.subgroups, last, bits if outcome == SHARED_BIT else 0)
+    if memo[0] >= before:
+        memo[0] = last
+    return last
 
 
 cdef inline int32_t try_merge(Rules rules, int32_t larger, int32_t smaller) except -3 nogil:

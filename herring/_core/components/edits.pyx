@@ -61,11 +61,16 @@ cdef enum:
 
 
 cdef void drop_edge(Graph* graph, int32_t index) noexcept nogil:
+    drop_replaced(graph, index, NULL)
+
+
+cdef void drop_replaced(Graph* graph, int32_t index, Edge* stand_in) noexcept nogil:
+    """Unless `stand_in` is NULL, a new edge that is no weaker than it joins the same two keys."""
     cdef Edge* edge = &graph.edges.items[index]
     if not is_present(edge):
         return
     if edge.state != REDUNDANT or needs_redundant_edges(graph):
-        note_loss(graph, edge)
+        note_loss(graph, edge, stand_in)
     if edge.state == CANDIDATE:
         edge.state, edge.link, graph.last_cut, graph.has_timeline = CUT, graph.last_cut, index, False
     else:
@@ -75,12 +80,13 @@ cdef void drop_edge(Graph* graph, int32_t index) noexcept nogil:
     graph.edges.removed += 1
 
 
-cdef void note_loss(Graph* graph, Edge* edge) noexcept nogil:
+cdef void note_loss(Graph* graph, Edge* edge, Edge* stand_in) noexcept nogil:
     """For an edge that may be holding a component together."""
     cdef int index
     for index in range(KEPT_PARTITIONS):
-        if graph.partitions[index].up != NULL and is_seen(edge, graph.partitions[index].at):
-            release_partition(&graph.partitions[index])
+        kept = &graph.partitions[index]
+        if kept.up != NULL and is_seen(edge, kept.at) and not (stand_in != NULL and is_seen(stand_in, kept.at)):
+            release_partition(kept)
     graph.searched = 0
     note_edit(graph)
 
@@ -130,12 +136,23 @@ cdef void trim_edges(Graph* graph, Ordered at) noexcept nogil:
     retake_gil(released)
 
 
-cdef void drop_edges(Graph* graph, Array edges) noexcept nogil:
+cdef Edge* weakest_of_last(Graph* graph, int64_t count) noexcept nogil:
+    cdef Edge* weakest = NULL
+    cdef int64_t index
+    for index in range(graph.edges.count - count, graph.edges.count):
+        if weakest == NULL or not is_seen(graph.edges.items + index, edge_rank(weakest)):
+            weakest = graph.edges.items + index
+    return weakest
+
+
+cdef void drop_edges(Graph* graph, Array edges, int64_t replacements) noexcept nogil:
+    """That many of the last edges have just been added, to take the place of all these; or none."""
+    cdef Edge* stand_in = weakest_of_last(graph, replacements)
     cdef PyThreadState* released = release_gil(edges.count)
     cdef int64_t index
     for index in range(edges.count):
         prefetch(graph.edges.items + edges.items[min(index + LOOKAHEAD, edges.count - 1)])
-        drop_edge(graph, <int32_t>edges.items[index])
+        drop_replaced(graph, <int32_t>edges.items[index], stand_in)
     tidy_edges(graph)
     retake_gil(released)
 
@@ -145,7 +162,8 @@ cdef int check_pair(Graph* graph, KeyTable table, int64_t u, int64_t v, int64_t 
         place = "" if row < 0 else f"in row {row}, "
         raise ValueError(
             f"{place}{key_at(table, u)!r} and {key_at(table, v)!r} are in a group of three or more, whose "
-            "edges cannot be changed one by one: to part the two, use constrained(apart=...)"
+            "pairs cannot be changed one by one: to part the two, use constrained(apart=...); to rescore, "
+            "build the graph again"
         )
     return 0
 
@@ -174,20 +192,20 @@ cdef int64_t remove_edges(Graph* graph, KeyTable table, KeyBatch batch, bint mis
     if row < batch.us.count and not missing_ok:
         return row
     PyErr_CheckSignals()
-    drop_edges(graph, edges)
+    drop_edges(graph, edges, 0)
     return batch.us.count
 
 
 cdef bint remove_edge(Graph* graph, KeyTable table, Pair ends) except -1:
     cdef Array edges = find_pair_edges(graph, table, ends)
-    drop_edges(graph, edges)
+    drop_edges(graph, edges, 0)
     return edges.count > 0
 
 
 cdef int replace_edge(Graph* graph, KeyTable table, Pair ends, Time weight) except -1:
     cdef Array edges = find_pair_edges(graph, table, ends)
     add_edge(graph, table, ends, weight)
-    drop_edges(graph, edges)
+    drop_edges(graph, edges, 1)
     return 0
 
 
@@ -203,7 +221,7 @@ cdef int replace_edges(Graph* graph, KeyTable table, KeyBatch batch, Times weigh
     for index in range(overruled.count):
         append_integer(edges, graph.edges.count + rows - 1 - repeat_at(overruled, index).row)
     add_edges(graph, table, batch, weights)
-    drop_edges(graph, edges)
+    drop_edges(graph, edges, rows)
     return 0
 
 

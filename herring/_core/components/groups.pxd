@@ -4,7 +4,7 @@
 # user sees a star round the first key. But each edge is stored from the key before, as a path, so that any
 # key can leave in O(1). A group of two is just an edge.
 
-from libc.stdint cimport int32_t, int64_t
+from libc.stdint cimport int32_t, int64_t, uint32_t
 from libc.string cimport memset
 
 from herring._core.base.memory cimport copy_array, free_array, resize, shrunk
@@ -32,16 +32,29 @@ cdef struct Groups:
     int32_t covered
     Group* items
     int32_t count
+    # Made on first use: the groups of each of the first `keys` keys, in order, from starts[key] on. A key
+    # that is there leaves only a group of two, so edits do not outdate them.
+    uint32_t* starts
+    int32_t* by_key
+    int32_t keys
+
+
+cdef inline void release_key_index(Groups* groups) noexcept nogil:
+    free_array(groups.starts)
+    free_array(groups.by_key)
+    groups.starts, groups.by_key, groups.keys = NULL, NULL, 0
 
 
 cdef inline void release_groups(Groups* groups) noexcept nogil:
+    release_key_index(groups)
     free_array(groups.by_edge)
     free_array(groups.items)
     memset(groups, 0, sizeof(Groups))
 
 
 cdef inline int64_t groups_bytes(Groups* groups) noexcept nogil:
-    return groups.covered * sizeof(GroupEdge) + groups.count * sizeof(Group)
+    cdef int64_t indexed = <int64_t>groups.keys + groups.starts[groups.keys] if groups.keys else 0
+    return indexed * sizeof(int32_t) + groups.covered * sizeof(GroupEdge) + groups.count * sizeof(Group)
 
 
 cdef inline int32_t group_of(Groups* groups, int64_t edge) noexcept nogil:
@@ -78,10 +91,27 @@ cdef inline int resize_groups(Groups* groups, int64_t count) except -1 nogil:
     return 0
 
 
+cdef inline void renumber_groups(Groups* groups) noexcept nogil:
+    """Only those of three or more keep a number. Meanwhile `first_edge` holds it."""
+    cdef int32_t index, count = 0
+    memset(groups.items, 0, groups.count * sizeof(Group))
+    for index in range(groups.covered):
+        if groups.by_edge[index].group != NO_GROUP:
+            groups.items[groups.by_edge[index].group].edge_count += 1
+    for index in range(groups.count):
+        groups.items[index].first_edge = count if groups.items[index].edge_count > 1 else NO_GROUP
+        count += groups.items[index].edge_count > 1
+    for index in range(groups.covered):
+        if groups.by_edge[index].group != NO_GROUP:
+            groups.by_edge[index].group = groups.items[groups.by_edge[index].group].first_edge
+    groups.items, groups.count = <Group*>shrunk(groups.items, count, sizeof(Group)), count
+
+
 cdef inline void link_groups(Groups* groups) noexcept nogil:
     """Works out the rest from each edge's group. None of the edges may have been dropped."""
     cdef int32_t index
-    cdef bint has_any = False
+    renumber_groups(groups)
+    release_key_index(groups)
     for index in range(groups.count):
         groups.items[index] = Group(NO_EDGE, 0)
     for index in range(groups.covered - 1, -1, -1):
@@ -89,8 +119,7 @@ cdef inline void link_groups(Groups* groups) noexcept nogil:
             group = groups.items + groups.by_edge[index].group
             groups.by_edge[index].later = group.first_edge
             group[0] = Group(index, group.edge_count + 1)
-            has_any |= group.edge_count > 1
-    if not has_any:
+    if groups.count == 0:
         release_groups(groups)
 
 

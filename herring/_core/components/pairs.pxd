@@ -2,16 +2,16 @@
 
 from cpython.pystate cimport PyThreadState
 from libc.stdint cimport INT32_MAX, INT64_MAX, int32_t, int64_t, uint32_t, uint64_t
+from libc.string cimport memset
 
 from herring._core.base.arrays cimport Array, append_integer, new_integers
 from herring._core.base.gil cimport checkpoint, release_gil, retake_gil
+from herring._core.base.memory cimport resize
 from herring._core.base.ordered cimport Ordered, is_after
 from herring._core.base.sorting cimport (
     SortKey,
     append_sort_key,
-    place_among,
     radix_sort,
-    sort_distinct,
     sort_key,
     sort_key_at,
 )
@@ -25,9 +25,9 @@ from herring._core.components.adjacency cimport (
     next_half,
     strongest_between,
 )
-from herring._core.components.edges cimport edge_rank, is_present
+from herring._core.components.edges cimport NO_EDGE, NO_KEY, Edges, edge_rank, is_present
 from herring._core.components.graph cimport Graph
-from herring._core.components.groups cimport NO_GROUP, group_of
+from herring._core.components.groups cimport NO_GROUP, Groups, next_in_group
 
 
 cdef inline bint are_known(Graph* graph, int64_t u, int64_t v) noexcept nogil:
@@ -35,29 +35,55 @@ cdef inline bint are_known(Graph* graph, int64_t u, int64_t v) noexcept nogil:
     return 0 <= min(u, v) and max(u, v) < graph.keys
 
 
-cdef inline Array groups_with(Graph* graph, int32_t key):
-    """Those of three or more, in order."""
-    cdef Array groups = new_integers(0)
-    cdef uint32_t half = first_half(&graph.lists, &graph.edges, key)
-    while half != NO_HALF:
-        if is_present(graph.edges.items + half // 2) and group_of(&graph.groups, half // 2) != NO_GROUP:
-            append_integer(groups, group_of(&graph.groups, half // 2))
-        half = next_half(&graph.lists, &graph.edges, half)
-    sort_distinct(groups)
-    return groups
+cdef inline void visit_members(Groups* groups, Edges* edges, uint32_t* ends, int32_t* by_key) noexcept:
+    """Advances each key's end once for each of its groups, and unless `by_key` is NULL, lists the group there."""
+    cdef int32_t group, edge, key
+    for group in range(groups.count):
+        edge = groups.items[group].first_edge
+        key = NO_KEY if edge == NO_EDGE else edges.items[edge].ends[0]
+        while key != NO_KEY:
+            if by_key != NULL:
+                by_key[ends[key]] = group
+            ends[key] += 1
+            key = NO_KEY if edge == NO_EDGE else edges.items[edge].ends[1]
+            edge = edge if edge == NO_EDGE else next_in_group(groups, edges, edge)
+
+
+cdef inline int index_members(Groups* groups, Edges* edges, int32_t keys) except -1:
+    """A counting sort."""
+    cdef int64_t key
+    groups.by_key = <int32_t*>resize(groups.by_key, <int64_t>groups.covered + groups.count, sizeof(int32_t))
+    groups.starts = <uint32_t*>resize(groups.starts, <int64_t>keys + 2, sizeof(uint32_t))
+    memset(groups.starts, 0, (<int64_t>keys + 2) * sizeof(uint32_t))
+    visit_members(groups, edges, groups.starts + 2, NULL)
+    for key in range(keys):
+        groups.starts[key + 2] += groups.starts[key + 1]
+    visit_members(groups, edges, groups.starts + 1, groups.by_key)
+    groups.keys = keys
+    return 0
+
+
+cdef inline bint is_member(Groups* groups, int32_t key, int32_t group) noexcept:
+    cdef int64_t low = groups.starts[key], high = groups.starts[key + 1], middle
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if groups.by_key[middle] < group else (low, middle)
+    return low < groups.starts[key + 1] and groups.by_key[low] == group
 
 
 cdef inline int32_t shared_group(Graph* graph, int32_t u, int32_t v) except -2:
     """One of three or more, or NO_GROUP."""
-    if not graph.groups.covered or u == v or not are_known(graph, u, v):
+    cdef Groups* groups = &graph.groups
+    cdef int32_t group
+    if groups.covered and not groups.keys:
+        index_members(groups, &graph.edges, graph.keys)
+    if u == v or min(u, v) < 0 or max(u, v) >= groups.keys:
         return NO_GROUP
-    if has_more_edges(&graph.lists, &graph.edges, u, v, graph.edges.count):
+    if groups.starts[u + 1] - groups.starts[u] > groups.starts[v + 1] - groups.starts[v]:
         u, v = v, u
-    cdef Array ours = groups_with(graph, u), theirs = groups_with(graph, v) if ours.count else ours
-    cdef int64_t group
-    for group in theirs.items[:theirs.count]:
-        if ours.items[place_among(ours, group)] == group:
-            return <int32_t>group
+    for group in groups.by_key[groups.starts[u]:groups.starts[u + 1]]:
+        if groups.items[group].edge_count > 1 and is_member(groups, v, group):
+            return group
     return NO_GROUP
 
 

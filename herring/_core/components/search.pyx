@@ -102,7 +102,7 @@ cdef inline uint32_t take_half(Frontier frontier) noexcept:
     return half
 
 
-cdef inline uint32_t take_neighbour(Frontier frontier, Groups* groups) noexcept:
+cdef inline uint32_t take_neighbour(Frontier frontier, Groups* groups, Ordered at) noexcept:
     """As `take_half`, but the first half of a group gives way to a half that ends at each of its keys."""
     cdef int32_t edge = frontier.group_edge
     if edge != NO_EDGE:
@@ -111,6 +111,8 @@ cdef inline uint32_t take_neighbour(Frontier frontier, Groups* groups) noexcept:
     cdef uint32_t half = take_half(frontier)
     cdef int32_t group = NO_GROUP if half == NO_HALF else group_of(groups, half // 2)
     if group == NO_GROUP or (<char*>frontier.groups_met.items)[group]:
+        return half
+    if not is_seen(edge_with(frontier.search, half), at):
         return half
     (<char*>frontier.groups_met.items)[group], frontier.group_edge = True, groups.items[group].first_edge
     return 2 * <uint32_t>frontier.group_edge + 1
@@ -176,7 +178,7 @@ cdef Array find_chain(Search* search, Groups* groups, int32_t u, int32_t v, Orde
     cdef int32_t contact[2]
     contact[0] = NO_KEY
     while may_step(search):
-        half = take_neighbour(frontier, groups)
+        half = take_neighbour(frontier, groups, at)
         if half == NO_HALF or frontier.opened > frontier.layer_end:
             if contact[0] != NO_KEY:
                 return chain_through(start, goal, contact)

@@ -18,6 +18,8 @@ cdef struct Subgroup:
     # The first of each group has the group's number.
     int32_t last_key
     int32_t later
+    # Some of its component's bits.
+    int64_t bits
 
 
 cdef inline Subgroup* subgroup_at(Array subgroups, int64_t number) noexcept nogil:
@@ -36,9 +38,17 @@ cdef inline int mark_subgroup(TagSets* sets, int32_t key, int32_t tag, int32_t n
 
 
 cdef inline int32_t start_subgroup(Array subgroups, int32_t last, int32_t key) except -1 nogil:
-    (<Subgroup*>new_item(subgroups))[0] = Subgroup(key, NO_SUBGROUP)
+    (<Subgroup*>new_item(subgroups))[0] = Subgroup(key, NO_SUBGROUP, 0)
     subgroup_at(subgroups, last).later = <int32_t>subgroups.count - 1
     return <int32_t>subgroups.count - 1
+
+
+cdef inline int32_t last_in_run(Array subgroups, int32_t number, int64_t bits) noexcept nogil:
+    """From that one on, the last before any that is not known to share a bit."""
+    cdef int32_t later = subgroup_at(subgroups, number).later
+    while later != NO_SUBGROUP and subgroup_at(subgroups, later).bits & bits:
+        number, later = later, subgroup_at(subgroups, later).later
+    return number
 
 
 cdef inline int64_t number_for(KeyTable table, int64_t word) except -1 nogil:

@@ -93,6 +93,7 @@ cdef inline int extend_partition(
     """Catches up with the keys and edges that are new. It passes over the edges in later states."""
     cdef int64_t count = edges.count - partition.united
     cdef PyThreadState* released = release_gil(count + keys - partition.keys)
+    cdef bint is_whole = False
     try:
         extend_keys(partition, keys)
         while partition.united < edges.count:
@@ -100,7 +101,10 @@ cdef inline int extend_partition(
             unite_seen(partition, edges.items + partition.united, count, last_state)
             partition.united += <int32_t>count
             checkpoint_after(partition.united - count, partition.united)
+        is_whole = True
     finally:
+        if not is_whole:  # it may have passed over an edge for the sake of a later one
+            release_partition(partition)
         retake_gil(released)
     return 0
 

@@ -229,3 +229,9 @@ def test_a_pickle_whose_groups_are_not_stars_is_refused(numbers):
     *others, _ = Components([1, 1, 1], [2, 3, 2])._payload()
     with pytest.raises(ValueError, match="damaged"):
         Components().__setstate__((3, (*others, np.array(numbers, "<i4").tobytes()), None))
+
+
+def test_groups_that_have_gone_give_their_memory_back():
+    graph = Components.from_groups(np.arange(30_000) // 3, range(30_000))
+    graph.remove_many(range(3, 30_000))
+    assert graph.has_edge(1, 2) and graph.__sizeof__() < 3000
