@@ -13,6 +13,7 @@ __all__ = [
     "IntTreap",
     "KeyedDSU",
     "PersistentDSU",
+    "SortedTreap",
     "SqrtParentArray",
     "WeightedTreap",
 ]
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
     from herring.dsu import KeyedDSU, PersistentDSU
     from herring.forest import Forest
     from herring.parent_array import SqrtParentArray
-    from herring.treap import Cursor, FloatTreap, Handle, ImplicitTreap, IntTreap, WeightedTreap
+    from herring.treap import Cursor, FloatTreap, Handle, ImplicitTreap, IntTreap, SortedTreap, WeightedTreap
 else:
     # Names load on first use, so that a solver command imports only what it runs.
     _HOMES = {
@@ -36,6 +37,7 @@ else:
         "IntTreap": "treap",
         "KeyedDSU": "dsu",
         "PersistentDSU": "dsu",
+        "SortedTreap": "treap",
         "SqrtParentArray": "parent_array",
         "WeightedTreap": "treap",
     }

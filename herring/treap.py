@@ -7,25 +7,43 @@ from herring._core.sequence.cursor import Cursor, place_cursor
 from herring._core.sequence.numbers import FloatTreapCore, IntTreapCore
 from herring._core.sequence.objects import ObjectTreapCore, WeightedTreapCore
 from herring._core.sequence.shared import Handle
+from herring._core.sequence.sorted_treap import SortedTreapCore
 from herring._core.sequence.treap import TreapCore
 from herring._stored import Stored
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
-    from typing import Any, Literal, SupportsIndex, TypeVar
+    from typing import Any, Literal, NoReturn, Self, SupportsIndex, TypeVar
 
     _Element = TypeVar("_Element")
 
-__all__ = ["Cursor", "FloatTreap", "Handle", "ImplicitTreap", "IntTreap", "WeightedTreap"]
+__all__ = ["Cursor", "FloatTreap", "Handle", "ImplicitTreap", "IntTreap", "SortedTreap", "WeightedTreap"]
 
 _SHOWN = 20
 # Each treap whose repr is under way, with the thread that asked, since a treap may contain itself.
 _being_shown: set[tuple[int, int]] = set()
 
 
+def _describe(treap: "Any", core: "Any", key: object = None) -> str:
+    """Reads through the compiled class, whatever a subclass overrides."""
+    name, size, visit = type(treap).__name__, core.__len__(treap), (id(treap), get_ident())
+    if visit in _being_shown:
+        return f"{name}([...])"
+    try:
+        _being_shown.add(visit)
+        first = zip(range(min(size, _SHOWN)), core.__iter__(treap), strict=False)
+        shown = ", ".join([repr(element) for _, element in first])
+        order = "" if key is None else f", key={key!r}"
+    finally:
+        _being_shown.discard(visit)
+    if size > _SHOWN:
+        return f"<{name} of {size} elements: [{shown}, ...]{order}>"
+    return f"{name}([{shown}]{order})"
+
+
 class _Treap(Stored):
-    """What every public treap adds to its compiled class."""
+    """What every treap that is edited by position adds to its compiled class."""
 
     __slots__ = ()
 
@@ -33,16 +51,7 @@ class _Treap(Stored):
         return TreapCore.copy(self)
 
     def __repr__(self: "Any") -> str:
-        name, size, visit = type(self).__name__, TreapCore.__len__(self), (id(self), get_ident())
-        if visit in _being_shown:
-            return f"{name}([...])"
-        try:
-            _being_shown.add(visit)
-            first = zip(range(min(size, _SHOWN)), TreapCore.__iter__(self), strict=False)
-            shown = ", ".join([repr(element) for _, element in first])
-        finally:
-            _being_shown.discard(visit)
-        return f"<{name} of {size} elements: [{shown}, ...]>" if size > _SHOWN else f"{name}([{shown}])"
+        return _describe(self, TreapCore)
 
     def cursor(
         self: "Iterable[_Element]", index: "SupportsIndex", *, gravity: "Literal['left', 'right']" = "right"
@@ -144,6 +153,63 @@ class FloatTreap(FloatTreapCore, _NumberTreap):
     _dtype = "float64"
 
 
+class SortedTreap(SortedTreapCore["_Element"], Stored):
+    """A list that keeps itself sorted, with the calls of sortedcontainers' SortedList and SortedKeyList.
+
+    >>> board = SortedTreap([(70, "bo"), (95, "ann")], key=lambda entry: -entry[0])
+    >>> board.add((80, "cy"))
+    >>> board[:2], board.index((70, "bo"))
+    ([(95, 'ann'), (80, 'cy')], 2)
+
+    Items with equal keys stay in the order of their arrival. A key must not change while it is stored.
+    """
+
+    __slots__ = ("__weakref__",)
+
+    def _plain_copy(self) -> "Self":
+        return SortedTreapCore.copy(self)
+
+    def __repr__(self) -> str:
+        return _describe(self, SortedTreapCore, self.key)
+
+    def __add__(self, other: "Iterable[_Element]") -> "Self":
+        return SortedTreap.__iadd__(self._plain_copy(), other)
+
+    def __iadd__(self, other: "Iterable[_Element]") -> "Self":
+        SortedTreapCore.update(self, other)
+        return self
+
+    def __mul__(self, num: "SupportsIndex") -> "Self":
+        return SortedTreap.__imul__(self._plain_copy(), num)
+
+    def __imul__(self, num: "SupportsIndex") -> "Self":
+        if copies := range(num):
+            SortedTreapCore.update(self, self[:] * (len(copies) - 1))
+        else:
+            SortedTreapCore.clear(self)
+        return self
+
+    __radd__ = __add__
+    __rmul__ = __mul__
+
+    def append(self, value: object) -> "NoReturn":
+        """Raises NotImplementedError, since an item's key decides its place. O(1)."""
+        raise NotImplementedError("a SortedTreap decides where an item goes: use add(value)")
+
+    def insert(self, index: object, value: object) -> "NoReturn":
+        """Raises NotImplementedError, as `append` does. O(1)."""
+        SortedTreap.append(self, value)
+
+    def extend(self, values: object) -> "NoReturn":
+        """Raises NotImplementedError, as `append` does. O(1)."""
+        raise NotImplementedError("a SortedTreap decides where items go: use update(values)")
+
+    def reverse(self) -> "NoReturn":
+        """Raises NotImplementedError, since the keys always ascend. O(1)."""
+        raise NotImplementedError("a SortedTreap is always in ascending order: use reversed(seq)")
+
+
+MutableSequence.register(SortedTreap)
 MutableSequence.register(ImplicitTreap)
 MutableSequence.register(IntTreap)
 MutableSequence.register(FloatTreap)

@@ -84,17 +84,28 @@ static inline int64_t herring_float_rank(double number) { return herring_flip_ne
 
 static inline double herring_ranked_float(int64_t rank) { return herring_bits_float(herring_flip_negative(rank)); }
 
+/* Floats are added a group at a time, and then the groups in turn, so that the index of sums can do the same. */
+enum { HERRING_GROUP = 16 };
+
 /* A compiler may not reorder a sum of floats, so the lanes are spelled out. */
-#define HERRING_LANES 8
+static inline double herring_sum_group(const int64_t *ranks, Py_ssize_t count) {
+    double numbers[HERRING_GROUP], lanes[4], sum = 0;
+    Py_ssize_t index;
+    if (count < HERRING_GROUP) {
+        for (index = 0; index < count; index++) sum += herring_ranked_float(ranks[index]);
+        return sum;
+    }
+    for (index = 0; index < HERRING_GROUP; index++) numbers[index] = herring_ranked_float(ranks[index]);
+    for (index = 0; index < 4; index++)
+        lanes[index] = (numbers[index] + numbers[index + 4]) + (numbers[index + 8] + numbers[index + 12]);
+    return (lanes[0] + lanes[2]) + (lanes[1] + lanes[3]);
+}
 
 static inline void herring_sum_floats_loop(double *sum, const int64_t *ranks, Py_ssize_t count) {
-    double lanes[HERRING_LANES] = {0}, rest = 0;
-    Py_ssize_t index, lane, whole = count - count % HERRING_LANES;
-    for (index = 0; index < whole; index += HERRING_LANES)
-        for (lane = 0; lane < HERRING_LANES; lane++) lanes[lane] += herring_ranked_float(ranks[index + lane]);
-    for (index = whole; index < count; index++) rest += herring_ranked_float(ranks[index]);
-    for (lane = 0; lane < HERRING_LANES / 2; lane++) rest += lanes[lane] + lanes[lane + HERRING_LANES / 2];
-    *sum = rest;
+    double total = 0;
+    Py_ssize_t index, whole = count - count % HERRING_GROUP;
+    for (index = 0; index < whole; index += HERRING_GROUP) total += herring_sum_group(ranks + index, HERRING_GROUP);
+    *sum = total + herring_sum_group(ranks + whole, count - whole);
 }
 HERRING_KERNEL(herring_sum_floats, (double *sum, const int64_t *ranks, Py_ssize_t count), (sum, ranks, count))
 

@@ -4,7 +4,10 @@ from libc.stdint cimport INT64_MAX, INT64_MIN, int32_t, int64_t
 
 from herring._core.base.arguments cimport Range
 from herring._core.sequence.node cimport Node
-from herring._core.sequence.tree_search cimport Scan
+
+cdef enum:
+    # Rounding leaves at least this many bits of a running sum right.
+    SURE_BITS = 42
 
 
 cdef extern from "kernels.h":
@@ -44,14 +47,18 @@ cdef struct Arithmetic:
     int32_t (*spend_tree)(Node* root, Budget* budget, int side) noexcept
     # Takes the cost from the budget, if that can pay for it.
     bint (*spend_sum)(Budget* budget, Sum cost) noexcept
-    # Its state is a Budget.
-    Scan spend_each
+    # Whether they are stored as floats, as even integer weights are.
+    bint stores_floats
     # What is stored from this up to 0 equals 0.
     int64_t least_zero
 
 
 cdef inline str total_name(int64_t row):
     return "total" if row < 0 else "totals"
+
+
+cdef inline double rounding_margin(double total) noexcept:
+    return total / (<int64_t>1 << SURE_BITS)
 
 
 cdef inline NumberSummary no_numbers() noexcept nogil:

@@ -1,13 +1,17 @@
 """A treap's invariants, checked the slow way, for tests."""
 
 cimport cython
-from libc.stdint cimport int32_t
+from libc.stdint cimport int32_t, uint64_t
 
 from herring._core.base.arrays cimport Array, append_integer, array_list, new_integers
+from herring._core.sequence.abbreviations cimport NO_WORD, abbreviate
 from herring._core.sequence.cursors cimport LEFT, RIGHT, CursorList, index_by_rank, cursor_list_of
 from herring._core.sequence.edits cimport Sequence
+from herring._core.sequence.key_search cimport entry_at
+from herring._core.sequence.kinds.entries cimport Entry
 from herring._core.sequence.node cimport BLOCK_STALE, FLIPPED, STALE, Node, is_root, sequence_of, size_of
 from herring._core.sequence.shared cimport Handle, kind_of, treap_lock
+from herring._core.sequence.sorted_treap cimport SortedTreapCore
 from herring._core.sequence.treap cimport TreapCore
 from herring._core.sequence.traversals cimport count_handles
 
@@ -68,3 +72,21 @@ def check_treap(TreapCore treap not None):
     with cython.critical_section(treap_lock):
         check_cursors(&treap.sequence)
         return check_sequence(&treap.sequence)
+
+
+def check_sorted_treap(SortedTreapCore treap not None):
+    cdef Entry entry
+    cdef uint64_t word = 0
+    cdef int32_t index
+    cdef bint took_lock = treap.lock_to_read()
+    try:
+        assert treap.sequence.kind.reference_columns == (1 if treap.key is None else 2)
+        for index in range(treap.sequence.size):
+            entry = entry_at(&treap.sequence, index)
+            key = <object>entry.key
+            assert treap.key_type == NO_WORD or (abbreviate(key, &word), word) == (treap.key_type, entry.word)
+            assert index == 0 or not key < <object>entry_at(&treap.sequence, index - 1).key
+        with cython.critical_section(treap_lock):
+            return check_sequence(&treap.sequence)
+    finally:
+        treap.unlock_after_reading(took_lock)

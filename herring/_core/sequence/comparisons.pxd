@@ -21,7 +21,7 @@ cdef inline object element_if_any(Sequence* sequence, int64_t index):
 
 cdef inline int64_t index_of_equal(Sequence* sequence, object value, int64_t start, int64_t stop) except -2:
     cdef int64_t index
-    value = value if sequence.kind.holds_references else plain_scalar(value)
+    value = value if sequence.kind.reference_columns else plain_scalar(value)
     for index in range(start, stop):
         element = element_if_any(sequence, index)
         if element is no_element:

@@ -1,5 +1,6 @@
 # Edits of a whole sequence, by index. Each succeeds, or returns False and leaves the elements as they were.
 
+from cpython.mem cimport PyMem_Free
 from cpython.object cimport PyObject
 from cpython.ref cimport Py_XINCREF
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
@@ -12,7 +13,14 @@ from herring._core.sequence.blocks cimport make_room_for_handles, make_room_for_
 from herring._core.sequence.kind cimport Kind, Tag
 from herring._core.sequence.node cimport BACKWARD, BLOCK_STALE, Node, Span, anchor, column_of, slot_of
 from herring._core.sequence.shared cimport Handle
+from herring._core.sequence.sum_index cimport Block, SumIndex, block_holding, mark_element, new_index
 from herring._core.sequence.traversals cimport build, free_tree, kill_all_handles, tag_range
+
+cdef enum:
+    # An index of sums costs about as much as a search of the tree for each block, and this many more.
+    INDEX_BASE_PRICE = 32
+    # A batch's rows gain more from it than single calls do.
+    PAYMENT_PER_ROW = 8
 
 
 cdef struct Sequence:
@@ -31,6 +39,9 @@ cdef struct Sequence:
     void* cursors
     # Whether its sums are floats.
     bint has_floats
+    # NULL until the calls since the last change of shape have paid for it.
+    SumIndex* sum_index
+    int64_t paid
 
 
 cdef inline void open_sequence(Sequence* sequence, Kind* kind) noexcept:
@@ -38,7 +49,24 @@ cdef inline void open_sequence(Sequence* sequence, Kind* kind) noexcept:
     sequence.kind = kind
 
 
+cdef inline SumIndex* paid_index(Sequence* sequence, int64_t payment) noexcept:
+    """For a treap of numbers. It is NULL if it is not yet paid for, or there is no memory for it."""
+    if sequence.sum_index == NULL and sequence.size >= sequence.kind.block_limit:
+        sequence.paid += payment
+        if (sequence.paid - INDEX_BASE_PRICE) * sequence.kind.block_limit > sequence.size:
+            sequence.sum_index, sequence.paid = new_index(sequence.root), 0
+    return sequence.sum_index
+
+
+cdef inline void drop_index(Sequence* sequence) noexcept:
+    sequence.paid = 0
+    if sequence.sum_index != NULL:
+        PyMem_Free(sequence.sum_index)
+        sequence.sum_index = NULL
+
+
 cdef inline void set_root(Sequence* sequence, Node* root) noexcept:
+    drop_index(sequence)
     sequence.root, sequence.size, sequence.finger = root, nodes.size_of(root), NULL
     if root != NULL:
         root.parent = anchor(sequence)
@@ -52,9 +80,16 @@ cdef inline bint is_under_finger(Sequence* sequence, int32_t index) noexcept nog
 cdef inline int32_t point_at(Sequence* sequence, int32_t index) noexcept nogil:
     """Puts the finger on an element's node, and returns the element's offset in it."""
     cdef int32_t offset = index - sequence.finger_start
-    if not is_under_finger(sequence, index):
+    cdef Block* block
+    if is_under_finger(sequence, index):
+        return offset
+    if sequence.sum_index == NULL:
         sequence.finger = tree.locate(sequence.root, index, &offset)
-        sequence.finger_start = index - offset
+    else:
+        block = sequence.sum_index.blocks + block_holding(sequence.sum_index, index)
+        sequence.finger, offset = block.node, index - block.start
+        tree.apply_block_tag(block.node)
+    sequence.finger_start = index - offset
     return offset
 
 
@@ -68,6 +103,13 @@ cdef inline Span element_at(Sequence* sequence, int32_t index) noexcept nogil:
     return Span(item, sequence.finger.capacity, 1)
 
 
+cdef inline void note_set(Sequence* sequence, int32_t index, int64_t last_column) noexcept:
+    """Goes with setting an element under the finger, in a sequence that has summaries."""
+    tree.mark_stale(sequence.finger)
+    if sequence.sum_index != NULL:
+        mark_element(sequence.sum_index, index, last_column)
+
+
 cdef inline void swap_element(Sequence* sequence, int32_t index, Span other) noexcept:
     cdef Span held = element_at(sequence, index)
     cdef Item* ours
@@ -79,7 +121,7 @@ cdef inline void swap_element(Sequence* sequence, int32_t index, Span other) noe
     blocks.notify_arrival(sequence.finger, <int32_t>(held.items - sequence.finger.items), 1)
     sequence.version += 1
     if sequence.kind.summary_bytes:
-        tree.mark_stale(sequence.finger)
+        note_set(sequence, index, column_of(held, sequence.kind.columns - 1).integer)
 
 
 cdef inline void update_finger(Sequence* sequence) noexcept:
@@ -114,6 +156,7 @@ cdef inline bint replace_in_block(
         return False
     cdef int32_t slot = slot_of(node, offset, length)
     blocks.prefetch_slide(node, slot)
+    drop_index(sequence)
     tree.spread_growth(node, <int32_t>growth)
     blocks.copy_items(removed, node.items + slot, length, False)
     blocks.kill_handles(node, slot, length, dead)

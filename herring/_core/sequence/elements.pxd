@@ -13,14 +13,14 @@ from herring._core.sequence.node cimport Span
 
 
 cdef inline object item_object(Kind* kind, Item item):
-    if kind.holds_references:
+    if kind.reference_columns:
         return <object>item.reference
     return kind.box(item)
 
 
 cdef inline void retain(Kind* kind, Item* items, int64_t count) noexcept:
     cdef int64_t index
-    if kind.holds_references:
+    if kind.reference_columns:
         for index in range(count):
             Py_XINCREF(items[index].reference)
 
@@ -28,7 +28,7 @@ cdef inline void retain(Kind* kind, Item* items, int64_t count) noexcept:
 cdef inline void release_items(Kind* kind, Item* items, int64_t count) noexcept:
     """Can run any code, so it comes last, outside the lock."""
     cdef int64_t index
-    if kind.holds_references:
+    if kind.reference_columns:
         for index in range(count):
             Py_XDECREF(items[index].reference)
 
@@ -42,7 +42,7 @@ cdef inline Span no_elements() noexcept:
 
 
 cdef inline Array new_elements(Kind* kind):
-    return new_references() if kind.holds_references else new_integers(0)
+    return new_references() if kind.reference_columns else new_integers(0)
 
 
 cdef inline Span room_for(Kind* kind, Array elements, int64_t count) except *:

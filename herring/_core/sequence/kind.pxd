@@ -47,8 +47,8 @@ ctypedef void (*Arrive)(Node* node, Span span) noexcept
 cdef struct Kind:
     # An element is one Item in each column. The first is the item proper, and the others lie beside it.
     int columns
-    # Whether the first column owns references.
-    bint holds_references
+    # How many columns, from the first, own references. `slices.pxd` and `elements.pxd` allow for one.
+    int reference_columns
     # The most elements in a block, from 2 to 4096.
     int32_t usual_block_limit
     # The item as Python sees it, for a kind that holds no references and is shown to Python.

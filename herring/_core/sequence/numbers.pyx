@@ -35,10 +35,11 @@ from herring._core.columns.numbers cimport (
 )
 from herring._core.sequence.arithmetic cimport Arithmetic, NumberSummary, equals_of
 from herring._core.sequence.prefix_search cimport bisect_totals
-from herring._core.sequence.edits cimport Sequence, apply_tag, item_at
+from herring._core.sequence.edits cimport Sequence, apply_tag, item_at, swap_element
+from herring._core.sequence.elements cimport one_element
 from herring._core.sequence.kind cimport Kind, Tag
 from herring._core.sequence.kinds.floats cimport flip_negative, float_arithmetic, float_kind, float_rank
-from herring._core.sequence.kinds.integers cimport ADD, FILL, integer_arithmetic, integer_kind
+from herring._core.sequence.kinds.integers cimport ADD, FILL, integer_arithmetic, integer_kind, tagged
 from herring._core.sequence.value_search cimport count_up_to, index_of_extreme
 from herring._core.sequence.take_put cimport take_elements, put_elements
 from herring._core.sequence.shared cimport register_kind, treap_lock
@@ -90,7 +91,7 @@ cdef class NumberTreapCore(TreapCore):
         cdef int64_t number = as_stored(self, value, "value")
         with cython.critical_section(treap_lock):
             check_range(&span, start, stop, -self.sequence.size, self.sequence.size)
-            apply_tag(&self.sequence, <int32_t>span.start, <int32_t>span.stop, Tag(number, FILL))
+            tag_numbers(&self.sequence, span, Tag(number, FILL))
 
     def bisect_sum(self, total):
         """The length of the longest prefix whose sum is at most `total`. O(log n) amortised.
@@ -199,17 +200,33 @@ cdef inline object index_for_caller(object index, object axis, object out):
     return index if numpy is None else numpy.intp(index)
 
 
+cdef void tag_numbers(Sequence* sequence, Range span, Tag tag) noexcept:
+    """One element is simply set, which keeps the index of sums. Takes no lock."""
+    cdef Item number
+    if span.stop - span.start == 1:
+        number.integer = tagged(item_at(sequence, <int32_t>span.start).integer, tag)
+        swap_element(sequence, <int32_t>span.start, one_element(&number))
+    else:
+        apply_tag(sequence, <int32_t>span.start, <int32_t>span.stop, tag)
+
+
+cdef int64_t stored_extreme(NumberTreapCore treap, Range span, bint is_most) noexcept:
+    """Of a range that is not empty. Takes no lock."""
+    if span.stop - span.start == 1:
+        return item_at(&treap.sequence, <int32_t>span.start).integer
+    cdef NumberSummary summary = summary_of(&treap.sequence, arithmetic_of(treap), span)
+    return summary.most if is_most else summary.least
+
+
 cdef object extreme_of(NumberTreapCore treap, object start, object stop, bint is_most, bint wants_index):
     cdef Sequence* sequence = &treap.sequence
     cdef Range span = as_range(start, stop)
-    cdef NumberSummary summary
     cdef Item extreme
     with cython.critical_section(treap_lock):
         check_range(&span, start, stop, -sequence.size, sequence.size)
         if span.start == span.stop:
             raise ValueError(f"an empty range has no {'max' if is_most else 'min'}")
-        summary = summary_of(sequence, arithmetic_of(treap), span)
-        extreme.integer = summary.most if is_most else summary.least
+        extreme.integer = stored_extreme(treap, span, is_most)
         if wants_index:
             return index_of_extreme(sequence, span, equals_of(arithmetic_of(treap), extreme.integer))
     return sequence.kind.box(extreme)
@@ -268,12 +285,11 @@ cdef class IntTreapCore(NumberTreapCore):
             check_range(&span, start, stop, -self.sequence.size, self.sequence.size)
             if span.start == span.stop:
                 return
-            summary = summary_of(&self.sequence, &EXACT, span)
-            extreme = summary.least if is_negative else summary.most
+            extreme = stored_extreme(self, span, not is_negative)
             room = <uint64_t>extreme - <uint64_t>INT64_MIN if is_negative else INT64_MAX - <uint64_t>extreme
             if is_huge or (0 - amount if is_negative else amount) > room:
                 raise OverflowError(f"{extreme} + {spelled(delta)} does not fit in 64 bits")
-            apply_tag(&self.sequence, <int32_t>span.start, <int32_t>span.stop, Tag(<int64_t>amount, ADD))
+            tag_numbers(&self.sequence, span, Tag(<int64_t>amount, ADD))
 
     cdef int64_t integer_at(self, int32_t index) noexcept:
         return item_at(&self.sequence, index).integer

@@ -5,15 +5,14 @@ from libc.stdint cimport int32_t, int64_t
 
 from herring._core.base.arguments cimport Range, as_range, check_range
 from herring._core.base.arrays cimport Item
-from herring._core.sequence.arithmetic cimport Arithmetic, Budget, NumberSummary, Sum, no_numbers
+from herring._core.sequence.arithmetic cimport Arithmetic, Budget, NumberSummary, Sum, no_numbers, rounding_margin
 from herring._core.sequence.edits cimport Sequence
+from herring._core.sequence.indexed_search cimport MOST_DESCENTS, search_index
+from herring._core.sequence.indexed_sums cimport fresh_index, sum_by_index
 from herring._core.sequence.kind cimport Summary
 from herring._core.sequence.shared cimport treap_lock
+from herring._core.sequence.sum_index cimport SumIndex
 from herring._core.sequence.summaries cimport range_summary, subtree_summary
-
-cdef enum:
-    # Rounding leaves at least this many bits of a running sum right.
-    SURE_BITS = 42
 
 
 cdef inline NumberSummary summary_of(Sequence* sequence, Arithmetic* arithmetic, Range span) noexcept:
@@ -27,16 +26,14 @@ cdef inline NumberSummary summary_of(Sequence* sequence, Arithmetic* arithmetic,
 
 cdef inline object sum_of(Sequence* sequence, Arithmetic* arithmetic, object start, object stop):
     cdef Range span = as_range(start, stop)
-    cdef NumberSummary summary
+    cdef Sum total
     cdef bint has_floats
     with cython.critical_section(treap_lock):
         check_range(&span, start, stop, -sequence.size, sequence.size)
-        summary, has_floats = summary_of(sequence, arithmetic, span), sequence.has_floats
-    return arithmetic.sum_object(&summary.sum, has_floats)
-
-
-cdef inline double rounding_margin(double total) noexcept:
-    return total / (<int64_t>1 << SURE_BITS)
+        if not sum_by_index(sequence, arithmetic, span, &total):
+            total = summary_of(sequence, arithmetic, span).sum
+        has_floats = sequence.has_floats
+    return arithmetic.sum_object(&total, has_floats)
 
 
 cdef inline int32_t element_past(Sequence* sequence, Arithmetic* arithmetic, Budget budget) noexcept:
@@ -78,8 +75,27 @@ cdef inline int32_t longest_prefix(Sequence* sequence, Arithmetic* arithmetic, S
     return element_past(sequence, arithmetic, budget)
 
 
-cdef inline int32_t bisect_total(Sequence* sequence, Arithmetic* arithmetic, object given) except -1:
-    cdef Sum total
-    arithmetic.read_total(given, -1, &total)
+cdef inline int longest_prefixes(
+    Sequence* sequence, Arithmetic* arithmetic, Sum* totals, int64_t count, int64_t payment, int64_t* lengths
+) except -1:
+    """By the index where it is sure of the answer, and otherwise by the tree."""
+    cdef SumIndex* index
+    cdef int64_t row
     with cython.critical_section(treap_lock):
-        return longest_prefix(sequence, arithmetic, total)
+        index = fresh_index(sequence, arithmetic, payment)
+        if index != NULL and index.lower_bound < arithmetic.least_zero:
+            index.lower_bound = checked_summary(sequence, arithmetic).least
+        for row in range(0, 0 if index == NULL else count, MOST_DESCENTS):
+            search_index(sequence, arithmetic, totals + row, min(count - row, MOST_DESCENTS), lengths + row)
+        for row in range(count):
+            if index == NULL or lengths[row] < 0:
+                lengths[row] = longest_prefix(sequence, arithmetic, totals[row])
+    return 0
+
+
+cdef inline int64_t bisect_total(Sequence* sequence, Arithmetic* arithmetic, object given) except -1:
+    cdef Sum total
+    cdef int64_t length = 0
+    arithmetic.read_total(given, -1, &total)
+    longest_prefixes(sequence, arithmetic, &total, 1, 1, &length)
+    return length

@@ -5,12 +5,13 @@ from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport int32_t, int64_t, intptr_t
 
 from herring._core.base.arguments cimport Range, refuse_bound
-from herring._core.base.arrays cimport Array, Item, new_array, new_integers
-from herring._core.base.sorting cimport place_among
-from herring._core.sequence.block_list cimport MOST_ROWS, Block, block_at, list_blocks, pays_for_a_block_list
-from herring._core.sequence.edits cimport Sequence, is_under_finger, item_at
+from herring._core.base.arrays cimport Array, Item
+from herring._core.sequence.edits cimport PAYMENT_PER_ROW, Sequence, item_at, note_set, paid_index
 from herring._core.sequence.shared cimport treap_lock
-from herring._core.sequence.tree cimport apply_block_tag, mark_stale
+
+cdef enum:
+    # The most rows between two looks at Ctrl-C.
+    MOST_ROWS = 1 << 16
 
 
 cdef inline int check_positions(Sequence* sequence, Array positions, Range rows) except -1:
@@ -21,25 +22,25 @@ cdef inline int check_positions(Sequence* sequence, Array positions, Range rows)
     return 0
 
 
-cdef inline int find_items(
-    Sequence* sequence, Array positions, Range rows, bint will_write, Array blocks, Array starts
-) except -1:
-    """Turns each position into its item's address. Using those in a loop of their own overlaps the waits."""
-    cdef bint has_directory = pays_for_a_block_list(sequence, rows.stop - rows.start)
+cdef inline int64_t word_for(Array words, int64_t row) noexcept:
+    """There is a word for each position, or one for all."""
+    return words.items[min(row, words.count - 1)]
+
+
+cdef inline int find_items(Sequence* sequence, Array positions, Range rows, Array words) except -1:
+    """Turns each position into its item's address. Using those in a loop of their own overlaps the waits.
+
+    `words` is what they will be set to, or None.
+    """
     cdef int64_t row
     cdef int32_t index
     check_positions(sequence, positions, rows)
-    if has_directory:
-        list_blocks(sequence, blocks, starts)
+    paid_index(sequence, (rows.stop - rows.start) * PAYMENT_PER_ROW)
     for row in range(rows.start, rows.stop):
         index = <int32_t>positions.items[row] + (sequence.size if positions.items[row] < 0 else 0)
-        if has_directory and not is_under_finger(sequence, index):
-            block = block_at(blocks, place_among(starts, index))
-            sequence.finger, sequence.finger_start = block.node, block.start
-            apply_block_tag(sequence.finger)
         positions.items[row] = <intptr_t>item_at(sequence, index)
-        if will_write:
-            mark_stale(sequence.finger)
+        if words is not None:
+            note_set(sequence, index, word_for(words, row))
     return 0
 
 
@@ -49,12 +50,11 @@ cdef inline Item* item_in_row(Array addresses, int64_t row) noexcept:
 
 cdef inline int take_elements(Sequence* sequence, Array positions) except -1:
     """Puts each in its position's place. Between slices, signal handlers and other threads may edit."""
-    cdef Array blocks = new_array(0, sizeof(Block)), starts = new_integers(0)
     cdef int64_t start, stop, row
     for start in range(0, positions.count, MOST_ROWS):
         stop = min(start + MOST_ROWS, positions.count)
         with cython.critical_section(treap_lock):
-            find_items(sequence, positions, Range(start, stop), False, blocks, starts)
+            find_items(sequence, positions, Range(start, stop), None)
             for row in range(start, stop):
                 positions.items[row] = item_in_row(positions, row).integer
         PyErr_CheckSignals()
@@ -62,12 +62,11 @@ cdef inline int take_elements(Sequence* sequence, Array positions) except -1:
 
 
 cdef inline int put_elements(Sequence* sequence, Array positions, Array words) except -1:
-    """All or none, so Ctrl-C cannot stop it. There is a word for each position, or one for all."""
-    cdef Array blocks = new_array(0, sizeof(Block)), starts = new_integers(0)
+    """All or none, so Ctrl-C cannot stop it."""
     cdef int64_t row
     with cython.critical_section(treap_lock):
-        find_items(sequence, positions, Range(0, positions.count), True, blocks, starts)
+        find_items(sequence, positions, Range(0, positions.count), words)
         for row in range(positions.count):
-            item_in_row(positions, row).integer = words.items[min(row, words.count - 1)]
+            item_in_row(positions, row).integer = word_for(words, row)
         sequence.version += positions.count
     return 0

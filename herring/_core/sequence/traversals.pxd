@@ -7,7 +7,7 @@ from herring._core.base.arrays cimport Item
 from herring._core.sequence.blocks cimport copy_span, fill_slots, free_node, kill_handles, new_node
 from herring._core.sequence.elements cimport release_items
 from herring._core.sequence.kind cimport Kind, Tag
-from herring._core.sequence.node cimport BACKWARD, BLOCK_STALE, STALE, Node, Span, part_of
+from herring._core.sequence.node cimport BACKWARD, BLOCK_STALE, STALE, Node, Span, column_of, part_of, slots
 from herring._core.sequence.shared cimport kind_of
 from herring._core.sequence.tree cimport link_trees, add_lazy_tag, push, span_of, tag_subtree
 
@@ -35,10 +35,11 @@ cdef inline Node* build(Kind* kind, Span elements) noexcept:
 
 cdef inline void free_tree(Node* node, bint owns_items) noexcept:
     """For a tree without live handles that nothing can reach. With `owns_items` it can run any code."""
+    cdef int column
     if node != NULL:
         free_tree(node.children[0], owns_items)
-        if owns_items:
-            release_items(kind_of(node), node.items + node.head, node.count)
+        for column in range(kind_of(node).reference_columns if owns_items else 0):
+            release_items(kind_of(node), column_of(slots(node, node.head, node.count), column), node.count)
         free_tree(node.children[1], owns_items)
         free_node(node)
 
@@ -101,13 +102,14 @@ cdef inline void tag_range(Node* node, int32_t start, int32_t stop, Tag tag) noe
 
 
 cdef inline int visit_references(Node* node, visitproc visit, void* argument) noexcept:
-    cdef int32_t slot
-    cdef int status
+    cdef Item item
+    cdef int column, status
     while node != NULL:
-        for slot in range(node.head, node.head + node.count):
-            status = visit(node.items[slot].reference, argument)
-            if status:
-                return status
+        for column in range(kind_of(node).reference_columns):
+            for item in column_of(slots(node, node.head, node.count), column)[:node.count]:
+                status = visit(item.reference, argument)
+                if status:
+                    return status
         status = visit_references(node.children[0], visit, argument)
         if status:
             return status

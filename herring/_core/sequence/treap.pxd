@@ -1,5 +1,6 @@
 from libc.stdint cimport int32_t, int64_t
 
+from herring._core.base.arguments cimport Range
 from herring._core.base.arrays cimport Array, Item
 from herring._core.sequence.edits cimport Sequence
 
@@ -30,3 +31,6 @@ cdef class TreapCore:
 
 # Every class's tp_clear must call this, so that no handle leads to a treap that the collector has emptied.
 cdef int clear_treap(object treap) noexcept
+cdef int64_t as_subscript(object given) except? -1
+# Over the positions in a range of the treap's sequence, as far as that has them when their turn comes.
+cdef object iterate(object treap, Sequence* sequence, Range span, bint is_reversed)

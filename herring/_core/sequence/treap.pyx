@@ -110,14 +110,15 @@ cdef class TreapCore:
             slices.remove_each(&self.sequence, start, stop, step)
 
     def __iter__(self):
-        return iterate(self, 0, 1)
+        return iterate(self, &self.sequence, Range(0, INT32_MAX), False)
 
     def __reversed__(self):
-        return iterate(self, self.sequence.size - 1, -1)
+        return iterate(self, &self.sequence, Range(0, self.sequence.size), True)
 
     def __sizeof__(self):
         with cython.critical_section(treap_lock):
             used = count_bytes(self.sequence.root) + cursor_bytes(&self.sequence)
+            used += 0 if self.sequence.sum_index == NULL else self.sequence.sum_index.allocated_bytes
             handles = count_handles(self.sequence.root)
         return type(self).__basicsize__ + used + handles * Handle.__basicsize__
 
@@ -318,7 +319,7 @@ cdef class TreapCore:
         cdef bint has_floats = False
         cdef Array added
         cdef bint is_short_text = type(source) is str and len(<str>source) <= 1
-        if step == 1 and is_short_text and self.sequence.kind.holds_references:
+        if step == 1 and is_short_text and self.sequence.kind.reference_columns:
             # A keystroke. An Array would make an editor's replay half as slow again.
             if not source:
                 return self.replace(start, stop, None, False)
@@ -413,7 +414,7 @@ cdef int clear_treap(object treap) noexcept:
     return 0
 
 
-cdef inline int64_t as_subscript(object given) except? -1:
+cdef int64_t as_subscript(object given) except? -1:
     cdef int64_t position = 0
     if read_small_int(given, &position):
         return position
@@ -498,6 +499,7 @@ cdef class TreapIterator:
     # The treap is held only to keep its sequence alive. An exhausted iterator has neither.
     cdef object treap
     cdef Sequence* sequence
+    cdef Range span
     cdef int64_t index
     cdef int direction
     # While the treap stays at `version`, the next `remaining` elements lie `stride` apart from `item` on.
@@ -526,24 +528,30 @@ cdef class TreapIterator:
 
     def __length_hint__(self):
         with cython.critical_section(treap_lock):
-            if self.sequence == NULL or self.index >= self.sequence.size:
-                return 0
-            return self.sequence.size - self.index if self.direction > 0 else self.index + 1
+            return 0 if self.sequence == NULL else self.count_left()
+
+    cdef int64_t count_left(self) noexcept:
+        cdef int64_t stop = min(self.span.stop, self.sequence.size)
+        if not self.span.start <= self.index < stop:
+            return 0
+        return stop - self.index if self.direction > 0 else self.index + 1 - self.span.start
 
     cdef bint find_block(self) noexcept:
         cdef Sequence* sequence = self.sequence
-        if not 0 <= self.index < sequence.size:
+        cdef int32_t left = <int32_t>self.count_left()
+        if left == 0:
             return False
         self.item = item_at(sequence, <int32_t>self.index)
         cdef int32_t offset = <int32_t>self.index - sequence.finger_start
-        self.remaining = sequence.finger.count - offset if self.direction > 0 else offset + 1
+        self.remaining = min(left, sequence.finger.count - offset if self.direction > 0 else offset + 1)
         self.stride = -self.direction if sequence.finger.flags & BACKWARD else self.direction
         self.version = sequence.version
         return True
 
 
-cdef TreapIterator iterate(TreapCore treap, int64_t index, int direction):
+cdef object iterate(object treap, Sequence* sequence, Range span, bint is_reversed):
     cdef TreapIterator iterator = TreapIterator.__new__(TreapIterator)
-    iterator.treap, iterator.sequence = treap, &treap.sequence
-    iterator.index, iterator.direction = index, direction
+    iterator.treap, iterator.sequence, iterator.span = treap, sequence, span
+    iterator.index = span.stop - 1 if is_reversed else span.start
+    iterator.direction = -1 if is_reversed else 1
     return iterator

@@ -151,6 +151,6 @@ cdef inline Arithmetic integer_arithmetic() noexcept:
         read_total=read_integer_total,
         spend_tree=spend_integer_tree,
         spend_sum=spend_integer_sum,
-        spend_each=spend_integers,
+        stores_floats=False,
         least_zero=0,
     )

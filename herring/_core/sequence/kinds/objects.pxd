@@ -24,7 +24,7 @@ cdef enum:
 
 cdef inline Kind object_kind() noexcept:
     cdef Kind kind = plain_kind()
-    kind.holds_references = True
+    kind.reference_columns = 1
     return kind
 
 
@@ -99,5 +99,5 @@ cdef inline int32_t spend_weight_tree(Node* root, Budget* budget, int side) noex
 cdef inline Arithmetic weight_arithmetic() noexcept:
     cdef Arithmetic weighing = floats.float_arithmetic()
     weighing.read_total, weighing.spend_tree = read_weight_total, spend_weight_tree
-    weighing.spend_sum, weighing.spend_each = spend_weight_sum, spend_weights
+    weighing.spend_sum = spend_weight_sum
     return weighing
