@@ -11,6 +11,7 @@ from herring import (
     IntTreap,
     KeyedDSU,
     PersistentDSU,
+    SortedTreap,
     SqrtParentArray,
     WeightedTreap,
 )
@@ -78,6 +79,12 @@ def floats():
     return seq
 
 
+def sorted_items():
+    seq = SortedTreap([2.5, -3, 3j, 2**70, *range(20)], key=abs)
+    seq.add(-7)
+    return seq
+
+
 def weighing(items=()):
     return WeightedTreap(items, weight=abs)
 
@@ -95,6 +102,7 @@ EXAMPLES = {
     WeightedTreap: weighted,
     IntTreap: integers,
     FloatTreap: floats,
+    SortedTreap: sorted_items,
 }
 
 
@@ -110,6 +118,8 @@ def observe(structure):
         return past, repr(structure.time), structure._payload()
     if isinstance(structure, WeightedTreap):
         return list(structure), [repr(structure.weight(index)) for index in range(len(structure))]
+    if isinstance(structure, SortedTreap):
+        return list(structure), structure.key
     return list(structure)
 
 

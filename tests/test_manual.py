@@ -71,7 +71,7 @@ def test_links_lead_somewhere(page):
 
 
 LAST_LINES = {
-    "editor_buffer.py": r"redo    'red fish\none fish\nblue fish'  caret (2, 4), bookmark (2, 5)",
+    "editor_buffer.py": r"redo    'red fish\none fish\nblue fish'  caret (2, 4), bookmark on line 2",
     "two_opt.py": "length after: 14",
     "weighted_sampling.py": "the mean error fell from 1 to 0.8",
 }

@@ -5,7 +5,17 @@ from typing import assert_type
 import numpy as np
 from numpy.typing import NDArray
 
-from herring import Components, Cursor, FloatTreap, Forest, Handle, ImplicitTreap, IntTreap, WeightedTreap
+from herring import (
+    Components,
+    Cursor,
+    FloatTreap,
+    Forest,
+    Handle,
+    ImplicitTreap,
+    IntTreap,
+    SortedTreap,
+    WeightedTreap,
+)
 
 text = WeightedTreap("one\ntwo", weight=lambda letter: letter == "\n")
 line: int = text.sum(0, 5)
@@ -37,6 +47,11 @@ drawn = priorities.bisect_sum_many(np.array([0.5, 0.25]) * priorities.sum())
 priorities[drawn] = assert_type(priorities[drawn], NDArray[np.float64]) / 2
 priorities.append(np.float32(1))
 
+board = SortedTreap([(70, "bo"), (95, "ann")], key=lambda entry: -entry[0])
+board += [(80, "cy")]
+podium = assert_type(board[:3], list[tuple[int, str]])
+winner = assert_type(next(board.irange_key(max_key=-90)), tuple[int, str])
+
 staff = Forest(["ann", "bo"], [None, "ann"], values=[5, 7])
 payroll: int = staff.sum("ann")
 steps: int | None = staff.distance("ann", "bo")
@@ -51,5 +66,6 @@ households = assert_type(Components.from_groups(["x", "x"], [1, 2]), Components[
 def mistakes() -> None:
     """An ignore that is not needed is an error too."""
     counts.append(0.5)  # type: ignore[arg-type]
+    board.add("di")  # type: ignore[arg-type]
     text.append(1)  # type: ignore[arg-type]
     staff.rollup(["bo"], [1], "mean")  # type: ignore[arg-type]

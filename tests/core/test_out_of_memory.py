@@ -10,6 +10,7 @@ from structures import (
     objects,
     observe,
     parent_array,
+    sorted_items,
     weighted,
 )
 
@@ -156,6 +157,20 @@ CALLS = {
     weighted: ["s.__init__(range(30), weight=float)", *TREAP_CALLS[1:], "s.bisect_sum_many(range(20))"],
     integers: NUMBER_CALLS,
     floats: NUMBER_CALLS,
+    sorted_items: [
+        "s.__init__([(1, 'b'), (1, 'a')] * 20)",
+        "s.add(-12)",
+        "s.add(2**2000)",
+        "s.update(range(-30, 30))",
+        "s.remove(2**70)",
+        "del s[2:21]",
+        "del s[::-2]",
+        "s[1:]",
+        "s *= 2",
+        "s + s",
+        "list(s.irange(3, 9))",
+        "s._restore(s._payload())",
+    ],
 }
 
 

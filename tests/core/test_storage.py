@@ -20,6 +20,7 @@ from herring import (
     IntTreap,
     KeyedDSU,
     PersistentDSU,
+    SortedTreap,
     SqrtParentArray,
     WeightedTreap,
 )
@@ -35,6 +36,8 @@ def options(kind):
 @pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
 def test_a_pickle_of_every_released_format_loads(kind, version):
     """Never rewrite these files: add new ones for a new format."""
+    if kind is SortedTreap and version < 3:
+        pytest.skip("it is newer than that format")
     stored = (Path(__file__).parent.with_name("pickles") / f"{kind.__name__}-{version}.pickle").read_bytes()
     assert type(pickle.loads(stored)) is kind and b"_core" not in stored
     expected = EXAMPLES[kind]()
@@ -119,19 +122,20 @@ ANSWERS_WHEN_EMPTY = {
     WeightedTreap: "reverse split sum",
     IntTreap: "append insert reverse split sum",
     FloatTreap: "append insert reverse split sum",
+    SortedTreap: "add bisect count discard irange islice",
 }
 
 
 def test_every_method_is_safe_without_init(kind):
     """It is an empty structure then: a call may be refused, but reading it and copying it must work."""
-    public = [name for name in dir(kind) if not name.startswith("_") and name != "time"]
+    public = [name for name in dir(kind) if not name.startswith("_") and name not in ("time", "key")]
     answered = set()
     for name in [*public, "__repr__", "__iter__", "__sizeof__", "__getitem__", "__setitem__", "__copy__"]:
         for arguments in (), (0,), (0, 0), (1, 1), (0, 0, 0), ([0], [0]):
             bare = kind.__new__(kind)
             try:
                 getattr(bare, name)(*arguments)
-            except (AttributeError, LookupError, TypeError, ValueError):
+            except (AttributeError, LookupError, NotImplementedError, TypeError, ValueError):
                 assert observe(bare) == observe(kind.__new__(kind)), (name, arguments)
             else:
                 answered.add(name)
@@ -141,9 +145,10 @@ def test_every_method_is_safe_without_init(kind):
 
 
 def test_the_class_and_its_methods_have_signatures_and_docstrings(kind):
-    assert next(iter(inspect.signature(kind).parameters)) in ("parents", "n", "keys", "items", "us", "ids")
+    first = next(iter(inspect.signature(kind).parameters))
+    assert first in ("parents", "n", "keys", "items", "iterable", "us", "ids")
     for name in dir(kind):
-        if not name.startswith("_") and name not in ("time", "from_edges", "from_groups"):
+        if not name.startswith("_") and name not in ("time", "key", "from_edges", "from_groups"):
             assert "self" in inspect.signature(getattr(kind, name)).parameters and getattr(kind, name).__doc__
 
 
@@ -187,6 +192,7 @@ def test_getsizeof_tells_what_was_allocated(kind):
     keys = list(range(-1, 50_000))
     arguments = {
         PersistentDSU: len(keys),
+        SortedTreap: keys,
         **dict.fromkeys(
             [SqrtParentArray, KeyedDSU, ImplicitTreap, WeightedTreap, IntTreap, FloatTreap], keys
         ),

@@ -4,10 +4,11 @@
 # exact. Words of different key types must not be compared.
 
 from cpython.float cimport PyFloat_AS_DOUBLE
-from cpython.long cimport PyLong_AsDouble
+from cpython.long cimport PyLong_AsDouble, PyLong_AsLongLongAndOverflow
 from cpython.number cimport PyNumber_Check
 from cpython.object cimport Py_TYPE, PyTypeObject
 from cpython.tuple cimport PyTuple_GET_ITEM, PyTuple_GET_SIZE
+from libc.float cimport DBL_MAX
 from libc.math cimport INFINITY, isnan
 from libc.stdint cimport int64_t, uint64_t
 
@@ -35,10 +36,11 @@ cdef inline double nearest_double(object integer) except? -1:
     cdef int64_t small = 0
     if read_small_int(integer, &small):
         return small
-    try:
-        return PyLong_AsDouble(integer)
-    except OverflowError:
-        return INFINITY if integer > 0 else -INFINITY
+    cdef int overflow = 0
+    small = PyLong_AsLongLongAndOverflow(integer, &overflow)
+    if not overflow:
+        return <double>small
+    return overflow * INFINITY if abs(integer) > DBL_MAX else PyLong_AsDouble(integer)
 
 
 cdef inline uint64_t text_word(str text) except? 0:

@@ -1,19 +1,28 @@
 # Searching a SortedTreap, which calls `<` only where the words cannot tell.
 #
 # The caller holds the treap's own lock, so no comparison can edit it. Its nodes have no tags and are never
-# reversed, so a search writes to none, and needs the lock of all treaps only for the finger.
+# reversed, so a search needs the lock of all treaps only to move the finger or to refresh a summary.
 
 cimport cython
 from cpython.object cimport Py_EQ, Py_LT, PyObject, PyObject_RichCompareBool
-from libc.stdint cimport int32_t, int64_t, uint64_t
+from cpython.tuple cimport PyTuple_GET_ITEM, PyTuple_GET_SIZE
+from cpython.unicode cimport PyUnicode_Compare
+from libc.stdint cimport UINT64_MAX, int32_t, int64_t, uint64_t
 
 from herring._core.base.arguments cimport Range, allow_interrupt
-from herring._core.base.portable cimport unlikely
-from herring._core.sequence.abbreviations cimport NO_WORD, is_exact
+from herring._core.base.arrays cimport Item
+from herring._core.base.portable cimport highest_bit, prefetch, prefetch_line_from, unlikely
+from herring._core.sequence.abbreviations cimport IN_TUPLE, NO_WORD, TEXT, is_exact
 from herring._core.sequence.edits cimport Sequence, element_at
+from herring._core.sequence.kind cimport Kind, stored_summary
 from herring._core.sequence.kinds.entries cimport Entry, read_entry
-from herring._core.sequence.node cimport Node, column_of, slots
+from herring._core.sequence.node cimport BLOCK_STALE, Node, column_of, slots
 from herring._core.sequence.shared cimport treap_lock
+from herring._core.sequence.summaries cimport block_summary
+
+cdef enum:
+    # The keys that three steps of a binary search may compare.
+    PIVOTS = 7
 
 
 cdef struct Probe:
@@ -32,26 +41,87 @@ cdef inline bint is_less(PyObject* key, PyObject* other) except -1:
     return key != other and PyObject_RichCompareBool(<object>key, <object>other, Py_LT)
 
 
-cdef inline bint precedes(Node* node, int32_t offset, Probe* probe, bint is_after_equals) except -1:
-    """Whether the block's entry at that offset comes before the place that is searched for."""
-    entries = slots(node, node.head + offset, 1)
-    cdef uint64_t word = column_of(entries, node.columns - 1).integer
+cdef inline uint64_t first_word(Kind* kind, Node* node) noexcept:
+    if unlikely(node.flags & BLOCK_STALE):
+        with cython.critical_section(treap_lock):
+            block_summary(kind, node)
+    return (<uint64_t*>stored_summary(kind, node, True))[0]
+
+
+cdef inline bint key_precedes(PyObject* key, Probe* probe, bint is_after_equals) except -1:
+    """Whether it comes before the place that is searched for."""
+    if probe.key_type == TEXT:  # in half the time of `<`
+        return PyUnicode_Compare(<object>key, <object>probe.entry.key) < is_after_equals
+    return not is_less(probe.entry.key, key) if is_after_equals else is_less(key, probe.entry.key)
+
+
+cdef inline Item* keys_of_block(Node* node) noexcept:
+    return column_of(slots(node, node.head, node.count), node.columns - 2)
+
+
+cdef inline bint block_precedes(Kind* kind, Node* node, Probe* probe, bint is_after_equals) except -1:
+    """Whether its first entry does."""
+    cdef uint64_t word = first_word(kind, node)
     if not unlikely(probe.key_type == NO_WORD or word == probe.entry.word):
         return word < probe.entry.word
     if is_exact(probe.key_type, word):
         return is_after_equals
-    cdef PyObject* key = column_of(entries, node.columns - 2).reference
-    return not is_less(probe.entry.key, key) if is_after_equals else is_less(key, probe.entry.key)
+    return key_precedes(keys_of_block(node).reference, probe, is_after_equals)
+
+
+cdef inline int32_t count_below(Item* words, int32_t count, uint64_t word) noexcept:
+    """Among at least one."""
+    cdef int32_t skipped = 0, half
+    while count > 1:
+        half = count // 2
+        skipped += half * (<uint64_t>words[skipped + half - 1].integer < word)
+        count -= half
+    return skipped + (<uint64_t>words[skipped].integer < word)
+
+
+cdef inline Range ties_in_block(Node* node, uint64_t word) noexcept:
+    """The offsets of the entries that have that word."""
+    cdef Item* words = column_of(slots(node, node.head, node.count), node.columns - 1)
+    cdef int32_t offset
+    for offset in range(0, node.count, 8):
+        prefetch(words + offset)
+        prefetch(node.items + node.head + offset)
+    cdef int32_t stop = node.count if word == UINT64_MAX else count_below(words, node.count, word + 1)
+    return Range(count_below(words, node.count, word), stop)
+
+
+cdef inline void prefetch_keys(Item* keys, Range span, int64_t stride, bint are_tuples) noexcept:
+    """Every `stride`th, and the first parts of tuples, so that the comparisons do not each wait in turn."""
+    cdef int64_t turn, part, count = min((span.stop - span.start) // stride, PIVOTS)
+    keys += span.start + stride - 1 if count else 0
+    for turn in range(count):
+        prefetch_line_from(keys[turn * stride].reference)
+    for turn in range(count if are_tuples else 0):
+        for part in range(min(PyTuple_GET_SIZE(<object>keys[turn * stride].reference), 2)):
+            prefetch_line_from(PyTuple_GET_ITEM(<object>keys[turn * stride].reference, part))
+
+
+cdef inline int32_t bisect_keys(Item* keys, Range span, Probe* probe, bint is_after_equals) except -1:
+    """Its steps are powers of two, so that it knows which keys the next three may compare."""
+    cdef int64_t step = 1 << highest_bit(span.stop - span.start), taken = 0
+    while step:
+        if taken % 3 == 0:
+            prefetch_keys(keys, span, max(step // 4, 1), probe.key_type > IN_TUPLE)
+        if span.start + step <= span.stop:
+            if key_precedes(keys[span.start + step - 1].reference, probe, is_after_equals):
+                span.start += step
+            else:
+                span.stop = span.start + step - 1
+        step, taken = step // 2, taken + 1
+    return <int32_t>span.start
 
 
 cdef inline int32_t bisect_block(Node* node, Probe* probe, bint is_after_equals) except -1:
     """For a block whose first entry precedes the place."""
-    cdef int32_t last = 0, half, left = node.count
-    while left > 1:
-        half = left // 2
-        last += half * precedes(node, last + half, probe, is_after_equals)
-        left -= half
-    return last + 1
+    cdef Range ties = Range(1, node.count) if probe.key_type == NO_WORD else ties_in_block(node, probe.entry.word)
+    if ties.start == ties.stop or is_exact(probe.key_type, probe.entry.word):
+        return <int32_t>(ties.stop if is_after_equals else ties.start)
+    return bisect_keys(keys_of_block(node), ties, probe, is_after_equals)
 
 
 cdef inline int32_t bisect(Sequence* sequence, Probe* probe, bint is_after_equals) except -1:
@@ -60,7 +130,7 @@ cdef inline int32_t bisect(Sequence* sequence, Probe* probe, bint is_after_equal
     cdef Node* last = NULL
     cdef int32_t skipped = 0, last_start = 0
     while node != NULL:
-        if precedes(node, 0, probe, is_after_equals):
+        if block_precedes(sequence.kind, node, probe, is_after_equals):
             last, last_start = node, skipped + node.before
             skipped, node = last_start + node.count, node.children[1]
         else:

@@ -43,7 +43,7 @@ from herring._core.sequence.kinds.integers cimport ADD, FILL, integer_arithmetic
 from herring._core.sequence.value_search cimport count_up_to, index_of_extreme
 from herring._core.sequence.take_put cimport take_elements, put_elements
 from herring._core.sequence.shared cimport register_kind, treap_lock
-from herring._core.sequence.sums cimport bisect_total, sum_of, summary_of
+from herring._core.sequence.sums cimport as_bounds, bisect_total, sum_of, summary_of
 from herring._core.sequence.treap cimport TreapCore, clear_treap
 
 cdef Kind* INTEGERS = register_kind(integer_kind())
@@ -220,7 +220,7 @@ cdef int64_t stored_extreme(NumberTreapCore treap, Range span, bint is_most) noe
 
 cdef object extreme_of(NumberTreapCore treap, object start, object stop, bint is_most, bint wants_index):
     cdef Sequence* sequence = &treap.sequence
-    cdef Range span = as_range(start, stop)
+    cdef Range span = as_bounds(start, stop)
     cdef Item extreme
     with cython.critical_section(treap_lock):
         check_range(&span, start, stop, -sequence.size, sequence.size)
@@ -238,6 +238,8 @@ cdef object place_in_order(NumberTreapCore treap, object given, bint is_after_eq
     if not read_exactly(treap, given, &stored):
         if is_missing(given):
             refuse_missing(<object>TypeError if given is None else <object>ValueError, "x", -1)
+        if is_column(given):
+            raise TypeError("x must be one number, not a column: for many, use numpy.searchsorted(seq, xs)")
         import bisect  # only Python can compare the elements with this
 
         return (bisect.bisect_right if is_after_equals else bisect.bisect_left)(treap, given)

@@ -5,6 +5,7 @@ from libc.stdint cimport int32_t, int64_t
 
 from herring._core.base.arguments cimport Range, as_range, check_range
 from herring._core.base.arrays cimport Item
+from herring._core.columns.column cimport is_column
 from herring._core.sequence.arithmetic cimport Arithmetic, Budget, NumberSummary, Sum, no_numbers, rounding_margin
 from herring._core.sequence.edits cimport Sequence
 from herring._core.sequence.indexed_search cimport MOST_DESCENTS, search_index
@@ -24,8 +25,18 @@ cdef inline NumberSummary summary_of(Sequence* sequence, Arithmetic* arithmetic,
     return summary[0]
 
 
+cdef inline Range as_bounds(object start, object stop) except *:
+    """NumPy's own refusal of an array does not say what to give."""
+    if (type(start) is not int and is_column(start)) or (type(stop) is not int and is_column(stop)):
+        raise TypeError(
+            "start and stop must each be one integer, not a column: make a call for each range, "
+            "or read many elements with seq[indices]"
+        )
+    return as_range(start, stop)
+
+
 cdef inline object sum_of(Sequence* sequence, Arithmetic* arithmetic, object start, object stop):
-    cdef Range span = as_range(start, stop)
+    cdef Range span = as_bounds(start, stop)
     cdef Sum total
     cdef bint has_floats
     with cython.critical_section(treap_lock):

@@ -1,4 +1,7 @@
 # The entries of a SortedTreap: an item, its key unless the item is its own, and the key's abbreviation.
+#
+# A block's summary is its first word, so that a search passes a node without reading its block. Subtrees'
+# summaries are never asked for.
 
 from cpython.object cimport PyObject
 from libc.stdint cimport int32_t, uint64_t
@@ -14,9 +17,19 @@ cdef struct Entry:
     uint64_t word
 
 
+cdef inline void summarise_items(void* summary, Span span) noexcept nogil:
+    (<uint64_t*>summary)[0] = column_of(span, 1).integer
+
+
+cdef inline void summarise_keyed_items(void* summary, Span span) noexcept nogil:
+    (<uint64_t*>summary)[0] = column_of(span, 2).integer
+
+
 cdef inline Kind entry_kind(bint has_keys) noexcept:
     cdef Kind kind = plain_kind()
-    kind.reference_columns, kind.columns, kind.usual_block_limit = 1 + has_keys, 2 + has_keys, 128
+    kind.summary_bytes = sizeof(uint64_t)
+    kind.summarise = summarise_keyed_items if has_keys else summarise_items
+    kind.reference_columns, kind.columns, kind.usual_block_limit = 1 + has_keys, 2 + has_keys, 256
     return kind
 
 
