@@ -1,45 +1,53 @@
-"""A text buffer with a selection, bookmarks, lines and columns, undo and redo, all on one treap."""
+"""A text buffer with a selection, bookmarks, lines and columns, undo and redo, on a treap of lines.
+
+An item for each line takes about a tenth of the memory of an item for each character.
+"""
 
 from herring import WeightedTreap
 
-# Putting this text in place of start..stop undoes an edit.
-Change = tuple[int, int, WeightedTreap[str]]
+# Putting this text in place of the characters start..stop undoes an edit.
+Change = tuple[int, int, str]
 
 
-def weighed(text: str) -> WeightedTreap[str]:
-    """Line breaks weigh 1, so a sum of weights is a line number."""
-    return WeightedTreap(text, weight=lambda letter: letter == "\n")
+def lines_of(text: str) -> list[str]:
+    """Each keeps its line break. The last has none, and may be empty."""
+    *whole, last = text.split("\n")
+    return [*(line + "\n" for line in whole), last]
 
 
 class Buffer:
     def __init__(self, text: str) -> None:
-        self.text = weighed(text)
-        # The selection lies between these two.
-        self.anchor, self.caret = self.text.cursor(0), self.text.cursor(0)
+        # A line weighs its length, so a sum of weights is an offset in the text.
+        self.lines = WeightedTreap(lines_of(text), weight=len)
+        # The selection lies between these two offsets.
+        self.anchor = self.caret = 0
         self.undoing: list[Change] = []
         self.redoing: list[Change] = []
 
-    def line_start(self, line: int) -> int:
-        return self.text.bisect_sum(line - 1) + 1 if line else 0
-
-    def line_and_column(self, index: int) -> tuple[int, int]:
-        line = int(self.text.sum(0, index))
-        return line, index - self.line_start(line)
+    def line_and_column(self, offset: int) -> tuple[int, int]:
+        line = min(self.lines.bisect_sum(offset), len(self.lines) - 1)
+        return line, offset - self.lines.sum(0, line)
 
     def select(self, line: int, column: int, length: int = 0) -> None:
-        self.anchor.index = self.line_start(line) + column
-        self.caret.index = self.anchor.index + length
+        self.anchor = self.lines.sum(0, line) + column
+        self.caret = self.anchor + length
 
-    def apply(self, start: int, stop: int, piece: WeightedTreap[str]) -> Change:
-        """Takes O(log n) however long the texts are, and returns the opposite change."""
-        removed, end = self.text.cut(start, stop), start + len(piece)
-        self.text.splice(start, piece)
-        self.anchor.index = self.caret.index = end
-        return start, end, removed
+    def apply(self, start: int, stop: int, text: str) -> Change:
+        """Rewrites only the lines that it touches, and returns the opposite change."""
+        (first, column), (last, _) = self.line_and_column(start), self.line_and_column(stop)
+        old, end = "".join(self.lines[first : last + 1]), column + stop - start
+        new = lines_of(old[:column] + text + old[end:])
+        if old.endswith("\n"):
+            new.pop()
+        # The last line is assigned in place, so that a handle on it stays alive.
+        self.lines[last] = new.pop()
+        self.lines[first:last] = new
+        self.anchor = self.caret = start + len(text)
+        return start, self.caret, old[column:end]
 
     def write(self, text: str) -> None:
-        start, stop = sorted((self.anchor.index, self.caret.index))
-        self.undoing.append(self.apply(start, stop, weighed(text)))
+        start, stop = sorted((self.anchor, self.caret))
+        self.undoing.append(self.apply(start, stop, text))
         self.redoing.clear()
 
     def undo(self) -> None:
@@ -52,12 +60,12 @@ class Buffer:
 
 
 buffer = Buffer("one fish\ntwo fish")
-bookmark = buffer.text.cursor(13)  # before the second "fish"
+bookmark = buffer.lines.handle(1)  # it follows the second line
 
 
 def show(edit: str) -> None:
-    caret, marked = buffer.line_and_column(buffer.caret.index), buffer.line_and_column(bookmark.index)
-    print(f"{edit:8}{''.join(buffer.text)!r:33}caret {caret}, bookmark {marked}")
+    caret, marked = buffer.line_and_column(buffer.caret), buffer.lines.position(bookmark)
+    print(f"{edit:8}{''.join(buffer.lines)!r:33}caret {caret}, bookmark on line {marked}")
 
 
 show("start")
