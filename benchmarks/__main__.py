@@ -25,6 +25,8 @@ from benchmarks import (
     parent_array,
     removals,
     scale,
+    sorted_treap,
+    sums,
     threads,
     treap,
 )
@@ -199,6 +201,8 @@ def main() -> None:
         sections: dict[str, Callable[[argparse.Namespace], None]] = {
             "commands": partial(report_commands, track),
             **{name: partial(report_structure, module) for name, module in STRUCTURES.items()},
+            "sorted_treap": partial(report_structure, sorted_treap),
+            "sums": partial(report_structure, sums),
             "clustering": partial(report_structure, clustering),
             "components": partial(report_structure, components),
             "linkage": partial(report_structure, linkage),

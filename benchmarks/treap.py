@@ -1,4 +1,4 @@
-"""The treaps against list, NumPy, ropey-py and SortedList."""
+"""The treaps against list, NumPy, ropey-py, pyrsistent and SortedList."""
 
 import sys
 from bisect import bisect_right
@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
+from pyrsistent import pvector
 from ropey_py import Rope
 from sortedcontainers import SortedList
 
@@ -298,12 +299,47 @@ def column_comparisons(size: int) -> Iterator[Comparison]:
         yield Comparison(f"an `IntTreap` from {name}", ours, rival, 1 / 1.5)
 
 
+def old_versions(size: int) -> Comparison:
+    numbers, places = list(range(size)), draws(10_000, size, 1)
+
+    def on_treap(versions: list[Any], calls: int) -> None:
+        for place in places[:calls]:
+            versions.append(versions[-1].copy())
+            versions[-1][place] = -1
+
+    def on_vector(versions: list[Any], calls: int) -> None:
+        for place in places[:calls]:
+            versions.append(versions[-1].set(place, -1))
+
+    def first_and_last(versions: list[Any], _: object) -> list[Any]:
+        return [*versions[0], *versions[-1]]
+
+    return Comparison(
+        "set an element, and keep the old version",
+        Entrant("herring", lambda: [IntTreap(numbers)], on_treap, 10, first_and_last),
+        Entrant("pyrsistent", lambda: [pvector(numbers)], on_vector, len(places), first_and_last),
+    )
+
+
+def loading_comparisons(size: int) -> Iterator[Comparison]:
+    text = "".join("abcdefghijklmnopqrstuvwxyz    \n"[code] for code in draws(size, 31, 3))
+    rival = Entrant("ropey-py", list, lambda *_: Rope(text), 1, lambda _, rope: rope.as_str())
+    for unit, load in (
+        ("characters", lambda *_: ImplicitTreap(text)),
+        ("lines", lambda *_: WeightedTreap(text.splitlines(keepends=True), weight=len)),
+    ):
+        ours = Entrant("herring", list, load, 1, lambda _, treap: "".join(treap))
+        yield Comparison(f"loading a text as {unit}", ours, rival)
+
+
 def comparisons(size: int) -> Iterator[Comparison]:
     yield from list_comparisons(size)
     yield from range_comparisons(size)
     yield from float_comparisons(size)
     yield from order_comparisons(size)
     yield from column_comparisons(size)
+    yield old_versions(size)
+    yield from loading_comparisons(size)
 
 
 def footprints(size: int) -> Iterator[Footprint]:
