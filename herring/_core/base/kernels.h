@@ -88,24 +88,24 @@ static inline double herring_ranked_float(int64_t rank) { return herring_bits_fl
 enum { HERRING_GROUP = 16 };
 
 /* A compiler may not reorder a sum of floats, so the lanes are spelled out. */
-static inline double herring_sum_group(const int64_t *ranks, Py_ssize_t count) {
-    double numbers[HERRING_GROUP], lanes[4], sum = 0;
-    Py_ssize_t index;
-    if (count < HERRING_GROUP) {
-        for (index = 0; index < count; index++) sum += herring_ranked_float(ranks[index]);
-        return sum;
-    }
-    for (index = 0; index < HERRING_GROUP; index++) numbers[index] = herring_ranked_float(ranks[index]);
-    for (index = 0; index < 4; index++)
-        lanes[index] = (numbers[index] + numbers[index + 4]) + (numbers[index + 8] + numbers[index + 12]);
+static inline double herring_sum_group(const int64_t *ranks) {
+    double lanes[4];
+    Py_ssize_t lane;
+#if HERRING_BUILTINS
+#pragma GCC unroll 1 /* or GCC unrolls it before it tries to vectorise it */
+#endif
+    for (lane = 0; lane < 4; lane++)
+        lanes[lane] = (herring_ranked_float(ranks[lane]) + herring_ranked_float(ranks[lane + 4])) +
+                      (herring_ranked_float(ranks[lane + 8]) + herring_ranked_float(ranks[lane + 12]));
     return (lanes[0] + lanes[2]) + (lanes[1] + lanes[3]);
 }
 
 static inline void herring_sum_floats_loop(double *sum, const int64_t *ranks, Py_ssize_t count) {
-    double total = 0;
+    double total = 0, rest = 0;
     Py_ssize_t index, whole = count - count % HERRING_GROUP;
-    for (index = 0; index < whole; index += HERRING_GROUP) total += herring_sum_group(ranks + index, HERRING_GROUP);
-    *sum = total + herring_sum_group(ranks + whole, count - whole);
+    for (index = 0; index < whole; index += HERRING_GROUP) total += herring_sum_group(ranks + index);
+    for (index = whole; index < count; index++) rest += herring_ranked_float(ranks[index]);
+    *sum = total + rest;
 }
 HERRING_KERNEL(herring_sum_floats, (double *sum, const int64_t *ranks, Py_ssize_t count), (sum, ranks, count))
 

@@ -1,7 +1,7 @@
 # Abbreviated keys: a 64-bit word that sorts as its key does, as far as it can tell.
 #
-# Among keys of one *key type*, a smaller word means a smaller key. Equal words say nothing, unless the word is
-# exact. Words of different key types must not be compared.
+# Among keys of one *key type*, a smaller word means a smaller key. Equal words say nothing, unless the word
+# is exact. Words of different key types must not be compared.
 
 from cpython.float cimport PyFloat_AS_DOUBLE
 from cpython.long cimport PyLong_AsDouble, PyLong_AsLongLongAndOverflow

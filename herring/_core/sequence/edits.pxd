@@ -17,10 +17,11 @@ from herring._core.sequence.sum_index cimport Block, SumIndex, block_holding, ma
 from herring._core.sequence.traversals cimport build, free_tree, kill_all_handles, tag_range
 
 cdef enum:
-    # An index of sums costs about as much as a search of the tree for each block, and this many more.
-    INDEX_BASE_PRICE = 32
+    # The price of an index of sums, in single sums or searches. Dropping it unused adds a tenth to those.
+    BASE_PRICE = 64
+    PRICE_PER_BLOCK = 2
     # A batch's rows gain more from it than single calls do.
-    PAYMENT_PER_ROW = 8
+    PAYMENT_PER_ROW = 16
 
 
 cdef struct Sequence:
@@ -53,7 +54,7 @@ cdef inline SumIndex* paid_index(Sequence* sequence, int64_t payment) noexcept:
     """For a treap of numbers. It is NULL if it is not yet paid for, or there is no memory for it."""
     if sequence.sum_index == NULL and sequence.size >= sequence.kind.block_limit:
         sequence.paid += payment
-        if (sequence.paid - INDEX_BASE_PRICE) * sequence.kind.block_limit > sequence.size:
+        if sequence.paid > BASE_PRICE + PRICE_PER_BLOCK * (sequence.size // sequence.kind.block_limit):
             sequence.sum_index, sequence.paid = new_index(sequence.root), 0
     return sequence.sum_index
 

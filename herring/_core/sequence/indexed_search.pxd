@@ -8,7 +8,8 @@ from herring._core.sequence.arithmetic cimport Arithmetic, Sum, rounding_margin
 from herring._core.sequence.edits cimport Sequence
 from herring._core.sequence.indexed_sums cimport fresh_groups, has_exact_sums, number_in, numbers_of
 from herring._core.sequence.node cimport BACKWARD, Node, offset_of
-from herring._core.sequence.sum_index cimport FAN_OUT, GROUP, MOST_GROUPS, Block, SumIndex, entry_of, groups_in
+from herring._core.sequence.sum_index cimport FAN_OUT, GROUP, MOST_GROUPS, Block, SumIndex
+from herring._core.sequence.sum_index cimport entry_of, groups_in
 
 cdef enum:
     MOST_DESCENTS = 32
@@ -24,7 +25,7 @@ cdef struct Descent:
 
 
 cdef inline int32_t spend_parts(const double* parts, int32_t count, bint is_backward, double* left) noexcept:
-    """Takes what fits from `left`, and returns the first part that does not, or else the last that it meets."""
+    """Takes what fits from `left`, and returns the first part that does not, or else the last it meets."""
     cdef double running[MOST_GROUPS]
     cdef Py_ssize_t passed = 0, done, step = -1 if is_backward else 1
     parts += count - 1 if is_backward else 0
@@ -39,8 +40,8 @@ cdef inline int32_t spend_parts(const double* parts, int32_t count, bint is_back
 cdef inline void descend(SumIndex* index, int level, Descent* descent) noexcept:
     """To that level, from the one above. Rounding can lead into the padding, and then nothing more fits."""
     cdef int32_t first = FAN_OUT * descent.place
-    cdef int32_t child = spend_parts(index.rough_sums + entry_of(index, level, first), FAN_OUT, False, &descent.left)
-    descent.place = first + child
+    cdef double* children = index.rough_sums + entry_of(index, level, first)
+    descent.place = first + spend_parts(children, FAN_OUT, False, &descent.left)
     if descent.place >= index.level_sizes[level]:
         descent.place, descent.left = 0, -1
 
@@ -64,7 +65,9 @@ cdef inline void enter_group(SumIndex* index, Arithmetic* arithmetic, Descent* d
     prefetch(numbers + min(GROUP - 1, block.node.count - descent.offset))
 
 
-cdef inline int32_t element_in_group(Block* block, Arithmetic* arithmetic, Descent descent, double margin) noexcept:
+cdef inline int32_t element_in_group(
+    Block* block, Arithmetic* arithmetic, Descent descent, double margin
+) noexcept:
     """Its index, or -1 if what is left lies within the margin of either of its boundaries."""
     cdef Node* node = block.node
     cdef Item* numbers = numbers_of(node) + descent.offset

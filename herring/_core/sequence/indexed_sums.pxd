@@ -1,6 +1,6 @@
 # Sums by the index. It gives just the answer that the tree would, so nobody can tell when it was built.
 #
-# Its *rough* sums are doubles. They are exact for integers of a modest size, and otherwise serve only to search.
+# Its *rough* sums are doubles, which are exact for integers of a modest size, and otherwise guide searches.
 # A range of floats is added as in the tree: plainly within a block, and in a BinnedSum between blocks.
 
 from libc.stdint cimport UINT32_MAX, int32_t, int64_t, uint32_t
@@ -12,7 +12,7 @@ from herring._core.sequence.arithmetic cimport Arithmetic, NumberSummary, Sum, n
 from herring._core.sequence.binned_sum cimport BinnedSum, add_binned, set_copies
 from herring._core.sequence.edits cimport Sequence, paid_index
 from herring._core.sequence.kind cimport Kind, Summary
-from herring._core.sequence.kinds.floats cimport bins_in, ranked_float, rounded_sum, sum_group
+from herring._core.sequence.kinds.floats cimport bins_in, ranked_float, rounded_sum, sum_floats
 from herring._core.sequence.kinds.objects cimport needs_double_double
 from herring._core.sequence.node cimport BACKWARD, BLOCK_STALE, Node, Span, column_of, slots
 from herring._core.sequence.sum_index cimport (
@@ -43,9 +43,10 @@ cdef inline double add_numbers(Arithmetic* arithmetic, Item* numbers, int32_t co
     """Those of a group, or its first few."""
     cdef double total = 0
     if arithmetic.stores_floats:
-        return sum_group(&numbers.integer, count)
-    for number in numbers[:count]:
-        total += number.integer
+        sum_floats(&total, &numbers.integer, count)
+    else:
+        for number in numbers[:count]:
+            total += number.integer
     return total
 
 
@@ -121,7 +122,8 @@ cdef inline void refresh_entry(Sequence* sequence, Arithmetic* arithmetic, int l
     index.stale_children[entry], index.rough_sums[entry] = 0, add_sums(index.rough_sums + first, FAN_OUT)
     if arithmetic.stores_floats:
         binned = index.binned_sums[first]
-        add_entries(index, first + 1, first + FAN_OUT, &binned)
+        children = min(<int32_t>FAN_OUT, index.level_sizes[level - 1] - FAN_OUT * place)
+        add_entries(index, first + 1, first + children, &binned)
         index.binned_sums[entry] = binned
 
 
@@ -203,10 +205,20 @@ cdef inline Span part_within(Kind* kind, Block* block, Range span) noexcept:
 
 
 cdef inline void add_part(Kind* kind, Span part, BinnedSum* total) noexcept:
+    """Most parts need only their plain sum, as in `add_up_groups`, which spares finding their extremes."""
+    cdef Item* numbers = column_of(part, kind.columns - 1)
     cdef Summary summary
-    if part.count:
+    cdef double plain = 0
+    if part.count == 0:
+        return
+    cdef bint may_be_equal = numbers[0].integer == numbers[part.count - 1].integer
+    if not may_be_equal:
+        sum_floats(&plain, &numbers.integer, part.count)
+    if may_be_equal or needs_double_double(plain):
         kind.summarise(&summary, part)
-        add_binned(total, total, bins_in(&summary))
+    else:
+        set_copies(bins_in(&summary), plain, 1)
+    add_binned(total, total, bins_in(&summary))
 
 
 cdef inline Sum float_sum(Sequence* sequence, Range span) noexcept:

@@ -118,7 +118,8 @@ cdef inline int32_t bisect_keys(Item* keys, Range span, Probe* probe, bint is_af
 
 cdef inline int32_t bisect_block(Node* node, Probe* probe, bint is_after_equals) except -1:
     """For a block whose first entry precedes the place."""
-    cdef Range ties = Range(1, node.count) if probe.key_type == NO_WORD else ties_in_block(node, probe.entry.word)
+    cdef bint has_word = probe.key_type != NO_WORD
+    cdef Range ties = ties_in_block(node, probe.entry.word) if has_word else Range(1, node.count)
     if ties.start == ties.stop or is_exact(probe.key_type, probe.entry.word):
         return <int32_t>(ties.stop if is_after_equals else ties.start)
     return bisect_keys(keys_of_block(node), ties, probe, is_after_equals)

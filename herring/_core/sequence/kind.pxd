@@ -59,7 +59,7 @@ cdef struct Kind:
     Summary nothing
     # Of at least one element, in the order of memory.
     Summarise summarise
-    # `total` may be either of the others.
+    # `total` may be either of the others. NULL will do if only blocks' summaries are ever asked for.
     Combine combine
 
     # NULL if the kind has no tags, and then the rest of this group is not used.

@@ -33,6 +33,7 @@ cdef inline object bisect_totals(Sequence* sequence, Arithmetic* arithmetic, obj
     cdef int64_t start, rows
     for start in range(0, totals.count, MOST_ROWS):
         rows = min(totals.count - start, MOST_ROWS)
-        longest_prefixes(sequence, arithmetic, sums + start, rows, rows * PAYMENT_PER_ROW, lengths.items + start)
+        payment = rows * PAYMENT_PER_ROW
+        longest_prefixes(sequence, arithmetic, sums + start, rows, payment, lengths.items + start)
         PyErr_CheckSignals()
     return numpy_array(lengths, "int64")

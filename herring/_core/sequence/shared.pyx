@@ -26,7 +26,12 @@ settings.random_state = <uint64_t>hash("herring")  # differs for each process, u
 
 @cython.final
 cdef class Handle:
-    """Follows one element through every edit, and into other treaps. `seq.handle(index)` gives one."""
+    """Follows one element through every edit, and into other treaps. `seq.handle(index)` gives one.
+
+    While a treap is being freed, `value` and `owner` act as if the handle were dead. If a `__del__` revives
+    the treap, they work again outside the garbage collector, but each costs a `gc.collect(0)`.
+    `seq[seq.position(handle)]` has neither limit.
+    """
 
     def __init__(self):
         raise TypeError("a handle comes from a treap: call seq.handle(index)")

@@ -50,7 +50,10 @@ cdef inline Array order_by_word(Array keys, int64_t* shared_type):
 
 
 cdef inline list listed_column(Span entries, int column):
-    return [<object>cell.reference for cell in column_of(entries, column)[:entries.count]]
+    cdef list listed = []
+    for cell in column_of(entries, column)[:entries.count]:
+        listed.append(<object>cell.reference)
+    return listed
 
 
 cdef inline int sort_ties(Span ties, int columns) except -1:

@@ -14,7 +14,8 @@ from libc.stdint cimport INT32_MAX, int32_t, int64_t
 
 from herring._core.base cimport arguments
 from herring._core.base.arguments cimport Range, as_index, element_index
-from herring._core.base.arrays cimport NEARBY, Array, Item, new_integers, new_references, references_to
+from herring._core.base.arrays cimport NEARBY, Array, Item, array_list
+from herring._core.base.arrays cimport new_integers, new_references, references_to
 from herring._core.base.lock cimport PyThread_get_thread_ident, acquire, release
 from herring._core.base.memory cimport require
 from herring._core.base.portable cimport load_word
@@ -118,7 +119,8 @@ cdef class SortedTreapCore:
             return listed(self, index)
         cdef int64_t position = as_subscript(index)
         with cython.critical_section(treap_lock):
-            return <object>item_at(&self.sequence, element_index(position, index, self.sequence.size)).reference
+            position = element_index(position, index, self.sequence.size)
+            return <object>item_at(&self.sequence, <int32_t>position).reference
 
     def __setitem__(self, index, value):
         raise NotImplementedError("a SortedTreap decides where an item goes: use del, and then add(value)")
@@ -339,8 +341,7 @@ cdef Range range_between(
 cdef list listed(SortedTreapCore treap, object part):
     cdef Py_ssize_t start, stop, step
     PySlice_Unpack(part, &start, &stop, &step)
-    cdef Array items = copy_slice(&treap.sequence, start, stop, step)
-    return [<object>item.reference for item in (<Item*>items.items)[:items.count]]
+    return array_list(copy_slice(&treap.sequence, start, stop, step))
 
 
 # Removals.

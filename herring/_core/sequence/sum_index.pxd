@@ -1,7 +1,8 @@
 # The index of sums, for a tree of numbers whose blocks stand still: its layout, and finding an element by it.
 #
-# It lists the blocks. Below each it has a sum for every GROUP elements, in the order of memory, and above them
-# a flat tree. Each sum is worked out when it is needed, in `indexed_sums.pxd`. Every node has been pushed.
+# It lists the blocks. Below each it has a sum for every GROUP elements, in the order of memory, and above
+# them a flat tree. Each sum is worked out when it is needed, in `indexed_sums.pxd`.
+# While it lasts, every node of the treap has been pushed.
 
 from cpython.mem cimport PyMem_Malloc
 from libc.stdint cimport UINT32_MAX, int32_t, int64_t, uint8_t, uint32_t
@@ -107,14 +108,16 @@ cdef inline int64_t plan_levels(SumIndex* index) noexcept:
     cdef int level = 0
     while level == 0 or index.level_sizes[level] > 1:
         index.level_sizes[level + 1] = (index.level_sizes[level] - 1) // FAN_OUT + 1
-        index.level_starts[level + 1] = entry_of(index, level, FAN_OUT * <int64_t>index.level_sizes[level + 1])
+        padded_size = FAN_OUT * <int64_t>index.level_sizes[level + 1]
+        index.level_starts[level + 1] = entry_of(index, level, padded_size)
         level += 1
     index.root_level = level
     return entry_of(index, level, 1)
 
 
 cdef inline SumIndex* allocate_index(SumIndex plan, int64_t groups, int32_t size) noexcept:
-    cdef int64_t entries = plan_levels(&plan), blocks = plan.level_sizes[0] + 1, stretches = size // STRETCH + 1
+    cdef int64_t entries = plan_levels(&plan), blocks = plan.level_sizes[0] + 1
+    cdef int64_t stretches = size // STRETCH + 1
     plan.allocated_bytes = sizeof(SumIndex) + blocks * sizeof(Block) + groups * sizeof(double)
     plan.allocated_bytes += entries * (sizeof(double) + sizeof(BinnedSum) + 1) + stretches * sizeof(int32_t)
     cdef SumIndex* index = <SumIndex*>PyMem_Malloc(plan.allocated_bytes)

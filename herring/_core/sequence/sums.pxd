@@ -6,7 +6,8 @@ from libc.stdint cimport int32_t, int64_t
 from herring._core.base.arguments cimport Range, as_range, check_range
 from herring._core.base.arrays cimport Item
 from herring._core.columns.column cimport is_column
-from herring._core.sequence.arithmetic cimport Arithmetic, Budget, NumberSummary, Sum, no_numbers, rounding_margin
+from herring._core.sequence.arithmetic cimport Arithmetic, Budget, NumberSummary, Sum
+from herring._core.sequence.arithmetic cimport no_numbers, rounding_margin
 from herring._core.sequence.edits cimport Sequence
 from herring._core.sequence.indexed_search cimport MOST_DESCENTS, search_index
 from herring._core.sequence.indexed_sums cimport fresh_index, sum_by_index

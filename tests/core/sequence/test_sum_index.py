@@ -45,7 +45,7 @@ def size(request):
 
 def pay_for_index(seq):
     bare = sys.getsizeof(seq)
-    for _ in range(200):
+    for _ in range(300):
         sum_or_infinity(seq, 0, 1)
     assert sys.getsizeof(seq) > bare
     return seq

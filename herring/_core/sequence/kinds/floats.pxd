@@ -27,7 +27,6 @@ cdef extern from "kernels.h":
     int64_t flip_negative "herring_flip_negative" (int64_t word) noexcept nogil
     int64_t float_rank "herring_float_rank" (double number) noexcept nogil
     double ranked_float "herring_ranked_float" (int64_t rank) noexcept nogil
-    double sum_group "herring_sum_group" (const int64_t* ranks, Py_ssize_t count) noexcept nogil
     void sum_floats "herring_sum_floats" (
         double* total, const int64_t* ranks, Py_ssize_t count
     ) noexcept nogil
