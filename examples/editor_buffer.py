@@ -37,7 +37,7 @@ class Buffer:
         (first, column), (last, _) = self.line_and_column(start), self.line_and_column(stop)
         old, end = "".join(self.lines[first : last + 1]), column + stop - start
         new = lines_of(old[:column] + text + old[end:])
-        if old.endswith("\n"):
+        if last < len(self.lines) - 1:  # then nothing follows the last line break
             new.pop()
         # The last line is assigned in place, so that a handle on it stays alive.
         self.lines[last] = new.pop()

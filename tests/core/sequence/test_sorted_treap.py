@@ -199,7 +199,7 @@ def test_a_removed_key_is_freed_at_once_and_may_edit_the_treap(call, tiny_blocks
 
 @pytest.mark.parametrize("key", [None, lambda item: item])
 def test_references_balance(key, tiny_blocks):
-    item = (1.5, "name")
+    item = (1.5, object())
     before, seq = sys.getrefcount(item), SortedTreap([item] * 30, key)
     seq.add(item)
     seq += seq.copy()
