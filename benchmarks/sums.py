@@ -101,7 +101,7 @@ def comparisons(size: int) -> Iterator[Comparison]:
     yield replay_comparison(size, 256)
     yield replay_comparison(size, 4096)
     yield fenwick_comparison(size)
-    for sums_between in 1, 100, 2500:
+    for sums_between in 1, 100, 5000:
         yield insertion_comparison(size, sums_between)
 
 
