@@ -84,17 +84,28 @@ static inline int64_t herring_float_rank(double number) { return herring_flip_ne
 
 static inline double herring_ranked_float(int64_t rank) { return herring_bits_float(herring_flip_negative(rank)); }
 
+/* Floats are added a group at a time, and then the groups in turn, so that the index of sums can do the same. */
+enum { HERRING_GROUP = 16 };
+
 /* A compiler may not reorder a sum of floats, so the lanes are spelled out. */
-#define HERRING_LANES 8
+static inline double herring_sum_group(const int64_t *ranks) {
+    double lanes[4];
+    Py_ssize_t lane;
+#if HERRING_BUILTINS
+#pragma GCC unroll 1 /* or GCC unrolls it before it tries to vectorise it */
+#endif
+    for (lane = 0; lane < 4; lane++)
+        lanes[lane] = (herring_ranked_float(ranks[lane]) + herring_ranked_float(ranks[lane + 4])) +
+                      (herring_ranked_float(ranks[lane + 8]) + herring_ranked_float(ranks[lane + 12]));
+    return (lanes[0] + lanes[2]) + (lanes[1] + lanes[3]);
+}
 
 static inline void herring_sum_floats_loop(double *sum, const int64_t *ranks, Py_ssize_t count) {
-    double lanes[HERRING_LANES] = {0}, rest = 0;
-    Py_ssize_t index, lane, whole = count - count % HERRING_LANES;
-    for (index = 0; index < whole; index += HERRING_LANES)
-        for (lane = 0; lane < HERRING_LANES; lane++) lanes[lane] += herring_ranked_float(ranks[index + lane]);
+    double total = 0, rest = 0;
+    Py_ssize_t index, whole = count - count % HERRING_GROUP;
+    for (index = 0; index < whole; index += HERRING_GROUP) total += herring_sum_group(ranks + index);
     for (index = whole; index < count; index++) rest += herring_ranked_float(ranks[index]);
-    for (lane = 0; lane < HERRING_LANES / 2; lane++) rest += lanes[lane] + lanes[lane + HERRING_LANES / 2];
-    *sum = rest;
+    *sum = total + rest;
 }
 HERRING_KERNEL(herring_sum_floats, (double *sum, const int64_t *ranks, Py_ssize_t count), (sum, ranks, count))
 

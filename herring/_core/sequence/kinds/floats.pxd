@@ -208,6 +208,6 @@ cdef inline Arithmetic float_arithmetic() noexcept:
         read_total=read_float_total,
         spend_tree=spend_float_tree,
         spend_sum=spend_float_sum,
-        spend_each=spend_floats,
+        stores_floats=True,
         least_zero=float_rank(-0.0),
     )
