@@ -14,7 +14,6 @@ from benchmarks import (
     charts,
     cliffs,
     clustering,
-    columns,
     commands,
     components,
     dsu,
@@ -24,6 +23,7 @@ from benchmarks import (
     linkage,
     parent_array,
     removals,
+    reports,
     scale,
     sorted_treap,
     store,
@@ -77,7 +77,7 @@ def report_structure(module: ModuleType, options: argparse.Namespace) -> None:
                 [*editing.comparisons(options.trace), treap.two_opt(), treap.reversals_and_sums()],
             ),
         )
-    if module not in (clustering, linkage, columns, ids, store):
+    if module not in (clustering, linkage, reports, ids, store):
         print_footprints(name, module.footprints(options.sizes[-1]))
 
 
@@ -122,8 +122,17 @@ def report_cliffs(options: argparse.Namespace) -> None:
     print_table(f"Linkage on hostile input, n = {size:,}", ("Graph", *linkage.HOSTILE_CALLS), rows)
     rows = ((shape, *map(duration, forest.hostile_seconds(shape, size))) for shape in forest.HOSTILE_SHAPES)
     print_table(f"Forest on hostile shapes, n = {size:,}", ("Shape", *forest.HOSTILE_CALLS), rows)
-    rows = ((shape, *map(duration, columns.hostile_seconds(shape, size))) for shape in forest.SHAPES)
-    print_table(f"Forest's batches on hostile shapes, n = {size:,}", ("Shape", *columns.HOSTILE_CALLS), rows)
+
+
+def report_reports(options: argparse.Namespace) -> None:
+    size = options.sizes[-1]
+    report_structure(reports, options)
+    rows = (
+        (shape, *("; ".join(map(duration, both)) for both in reports.hostile_seconds(shape, size)))
+        for shape in reports.HOSTILE_FORESTS
+    )
+    title = f"batches after a move, of every node and of ten, n = {size:,}"
+    print_table(title, ("Shape", *reports.HOSTILE_CALLS), rows)
 
 
 def report_scale(options: argparse.Namespace) -> None:
@@ -227,7 +236,7 @@ def main() -> None:
             "store": report_store,
             "removals": report_removals,
             "forest": partial(report_structure, forest),
-            "columns": partial(report_structure, columns),
+            "reports": report_reports,
             "ids": partial(report_structure, ids),
             "cliffs": report_cliffs,
             "scale": report_scale,

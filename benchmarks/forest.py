@@ -75,6 +75,21 @@ def by_parent_array(parents: Any, moves: list[Move]) -> list[int]:
     return answers
 
 
+def climb(moves: list[Move], parents: list[int], _: int) -> list[int]:
+    """It does not check that a move makes no cycle."""
+    answers = []
+    for node, parent, u, v in moves:
+        parents[node] = parent
+        above = {u: 0}
+        while (next_up := parents[u]) != u:
+            above[next_up], u = len(above), next_up
+        steps = 0
+        while v not in above:
+            v, steps = parents[v], steps + 1
+        answers.append(steps + above[v])
+    return answers
+
+
 def shuffled_forest(parents: Any) -> Any:
     rows = np.random.default_rng(2).permutation(len(parents))
     forest = Forest(rows, parents[rows])
@@ -109,6 +124,8 @@ def move_comparisons(size: int) -> Iterator[Comparison]:
         )
         expected = partial(by_parent_array, make(size), moves)
         yield Comparison(f"`move`, then `distance`, on {shape}", ours, rival, 1 / 2, expected)
+    rival = Entrant("a list of parents", make(size).tolist, partial(climb, moves), CALLS)
+    yield Comparison(f"the same on {shape}", ours, rival, 1)
 
 
 def phylogeny(size: int) -> list[int]:

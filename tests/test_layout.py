@@ -158,7 +158,7 @@ BREACHES = {
     ],
     foreign_fields: [
         ("_core/components/graph.pyx", "steps = history.merges.steps"),
-        ("problems/osama/_loop.pyx", "tour[0].has_float_lengths = True"),
+        ("problems/osama/_loop.pyx", "tour[0].is_summarised = True"),
     ],
     table_libraries: [("_core/columns/cells.py", 'sys.modules.get("polars")')],
     releases_beside_python: [

@@ -69,6 +69,11 @@ COLUMN_READS = [
     "s.ancestor_at_many([3, 6] * 999, 1)",
     "s.is_ancestor_many([3] * 999, [6] * 999)",
     "s.rollup([3, 6] * 999, [1, 2] * 999)",
+    "s.inherit([3, 6] * 999, [1, 2] * 999, 'sum')",
+    "s.inherit([3, 6] * 999, [1, 2] * 999, keys=NODES)",
+    "s.levels(max_depth=2)",
+    "s.value_many(NODES)",
+    "s.from_edges(NODES[1:], NODES[1:] // 3).table()",
     "s.spanned([3, 6, 13] * 3000).table()",
 ]
 LINKAGE_READS = [
@@ -115,6 +120,7 @@ EDITS = [
     (lone_values, "s.union_many(US, VS)"),
     (forest, "s.__init__(NODES, NODES // 3)"),
     (forest, "s.prune(1)"),
+    (forest, "s.set_value_many(NODES, 0.5)"),
     (forest, "s.move_many(NODES[1:], NODES[1:] // 3)"),
 ]
 HANDLERS_EDITS = {

@@ -12,7 +12,9 @@ _NUMBERS = {"b": "bool", "i": "int64", "u": "uint64", "f": "float64"}
 
 def any_values(source: Any) -> tuple[Any, Any]:
     """For an open column's source: an array of the cells that are present, and a mask of their rows."""
-    values = source.values if isinstance(source, Plain) else source if isinstance(source, np.ndarray) else None
+    values = (
+        source.values if isinstance(source, Plain) else source if isinstance(source, np.ndarray) else None
+    )
     if values is None or values.dtype.kind not in "biufMm":
         cells = plain_cells(source)
         are_present = np.fromiter((cell is not None for cell in cells), bool, len(cells))
@@ -22,7 +24,9 @@ def any_values(source: Any) -> tuple[Any, Any]:
     if not are_numbers.all():
         are_present[are_present], values = are_numbers, values[are_numbers]
     is_small = values.dtype.kind == "u" and int(values.max(initial=0)) < 2**63
-    return values.astype("int64" if is_small else _NUMBERS.get(values.dtype.kind, values.dtype), copy=False), are_present
+    return values.astype(
+        "int64" if is_small else _NUMBERS.get(values.dtype.kind, values.dtype), copy=False
+    ), are_present
 
 
 def typed(cells: list[Any]) -> Any:
@@ -30,7 +34,13 @@ def typed(cells: list[Any]) -> Any:
     objects, kinds = np.fromiter(cells, object, len(cells)), set(map(type, cells))
     if kinds <= {int}:
         least, most = min(cells, default=0), max(cells, default=0)
-        dtype = "int64" if least >= -(2**63) and most < 2**63 else "uint64" if least >= 0 and most < 2**64 else object
+        dtype = (
+            "int64"
+            if least >= -(2**63) and most < 2**63
+            else "uint64"
+            if least >= 0 and most < 2**64
+            else object
+        )
         return objects.astype(dtype)
     if kinds <= {int, float, np.float32, np.float16}:
         is_exact = all(abs(cell) <= 2**53 for cell in cells if type(cell) is int)

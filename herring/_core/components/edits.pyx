@@ -83,9 +83,11 @@ cdef void drop_replaced(Graph* graph, int32_t index, Edge* stand_in) noexcept no
 cdef void note_loss(Graph* graph, Edge* edge, Edge* stand_in) noexcept nogil:
     """For an edge that may be holding a component together."""
     cdef int index
+    cdef bint is_replaced
     for index in range(KEPT_PARTITIONS):
         kept = &graph.partitions[index]
-        if kept.up != NULL and is_seen(edge, kept.at) and not (stand_in != NULL and is_seen(stand_in, kept.at)):
+        is_replaced = stand_in != NULL and is_seen(stand_in, kept.at)
+        if kept.up != NULL and is_seen(edge, kept.at) and not is_replaced:
             release_partition(kept)
     graph.searched = 0
     note_edit(graph)

@@ -36,7 +36,7 @@ cdef inline bint are_known(Graph* graph, int64_t u, int64_t v) noexcept nogil:
 
 
 cdef inline void visit_members(Groups* groups, Edges* edges, uint32_t* ends, int32_t* by_key) noexcept:
-    """Advances each key's end once for each of its groups, and unless `by_key` is NULL, lists the group there."""
+    """Advances each key's end for each of its groups, and unless `by_key` is NULL, lists the group there."""
     cdef int32_t group, edge, key
     for group in range(groups.count):
         edge = groups.items[group].first_edge

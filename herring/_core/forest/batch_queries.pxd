@@ -8,10 +8,18 @@ from libc.stdint cimport int32_t, int64_t
 from herring._core.base.arrays cimport Array, append_integer, new_array, new_integers
 from herring._core.base.gil cimport checkpoint
 from herring._core.base.memory cimport copy_array
-from herring._core.base.portable cimport LOOKAHEAD, float_bits, prefetch
+from herring._core.base.portable cimport float_bits, prefetch
 from herring._core.forest cimport tour as tours
 from herring._core.forest.brackets cimport VALUE
-from herring._core.forest.flat cimport FlatForest, amounts_between, depths_in, entries, look_up_rows, sizes_in
+from herring._core.forest.flat cimport (
+    FlatForest,
+    amounts_between,
+    depths_in,
+    entries,
+    look_up_rows,
+    place_ahead,
+    sizes_in,
+)
 from herring._core.forest.queries cimport ForestQueries, whole_flat
 from herring._core.forest.tour cimport CLOSING, NO_NODE, OPENING, position_of
 from herring._core.sequence.tracked cimport length_of
@@ -37,7 +45,8 @@ cdef inline int turn_to_positions(ForestQueries forest, Array nodes, int side) e
     cdef int64_t row
     if not is_large(forest, nodes.count):
         for row in range(nodes.count):
-            nodes.items[row] = -1 if nodes.items[row] < 0 else position_of(&forest.tour, nodes.items[row], side)
+            if nodes.items[row] >= 0:
+                nodes.items[row] = position_of(&forest.tour, nodes.items[row], side)
             checkpoint(row)
         return 0
     cdef FlatForest flat = whole_flat(forest)
@@ -82,7 +91,7 @@ cdef inline int turn_to_values(ForestQueries forest, Array nodes) except -1:
     values = amounts_between(&forest.tour, 0, length_of(&forest.tour.brackets), VALUE)
     look_up_rows(nodes, whole_flat(forest).places)
     for row in range(nodes.count):
-        prefetch(values.items + nodes.items[min(row + LOOKAHEAD, nodes.count - 1)])
+        prefetch(values.items + place_ahead(nodes, row))
         nodes.items[row] = values.items[nodes.items[row]]
         checkpoint(row)
     return 0

@@ -64,7 +64,7 @@ cdef inline Node** pointer_in(int64_t token) noexcept nogil:
 
 
 cdef inline int32_t scan_heights(BracketSummary* whole, Span span) noexcept nogil:
-    """Returns the length of the lowest prefix. Nothing here branches on a side, which is as good as random."""
+    """Returns the length of the lowest prefix. It has no branch on a side, which is as good as random."""
     cdef int32_t index, rise = 0, lowest = 0, prefix = 0
     for index in range(count_of(span)):
         rise += 1 - 2 * closes(token_at(span, index))

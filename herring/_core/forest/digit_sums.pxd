@@ -67,7 +67,8 @@ cdef inline DigitSums sum_digits(
         low = <uint64_t>float_bits(fine) - float_bits(grid.fine)
         highs, some_highs = highs + high, some_highs + (high & mask)
         lows, some_lows = lows + low, some_lows + (low & mask)
-    return DigitSums(Digits(<int64_t>highs, <int64_t>lows), Digits(<int64_t>some_highs, <int64_t>some_lows), rest)
+    cdef Digits unflagged = Digits(<int64_t>some_highs, <int64_t>some_lows)
+    return DigitSums(Digits(<int64_t>highs, <int64_t>lows), unflagged, rest)
 
 
 cdef inline Digits signed_digits(DigitSums sums) noexcept nogil:

@@ -6,6 +6,7 @@ cimport cython
 from libc.stdint cimport int32_t, int64_t
 
 from herring._core.base.arrays cimport Array, new_item
+from herring._core.base.portable cimport LOOKAHEAD
 from herring._core.forest.sums cimport CheckedSum
 from herring._core.forest.tour cimport Tour
 from herring._core.parents.lca_index cimport LcaIndex
@@ -43,6 +44,11 @@ cdef int look_up_rows(Array rows, Array narrow) except -1 nogil
 
 cdef inline int32_t* entries(Array narrow) noexcept nogil:
     return <int32_t*>narrow.items
+
+
+cdef inline int64_t place_ahead(Array places, int64_t row) noexcept nogil:
+    """The one to prefetch for, at this row."""
+    return max(places.items[min(row + 2 * LOOKAHEAD, places.count - 1)], 0)
 
 
 cdef inline int32_t append_node(FlatForest flat, int64_t node, int32_t parent) except -1 nogil:

@@ -7,7 +7,7 @@ from libc.stdint cimport INT64_MAX, int32_t, int64_t
 from herring._core.base.arrays cimport Array, new_array, new_integers
 from herring._core.base.gil cimport checkpoint, release_gil, release_gil_to_scan, retake_gil
 from herring._core.base.memory cimport free_array
-from herring._core.base.portable cimport LOOKAHEAD, prefetch
+from herring._core.base.portable cimport prefetch
 from herring._core.forest.brackets cimport closes, token_at
 from herring._core.forest.tour cimport CLOSING, NO_NODE, Tour, node_in, position_of
 from herring._core.parents.lca_index cimport drop_index, lca_bytes_per_node
@@ -144,7 +144,7 @@ cdef int look_up_rows(Array rows, Array narrow) except -1 nogil:
     cdef int64_t row
     try:
         for row in range(rows.count):
-            prefetch(found + max(items[min(row + 2 * LOOKAHEAD, rows.count - 1)], 0))
+            prefetch(found + place_ahead(rows, row))
             items[row] = items[row] if items[row] < 0 else found[items[row]]
             checkpoint(row)
     finally:

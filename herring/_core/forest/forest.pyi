@@ -19,7 +19,12 @@ class ForestCore(ForestBatches[_Id]):
     ) -> None: ...
     @classmethod
     def from_edges(
-        cls, us: Iterable[_Id], vs: Iterable[_Id], *, lengths: _Column | None = None, roots: Iterable[_Id] = ()
+        cls,
+        us: Iterable[_Id],
+        vs: Iterable[_Id],
+        *,
+        lengths: _Column | None = None,
+        roots: Iterable[_Id] = (),
     ) -> Self: ...
     def set_value(self, v: _Id, x: _Amount) -> None: ...
     def set_value_many(self, vs: _Column, values: _Column | _Amount) -> None: ...

@@ -154,9 +154,10 @@ cdef class ForestCore(ForestBatches):
             unlock(self)
 
     def set_value_many(self, vs, values):
-        """`set_value` for each row: of all, or if it raises, of none. O(log n) for each, or O(1) in a large batch.
+        """`set_value` for each row: of all, or if it raises, of none.
 
         `values` is a column, or one number for all the rows. Where an id repeats, the last row wins.
+        O(log n) for each, and O(1) in a large batch.
         """
         cdef Column column = open_column(values, "values", OPTIONAL) if is_column(values) else None
         cdef KeyBatch batch = read_keys(open_with(vs, "vs", column), None, stored_keys(self))
@@ -348,7 +349,8 @@ cdef class ForestCore(ForestBatches):
         (['a', 'c', 'd'], 3)
         """
         cdef KeyBatch batch = read_keys(open_column(ids, "ids", UNPAIRED), None, stored_keys(self))
-        return restore(ForestCore.__new__(type(self)), lazy_import("forest.exports").spanned_payload(self, batch))
+        payload = lazy_import("forest.exports").spanned_payload(self, batch)
+        return restore(ForestCore.__new__(type(self)), payload)
 
     def copy(self):
         """An independent forest with the same nodes, order, lengths and values. O(n)."""

@@ -125,7 +125,8 @@ cdef inline int64_t load_tour(Tour* tour, Array added) except -1:
 
     Returns their count, or else the first that is on a cycle.
     """
-    cdef Array layouts = new_array(added.count, sizeof(Layout)), order = new_array(added.count, sizeof(int32_t))
+    cdef Array layouts = new_array(added.count, sizeof(Layout))
+    cdef Array order = new_array(added.count, sizeof(int32_t))
     cdef Array columns = new_integers(2 * added.count * COLUMNS)
     cdef Span brackets = span_over(<Item*>columns.items, 2 * <int32_t>added.count)
     cdef int64_t start, stop

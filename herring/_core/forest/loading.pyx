@@ -76,7 +76,7 @@ cdef int check_roots(KeyTable table, Rooting rooting, int64_t root_count) except
             root = node
         elif node < root_count:
             first, second = key_at(table, root), key_at(table, node)
-            raise ValueError(f"the roots {first!r} and {second!r} are in one tree: give each tree at most one")
+            raise ValueError(f"the roots {first!r} and {second!r} are in one tree: give a tree at most one")
     return 0
 
 

@@ -7,7 +7,7 @@ from libc.string cimport memset
 from herring._core.base.arguments cimport as_count, lazy_import
 from herring._core.base.arrays cimport Array, array_list, new_integers
 from herring._core.base.gil cimport checkpoint
-from herring._core.base.portable cimport LOOKAHEAD, prefetch
+from herring._core.base.portable cimport prefetch
 from herring._core.columns.column cimport (
     OPTIONAL,
     PAIRED,
@@ -30,7 +30,7 @@ from herring._core.forest.batch_queries cimport (
     turn_to_depths,
     turn_to_positions,
 )
-from herring._core.forest.flat cimport FlatForest, depths_in, entries, look_up_rows, widened
+from herring._core.forest.flat cimport FlatForest, depths_in, entries, look_up_rows, place_ahead, widened
 from herring._core.forest.queries cimport ForestQueries, whole_flat
 from herring._core.forest.totals cimport GREATEST, LEAST, PRODUCT, SUM, Folding, every_place, fold_facts
 from herring._core.forest.tour cimport NO_NODE, OPENING
@@ -41,6 +41,9 @@ from herring._core.keys.lookups cimport REFUSE, SKIP
 
 cdef enum:
     MOST_LEVELS = 1000
+
+cdef tuple ROLLUP_HOWS = ("sum", "min", "max", "count")
+cdef tuple INHERIT_HOWS = ("nearest", "sum", "product", "min", "max")
 
 
 @cython.final
@@ -89,7 +92,8 @@ cdef Report locate(ForestQueries forest, Column nodes, object keys, bint is_down
     try:
         find_keys(forest.table, facts, SKIP if missing_ok else REFUSE)
         if keys is None:
-            report.flat = part_for(forest, (facts.firsts,), WITH_DESCENDANTS if is_downward else WITH_ANCESTORS)
+            extent = WITH_DESCENDANTS if is_downward else WITH_ANCESTORS
+            report.flat = part_for(forest, (facts.firsts,), extent)
             report.ids = forest.table.keys_of(widened(report.flat.nodes))
         else:
             find_keys(forest.table, report.keys, SKIP if missing_ok else REFUSE)
@@ -97,7 +101,8 @@ cdef Report locate(ForestQueries forest, Column nodes, object keys, bint is_down
             report.flat = part_for(forest, (facts.firsts, report.keys.firsts), ALONE)
     finally:
         unlock(forest)
-    report.places, report.wanted = facts.firsts, every_place(report.flat) if keys is None else report.keys.firsts
+    report.places = facts.firsts
+    report.wanted = every_place(report.flat) if keys is None else report.keys.firsts
     return report
 
 
@@ -121,7 +126,7 @@ cdef object id_column(Report report):
 
 def folded(ForestQueries forest not None, ids, values, how, keys, fill, bint missing_ok, bint is_downward):
     """`rollup`, or `inherit` of numbers."""
-    check_how(how, ("nearest", "sum", "product", "min", "max") if is_downward else ("sum", "min", "max", "count"))
+    check_how(how, INHERIT_HOWS if is_downward else ROLLUP_HOWS)
     nodes, column = open_facts(ids, values, missing_ok)
     if how == "nearest":
         return nearest(forest, nodes, column, keys, fill, missing_ok)
@@ -149,7 +154,7 @@ cdef dict nearest(
     cdef Array wanted = report.wanted, rows = new_integers(wanted.count)
     cdef int64_t row, count = 0
     for row in range(wanted.count):
-        prefetch(by_place.items + max(wanted.items[min(row + LOOKAHEAD, wanted.count - 1)], 0))
+        prefetch(by_place.items + place_ahead(wanted, row))
         rows.items[count] = NO_NODE if wanted.items[row] < 0 else by_place.items[wanted.items[row]]
         wanted.items[count] = wanted.items[row]
         count += (rows.items[count] >= 0) | (keys is not None)
@@ -164,13 +169,14 @@ cdef Array nearest_rows(FlatForest flat, Array places, const char* are_present):
     cdef int64_t row, place, count = 0
     memset(found.items, 0xFF, found.count * sizeof(int64_t))
     for row in range(places.count):
-        prefetch(found.items + max(places.items[min(row + LOOKAHEAD, places.count - 1)], 0))
+        prefetch(found.items + place_ahead(places, row))
         if are_present[row] and places.items[row] >= 0:
             found.items[places.items[row]] = count
         count += are_present[row]
         checkpoint(row)
     for place in range(found.count):
-        above = found.items[place if entries(flat.parents)[place] == NO_NODE else entries(flat.parents)[place]]
+        parent = entries(flat.parents)[place]
+        above = found.items[place if parent == NO_NODE else parent]
         found.items[place] = above if found.items[place] < 0 else found.items[place]
         checkpoint(place)
     return found

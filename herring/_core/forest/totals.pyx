@@ -8,9 +8,9 @@ from herring._core.base.arguments cimport lazy_import
 from herring._core.base.arrays cimport Array, new_array, new_integers
 from herring._core.base.double_double cimport DoubleDouble, amount_object
 from herring._core.base.gil cimport checkpoint, release_gil, retake_gil
-from herring._core.base.portable cimport EXACT_LIMIT, LOOKAHEAD, bits_float, float_bits, prefetch_bytes
+from herring._core.base.portable cimport EXACT_LIMIT, bits_float, float_bits, prefetch_bytes
 from herring._core.columns.column cimport numpy_array
-from herring._core.forest.flat cimport FlatForest, entries
+from herring._core.forest.flat cimport FlatForest, entries, place_ahead
 from herring._core.forest.sums cimport CheckedSum, is_sure, one_term, plus, value_of
 from herring._core.forest.tour cimport NO_NODE
 
@@ -67,7 +67,7 @@ cdef int fold_all(
         for row in range(flat.nodes.count):
             totals[row] = no_total()
         for row in range(places.count):
-            prefetch_bytes(totals + max(places.items[min(row + LOOKAHEAD, places.count - 1)], 0), sizeof(CheckedSum))
+            prefetch_bytes(totals + place_ahead(places, row), sizeof(CheckedSum))
             fact = (<DoubleDouble*>facts.items)[row]
             if places.items[row] >= 0 and not isnan(fact.low):
                 fold_into(totals + places.items[row], CheckedSum(fact.high, fact.low, 0), folding)
@@ -114,7 +114,7 @@ cdef object fold_facts(
     cdef bint are_sure = True
     fold_all(flat, places, facts, folding, totals)
     for row in range(wanted.count):
-        prefetch_bytes(totals + max(wanted.items[min(row + LOOKAHEAD, wanted.count - 1)], 0), sizeof(CheckedSum))
+        prefetch_bytes(totals + place_ahead(wanted, row), sizeof(CheckedSum))
         total = no_total() if wanted.items[row] < 0 else totals[wanted.items[row]]
         wanted.items[count] = wanted.items[row] if is_total(total) else NO_NODE
         words.items[count] = word_of(total, folding)
@@ -138,7 +138,8 @@ cdef object add_amounts(FlatForest flat, Array amounts, bint is_downward, bint h
     cdef int64_t place
     for place in range(amounts.count):
         is_left_out = is_downward and entries(flat.parents)[place] == NO_NODE
-        (<DoubleDouble*>facts.items)[place] = DoubleDouble(0 if is_left_out else bits_float(amounts.items[place]), 0)
+        amount = 0 if is_left_out else bits_float(amounts.items[place])
+        (<DoubleDouble*>facts.items)[place] = DoubleDouble(amount, 0)
     return fold_facts(flat, places, facts, Folding(SUM, is_downward, has_floats), places, False)
 
 

@@ -29,7 +29,8 @@ cdef Rooting root_edges(int64_t count, Array us, Array vs):
     cdef Rooting rooting = Rooting.__new__(Rooting)
     cdef Array starts = new_array(count + 2, sizeof(uint32_t)), are_met = new_array(count, 1)
     cdef Array neighbours = new_array(2 * us.count, sizeof(Neighbour))
-    rooting.nodes, rooting.parents, rooting.rows = new_integers(count), new_integers(count), new_integers(count)
+    rooting.nodes, rooting.parents = new_integers(count), new_integers(count)
+    rooting.rows = new_integers(count)
     list_neighbours(us, vs, starts, <Neighbour*>neighbours.items)
     rooting.closing_row = search(rooting, <uint32_t*>starts.items, <Neighbour*>neighbours.items, are_met)
     return rooting
@@ -110,7 +111,8 @@ def tree_from(list us not None, list vs not None, root):
         stray = parents.index(-1, 1)
         if stray == 1:
             raise ValueError(f"the root {root!r} is in no edge")
-        raise ValueError(f"{key_at(table, rooting.nodes.items[stray])!r} is not connected to the root {root!r}")
+        label = key_at(table, rooting.nodes.items[stray])
+        raise ValueError(f"{label!r} is not connected to the root {root!r}")
     return parents, array_list(table.keys_of(rooting.nodes))
 
 

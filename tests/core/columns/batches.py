@@ -97,6 +97,8 @@ FLOAT = Role("float", FLOATS, TypeError, (set,), is_paired=False)
 PLACED_INTEGER, PLACED_FLOAT = (replace(role, takes=(), is_paired=True) for role in (INTEGER, FLOAT))
 NEW_INTEGER, NEW_FLOAT = (replace(role, may_be_one_value=True) for role in (PLACED_INTEGER, PLACED_FLOAT))
 AMOUNT = Role("float", FLOATS, None)
+NEW_AMOUNT = replace(AMOUNT, may_be_one_value=True)
+LENGTH = replace(AMOUNT, null=ValueError)
 LABEL = Role("label", {kind: IDS[kind] for kind in ("int", "large", "float", "text")}, None)
 EDGE = Role("edge", {"tuple": [(5, 7), (2**53 + 1, 7), (5, 3)]}, TypeError, (set,), is_paired=False)
 
@@ -192,6 +194,16 @@ BATCHES = [
     Batch(forest, "it.ancestor_at_many(vs, 1)", vs=KEY(3, 0, 2)),
     Batch(forest, "it.is_ancestor_many(us, vs)", "is_ancestor", us=ID(1, 3, 2), vs=ID(3, 1, 2)),
     Batch(forest, "it.rollup(ids, values)", ids=ID(3, 3, 2), values=AMOUNT),
+    Batch(forest, "it.rollup(ids, values, 'max', missing_ok=True)", ids=PARENT(3, 4, 2), values=AMOUNT),
+    Batch(forest, "it.rollup([], [], keys=keys)", keys=KEY(3, 0, 3)),
+    Batch(forest, "it.inherit(ids, values, 'sum')", ids=ID(1, 1, 2), values=AMOUNT),
+    Batch(forest, "it.inherit(ids, values)", ids=ID(1, 1, 2), values=LABEL),
+    Batch(forest, "it.inherit([], [], keys=keys, fill=0)", keys=KEY(3, 0, 3)),
+    Batch(forest, "it.levels(vs)", vs=KEY(3, 0, 2)),
+    Batch(forest, "it.value_many(vs)", "value", vs=KEY(3, 0, 2)),
+    Batch(forest, "it.set_value_many(vs, values)", "set_value", vs=ID(3, 0, 3), values=NEW_AMOUNT),
+    Batch(nothing, "Forest.from_edges(us, vs, lengths=lengths)", us=ID, vs=ID(1, 3, 1), lengths=LENGTH),
+    Batch(nothing, "Forest.from_edges([], [], roots=roots)", roots=KEY),
     Batch(forest, "it.spanned(ids)", ids=KEY(3, 2, 3)),
     Batch(forest, "it.move_many(vs, parents)", vs=ID(3, 1, 2), parents=PARENT(0, 0, 3)),
     Batch(nothing, "SqrtParentArray(parents)", parents=NODE(-1, 0, 1)),

@@ -6,7 +6,7 @@ import re
 import numpy as np
 import pytest
 
-from herring import Forest
+from herring import Components, Forest
 
 
 def staff():
@@ -27,6 +27,22 @@ def staff():
         ("rollup([*'bd'], [2**62, 2**62])", OverflowError, "too large for 64 bits"),
         ("rollup([*'bdd'], [1e308, 1e308, 1e308])", OverflowError, "too large for a float"),
         ("rollup(['a'], [2**63])", OverflowError, "values[0] is 9223372036854775808"),
+        ("rollup(['a', 'typo'], [1, 2])", KeyError, "ids[1] is not known"),
+        ("rollup(['a'], [1], keys=['a', 'typo'])", KeyError, "keys[1] is not known"),
+        ("inherit(['a'], [1], 'count')", ValueError, "must be 'nearest', 'sum', 'product', 'min' or 'max'"),
+        ("inherit(['a', None], [*'xy'])", ValueError, "ids[1] is missing"),
+        ("inherit([*'ab'], [2**62, 2**62], 'sum')", OverflowError, "a sum is too large for 64 bits"),
+        ("inherit([*'ab'], [2**32, 2**31], 'product')", OverflowError, "a product is too large for 64 bits"),
+        ("inherit([*'ab'], [1e200, 1e200], 'product')", OverflowError, "too large for a float"),
+        ("inherit([*'ab'], [1, 'x'], 'max')", TypeError, "values[1]"),
+        ("levels(['a', 'typo'])", KeyError, "vs[1] is not known"),
+        ("levels(max_depth=-1)", ValueError, "max_depth"),
+        ("set_value_many(['a', 'typo'], 5)", KeyError, "vs[1] is not known"),
+        ("set_value_many([*'ab'], [5, float('inf')])", ValueError, "values[1]"),
+        ("from_edges([*'abc'], [*'bca'])", ValueError, "us[1] and vs[1] are 'b' and 'c', whose edge closes"),
+        ("from_edges([*'ab'], [*'ba'])", ValueError, "us[1] and vs[1] are 'b' and 'a', whose edge closes"),
+        ("from_edges(['a'], ['a'])", ValueError, "closes a cycle"),
+        ("from_edges([*'ab'], [*'bc'], roots=[*'ca'])", ValueError, "the roots 'c' and 'a' are in one tree"),
         ("ancestor_at('c', -1)", ValueError, "depth"),
         ("ancestor_at_many(['c'], 1.0)", TypeError, "integer"),
         ("ancestor_at_many(['c'], [1])", TypeError, "depth must be one integer"),
@@ -45,6 +61,48 @@ def test_integers_stay_exact_in_a_rollup(hold):
     for how, fold in {"sum": sum, "min": min, "max": max}.items():
         table = staff().rollup([*"cccd"], hold(values), how)
         assert table["value"].tolist() == [fold(values), fold(values[:3]), fold(values[:3]), values[3]]
+
+
+@pytest.mark.parametrize(
+    "factors", [[2**31 + 1, 2**31 + 3], [-(2**32), 2**31], [3, 2**61 + 1], [-7, -(3**37)]]
+)
+def test_a_product_of_integers_is_exact(factors):
+    assert staff().inherit([*"ab"], factors, "product", keys=["c"])["value"].tolist() == [math.prod(factors)]
+
+
+def test_a_product_past_64_bits_can_come_back_to_zero():
+    assert staff().inherit([*"aab"], [2**62, 2**62, 0], "product", keys=["c"])["value"].tolist() == [0]
+
+
+@pytest.mark.parametrize(
+    ("value", "fill", "dtype", "filled"),
+    [
+        (5, -1, "int64", -1),
+        (5, None, "object", None),
+        (5, 0.5, "float64", 0.5),
+        (2**60 + 1, 0.5, "object", 0.5),
+        (0.5, None, "float64", math.nan),
+        (True, False, "bool", False),
+        ("x", "", "object", ""),
+        ((1, 2), (), "object", ()),
+    ],
+)
+def test_a_fill_keeps_the_columns_type_where_it_can(value, fill, dtype, filled):
+    column = staff().inherit(["b"], [value], keys=[*"dc"], fill=fill)["value"]
+    assert column.dtype == dtype and repr(column.tolist()) == repr([filled, value])
+
+
+def test_too_many_levels_are_refused():
+    tree = Forest(range(1001), [None, *range(1000)])
+    with pytest.raises(ValueError, match="1001 columns: give a max_depth"):
+        tree.levels()
+    assert len(tree.levels([999])) == len(tree.levels([1000], max_depth=999)) == 1000
+
+
+def test_the_merges_of_a_graph_make_a_forest():
+    merges = Components([*"abca"], [*"bcad"], [1, 2, 3, 4]).merges()
+    tree = Forest.from_edges(merges["u"], merges["v"], lengths=merges["weight"], roots=["d"])
+    assert list(tree) == [*"dabc"] and tree.distance("c", "d") == 7
 
 
 def test_floats_are_rounded_once_and_anything_can_be_counted():

@@ -156,21 +156,75 @@ def check_columns(forest, model, us, vs):
     assert distances == list(map(model.distance, us, vs))
     ways = [model.above(v)[::-1] for v in vs]
     assert forest.depth_many(vs).tolist() == [len(way) - 1 for way in ways]
+    assert forest.value_many(vs).tolist() == [model.values[v] for v in vs]
     for depth in 0, 2:
         assert forest.ancestor_at_many(vs, depth).tolist() == [[*way, None, None][depth] for way in ways]
     for tops in us, [way[len(way) // 2] for way in ways]:
         assert forest.is_ancestor_many(tops, vs).tolist() == list(map(list.__contains__, ways, tops))
 
 
-def check_rollup(forest, model, ids, values):
-    facts = {}
+ROLLUPS = {"sum": sum, "min": min, "max": max, "count": len}
+INHERITS = {"nearest": lambda found: found[-1], "sum": sum, "product": math.prod, "min": min, "max": max}
+DEFAULT_FILLS = {"sum": 0, "count": 0, "product": 1}
+
+
+def cells_of(column):
+    return [None if cell != cell else cell for cell in column.tolist()]
+
+
+def check_reports(forest, model, rng, count):
+    """`rollup` and `inherit`: by node, and in the caller's own rows."""
+    nodes, missing_ok = list(model.parents), rng.random() < 0.5
+    pool = nodes + ["gone", None] * (missing_ok * (1 + len(nodes) // 9))
+    ids, keys = rng.choices(pool, k=count), rng.choices(pool, k=rng.choice([0, 2, count]))
+    values = rng.choices([None, 1, 1, -1, 2, rng.choice([0, 3, 0.25])], k=count)
+    own, below = {}, {}
     for v, value in zip(ids, values, strict=True):
-        for node in model.above(v) if value is not None else ():
-            facts.setdefault(node, []).append(value)
-    for how, fold in {"sum": sum, "min": min, "max": max, "count": len}.items():
-        table = forest.rollup(ids, values, how)
-        rows = list(zip(table["id"].tolist(), table["value"].tolist(), strict=True))
-        assert rows == [(node, fold(facts[node])) for node in model.below(None) if node in facts]
+        if value is not None and v in model.parents:
+            own.setdefault(v, []).append(value)
+            for node in model.above(v):
+                below.setdefault(node, []).append(value)
+    above = {v: [value for node in model.above(v)[::-1] for value in own.get(node, ())] for v in nodes}
+    for call, facts, folds in (forest.rollup, below, ROLLUPS), (forest.inherit, above, INHERITS):
+        for how, fold in folds.items():
+            right = {node: fold(facts[node]) for node in model.below(None) if facts.get(node)}
+            table = call(ids, values, how, missing_ok=missing_ok)
+            assert (table["id"].tolist(), table["value"].tolist()) == (list(right), list(right.values()))
+            fill = rng.choice([None, -7, 0.5, "none"])
+            table = call(ids, values, how, keys=keys, fill=fill, missing_ok=missing_ok)
+            fill = DEFAULT_FILLS.get(how) if fill is None else fill
+            assert table["id"].tolist() == keys
+            assert cells_of(table["value"]) == [right.get(key, fill) for key in keys]
+
+
+def check_levels(forest, model, vs, max_depth, fill):
+    rows = model.below(None) if vs is None else vs
+    ways = [model.above(v)[::-1] if v in model.parents else [] for v in rows]
+    count = min(max([1, *map(len, ways)]), math.inf if max_depth is None else max_depth + 1)
+    table = forest.levels(vs, max_depth=max_depth, fill=fill, missing_ok=True)
+    assert list(table) == [f"level_{depth}" for depth in range(count)]
+    for depth, column in enumerate(table.values()):
+        assert column.tolist() == [way[depth] if depth < len(way) else fill for way in ways]
+    assert forest.ancestor_at_many(rows, depth, fill=fill, missing_ok=True).tolist() == column.tolist()
+
+
+def check_from_edges(model, rng):
+    edges = [rng.sample([v, parent], 2) for v, parent in model.parents.items() if parent is not None]
+    rng.shuffle(edges)
+    lengths = rng.choices(AMOUNTS, k=len(edges))
+    trees = {model.above(v)[-1]: v for v in rng.sample(list(model.parents), len(model.parents) // 2)}
+    roots, hung = list(trees.values())[::2], Model()
+    for root in [*roots, *(v for edge in edges for v in edge)]:
+        if root not in hung.parents:
+            hung.add(root, None, length=0)
+            for node in (queue := [root]):
+                for edge, length in zip(edges, lengths, strict=True):
+                    if node in edge and (other := edge[edge[0] == node]) not in hung.parents:
+                        hung.add(other, node, length=length)
+                        queue.append(other)
+    us, vs = [u for u, _ in edges], [v for _, v in edges]
+    (forest := Forest.from_edges(us, vs, lengths=lengths, roots=roots))._check()
+    check_whole(forest, hung)
 
 
 def check_spanned(forest, model, ids):
@@ -261,8 +315,25 @@ class Machine(RuleBasedStateMachine):
     @rule(rng=SEEDS, count=st.sampled_from([0, 1, 4, 25]))
     def read_a_part(self, rng, count):
         ids = rng.choices(list(self.model.parents), k=count)
-        check_rollup(self.forest, self.model, ids, rng.choices([None, *AMOUNTS], k=count))
+        check_reports(self.forest, self.model, rng, count)
         check_spanned(self.forest, self.model, ids[:12])
+
+    @rule(rng=SEEDS, count=st.sampled_from([None, 0, 1, 40]), max_depth=st.sampled_from([None, 0, 3]))
+    def read_levels(self, rng, count, max_depth):
+        vs = None if count is None else rng.choices([*self.model.parents, "gone", None], k=count)
+        check_levels(self.forest, self.model, vs, max_depth, rng.choice([None, -1, ""]))
+
+    @rule(rng=SEEDS)
+    def rebuild_from_edges(self, rng):
+        check_from_edges(self.model, rng)
+
+    @has_nodes
+    @rule(rng=SEEDS, count=st.sampled_from([0, 1, 3, 60]), is_one_value=st.booleans())
+    def set_value_many(self, rng, count, is_one_value):
+        vs = rng.choices(list(self.model.parents), k=count)
+        values = [rng.choice(AMOUNTS)] * count if is_one_value else rng.choices([None, *AMOUNTS], k=count)
+        self.forest.set_value_many(vs, values[0] if is_one_value and count else values)
+        self.model.values.update(zip(vs, [value or 0 for value in values], strict=True))
 
     @rule(rng=SEEDS, count=st.sampled_from([0, 1, 2, 3, 8, 40]))
     def move_many(self, rng, count):
@@ -307,7 +378,8 @@ def test_long_runs_on_trees_of_many_real_blocks(seed):
         if step % 30 == 15:
             move_many(forest, model, rng, rng.choice([2, 9, 200]))
             check_columns(forest, model, rng.choices(nodes, k=5), rng.choices(nodes, k=5))
-            check_rollup(forest, model, rng.choices(nodes, k=9), rng.choices([None, *AMOUNTS], k=9))
+            check_reports(forest, model, rng, rng.choice([2, 9]))
+            check_levels(forest, model, rng.choices(nodes, k=5), 40, -1)
             check_spanned(forest, model, rng.choices(nodes, k=6))
         check_node(forest, model, rng.choice(nodes), rng.randrange(50))
         check_pair(forest, model, *rng.choices(nodes, k=2))

@@ -34,7 +34,10 @@ CALLS = [
     "forest.lca_many([Id(7)], [Id(4)])",
     "forest.distance_many([Id(7)], [Id(4)])",
     "forest.render(Id(1), max_depth=Id(1))",
-    "forest == forest.copy()",
+    "forest.set_value_many([Id(7), Id(4)], [Id(2), 3])",
+    "forest.inherit([Id(1)], [5], keys=[Id(7), Id(30)], missing_ok=True)",
+    "forest.levels([Id(7)], max_depth=Id(2))",
+    "forest == type(forest).from_edges([Id(0)], [Id(1)], roots=[Id(1)])",
     "forest.__init__([Id(1), Id(2)], [Id(2), None], values=[Id(1), 2])",
 ]
 
