@@ -1,6 +1,8 @@
 """A Newick tree: distances, a sample of its leaves, and a moved clade. Needs treeswift."""
 
-from treeswift import read_tree_newick
+from collections import Counter
+
+from treeswift import Node, read_tree_newick
 
 from herring import Forest
 
@@ -8,13 +10,18 @@ from herring import Forest
 NEWICK = "((herring:2,sprat:2)clupeids:5,((cod:1,haddock:1.5):4,(salmon:3,trout:2.5)salmonids:1):2);"
 
 
-def from_newick(text: str) -> Forest[str | int]:
-    """Leaves keep their names. An inner node's label may be a support value, so only a word is its id."""
+def from_newick(text: str) -> Forest[str | tuple[str, int]]:
+    """A leaf's id is its name, and so is an inner node's, unless that is repeated or is a support value.
+
+    The other nodes get a tuple, which no name can be mistaken for.
+    """
     nodes = list(read_tree_newick(text).root.traverse_levelorder())
-    ids = {
-        node: node.label if node.is_leaf() or str(node.label or "").isalpha() else number
-        for number, node in enumerate(nodes)
-    }
+    uses = Counter(node.label for node in nodes)
+
+    def is_named(node: Node) -> bool:
+        return bool(node.label) and (node.is_leaf() or (uses[node.label] == 1 and node.label[0].isalpha()))
+
+    ids = {node: node.label if is_named(node) else ("node", number) for number, node in enumerate(nodes)}
     lengths = [1 if node.edge_length is None else node.edge_length for node in nodes]
     return Forest(ids.values(), [ids.get(node.parent) for node in nodes], lengths=lengths)
 

@@ -25,21 +25,17 @@ _SHOWN = 20
 _being_shown: set[tuple[int, int]] = set()
 
 
-def _describe(treap: "Any", core: "Any", key: object = None) -> str:
-    """Reads through the compiled class, whatever a subclass overrides."""
-    name, size, visit = type(treap).__name__, core.__len__(treap), (id(treap), get_ident())
+def _listed(treap: "Any", core: "Any", count: int) -> str | None:
+    """None within the treap's own repr. Reads through the compiled class, whatever a subclass overrides."""
+    visit = id(treap), get_ident()
     if visit in _being_shown:
-        return f"{name}([...])"
+        return None
     try:
         _being_shown.add(visit)
-        first = zip(range(min(size, _SHOWN)), core.__iter__(treap), strict=False)
-        shown = ", ".join([repr(element) for _, element in first])
-        order = "" if key is None else f", key={key!r}"
+        first = zip(range(count), core.__iter__(treap), strict=False)
+        return ", ".join([repr(element) for _, element in first])
     finally:
         _being_shown.discard(visit)
-    if size > _SHOWN:
-        return f"<{name} of {size} elements: [{shown}, ...]{order}>"
-    return f"{name}([{shown}]{order})"
 
 
 class _Treap(Stored):
@@ -51,7 +47,11 @@ class _Treap(Stored):
         return TreapCore.copy(self)
 
     def __repr__(self: "Any") -> str:
-        return _describe(self, TreapCore)
+        name, size = type(self).__name__, TreapCore.__len__(self)
+        shown = _listed(self, TreapCore, min(size, _SHOWN))
+        if shown is None:
+            return f"{name}([...])"
+        return f"<{name} of {size} elements: [{shown}, ...]>" if size > _SHOWN else f"{name}([{shown}])"
 
     def cursor(
         self: "Iterable[_Element]", index: "SupportsIndex", *, gravity: "Literal['left', 'right']" = "right"
@@ -162,6 +162,7 @@ class SortedTreap(SortedTreapCore["_Element"], Stored):
     ([(95, 'ann'), (80, 'cy')], 2)
 
     Items with equal keys stay in the order of their arrival. A key must not change while it is stored.
+    Loading a pickle or making a deep copy calls `key` again, before an object that holds the treap is whole.
     """
 
     __slots__ = ("__weakref__",)
@@ -169,24 +170,27 @@ class SortedTreap(SortedTreapCore["_Element"], Stored):
     def _plain_copy(self) -> "Self":
         return SortedTreapCore.copy(self)
 
+    def copy(self) -> "Self":
+        """A shallow copy, with a subclass's attributes, made without comparing anything. O(n)."""
+        return Stored.__copy__(self)
+
     def __repr__(self) -> str:
-        return _describe(self, SortedTreapCore, self.key)
+        shown = _listed(self, SortedTreapCore, SortedTreapCore.__len__(self))
+        order = "" if self.key is None or shown is None else f", key={self.key!r}"
+        return "..." if shown is None else f"{type(self).__name__}([{shown}]{order})"
 
     def __add__(self, other: "Iterable[_Element]") -> "Self":
-        return SortedTreap.__iadd__(self._plain_copy(), other)
+        return SortedTreap.__iadd__(SortedTreap.copy(self), other)
 
     def __iadd__(self, other: "Iterable[_Element]") -> "Self":
         SortedTreapCore.update(self, other)
         return self
 
     def __mul__(self, num: "SupportsIndex") -> "Self":
-        return SortedTreap.__imul__(self._plain_copy(), num)
+        return SortedTreap.__imul__(SortedTreap.copy(self), num)
 
     def __imul__(self, num: "SupportsIndex") -> "Self":
-        if copies := range(num):
-            SortedTreapCore.update(self, self[:] * (len(copies) - 1))
-        else:
-            SortedTreapCore.clear(self)
+        self._repeat(num)
         return self
 
     __radd__ = __add__

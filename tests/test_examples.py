@@ -19,7 +19,7 @@ OUTCOMES = {
     ),
     "message_log.py": ("the best-linked week ended on 2026-02-20, with 920 people", "matplotlib pandas"),
     "network_failures.py": ("344 failures cut someone off", ""),
-    "org_chart.py": ("payroll: {'engineering': 335, 'operations': 230, 'finance': 210}", "pandas"),
+    "org_chart.py": ("payroll: {'engineering': 335, 'operations': 230, 'finance': 210}", "polars"),
     "phylogeny.py": ("rooted at cod, herring is 5 branches down, at 14.0", "treeswift"),
     "stream_parquet.py": ("40000 ids in 5000 clusters", "pyarrow"),
 }
@@ -59,6 +59,25 @@ def test_the_linked_records_keep_the_rules(load, tmp_path, capsys):
     assert records.groupby(["cluster_source", "cluster_row", "source"]).size().max() == 1
     assert "still joined: 0\n" in capsys.readouterr().out
     assert (records.groupby(["cluster_source", "cluster_row"]).person.nunique() == 1).mean() > 0.9
+
+
+def test_the_report_has_a_typed_row_for_each_person(load, tmp_path):
+    pl = pytest.importorskip("polars")
+    load("org_chart").main(tmp_path / "report")
+    report = pl.read_parquet(tmp_path / "report").drop("manager", "salary")
+    assert report.row(0) == ("chief", "Oslo", 475, "chief", "", "")
+    assert report.row(7) == ("helpdesk 2", "Riga", 0, "chief", "engineering", "support")
+
+
+@pytest.mark.parametrize(
+    "newick", ["((a,b)x,(c,d)x);", "((1,2),(3,4));", "((1,2)2,(3,4)100);", "((a,b)a,(c,d)0.9)root;"]
+)
+def test_a_newick_tree_may_repeat_its_inner_labels_and_number_its_leaves(load, newick):
+    pytest.importorskip("treeswift")
+    tree = load("phylogeny").from_newick(newick)
+    first, second, third, _ = leaves = tree.leaves()
+    assert "".join(leaves) in ("abcd", "1234") and len(tree) == 7
+    assert (tree.distance(first, second), tree.distance(first, third)) == (2, 4)
 
 
 def test_a_failure_cuts_off_those_that_a_new_network_lacks(load):

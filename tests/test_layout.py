@@ -138,7 +138,16 @@ def releases_beside_python(sources):
     ]
 
 
+def returns_in_handlers(sources):
+    """There, Cython 3.3 releases a null traceback if memory has run out, unless it returns a constant."""
+    handler = re.compile(r"^( +)except\b.*\n(?:\1 .*\n)*?\1 +return\b(?! (?:True|False)\n)", re.MULTILINE)
+    return [
+        path for path, code in sources.items() if not path.endswith(".py") for _ in handler.finditer(code)
+    ]
+
+
 BREACHES = {
+    returns_in_handlers: [("_core/base/arrays.pyx", "    except OverflowError:\n        return [], []")],
     wrong_way: [
         ("_core/base/arrays.pxd", "from herring._core.columns.column cimport Column"),
         ("_core/columns/cells.py", "def late():\n    from herring._core.keys import table"),

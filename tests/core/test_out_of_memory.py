@@ -185,7 +185,12 @@ CALLS = {
         "s.copy()",
     ],
     objects: TREAP_CALLS,
-    weighted: ["s.__init__(range(30), weight=float)", *TREAP_CALLS[1:], "s.bisect_sum_many(range(20))"],
+    weighted: [
+        "s.__init__(range(30), weight=float)",
+        *TREAP_CALLS[1:],
+        "s.bisect_sum_many(range(20))",
+        "s.bisect_sum(10**400)",
+    ],
     integers: NUMBER_CALLS,
     floats: NUMBER_CALLS,
     sorted_items: [

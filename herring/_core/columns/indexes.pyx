@@ -74,8 +74,8 @@ cdef tuple comparable_lists(object index, Array ids):
         labels, keys = array_list(read_labels(index)), array_list(ids)
         hash((*labels, *keys))
     except (TypeError, ValueError):  # one of them is no id
-        return [], []
-    if type(first_label) is type(first_id):
+        labels, keys = [], []
+    if not keys or type(first_label) is type(first_id):
         return labels, keys
     return list(map(spelling, labels)), list(map(spelling, keys))
 

@@ -17,7 +17,7 @@ def any_values(source: Any) -> tuple[Any, Any]:
     )
     if values is None or values.dtype.kind not in "biufMm":
         cells = plain_cells(source)
-        are_present = np.fromiter((cell is not None for cell in cells), bool, len(cells))
+        are_present = np.array([cell is not None for cell in cells], bool)
         return typed([cell for cell in cells if cell is not None]), are_present
     missing, are_numbers = getattr(source, "missing", None), values == values
     are_present = np.ones(len(values), bool) if missing is None else ~missing
@@ -48,18 +48,22 @@ def typed(cells: list[Any]) -> Any:
     return objects.astype(bool) if kinds == {bool} else objects
 
 
-def take_or_fill(values: Any, rows: Any, fill: Any) -> Any:
-    """`fill` stands where a row is -1."""
-    if not len(rows) or rows.min() >= 0:
-        return values.take(rows)
+def with_fill(values: Any, rows: Any, fill: Any) -> Any:
+    """The array to take those rows from. If one of them is -1, `fill` comes last in it."""
+    if not len(rows) or rows[rows.argmin()] >= 0:
+        return values
     filler = _filler(values, fill)
     if filler.dtype == object and values.dtype.kind in "Mm":
         values = np.fromiter(values, object, len(values))  # a cast would make integers of nanoseconds
-    return np.concatenate([values.astype(filler.dtype, copy=False), filler]).take(rows)
+    return np.concatenate([values.astype(filler.dtype, copy=False), filler])
 
 
-def filled(values: Any, are_missing: Any, fill: Any) -> Any:
-    return take_or_fill(values, np.where(are_missing, -1, np.arange(len(values))), fill)
+def filled(numbers: Any, are_missing: Any, fill: Any) -> Any:
+    """It may change `numbers`."""
+    filler = _filler(numbers, fill)
+    numbers = numbers.astype(filler.dtype, copy=False)
+    np.putmask(numbers, are_missing, filler)
+    return numbers
 
 
 def _filler(values: Any, fill: Any) -> Any:
@@ -72,6 +76,7 @@ def _filler(values: Any, fill: Any) -> Any:
     is_nan = isinstance(fill, float | np.floating) and plain is None
     if kind not in "biuf":
         return np.fromiter([fill], object)
-    extremes = [values.min(initial=0).item(), values.max(initial=0).item()]
+    values = values if len(values) else np.zeros(1, values.dtype)
+    extremes = values.item(values.argmin()), values.item(values.argmax())
     filler = typed([*extremes, np.nan if is_nan else plain])[-1:]
     return filler.astype("uint64") if kind == "u" and filler.dtype.kind == "i" and plain >= 0 else filler

@@ -6,7 +6,7 @@
 from libc.stdint cimport int32_t, int64_t
 
 from herring._core.base.arrays cimport Array, append_integer, new_array, new_integers
-from herring._core.base.gil cimport checkpoint
+from herring._core.base.gil cimport checkpoint, checkpoint_after
 from herring._core.base.memory cimport copy_array
 from herring._core.base.portable cimport float_bits, prefetch
 from herring._core.forest cimport tour as tours
@@ -110,14 +110,16 @@ cdef inline Array are_ancestors(ForestQueries forest, Array us, Array vs):
 
 cdef inline Array ancestors_by_place(FlatForest flat, int64_t depth, Array tops):
     """For each place, an int32_t: that in `tops` of its ancestor at the depth, or NO_NODE."""
-    cdef Array found = new_array(flat.nodes.count, sizeof(int32_t)), depths = depths_in(flat)
-    cdef int64_t place, count = 0
+    cdef Array found = new_array(flat.nodes.count, sizeof(int32_t))
+    cdef int32_t place, count = 0
+    depths, nodes, places = entries(depths_in(flat)), entries(flat.nodes), entries(found)
     tops.reserve(found.count + 1)  # what is never touched takes no memory
+    top_nodes = tops.items
     for place in range(found.count):
-        tops.items[count] = entries(flat.nodes)[place]
-        count += entries(depths)[place] == depth
-        entries(found)[place] = <int32_t>count - 1 if entries(depths)[place] >= depth else NO_NODE
-        checkpoint(place)
+        top_nodes[count] = nodes[place]
+        count += depths[place] == depth
+        places[place] = (count - 1) | -(depths[place] < depth)
+    checkpoint_after(0, found.count)
     tops.count = count
     return found
 

@@ -1,12 +1,12 @@
 """A forest's reports: facts folded up or down it, and each row's ancestors by depth."""
 
 cimport cython
-from libc.stdint cimport INT64_MAX, int64_t
+from libc.stdint cimport INT64_MAX, int32_t, int64_t, uint32_t
 from libc.string cimport memset
 
 from herring._core.base.arguments cimport as_count, lazy_import
-from herring._core.base.arrays cimport Array, array_list, new_integers
-from herring._core.base.gil cimport checkpoint
+from herring._core.base.arrays cimport Array, array_list, new_array, new_integers
+from herring._core.base.gil cimport checkpoint, checkpoint_after
 from herring._core.base.portable cimport prefetch
 from herring._core.columns.column cimport (
     OPTIONAL,
@@ -160,7 +160,8 @@ cdef dict nearest(
         count += (rows.items[count] >= 0) | (keys is not None)
         checkpoint(row)
     rows.count = wanted.count = count
-    return {"id": id_column(report), "value": results.take_or_fill(values, numpy_array(rows, "int64"), fill)}
+    chosen = numpy_array(rows, "int64")
+    return {"id": id_column(report), "value": results.with_fill(values, chosen, fill).take(chosen)}
 
 
 cdef Array nearest_rows(FlatForest flat, Array places, const char* are_present):
@@ -187,7 +188,7 @@ cdef Array nearest_rows(FlatForest flat, Array places, const char* are_present):
 cdef list ancestors(ForestQueries forest, Array nodes, object depths):
     """Needs the lock. For each depth, some ids and each row's place among them. None is every node."""
     cdef bint by_place = nodes is None or is_large(forest, nodes.count)
-    cdef Array tops, found, rows
+    cdef Array tops, found
     cdef list levels = []
     if not by_place:
         turn_to_positions(forest, nodes, OPENING)
@@ -200,16 +201,36 @@ cdef list ancestors(ForestQueries forest, Array nodes, object depths):
         else:
             found = ancestors_by_row(forest, nodes, depth, tops)
         if by_place and nodes is not None:
-            rows = copy_of(nodes)
-            look_up_rows(rows, found)
-            found = rows
+            found = entries_at(nodes, found)
         levels.append((forest.table.keys_of(tops), found))
     return levels
 
 
+cdef Array entries_at(Array places, Array by_place):
+    cdef Array found = new_array(places.count, sizeof(int32_t))
+    cdef int64_t row
+    source, target = entries(by_place), entries(found)
+    for row in range(places.count):
+        prefetch(source + place_ahead(places, row))
+        target[row] = NO_NODE if places.items[row] < 0 else source[places.items[row]]
+    checkpoint_after(0, places.count)
+    return found
+
+
 cdef object level_column(Array ids, Array found, object fill):
-    rows = numpy_array(found, f"i{found.item_bytes}")
-    return lazy_import("columns.results").take_or_fill(id_array(ids), rows, fill)
+    """Numbers are taken here, since NumPy would first widen `found`."""
+    rows = numpy_array(found, "int32")
+    table = lazy_import("columns.results").with_fill(id_array(ids), rows, fill)
+    if table.dtype.hasobject:
+        return table.take(rows)
+    cdef bytes packed = table.tobytes()
+    cdef Array column = new_integers(found.count)
+    cdef int64_t row, last = len(table) - 1
+    source, target, places = <int64_t*><char*>packed, column.items, entries(found)
+    for row in range(found.count):
+        target[row] = source[min(<int64_t><uint32_t>places[row], last)]
+    checkpoint_after(0, found.count)
+    return numpy_array(column, table.dtype.name)
 
 
 def ancestor_column(ForestQueries forest not None, vs, depth, fill, bint missing_ok):

@@ -16,20 +16,21 @@ from herring._core.forest.tour cimport NO_NODE
 
 
 cdef inline CheckedSum no_total() noexcept nogil:
-    return CheckedSum(0, 0, -1)
+    """Its error is -0, which survives only a sum with another such, so `plus` needs no branch for it."""
+    return CheckedSum(0, 0, -0.0)
 
 
 cdef inline bint is_total(CheckedSum total) noexcept nogil:
-    return not total.error < 0
+    return float_bits(total.error) != INT64_MIN
 
 
 cdef inline void fold_into(CheckedSum* total, CheckedSum term, Folding folding) noexcept nogil:
-    if not is_total(term):
-        return
-    if not is_total(total[0]):
-        total[0] = term
-    elif folding.fold == SUM:
+    if folding.fold == SUM:
         total[0] = plus(total[0], term)
+    elif not is_total(term):
+        return
+    elif not is_total(total[0]):
+        total[0] = term
     elif folding.fold == PRODUCT:
         total[0] = product(total[0], term, folding.has_floats)
     elif is_less(term, total[0]) == (folding.fold == LEAST):
@@ -116,9 +117,9 @@ cdef object fold_facts(
     for row in range(wanted.count):
         prefetch_bytes(totals + place_ahead(wanted, row), sizeof(CheckedSum))
         total = no_total() if wanted.items[row] < 0 else totals[wanted.items[row]]
-        wanted.items[count] = wanted.items[row] if is_total(total) else NO_NODE
+        wanted.items[count] = wanted.items[row] | -<int64_t>(not is_total(total))  # NO_NODE, with no branch
         words.items[count] = word_of(total, folding)
-        are_sure &= (folding.fold != SUM) | (not is_total(total)) | is_sure(total)
+        are_sure &= folding.fold != SUM or is_sure(total)
         count += is_total(total) | (not drops_empty)
         checkpoint(row)
     wanted.count = words.count = count

@@ -5,7 +5,6 @@
 
 from cpython.float cimport PyFloat_AS_DOUBLE
 from cpython.long cimport PyLong_AsDouble, PyLong_AsLongLongAndOverflow
-from cpython.number cimport PyNumber_Check
 from cpython.object cimport Py_TYPE, PyTypeObject
 from cpython.tuple cimport PyTuple_GET_ITEM, PyTuple_GET_SIZE
 from libc.float cimport DBL_MAX
@@ -14,6 +13,10 @@ from libc.stdint cimport int64_t, uint64_t
 
 from herring._core.base.portable cimport EXACT_LIMIT, read_small_int
 from herring._core.sequence.kinds.floats cimport float_rank
+
+cdef extern from "Python.h":
+    int Py_nb_subtract
+    void* PyType_GetSlot(PyTypeObject* kind, int slot)
 
 cdef enum:
     # The key types. A NaN has no place in any order.
@@ -77,7 +80,7 @@ cdef inline bint compares_as_tuple(object key) noexcept:
 
 
 cdef inline int64_t abbreviate(object key, uint64_t* word) except -2:
-    """Returns the key type. It can run the `!=` of a number that is not built in."""
+    """Returns the key type. It can run the `!=` of what can be subtracted, such as a number or a date."""
     cdef int64_t nesting = 0
     while compares_as_tuple(key) and PyTuple_GET_SIZE(key):
         key, nesting = <object>PyTuple_GET_ITEM(key, 0), nesting + IN_TUPLE
@@ -94,7 +97,7 @@ cdef inline int64_t abbreviate(object key, uint64_t* word) except -2:
         word[0] = bytes_word(<bytes>key)
         return nesting + BYTES
     word[0] = 0
-    return NAN_KEY if PyNumber_Check(key) and key != key else NO_WORD
+    return NAN_KEY if PyType_GetSlot(Py_TYPE(key), Py_nb_subtract) != NULL and key != key else NO_WORD
 
 
 cdef inline bint is_exact(int64_t key_type, uint64_t word) noexcept:
@@ -108,5 +111,5 @@ cdef inline int64_t common_type(int64_t key_type, int64_t other) noexcept:
 
 cdef inline int check_has_place(int64_t key_type) except -1:
     if key_type == NAN_KEY:
-        raise ValueError("a key is NaN, or begins with one, so it has no place in a sorted order")
+        raise ValueError("a key is NaN or NaT, or begins with one, so it has no place in a sorted order")
     return 0

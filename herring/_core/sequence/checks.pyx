@@ -4,6 +4,7 @@ cimport cython
 from libc.stdint cimport int32_t, uint64_t
 
 from herring._core.base.arrays cimport Array, append_integer, array_list, new_integers
+from herring._core.base.lock cimport acquire, release
 from herring._core.sequence.abbreviations cimport NO_WORD, abbreviate
 from herring._core.sequence.cursors cimport LEFT, RIGHT, CursorList, index_by_rank, cursor_list_of
 from herring._core.sequence.edits cimport Sequence
@@ -78,7 +79,7 @@ def check_sorted_treap(SortedTreapCore treap not None):
     cdef Entry entry
     cdef uint64_t word = 0
     cdef int32_t index
-    cdef bint took_lock = treap.lock_to_read()
+    acquire(&treap.lock)
     try:
         assert treap.sequence.kind.reference_columns == (1 if treap.key is None else 2)
         for index in range(treap.sequence.size):
@@ -89,4 +90,4 @@ def check_sorted_treap(SortedTreapCore treap not None):
         with cython.critical_section(treap_lock):
             return check_sequence(&treap.sequence)
     finally:
-        treap.unlock_after_reading(took_lock)
+        release(&treap.lock)

@@ -57,15 +57,17 @@ cdef inline list listed_column(Span entries, int column):
 
 
 cdef inline int sort_ties(Span ties, int columns) except -1:
-    """Stably. Their words are all the same."""
-    cdef list keys = listed_column(ties, columns - 2), items, order
+    """Stably. Their words are all the same. A comparison cannot change a tuple, nor the list being sorted."""
+    cdef list order
     cdef int32_t index
     if columns == 2:
-        keys.sort()
+        order = listed_column(ties, 0)
+        order.sort()
         for index in range(ties.count):
-            ties.items[index].reference = <PyObject*>keys[index]
+            ties.items[index].reference = <PyObject*>order[index]
         return 0
-    items, order = listed_column(ties, 0), list(range(ties.count))
+    cdef tuple items = tuple(listed_column(ties, 0)), keys = tuple(listed_column(ties, 1))
+    order = list(range(ties.count))
     order.sort(key=keys.__getitem__)
     for index in range(ties.count):
         item, key = items[order[index]], keys[order[index]]

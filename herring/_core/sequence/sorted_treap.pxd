@@ -13,7 +13,3 @@ cdef class SortedTreapCore:
     cdef object key_function
     # What all the keys share, or NO_WORD. It means nothing while the treap is empty.
     cdef int64_t key_type
-
-    # A comparison may search the treap again, so this returns whether it had to take the lock.
-    cdef bint lock_to_read(self) except -1
-    cdef void unlock_after_reading(self, bint took_lock) noexcept

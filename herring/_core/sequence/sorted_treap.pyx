@@ -16,9 +16,8 @@ from herring._core.base cimport arguments
 from herring._core.base.arguments cimport Range, as_index, element_index
 from herring._core.base.arrays cimport NEARBY, Array, Item, array_list
 from herring._core.base.arrays cimport new_integers, new_references, references_to
-from herring._core.base.lock cimport PyThread_get_thread_ident, acquire, release
+from herring._core.base.lock cimport acquire, release
 from herring._core.base.memory cimport require
-from herring._core.base.portable cimport load_word
 from herring._core.sequence cimport key_search
 from herring._core.sequence.abbreviations cimport NAN_KEY, abbreviate, check_has_place, common_type
 from herring._core.sequence.comparisons cimport compare
@@ -63,7 +62,7 @@ cdef class SortedTreapCore:
     def add(self, value):
         """Adds an item, after any whose keys equal its own. O(log n).
 
-        A key that is NaN, or a tuple that begins with one, is a ValueError.
+        A key that is NaN or NaT, or a tuple that begins with one, is a ValueError.
         """
         cdef Probe probe
         function = function_of(self)
@@ -104,11 +103,11 @@ cdef class SortedTreapCore:
         """A shallow copy, made without comparing anything. O(n)."""
         cdef SortedTreapCore twin = SortedTreapCore.__new__(type(self))
         cdef Array room = new_integers(0)
-        cdef bint took_lock = self.lock_to_read()
+        acquire(&self.lock)
         try:
             copy_entries(self, twin, room)
         finally:
-            self.unlock_after_reading(took_lock)
+            release(&self.lock)
         return twin
 
     def __len__(self):
@@ -153,7 +152,7 @@ cdef class SortedTreapCore:
         return index
 
     def count(self, value):
-        """How many items equal `value`. O(log n), and with `key` a step for each item that ties with it."""
+        """How many items tie with `value`, and with `key` equal it too. O(log n), as for `index`."""
         return max(0, look_up(self, value, 0, INT32_MAX, True))
 
     def bisect_left(self, value):
@@ -217,6 +216,14 @@ cdef class SortedTreapCore:
             used = count_bytes(self.sequence.root)
         return type(self).__basicsize__ + used
 
+    def _repeat(self, times, /):
+        cdef int64_t copies = min(as_index(times), <int64_t>INT32_MAX + 1)
+        if copies <= 0:
+            delete_slice(self, slice(None))
+        else:
+            arguments.check_size(copies * self.sequence.size)
+            add_all(self, listed(self, slice(None)) * (copies - 1))
+
     def _payload(self):
         return listed(self, slice(None)), function_of(self)
 
@@ -229,16 +236,6 @@ cdef class SortedTreapCore:
     def _check(self):
         """For tests: checks the invariants, and returns the height and the sizes of the blocks."""
         return arguments.lazy_import("sequence.checks").check_sorted_treap(self)
-
-    cdef bint lock_to_read(self) except -1:
-        if load_word(&self.lock.owner) == PyThread_get_thread_ident():
-            return False
-        acquire(&self.lock)
-        return True
-
-    cdef void unlock_after_reading(self, bint took_lock) noexcept:
-        if took_lock:
-            release(&self.lock)
 
 
 cdef inline object function_of(SortedTreapCore treap):
@@ -295,7 +292,7 @@ cdef int32_t look_up(
     _key = make_probe(&probe, value, function)
     if probe.key_type == NAN_KEY:
         return -1
-    cdef bint took_lock = treap.lock_to_read()
+    acquire(&treap.lock)
     try:
         check_function(treap, function)
         probe.key_type = shared_type(treap, probe.key_type)
@@ -303,7 +300,7 @@ cdef int32_t look_up(
             return key_search.count_equal(&treap.sequence, &probe)
         return key_search.find(&treap.sequence, &probe, clamped(treap, start, stop))
     finally:
-        treap.unlock_after_reading(took_lock)
+        release(&treap.lock)
 
 
 cdef int32_t bisect_probe(SortedTreapCore treap, Probe* probe, bint is_after_equals) except -1:
@@ -316,11 +313,11 @@ cdef int32_t bisect_probe(SortedTreapCore treap, Probe* probe, bint is_after_equ
 cdef int32_t place_of(SortedTreapCore treap, object value, object function, bint is_after_equals) except -1:
     cdef Probe probe
     _key = make_probe(&probe, value, function)
-    cdef bint took_lock = treap.lock_to_read()
+    acquire(&treap.lock)
     try:
         return bisect_probe(treap, &probe, is_after_equals)
     finally:
-        treap.unlock_after_reading(took_lock)
+        release(&treap.lock)
 
 
 cdef Range range_between(
@@ -330,12 +327,12 @@ cdef Range range_between(
     _low_key = None if minimum is None else make_probe(&low, minimum, function)
     _high_key = None if maximum is None else make_probe(&high, maximum, function)
     cdef bint has_low = minimum is not None and inclusive[0], has_high = maximum is not None and inclusive[1]
-    cdef bint took_lock = treap.lock_to_read()
+    acquire(&treap.lock)
     try:
         start = 0 if minimum is None else bisect_probe(treap, &low, not has_low)
         return Range(start, treap.sequence.size if maximum is None else bisect_probe(treap, &high, has_high))
     finally:
-        treap.unlock_after_reading(took_lock)
+        release(&treap.lock)
 
 
 cdef list listed(SortedTreapCore treap, object part):

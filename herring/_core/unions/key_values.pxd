@@ -15,9 +15,10 @@ cdef inline int refuse_other_value(object key, int64_t held, int64_t given) exce
 cdef inline object comparable(object key):
     """A key of a mapping, as it would be in the table."""
     try:
-        return without_names(plain_id(key, "", -1, None))
+        key = without_names(plain_id(key, "", -1, None))
     except ValueError:
-        return missing_id
+        key = missing_id
+    return key
 
 
 cdef inline Array values_by_key(object mapping, Array keys):

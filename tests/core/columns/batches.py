@@ -201,7 +201,7 @@ BATCHES = [
     Batch(forest, "it.inherit([], [], keys=keys, fill=0)", keys=KEY(3, 0, 3)),
     Batch(forest, "it.levels(vs)", vs=KEY(3, 0, 2)),
     Batch(forest, "it.value_many(vs)", "value", vs=KEY(3, 0, 2)),
-    Batch(forest, "it.set_value_many(vs, values)", "set_value", vs=ID(3, 0, 3), values=NEW_AMOUNT),
+    Batch(forest, "it.set_value_many(vs, values)", vs=ID(3, 0, 3), values=NEW_AMOUNT),
     Batch(nothing, "Forest.from_edges(us, vs, lengths=lengths)", us=ID, vs=ID(1, 3, 1), lengths=LENGTH),
     Batch(nothing, "Forest.from_edges([], [], roots=roots)", roots=KEY),
     Batch(forest, "it.spanned(ids)", ids=KEY(3, 2, 3)),

@@ -79,6 +79,7 @@ def test_a_product_past_64_bits_can_come_back_to_zero():
     [
         (5, -1, "int64", -1),
         (5, None, "object", None),
+        (5.0, 1, "float64", 1.0),
         (5, 0.5, "float64", 0.5),
         (2**60 + 1, 0.5, "object", 0.5),
         (0.5, None, "float64", math.nan),
@@ -89,7 +90,7 @@ def test_a_product_past_64_bits_can_come_back_to_zero():
 )
 def test_a_fill_keeps_the_columns_type_where_it_can(value, fill, dtype, filled):
     column = staff().inherit(["b"], [value], keys=[*"dc"], fill=fill)["value"]
-    assert column.dtype == dtype and repr(column.tolist()) == repr([filled, value])
+    assert column.dtype == dtype and repr(column.tolist()[0]) == repr(filled) and column[1] == value
 
 
 def test_too_many_levels_are_refused():

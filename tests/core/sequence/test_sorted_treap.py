@@ -84,6 +84,28 @@ def test_nan_has_no_place(nan):
     assert (list(seq), nan in seq, seq.count(nan)) == ([1.0], False, 0)
 
 
+def test_a_missing_date_has_no_place():
+    pd = pytest.importorskip("pandas")
+    for column in pd.to_datetime(["2020-03-01", None]), pd.to_timedelta(["1 day", None]):
+        with pytest.raises(ValueError, match="NaT"):
+            SortedTreap(column)
+
+
+def test_a_product_past_the_limit_is_refused_at_once():
+    for times in 2**30, 2**70:
+        with pytest.raises(OverflowError, match="past the limit"):
+            SortedTreap([1, 2]) * times
+    assert SortedTreap() * 2**40 == []
+
+
+def test_a_subclass_keeps_its_attributes_in_copies_sums_and_products():
+    class Named(SortedTreap):
+        name = None
+
+    (seq := Named([1])).name = "mine"
+    assert [each.name for each in (seq.copy(), seq + seq, seq * 2)] == ["mine"] * 3
+
+
 def test_an_emptied_treap_takes_keys_of_another_type():
     seq = SortedTreap([1])
     seq.pop()
@@ -127,9 +149,9 @@ def test_it_compares_with_any_sequence(name, kind):
 def test_repr():
     nested = SortedTreap(key=id)
     nested.add(nested)
-    assert repr(nested) == "SortedTreap([SortedTreap([...])], key=<built-in function id>)"
+    assert repr(nested) == "SortedTreap([...], key=<built-in function id>)"
     assert repr(SortedTreap("ba")) == "SortedTreap(['a', 'b'])"
-    assert repr(SortedTreap(range(21), abs)).endswith(" 19, ...], key=<built-in function abs>>")
+    assert repr(SortedTreap(range(21), abs)) == f"SortedTreap({[*range(21)]}, key={abs!r})"
 
 
 def test_an_iterator_ends_where_the_treap_now_does():
@@ -226,7 +248,7 @@ MEDDLES = {
     "pop": lambda seq: seq.pop(),
     "grow": lambda seq: seq.update(list(seq)),
     "another key": lambda seq: seq.__init__(list(seq), None if seq.key else lambda item: item),
-    "read": lambda seq: (seq.index(seq[4]), list(seq.copy()), repr(seq)),
+    "read": lambda seq: (seq[4], list(seq), repr(seq)),
 }
 CALLS = [
     "seq.add(Key(5))",
@@ -282,15 +304,16 @@ def test_a_callback_that_raises_or_edits_leaves_it_sound(call, meddle, has_key, 
     assert turn > 1
 
 
-def test_a_comparison_may_not_edit_but_a_key_function_may():
-    class Clearing(int):
+@pytest.mark.parametrize("meddle", [SortedTreap.clear, lambda seq: 1 in seq])
+def test_a_comparison_may_not_edit_or_search_but_a_key_function_may(meddle):
+    class Meddling(int):
         def __lt__(self, other):
-            seq.clear()
+            meddle(seq)
 
     seq = SortedTreap([1, 2], key=lambda item: item or (seq.pop(), 0)[1])
     seq.add(0)
     with pytest.raises(RuntimeError, match="in the middle of a call"):
-        seq.add(Clearing(5))
+        seq.add(Meddling(5))
     assert seq == [0, 1]
 
 

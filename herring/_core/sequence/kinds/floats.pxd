@@ -119,10 +119,12 @@ cdef inline double real_part(Sum* total) noexcept nogil:
 
 cdef inline double clamped_real(object given, int64_t row) except? -1:
     given = real_number(given, total_name(row), row)
+    cdef double nearest
     try:
-        return given
+        nearest = given
     except OverflowError:
-        return INFINITY if given > 0 else -INFINITY
+        nearest = INFINITY if given > 0 else -INFINITY
+    return nearest
 
 
 cdef inline int read_float_total(object given, int64_t row, Sum* total) except -1:
