@@ -10,7 +10,6 @@ from herring._core.forest.queries import ForestQueries
 _Id = TypeVar("_Id", bound=Hashable)
 _Column: TypeAlias = Iterable[Any]
 
-@disjoint_base
 class ForestBatches(ForestQueries[_Id]):
     def __iter__(self) -> Iterator[_Id]: ...
     def children(self, v: _Id | None = None) -> list[_Id]: ...

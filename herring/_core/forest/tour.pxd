@@ -77,10 +77,12 @@ cdef inline int64_t node_at_position(Tour* tour, int32_t position) noexcept nogi
 
 
 cdef inline Sequence* summarised(Tour* tour) noexcept nogil:
-    cdef PyThreadState* released = NULL if tour.is_summarised else release_gil(length_of(&tour.brackets))
-    tracked.refresh_summaries(&tour.brackets)
-    tour.is_summarised = True
-    retake_gil(released)
+    cdef PyThreadState* released
+    if not tour.is_summarised:
+        released = release_gil(length_of(&tour.brackets))
+        tracked.refresh_summaries(&tour.brackets)
+        tour.is_summarised = True
+        retake_gil(released)
     return &tour.brackets
 
 

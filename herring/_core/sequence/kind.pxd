@@ -61,6 +61,8 @@ cdef struct Kind:
     Summarise summarise
     # `total` may be either of the others. NULL will do if only blocks' summaries are ever asked for.
     Combine combine
+    # NULL, except in a view: then the kind that works out the summaries that are stored.
+    Kind* viewed
 
     # NULL if the kind has no tags, and then the rest of this group is not used.
     void (*compose)(Tag* earlier, Tag later) noexcept nogil
@@ -89,6 +91,10 @@ cdef inline void set_nothing(Kind* kind, const void* summary, size_t summary_byt
     """Gives a kind the summary of no elements, and so the size of all its summaries."""
     memcpy(&kind.nothing, summary, summary_bytes)
     kind.summary_bytes = summary_bytes
+
+
+cdef inline Kind* whole_kind(Kind* kind) noexcept nogil:
+    return kind if kind.viewed == NULL else kind.viewed
 
 
 cdef inline void* stored_summary(Kind* kind, Node* node, bint is_of_block) noexcept nogil:

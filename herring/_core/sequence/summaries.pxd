@@ -3,7 +3,7 @@
 from libc.stdint cimport int32_t
 
 from herring._core.base.portable cimport prefetch
-from herring._core.sequence.kind cimport Kind, Summary, stored_summary
+from herring._core.sequence.kind cimport Kind, Summary, stored_summary, whole_kind
 from herring._core.sequence.node cimport BLOCK_STALE, STALE, Node, Span, column_of
 from herring._core.sequence.tree cimport common_node, locate, push, span_of
 
@@ -12,7 +12,7 @@ cdef inline void* block_summary(Kind* kind, Node* node) noexcept nogil:
     """For a node that has been pushed."""
     cdef void* summary = stored_summary(kind, node, True)
     if node.flags & BLOCK_STALE:
-        kind.summarise(summary, span_of(node, 0, node.count))
+        whole_kind(kind).summarise(summary, span_of(node, 0, node.count))
         node.flags &= ~BLOCK_STALE
     return summary
 
@@ -31,7 +31,7 @@ cdef inline void* subtree_summary(Kind* kind, Node* node) noexcept nogil:
     if node == NULL:
         return &kind.nothing
     if node.flags & STALE:
-        refresh(kind, node)
+        refresh(whole_kind(kind), node)
     return stored_summary(kind, node, False)
 
 

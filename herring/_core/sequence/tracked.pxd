@@ -97,7 +97,7 @@ cdef inline void note_rewritten(Node* block) noexcept:
 cdef inline Kind view_of(Kind* kind, Summarise summarise, Combine combine) noexcept:
     """For reads that need only some fields of a summary, which are all that those two work out."""
     cdef Kind view = kind[0]
-    view.summarise, view.combine = summarise, combine
+    view.summarise, view.combine, view.viewed = summarise, combine, kind
     return view
 
 
@@ -108,7 +108,6 @@ cdef inline void refresh_summaries(Sequence* sequence) noexcept nogil:
 cdef inline void summarise_range(
     Sequence* sequence, Kind* view, int32_t start, int32_t stop, void* summary
 ) noexcept nogil:
-    """The summaries must have been refreshed, since a view would leave one half done."""
     range_summary(view, sequence.root, start, stop, summary)
 
 
