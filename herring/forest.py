@@ -99,7 +99,8 @@ class Forest(ForestCore["_Id"], Stored):
 
         `"nearest"` takes values of any type, and gives the last row of the deepest such node. The others take
         numbers, and an integer that does not fit in 64 bits is an `OverflowError`. A product's default `fill`
-        is 1. O(log n) for each row in and out, and O(1) in a large batch.
+        is 1, and one of floats is rounded at each step. Zoned dates come back in UTC. O(log n) for each row
+        in and out, and O(1) in a large batch.
 
         >>> tree = Forest(["a", "b", "c", "d"], [None, "a", "b", "a"])
         >>> tree.inherit(["a", "b"], ["read", "write"], keys=["c", "d"])["value"].tolist()

@@ -28,12 +28,6 @@ cdef inline DoubleDouble fast_two_sum(double first, double second) noexcept nogi
     return DoubleDouble(high, second - (high - first))
 
 
-cdef inline void accumulate(DoubleDouble* total, double term) noexcept nogil:
-    """Quicker than `dd_sum`, but lets `low` grow, so it is for at most 64 terms in a row."""
-    cdef DoubleDouble step = two_sum(total.high, term)
-    total.high, total.low = step.high, total.low + step.low
-
-
 cdef inline DoubleDouble dd_sum(DoubleDouble first, DoubleDouble second) noexcept nogil:
     """Its `high` is the nearest double."""
     cdef DoubleDouble highs = two_sum(first.high, second.high)

@@ -100,10 +100,13 @@ def plain_array(source: "Any", name: str, may_be_masked: bool) -> Plain:
 
 
 def only_cell(column: Plain) -> "Any":
+    return with_names(next(iter(column)), column.fields)
+
+
+def with_names(cell: "Any", fields: "Any") -> "Any":
     """A struct becomes a `dict`, which keeps the names of its fields."""
-    cell = next(iter(column))
-    has_names = column.fields and cell is not None and len(set(column.fields[0])) == len(cell)
-    return dict(zip(column.fields[0], cell, strict=True)) if has_names else cell
+    has_names = fields and cell is not None and len(set(fields[0])) == len(cell)
+    return dict(zip(fields[0], cell, strict=True)) if has_names else cell
 
 
 def plain_item(given: "Any") -> "Any":

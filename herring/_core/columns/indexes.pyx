@@ -5,7 +5,7 @@ from libc.stdint cimport INT64_MAX, INT64_MIN, int64_t
 from herring._core.base.arguments cimport lazy_import
 from herring._core.base.arrays cimport Array, array_list, object_at
 from herring._core.columns.column cimport OPTIONAL, Column, open_column
-from herring._core.columns.ids cimport read_id_pair
+from herring._core.columns.ids cimport missing_id, read_id_pair
 
 
 def check_indexes(Column first not None, Column second, Array us not None, Array vs):
@@ -68,7 +68,9 @@ cdef tuple comparable_lists(object index, Array ids):
     """The labels and the ids, as spellings if their types differ. Both are empty if no label can be an id."""
     spelling = lazy_import("columns.spelling").spelling
     try:
-        first_label, first_id = object_at(read_labels(index[:1]), 0), object_at(ids, 0)
+        first_label, first_id = first_present(read_labels(index[:1])), first_present(ids)
+        if first_label is missing_id:
+            first_label = first_present(read_labels(index))
         if not (are_alike(first_label, first_id) or are_alike(spelling(first_label), spelling(first_id))):
             return [], []
         labels, keys = array_list(read_labels(index)), array_list(ids)
@@ -78,6 +80,15 @@ cdef tuple comparable_lists(object index, Array ids):
     if not keys or type(first_label) is type(first_id):
         return labels, keys
     return list(map(spelling, labels)), list(map(spelling, keys))
+
+
+cdef object first_present(Array ids):
+    cdef int64_t row
+    for row in range(ids.count):
+        key = object_at(ids, row)
+        if key is not missing_id:
+            return key
+    return missing_id
 
 
 cdef bint are_alike(object label, object key) except -1:

@@ -1,32 +1,40 @@
 """Columns of any values, and results in which some rows have none."""
 
+from contextlib import suppress
+from datetime import date, timedelta
+from decimal import Decimal
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
-from herring._core.columns.cells import Plain
+from herring._core.columns.cells import Plain, with_names
 from herring._core.columns.column import plain_cells
-
-_NUMBERS = {"b": "bool", "i": "int64", "u": "uint64", "f": "float64"}
 
 
 def any_values(source: Any) -> tuple[Any, Any]:
     """For an open column's source: an array of the cells that are present, and a mask of their rows."""
-    values = (
-        source.values if isinstance(source, Plain) else source if isinstance(source, np.ndarray) else None
-    )
+    column = Plain(source) if isinstance(source, np.ndarray) else source
+    values = column.values if isinstance(column, Plain) and not column.is_zoned else None
     if values is None or values.dtype.kind not in "biufMm":
-        cells = plain_cells(source)
-        are_present = np.array([cell is not None for cell in cells], bool)
-        return typed([cell for cell in cells if cell is not None]), are_present
-    missing, are_numbers = getattr(source, "missing", None), values == values
-    are_present = np.ones(len(values), bool) if missing is None else ~missing
-    if not are_numbers.all():
+        return _cell_values(list(source), getattr(source, "fields", ()))
+    are_present = np.ones(len(values), bool) if column.missing is None else ~column.missing
+    if not (are_numbers := values == values).all():
         are_present[are_present], values = are_numbers, values[are_numbers]
-    is_small = values.dtype.kind == "u" and int(values.max(initial=0)) < 2**63
-    return values.astype(
-        "int64" if is_small else _NUMBERS.get(values.dtype.kind, values.dtype), copy=False
-    ), are_present
+    if values.dtype.kind in "iu":
+        values = values.astype("int64" if int(values.max(initial=0)) < 2**63 else "uint64", copy=False)
+    elif values.dtype.kind == "f":
+        values = values.astype(np.promote_types(values.dtype, "float64"), copy=False)
+    return values, are_present
+
+
+def _cell_values(given: list[Any], fields: Any) -> tuple[Any, Any]:
+    """Decimals become integers only if none has decimal places, so that 10.00 stays beside 10.50."""
+    cells = plain_cells([with_names(cell, fields) for cell in given] if fields else given)
+    are_present = np.array([cell is not None for cell in cells], bool)
+    if any(type(cell) is Decimal and not cell.same_quantum(1) for cell in compress(given, are_present)):
+        cells = [first if type(first) is Decimal else cell for first, cell in zip(given, cells, strict=True)]
+    return typed(list(compress(cells, are_present))), are_present
 
 
 def typed(cells: list[Any]) -> Any:
@@ -71,8 +79,8 @@ def _filler(values: Any, fill: Any) -> Any:
     kind, [plain] = values.dtype.kind, plain_cells([fill])
     if plain is None and kind in "fMm":
         return np.array([np.nan if kind == "f" else "NaT"], values.dtype)
-    if kind in "Mm" and type(plain) in (np.datetime64, np.timedelta64) and plain.dtype.kind == kind:
-        return np.array([plain], np.promote_types(plain.dtype, values.dtype))
+    if kind in "Mm" and (time := _time_as(plain, values.dtype)) is not None:
+        return time
     is_nan = isinstance(fill, float | np.floating) and plain is None
     if kind not in "biuf":
         return np.fromiter([fill], object)
@@ -80,3 +88,14 @@ def _filler(values: Any, fill: Any) -> Any:
     extremes = values.item(values.argmin()), values.item(values.argmax())
     filler = typed([*extremes, np.nan if is_nan else plain])[-1:]
     return filler.astype("uint64") if kind == "u" and filler.dtype.kind == "i" and plain >= 0 else filler
+
+
+def _time_as(time: Any, dtype: Any) -> Any:
+    """An array of one date or duration, or None if that type does not hold it exactly."""
+    kinds = (date, np.datetime64) if dtype.kind == "M" else (timedelta, np.timedelta64)
+    if isinstance(time, kinds) and getattr(time, "tzinfo", None) is None:
+        with suppress(OverflowError):
+            given = np.array([getattr(time, "asm8", time)], f"{dtype.kind}8")  # a Timestamp has nanoseconds
+            if (cast := given.astype(dtype)).astype(given.dtype)[0] == given[0]:
+                return cast
+    return None

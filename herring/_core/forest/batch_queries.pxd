@@ -28,6 +28,8 @@ cdef enum:
     # A query on the tour costs about as much as copying this many nodes, or a loop over this many of a copy.
     COPIED_PER_ROW = 64
     LOOPED_PER_ROW = 256
+    # Or as reading this many values.
+    VALUES_PER_QUERY = 8
 
 
 cdef inline bint is_large(ForestQueries forest, int64_t rows) noexcept:
@@ -83,7 +85,7 @@ cdef inline int turn_to_values(ForestQueries forest, Array nodes) except -1:
     """The bits of floats."""
     cdef Array values
     cdef int64_t row
-    if not is_large(forest, 8 * nodes.count // COPIED_PER_ROW):  # a row alone is that much quicker than most
+    if not is_large(forest, nodes.count // VALUES_PER_QUERY):
         for row in range(nodes.count):
             nodes.items[row] = float_bits(tours.amount_of(&forest.tour, nodes.items[row], VALUE))
             checkpoint(row)

@@ -3,12 +3,13 @@ from typing import Any, SupportsIndex, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
-from typing_extensions import disjoint_base
 
 from herring._core.forest.queries import ForestQueries
 
 _Id = TypeVar("_Id", bound=Hashable)
 _Column: TypeAlias = Iterable[Any]
+
+__pyx_capi__: dict[str, object]
 
 class ForestBatches(ForestQueries[_Id]):
     def __iter__(self) -> Iterator[_Id]: ...

@@ -6,7 +6,7 @@ from libc.stdint cimport INT64_MAX, int32_t, int64_t
 from herring._core.base.arguments cimport as_count, lazy_import
 from herring._core.base.arrays cimport Array, append_integer, array_list, new_integers
 from herring._core.base.gil cimport checkpoint
-from herring._core.columns.column cimport UNPAIRED, id_array, numpy_array, open_column
+from herring._core.columns.column cimport SKIPPABLE, UNPAIRED, id_array, numpy_array, open_column
 from herring._core.columns.ids cimport missing_id
 from herring._core.forest.batch_queries cimport are_ancestors, turn_to_depths, turn_to_values
 from herring._core.forest.common_ancestors cimport answer_rows, measure_rows
@@ -20,8 +20,12 @@ from herring._core.keys.lookups cimport REFUSE, number_of
 from herring._core.sequence.tracked cimport length_of
 
 
-cdef KeyBatch read_batch(ForestQueries forest, object ids, str name):
-    return read_keys(open_column(ids, name, UNPAIRED), None, stored_keys(forest))
+cdef KeyBatch read_rows(ForestQueries forest, object ids, str name, bint missing_ok):
+    return read_keys(open_column(ids, name, SKIPPABLE if missing_ok else UNPAIRED), None, stored_keys(forest))
+
+
+cdef object amount_array(Array amounts, bint has_floats):
+    return numpy_array(amounts, "float64").astype("float64" if has_floats else "int64", copy=False)
 
 
 cdef FlatForest subtree(ForestQueries forest, object top, int64_t levels):
@@ -88,7 +92,7 @@ cdef class ForestBatches(ForestQueries):
 
     def value_many(self, vs):
         """The `value` of each row, as a NumPy array. O(1) for each."""
-        cdef KeyBatch batch = read_batch(self, vs, "vs")
+        cdef KeyBatch batch = read_rows(self, vs, "vs", False)
         lock(self)
         try:
             find_keys(self.table, batch, REFUSE)
@@ -96,11 +100,11 @@ cdef class ForestBatches(ForestQueries):
             has_floats = self.tour.has_float_values
         finally:
             unlock(self)
-        return numpy_array(batch.firsts, "float64").astype("float64" if has_floats else "int64", copy=False)
+        return amount_array(batch.firsts, has_floats)
 
     def depth_many(self, vs):
         """The `depth` of each row, as a NumPy array. O(log n) for each, and O(1) in a large batch."""
-        cdef KeyBatch batch = read_batch(self, vs, "vs")
+        cdef KeyBatch batch = read_rows(self, vs, "vs", False)
         lock(self)
         try:
             find_keys(self.table, batch, REFUSE)

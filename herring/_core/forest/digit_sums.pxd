@@ -2,7 +2,7 @@
 #
 # Each is cut into two digits of 46 bits, counted from the block's largest, and those are added as integers.
 # Adding a large constant rounds a float to a multiple of that constant's last place, so their bits differ by
-# the digit. Up to 64 digits add up to less than 2^53.
+# the digit. A block's digits, of which there are at most TRACKED_BLOCK_LIMIT, add up to less than 2^53.
 
 from libc.math cimport INFINITY
 from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint64_t
@@ -10,6 +10,7 @@ from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint64_t
 from herring._core.base.double_double cimport DoubleDouble, two_sum
 from herring._core.base.portable cimport bits_float, float_bits
 from herring._core.forest.sums cimport CheckedSum
+from herring._core.sequence.tracked cimport TRACKED_BLOCK_LIMIT
 
 cdef enum:
     DIGIT_BITS = 46
@@ -84,4 +85,4 @@ cdef inline CheckedSum digits_value(Digits digits, uint64_t rest, Grid grid) noe
     cdef double unit = bits_float(float_bits(grid.coarse) + 1) - grid.coarse
     cdef double fine_unit = bits_float(float_bits(grid.fine) + 1) - grid.fine
     cdef DoubleDouble total = two_sum(digits.high * unit, digits.low * fine_unit)
-    return CheckedSum(total.high, total.low, 64 * fine_unit if rest else 0)
+    return CheckedSum(total.high, total.low, TRACKED_BLOCK_LIMIT * fine_unit if rest else 0)

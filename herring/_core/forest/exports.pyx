@@ -7,10 +7,11 @@ from herring._core.base.arrays cimport Array, array_list, new_integers, pack_int
 from herring._core.base.gil cimport checkpoint
 from herring._core.columns.column cimport id_array, ids_at, numpy_array
 from herring._core.forest.batch_queries cimport turn_to_values
+from herring._core.forest.batches cimport amount_array
 from herring._core.forest.brackets cimport LENGTH, VALUE
 from herring._core.forest.flat cimport FlatForest, amounts_between, depths_in, sizes_in, widened
 from herring._core.forest.queries cimport ForestQueries, whole_flat
-from herring._core.forest.totals cimport add_amounts
+from herring._core.forest.totals cimport fold_amounts
 from herring._core.forest.tour cimport NO_NODE
 from herring._core.forest.virtual_tree cimport spanned_part
 from herring._core.keys.batch cimport KeyBatch, find_keys
@@ -64,10 +65,6 @@ cdef Array parents_in(FlatForest flat):
     return parents
 
 
-cdef object amount_array(Array amounts, bint has_floats):
-    return numpy_array(amounts, "float64").astype("float64" if has_floats else "int64", copy=False)
-
-
 def table_of(ForestQueries forest not None):
     cdef Contents whole = whole_contents(forest, True)
     parent_ids = ids_at(whole.ids, parents_in(whole.flat))
@@ -76,10 +73,10 @@ def table_of(ForestQueries forest not None):
         "parent": parent_ids,
         "depth": numpy_array(widened(whole.flat.depths), "int64"),
         "length": amount_array(whole.lengths, whole.has_float_lengths),
-        "root_distance": add_amounts(whole.flat, whole.lengths, True, whole.has_float_lengths),
+        "root_distance": fold_amounts(whole.flat, whole.lengths, True, whole.has_float_lengths),
         "value": amount_array(whole.values, whole.has_float_values),
         "subtree_size": numpy_array(widened(sizes_in(whole.flat)), "int64"),
-        "subtree_sum": add_amounts(whole.flat, whole.values, False, whole.has_float_values),
+        "subtree_sum": fold_amounts(whole.flat, whole.values, False, whole.has_float_values),
     }
 
 

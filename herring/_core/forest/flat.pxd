@@ -18,7 +18,8 @@ cdef class FlatForest:
     # it is made, so they may be read after the lock.
     cdef Array nodes
     cdef Array parents
-    # The rest is only for a whole forest. An int32_t for each number, and None or one for each place.
+    # The rest is only for a whole forest. An int32_t for each number; and one for each place, or None
+    # until it is set, once, under the lock.
     cdef Array places
     cdef Array depths
     # Both NULL, or both there; see lca_cache.pxd.

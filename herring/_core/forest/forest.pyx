@@ -10,7 +10,6 @@ from herring._core.base.memory cimport free_array
 from herring._core.columns.column cimport (
     OPTIONAL,
     PAIRED,
-    UNPAIRED,
     Column,
     align,
     is_column,
@@ -21,7 +20,7 @@ from herring._core.columns.ids cimport missing_id
 from herring._core.columns.numbers cimport as_optional_amount, read_optional_amounts
 from herring._core.forest cimport tour as tours
 from herring._core.forest.batch_moves cimport Refusal, move_all
-from herring._core.forest.batches cimport ForestBatches
+from herring._core.forest.batches cimport ForestBatches, read_rows
 from herring._core.forest.brackets cimport LENGTH, VALUE
 from herring._core.forest.edits cimport (
     insert_leaf,
@@ -269,7 +268,8 @@ cdef class ForestCore(ForestBatches):
             find_keys(self.table, batch, REFUSE)
             if batch.us.count:
                 refusal = move_all(self, batch.firsts, batch.seconds)
-                drop_flat(self)
+                if refusal.row < 0:
+                    drop_flat(self)
         finally:
             unlock(self)
         if refusal.row >= 0:
@@ -348,7 +348,7 @@ cdef class ForestCore(ForestBatches):
         >>> list(sample), sample.distance("c", "d")
         (['a', 'c', 'd'], 3)
         """
-        cdef KeyBatch batch = read_keys(open_column(ids, "ids", UNPAIRED), None, stored_keys(self))
+        cdef KeyBatch batch = read_rows(self, ids, "ids", False)
         payload = lazy_import("forest.exports").spanned_payload(self, batch)
         return restore(ForestCore.__new__(type(self)), payload)
 

@@ -1,18 +1,19 @@
 """A forest's reports: facts folded up or down it, and each row's ancestors by depth."""
 
 cimport cython
+from libc.math cimport isnan
 from libc.stdint cimport INT64_MAX, int32_t, int64_t, uint32_t
 from libc.string cimport memset
 
 from herring._core.base.arguments cimport as_count, lazy_import
 from herring._core.base.arrays cimport Array, array_list, new_array, new_integers
+from herring._core.base.double_double cimport DoubleDouble
 from herring._core.base.gil cimport checkpoint, checkpoint_after
 from herring._core.base.portable cimport prefetch
 from herring._core.columns.column cimport (
     OPTIONAL,
     PAIRED,
     SKIPPABLE,
-    UNPAIRED,
     Column,
     align,
     id_array,
@@ -30,6 +31,7 @@ from herring._core.forest.batch_queries cimport (
     turn_to_depths,
     turn_to_positions,
 )
+from herring._core.forest.batches cimport read_rows
 from herring._core.forest.flat cimport FlatForest, depths_in, entries, look_up_rows, place_ahead, widened
 from herring._core.forest.queries cimport ForestQueries, whole_flat
 from herring._core.forest.totals cimport GREATEST, LEAST, PRODUCT, SUM, Folding, every_place, fold_facts
@@ -59,10 +61,6 @@ cdef class Report:
     cdef Array ids
 
 
-cdef KeyBatch read_rows(ForestQueries forest, object ids, str name, bint missing_ok):
-    return read_keys(open_column(ids, name, SKIPPABLE if missing_ok else UNPAIRED), None, stored_keys(forest))
-
-
 cdef int check_how(object how, tuple choices) except -1:
     if not isinstance(how, str) or how not in choices:
         raise ValueError(f"how is {how!r}, but must be {str(choices[:-1])[1:-1]} or {choices[-1]!r}")
@@ -84,13 +82,31 @@ cdef bint are_known(Array numbers) noexcept:
     return True
 
 
-cdef Report locate(ForestQueries forest, Column nodes, object keys, bint is_downward, bint missing_ok):
+cdef void pass_over(Array nodes, const char* are_present) noexcept:
+    cdef int64_t row
+    for row in range(nodes.count):
+        nodes.items[row] = nodes.items[row] if are_present[row] else NO_NODE
+
+
+cdef bytes present_facts(Array facts):
+    cdef bytearray are_present = bytearray(facts.count)
+    cdef char* flags = are_present
+    cdef int64_t row
+    for row in range(facts.count):
+        flags[row] = not isnan((<DoubleDouble*>facts.items)[row].low)
+    return bytes(are_present)
+
+
+cdef Report locate(
+    ForestQueries forest, Column nodes, bytes are_present, object keys, bint is_downward, bint missing_ok
+):
     cdef Report report = Report.__new__(Report)
     cdef KeyBatch facts = read_keys(nodes, None, stored_keys(forest))
     report.keys = None if keys is None else read_rows(forest, keys, "keys", missing_ok)
     lock(forest)
     try:
         find_keys(forest.table, facts, SKIP if missing_ok else REFUSE)
+        pass_over(facts.firsts, are_present)
         if keys is None:
             extent = WITH_DESCENDANTS if is_downward else WITH_ANCESTORS
             report.flat = part_for(forest, (facts.firsts,), extent)
@@ -134,7 +150,7 @@ def folded(ForestQueries forest not None, ids, values, how, keys, fill, bint mis
     if how in ("product", "min", "max"):
         folding.fold = PRODUCT if how == "product" else LEAST if how == "min" else GREATEST
     cdef Array facts = read_facts(column, how == "count", &folding.has_floats)
-    cdef Report report = locate(forest, nodes, keys, is_downward, missing_ok)
+    cdef Report report = locate(forest, nodes, present_facts(facts), keys, is_downward, missing_ok)
     totals = fold_facts(report.flat, report.places, facts, folding, report.wanted, keys is None)
     if not are_known(report.wanted):
         fill = {"sum": 0, "count": 0, "product": 1}.get(how) if fill is None else fill
@@ -149,8 +165,9 @@ cdef dict nearest(
     values, are_present = results.any_values(column.source)
     if len(are_present) != column.length:
         column.refuse_length()
-    cdef Report report = locate(forest, nodes, keys, True, missing_ok)
-    cdef Array by_place = nearest_rows(report.flat, report.places, are_present.tobytes())
+    cdef bytes flags = are_present.tobytes()
+    cdef Report report = locate(forest, nodes, flags, keys, True, missing_ok)
+    cdef Array by_place = nearest_rows(report.flat, report.places, flags)
     cdef Array wanted = report.wanted, rows = new_integers(wanted.count)
     cdef int64_t row, count = 0
     for row in range(wanted.count):
@@ -171,7 +188,7 @@ cdef Array nearest_rows(FlatForest flat, Array places, const char* are_present):
     memset(found.items, 0xFF, found.count * sizeof(int64_t))
     for row in range(places.count):
         prefetch(found.items + place_ahead(places, row))
-        if are_present[row] and places.items[row] >= 0:
+        if places.items[row] >= 0:
             found.items[places.items[row]] = count
         count += are_present[row]
         checkpoint(row)

@@ -21,5 +21,5 @@ cdef object fold_facts(
     FlatForest flat, Array places, Array facts, Folding folding, Array wanted, bint drops_empty
 )
 # For each place, the total of its path without the root, or of its subtree. `amounts` has floats' bits.
-cdef object add_amounts(FlatForest flat, Array amounts, bint is_downward, bint has_floats)
+cdef object fold_amounts(FlatForest flat, Array amounts, bint is_downward, bint has_floats)
 cdef Array every_place(FlatForest flat)

@@ -1,7 +1,7 @@
 """Folding numbers up or down a flat forest."""
 
 from cpython.pystate cimport PyThreadState
-from libc.math cimport INFINITY, fabs, isfinite, isnan
+from libc.math cimport INFINITY, fabs, isfinite
 from libc.stdint cimport INT64_MAX, INT64_MIN, int32_t, int64_t
 
 from herring._core.base.arguments cimport lazy_import
@@ -70,7 +70,7 @@ cdef int fold_all(
         for row in range(places.count):
             prefetch_bytes(totals + place_ahead(places, row), sizeof(CheckedSum))
             fact = (<DoubleDouble*>facts.items)[row]
-            if places.items[row] >= 0 and not isnan(fact.low):
+            if places.items[row] >= 0:
                 fold_into(totals + places.items[row], CheckedSum(fact.high, fact.low, 0), folding)
             checkpoint(row)
         return spread(entries(flat.parents), flat.nodes.count, folding, totals)
@@ -134,7 +134,7 @@ cdef object fold_facts(
     )
 
 
-cdef object add_amounts(FlatForest flat, Array amounts, bint is_downward, bint has_floats):
+cdef object fold_amounts(FlatForest flat, Array amounts, bint is_downward, bint has_floats):
     cdef Array facts = new_array(amounts.count, sizeof(DoubleDouble)), places = every_place(flat)
     cdef int64_t place
     for place in range(amounts.count):

@@ -23,15 +23,16 @@ from herring._core.sequence.traversals cimport copy_range, count_bytes, free_tre
 cdef enum:
     # Cutting out a piece and linking it in again costs about as much as copying this many elements.
     CUT_PRICE = 32
+    # Finding an element scans its block, and each that moves is announced. A forest's sums allow no more.
+    TRACKED_BLOCK_LIMIT = 64
 
 
 cdef inline Kind* tracked_kind(
     int columns, const void* nothing, size_t size, Summarise summarise, Combine combine, Arrive arrive
 ) except NULL:
-    """Blocks hold at most 64, since finding an element scans one, and each that moves is announced."""
     cdef Kind kind = plain_kind()
     set_nothing(&kind, nothing, size)
-    kind.columns, kind.usual_block_limit = columns, 64
+    kind.columns, kind.usual_block_limit = columns, TRACKED_BLOCK_LIMIT
     kind.summarise, kind.combine, kind.arrive = summarise, combine, arrive
     return register_kind(kind)
 

@@ -2,6 +2,8 @@
 
 import math
 import re
+from datetime import UTC, date, datetime
+from decimal import Decimal
 
 import numpy as np
 import pytest
@@ -91,6 +93,45 @@ def test_a_product_past_64_bits_can_come_back_to_zero():
 def test_a_fill_keeps_the_columns_type_where_it_can(value, fill, dtype, filled):
     column = staff().inherit(["b"], [value], keys=[*"dc"], fill=fill)["value"]
     assert column.dtype == dtype and repr(column.tolist()[0]) == repr(filled) and column[1] == value
+
+
+@pytest.mark.parametrize(
+    ("unit", "fill", "is_typed"),
+    [
+        ("ns", np.datetime64("9999-12-31"), False),
+        ("ns", date(9999, 12, 31), False),
+        ("D", np.datetime64("2000-01-01", "ns"), True),
+        ("D", date(2000, 1, 1), True),
+        ("D", datetime(2000, 1, 1, 12), False),
+        ("s", datetime(2000, 1, 1, 12), True),
+    ],
+)
+def test_a_date_that_fills_changes_neither_itself_nor_the_others(unit, fill, is_typed):
+    values = np.array(["9999-12-31" if unit == "D" else "2020-01-01"], f"M8[{unit}]")
+    column = staff().inherit(["b"], values, keys=[*"dc"], fill=fill)["value"]
+    assert (column.dtype == values.dtype) == is_typed and str(column[1]) == str(values[0])
+    assert column[0] == np.datetime64(fill) if is_typed else column[0] is fill
+
+
+def test_inherited_values_keep_their_zone_their_decimals_and_their_fields():
+    pl = pytest.importorskip("polars")
+    noon = datetime(2020, 1, 1, 12, tzinfo=UTC)
+    for values in (
+        [noon, noon],
+        [Decimal("10.00"), Decimal("10.50")],
+        [{"x": 1, "y": "a"}, {"x": 2, "y": "b"}],
+    ):
+        for column in values, pl.Series(values):
+            found = staff().inherit([*"ab"], column, keys=[*"dc"])["value"].tolist()
+            assert found == values and list(map(type, found)) == list(map(type, values))
+
+
+@pytest.mark.parametrize("labels", [[*"abc", None], [None, *"abc"]])
+@pytest.mark.parametrize("ids", [[None, *"cba"], ["c", None, *"ba"]])
+def test_a_reordered_series_is_refused_among_missing_ids(ids, labels):
+    values = pytest.importorskip("pandas").Series(range(4), labels)
+    with pytest.raises(ValueError, match="another order"):
+        staff().rollup(ids, values, missing_ok=True)
 
 
 def test_too_many_levels_are_refused():
