@@ -29,7 +29,10 @@ helpdesk 2,
 
 
 def report(staff: Forest[str], people: pl.DataFrame, expenses: pl.DataFrame) -> pl.DataFrame:
-    """A fill of each column's own type keeps polars from taking it for Python objects."""
+    """`people` is the whole staff, since an office may come from any manager: filter the result instead.
+
+    A fill of each column's own type keeps polars from taking it for Python objects.
+    """
     spent = staff.rollup(expenses["who"], expenses["amount"], keys=people["id"], missing_ok=True)
     office = staff.inherit(people["id"], people["office"], keys=people["id"], fill="")
     levels = staff.levels(people["id"], max_depth=2, fill="")

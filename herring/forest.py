@@ -70,7 +70,8 @@ class Forest(ForestCore["_Id"], Stored):
 
         Row i gives `values[i]` to the node `ids[i]`, and ids may repeat. The result is a `dict` of the arrays
         `id` and `value`, in preorder. Missing values are passed over, and nodes with none at or below them
-        are left out. Integers stay exact. O(log n) for each row in and out, and O(1) in a large batch.
+        are left out. Integers stay exact, and the extremes of booleans are booleans. O(log n) for each row in
+        and out, and O(1) in a large batch.
 
         `keys` gives a row for each of those ids, in their order, with `fill` where there is no value. By
         default that is 0 for a sum or a count, and otherwise NaN among floats and None among others. With
@@ -99,8 +100,9 @@ class Forest(ForestCore["_Id"], Stored):
 
         `"nearest"` takes values of any type, and gives the last row of the deepest such node. The others take
         numbers, and an integer that does not fit in 64 bits is an `OverflowError`. A product's default `fill`
-        is 1, and one of floats is rounded at each step. Zoned dates come back in UTC. O(log n) for each row
-        in and out, and O(1) in a large batch.
+        is 1, and one of floats is rounded at each step. Zoned dates come back in UTC, and naive ones as
+        `datetime64`, whose default `fill` is `NaT`. O(log n) for each row in and out, and O(1) in a large
+        batch.
 
         >>> tree = Forest(["a", "b", "c", "d"], [None, "a", "b", "a"])
         >>> tree.inherit(["a", "b"], ["read", "write"], keys=["c", "d"])["value"].tolist()

@@ -228,6 +228,7 @@ cdef Array read_facts(Column column, bint are_counted, bint* has_floats):
 cdef int fill_facts(Array facts, Array words, Column column, bint are_counted, bint* has_floats) except -1:
     cdef bint are_floats = column.kind == c"f"
     cdef int64_t row, word
+    has_floats[0] = are_floats and not are_counted
     set_count(facts, words.count)
     for row in range(words.count):
         word = words.items[row]
@@ -238,5 +239,5 @@ cdef int fill_facts(Array facts, Array words, Column column, bint are_counted, b
         else:
             if not isfinite(bits_float(word)):
                 check_finite(bits_float(word), column.name, row)
-            (<DoubleDouble*>facts.items)[row], has_floats[0] = DoubleDouble(bits_float(word), 0), True
+            (<DoubleDouble*>facts.items)[row] = DoubleDouble(bits_float(word), 0)
     return 0

@@ -1,7 +1,7 @@
 """Columns of any values, and results in which some rows have none."""
 
 from contextlib import suppress
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from decimal import Decimal
 from itertools import compress
 from typing import Any
@@ -37,8 +37,18 @@ def _cell_values(given: list[Any], fields: Any) -> tuple[Any, Any]:
     return typed(list(compress(cells, are_present))), are_present
 
 
+def are_booleans(source: Any, fill: Any) -> bool:
+    """Whether an open column's cells are. If it has neither cells nor a type, `fill` decides."""
+    values = source.values if isinstance(source, Plain) else source
+    if isinstance(values, np.ndarray) and values.dtype.kind in "biuf":
+        return bool(values.dtype.kind == "b")
+    present = (plain for cell in source for plain in plain_cells([cell]) if plain is not None)
+    first = next(present, fill)
+    return isinstance(first, bool | np.bool_) and all(type(plain) is bool for plain in present)
+
+
 def typed(cells: list[Any]) -> Any:
-    """An array of booleans, integers or floats, if one holds them exactly; or else of objects."""
+    """An array of booleans, integers, floats or dates, if one holds them exactly; or else of objects."""
     objects, kinds = np.fromiter(cells, object, len(cells)), set(map(type, cells))
     if kinds <= {int}:
         least, most = min(cells, default=0), max(cells, default=0)
@@ -53,6 +63,10 @@ def typed(cells: list[Any]) -> Any:
     if kinds <= {int, float, np.float32, np.float16}:
         is_exact = all(abs(cell) <= 2**53 for cell in cells if type(cell) is int)
         return objects.astype("float64") if is_exact else objects
+    if kinds == {datetime} and all(cell.tzinfo is None for cell in cells):
+        return objects.astype("datetime64[us]")
+    if kinds == {date}:
+        return objects.astype("datetime64[D]")
     return objects.astype(bool) if kinds == {bool} else objects
 
 
@@ -84,8 +98,12 @@ def _filler(values: Any, fill: Any) -> Any:
     is_nan = isinstance(fill, float | np.floating) and plain is None
     if kind not in "biuf":
         return np.fromiter([fill], object)
+    is_flag = type(plain) is bool
+    if (is_flag and not len(values)) or (kind == "b" and isinstance(plain, int) and plain in (0, 1)):
+        return np.array([plain], bool)
+    plain = int(plain) if is_flag else plain
     values = values if len(values) else np.zeros(1, values.dtype)
-    extremes = values.item(values.argmin()), values.item(values.argmax())
+    extremes = +values.item(values.argmin()), +values.item(values.argmax())  # a boolean is 0 or 1
     filler = typed([*extremes, np.nan if is_nan else plain])[-1:]
     return filler.astype("uint64") if kind == "u" and filler.dtype.kind == "i" and plain >= 0 else filler
 

@@ -122,7 +122,7 @@ cdef class ForestCore(ForestBatches):
 
         Each tree hangs from its id in `roots`, or else from its first id in the order `us[0]`, `vs[0]`,
         `us[1]` and so on. Trees come in that order, and siblings in the order of their edges. A cycle, or two
-        roots in one tree, is a `ValueError`.
+        roots in one tree, is a `ValueError`. A root that is in no edge is a tree by itself.
 
         >>> from herring import Forest
         >>> tree = Forest.from_edges(["a", "c"], ["b", "b"], lengths=[2, 3], roots=["c"])

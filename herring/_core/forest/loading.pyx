@@ -61,7 +61,7 @@ def load_edges(ForestQueries forest not None, us, vs, lengths, roots):
     if row >= 0:
         u, v = object_at(edges.us, row), object_at(edges.vs, row)
         raise ValueError(
-            f"us[{row}] and vs[{row}] are {u!r} and {v!r}, whose edge closes a cycle: give each pair once, "
+            f"us[{row}] and vs[{row}] are {u!r} and {v!r}, whose edge is on a cycle: give each pair once, "
             "or for a spanning forest, pass the merges() of a Components"
         )
     check_roots(forest.table, rooting, root_count)

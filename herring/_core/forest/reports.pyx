@@ -143,6 +143,7 @@ cdef object id_column(Report report):
 def folded(ForestQueries forest not None, ids, values, how, keys, fill, bint missing_ok, bint is_downward):
     """`rollup`, or `inherit` of numbers."""
     check_how(how, INHERIT_HOWS if is_downward else ROLLUP_HOWS)
+    cdef Column nodes, column
     nodes, column = open_facts(ids, values, missing_ok)
     if how == "nearest":
         return nearest(forest, nodes, column, keys, fill, missing_ok)
@@ -152,6 +153,8 @@ def folded(ForestQueries forest not None, ids, values, how, keys, fill, bint mis
     cdef Array facts = read_facts(column, how == "count", &folding.has_floats)
     cdef Report report = locate(forest, nodes, present_facts(facts), keys, is_downward, missing_ok)
     totals = fold_facts(report.flat, report.places, facts, folding, report.wanted, keys is None)
+    if how in ("min", "max") and lazy_import("columns.results").are_booleans(column.source, fill):
+        totals = totals.astype("bool")
     if not are_known(report.wanted):
         fill = {"sum": 0, "count": 0, "product": 1}.get(how) if fill is None else fill
         totals = lazy_import("columns.results").filled(totals, numpy_array(report.wanted, "int64") < 0, fill)

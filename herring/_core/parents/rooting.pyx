@@ -118,7 +118,7 @@ def tree_from(list us not None, list vs not None, root):
 
 cdef int refuse_cycle(KeyTable table, KeyBatch edges, int64_t row) except -1:
     cdef int64_t other, u = edges.firsts.items[row], v = edges.seconds.items[row]
-    fault = "closes a cycle"
+    fault = "is on a cycle"
     for other in range(row):
         if {edges.firsts.items[other], edges.seconds.items[other]} == {u, v}:
             fault = "is repeated"

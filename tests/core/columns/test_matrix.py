@@ -389,7 +389,8 @@ def test_booleans_to_store_are_0_and_1():
     def check(place):
         assert place.from_a_list == place.outcome(list(map(int, place.cells)))
 
-    check_each(places(samples=["bool"]), check)
+    # The greatest of booleans is a boolean, since it is neither stored nor added up.
+    check_each([place for place in places(samples=["bool"]) if "'max'" not in place.batch.call], check)
 
 
 @pytest.mark.parametrize("holder", holders_of([0.5]))

@@ -41,9 +41,9 @@ def staff():
         ("levels(max_depth=-1)", ValueError, "max_depth"),
         ("set_value_many(['a', 'typo'], 5)", KeyError, "vs[1] is not known"),
         ("set_value_many([*'ab'], [5, float('inf')])", ValueError, "values[1]"),
-        ("from_edges([*'abc'], [*'bca'])", ValueError, "us[1] and vs[1] are 'b' and 'c', whose edge closes"),
-        ("from_edges([*'ab'], [*'ba'])", ValueError, "us[1] and vs[1] are 'b' and 'a', whose edge closes"),
-        ("from_edges(['a'], ['a'])", ValueError, "closes a cycle"),
+        ("from_edges([*'abc'], [*'bca'])", ValueError, "us[1] and vs[1] are 'b' and 'c', whose edge is on"),
+        ("from_edges([*'ab'], [*'ba'])", ValueError, "us[1] and vs[1] are 'b' and 'a', whose edge is on"),
+        ("from_edges(['a'], ['a'])", ValueError, "is on a cycle"),
         ("from_edges([*'ab'], [*'bc'], roots=[*'ca'])", ValueError, "the roots 'c' and 'a' are in one tree"),
         ("ancestor_at('c', -1)", ValueError, "depth"),
         ("ancestor_at_many(['c'], 1.0)", TypeError, "integer"),
@@ -86,6 +86,12 @@ def test_a_product_past_64_bits_can_come_back_to_zero():
         (2**60 + 1, 0.5, "object", 0.5),
         (0.5, None, "float64", math.nan),
         (True, False, "bool", False),
+        (True, 0, "bool", False),
+        (True, -1, "int64", -1),
+        (True, None, "object", None),
+        (5, False, "int64", 0),
+        (date(2020, 1, 1), date.max, "datetime64[D]", date.max),
+        (datetime(2020, 1, 1, 12), None, "datetime64[us]", None),
         ("x", "", "object", ""),
         ((1, 2), (), "object", ()),
     ],
@@ -132,6 +138,25 @@ def test_a_reordered_series_is_refused_among_missing_ids(ids, labels):
     values = pytest.importorskip("pandas").Series(range(4), labels)
     with pytest.raises(ValueError, match="another order"):
         staff().rollup(ids, values, missing_ok=True)
+
+
+@pytest.mark.parametrize("hold", [list, np.array, lambda flags: np.array(flags, object)])
+@pytest.mark.parametrize(
+    ("call", "how", "expected"),
+    [("inherit", "min", "0100"), ("inherit", "max", "0110"), ("rollup", "max", "1100")],
+)
+def test_the_extremes_of_booleans_are_booleans(call, how, expected, hold):
+    column = getattr(staff(), call)([*"bc"], hold([True, False]), how, keys=[*"abcd"], fill=False)["value"]
+    assert column.dtype == bool and column.tolist() == [digit == "1" for digit in expected]
+
+
+@pytest.mark.parametrize("how", ["nearest", "max"])
+@pytest.mark.parametrize(
+    ("values", "fill", "dtype"),
+    [([], False, bool), ([None], False, bool), ([], 0, "int64"), (np.zeros(0), None, "float64")],
+)
+def test_a_report_without_facts_keeps_its_type(values, fill, dtype, how):
+    assert staff().inherit(["b"] * len(values), values, how, keys=["c"], fill=fill)["value"].dtype == dtype
 
 
 def test_too_many_levels_are_refused():

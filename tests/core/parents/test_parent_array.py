@@ -104,9 +104,9 @@ def test_from_edges_numbers_breadth_first_in_edge_order():
 @pytest.mark.parametrize(
     ("edges", "message"),
     [
-        (["ab", "bc", "ca"], "the edge between 'b' and 'c' closes a cycle"),
-        (["ab", "bb"], "the edge between 'b' and 'b' closes a cycle"),
-        (["aa"], "closes a cycle"),
+        (["ab", "bc", "ca"], "the edge between 'b' and 'c' is on a cycle"),
+        (["ab", "bb"], "the edge between 'b' and 'b' is on a cycle"),
+        (["aa"], "is on a cycle"),
         (["ab", "ba"], "the edge between 'b' and 'a' is repeated"),
         (["bc"], "the root 'a' is in no edge"),
         (["ab", "cd"], "'c' is not connected to the root 'a'"),
