@@ -51,7 +51,7 @@ def outcome(call, seq, operand):
     with warnings.catch_warnings(action="ignore"):
         try:
             result = described(call(seq, operand), seq)
-        except Exception as error:
+        except BaseException as error:  # old polars panics if the lengths differ, and that is no Exception
             result = type(error)
     return result, list(seq), repr(operand)
 
