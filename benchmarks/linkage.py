@@ -40,7 +40,7 @@ def bridges_among(us: Any, vs: Any, is_chosen: Any) -> set[frozenset[int]]:
     import networkx
 
     rows = is_chosen[us]
-    graph = networkx.MultiGraph(zip(us[rows].tolist(), vs[rows].tolist(), strict=True))
+    graph = networkx.Graph(zip(us[rows].tolist(), vs[rows].tolist(), strict=True))
     return set(map(frozenset, networkx.bridges(graph)))
 
 
