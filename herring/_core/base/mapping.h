@@ -46,13 +46,22 @@ static inline void *herring_close_header(herring_header *header, size_t bytes, s
     return header + 1;
 }
 
+/* On some versions tracemalloc takes the GIL, which would crash a daemon thread once Python has exited. */
+static inline void herring_track(herring_header *header, size_t bytes) {
+    if (Py_IsInitialized()) PyTraceMalloc_Track(0, (uintptr_t)header, bytes);
+}
+
+static inline void herring_untrack(herring_header *header) {
+    if (Py_IsInitialized()) PyTraceMalloc_Untrack(0, (uintptr_t)header);
+}
+
 static inline void herring_free_array(void *array) {
     herring_header *header;
     if (array == NULL) return;
     header = herring_open_header(array);
 #ifdef MADV_HUGEPAGE
     if (header->mapped) {
-        PyTraceMalloc_Untrack(0, (uintptr_t)header);
+        herring_untrack(header);
         munmap(header, header->mapped);
         return;
     }
@@ -70,12 +79,12 @@ static inline void *herring_resize_mapped(herring_header *old, size_t bytes) {
     if (header == MAP_FAILED) return NULL;
     madvise(header, length, MADV_HUGEPAGE);
     if (was_mapped) {
-        PyTraceMalloc_Untrack(0, (uintptr_t)old);
+        herring_untrack(old);
     } else if (old != NULL) {
         memcpy(header, old, old->bytes);
         PyMem_RawFree(old);
     }
-    PyTraceMalloc_Track(0, (uintptr_t)header, bytes);
+    herring_track(header, bytes);
     return herring_close_header(header, bytes, length);
 }
 

@@ -32,9 +32,13 @@ def _cell_values(given: list[Any], fields: Any) -> tuple[Any, Any]:
     """Decimals become integers only if none has decimal places, so that 10.00 stays beside 10.50."""
     cells = plain_cells([with_names(cell, fields) for cell in given] if fields else given)
     are_present = np.array([cell is not None for cell in cells], bool)
-    if any(type(cell) is Decimal and not cell.same_quantum(1) for cell in compress(given, are_present)):
+    if any(map(_has_decimal_places, compress(given, are_present))):
         cells = [first if type(first) is Decimal else cell for first, cell in zip(given, cells, strict=True)]
     return typed(list(compress(cells, are_present))), are_present
+
+
+def _has_decimal_places(cell: Any) -> bool:
+    return type(cell) is Decimal and not cell.same_quantum(1)
 
 
 def are_booleans(source: Any, fill: Any) -> bool:
@@ -42,9 +46,14 @@ def are_booleans(source: Any, fill: Any) -> bool:
     values = source.values if isinstance(source, Plain) else source
     if isinstance(values, np.ndarray) and values.dtype.kind in "biuf":
         return bool(values.dtype.kind == "b")
-    present = (plain for cell in source for plain in plain_cells([cell]) if plain is not None)
-    first = next(present, fill)
-    return isinstance(first, bool | np.bool_) and all(type(plain) is bool for plain in present)
+    is_empty = True
+    for cell in source:
+        [plain] = plain_cells([cell])
+        if plain is not None:
+            if type(plain) is not bool:
+                return False
+            is_empty = False
+    return not is_empty or isinstance(fill, bool | np.bool_)
 
 
 def typed(cells: list[Any]) -> Any:
