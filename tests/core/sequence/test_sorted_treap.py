@@ -164,9 +164,9 @@ def test_an_iterator_ends_where_the_treap_now_does():
 
 def test_it_loads_no_numpy():
     program = (
-        "import sys, herring; herring.SortedTreap(range(9), abs).add(0.5); print('numpy' in sys.modules)"
+        "import sys, herring; herring.SortedTreap(range(9), abs).add(0.5); sys.exit('numpy' in sys.modules)"
     )
-    assert run("python", "-c", program) == (0, "False\n", "")
+    assert run("python", "-c", program) == (0, "", "")
 
 
 @pytest.mark.parametrize(("key", "most"), [(None, 20), (abs, 30)])
