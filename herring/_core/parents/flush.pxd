@@ -22,7 +22,7 @@ from herring._core.parents.spans cimport (
     mask_words,
     most_spans,
 )
-from herring._core.parents.tree cimport SHIFT, Buffer, Journal, Tree
+from herring._core.parents.tree cimport LEAST_HOIST_LIMIT, SHIFT, Buffer, Journal, Tree
 
 cdef enum:
     # The tables reach this far below the lowest parent for each edit. Longer steps soon end at the root.
@@ -214,7 +214,7 @@ cdef inline void adapt_limit(Journal* journal, int64_t replay_steps, int64_t siz
     """A longer journal makes flushes rarer, but blocks more of the nodes."""
     cdef int32_t hoists = <int32_t>(journal.hoisted // size)
     if replay_steps > 2 * FAIR_REPLAY * size:
-        journal.hoist_limit = max(2 * FAIR_REPLAY, hoists - hoists // 3)
+        journal.hoist_limit = max(<int32_t>LEAST_HOIST_LIMIT, hoists - hoists // 3)
     elif replay_steps < FAIR_REPLAY * size:
         journal.hoist_limit = min(journal.capacity, journal.hoist_limit + journal.hoist_limit // 4 + 1)
 

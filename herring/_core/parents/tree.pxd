@@ -16,6 +16,8 @@ cdef enum:
     NEVER = 0x7FFF
     # Taking one node through one pending edit costs about as much as hoisting this many.
     READ_COST = 8
+    # `hoist_limit` starts here, since only a flush shows that a few hoists took every node to the root.
+    LEAST_HOIST_LIMIT = 8
 
 
 cdef enum EditKind:
@@ -119,7 +121,7 @@ cdef inline int allocate_tree(Tree* tree, int32_t capacity, int bits) except -1:
     cdef int32_t number
     memset(tree, 0, sizeof(Tree))
     tree.capacity, tree.bits = capacity, bits
-    tree.journal.capacity = tree.journal.hoist_limit = min(1 << bits, <int>NEVER)
+    tree.journal.capacity, tree.journal.hoist_limit = min(1 << bits, <int>NEVER), LEAST_HOIST_LIMIT
     try:
         tree.stored = <int32_t*>resize(NULL, capacity, sizeof(int32_t))
         tree.exits = <int32_t*>resize(NULL, capacity, sizeof(int32_t))

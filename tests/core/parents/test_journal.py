@@ -145,6 +145,23 @@ def test_a_read_through_a_long_chain_of_pending_hoists_does_not_recurse_that_dee
     assert (tree[100_000], tree[size - 1], tree._pending_edits()) == (8, 2, 0)
 
 
+def flushed_lengths(parents, ranges):
+    tree = SqrtParentArray(parents)
+    for start, stop in ranges:
+        pending = tree._pending_edits()
+        tree.hoist(start, stop)
+        if tree._pending_edits() < pending:
+            yield pending + 1
+
+
+def test_the_journal_starts_short_and_grows_where_that_pays():
+    size, rng = 60_000, random.Random(1)
+    shallow = [-1, *map(rng.randrange, range(1, size))]
+    assert next(flushed_lengths(shallow, [sorted(rng.sample(range(1, size), 2)) for _ in range(999)])) < 50
+    sweep = [(start, size) for start in range(size - 1, size // 2, -1)]
+    assert list(flushed_lengths(range(-1, size - 1), sweep))[-1] > 200
+
+
 def test_the_journals_memory_is_counted_and_goes_with_a_copy():
     tree, plain = waiting_broom(35), sys.getsizeof(waiting_broom(0))
     assert sys.getsizeof(tree) > plain + 16 * len(tree)
