@@ -5,7 +5,6 @@
 
 from cpython.float cimport PyFloat_AS_DOUBLE
 from cpython.long cimport PyLong_AsDouble, PyLong_AsLongLongAndOverflow
-from cpython.object cimport Py_TYPE, PyTypeObject
 from cpython.tuple cimport PyTuple_GET_ITEM, PyTuple_GET_SIZE
 from libc.float cimport DBL_MAX
 from libc.math cimport INFINITY, isnan
@@ -13,10 +12,7 @@ from libc.stdint cimport int64_t, uint64_t
 
 from herring._core.base.portable cimport EXACT_LIMIT, read_small_int
 from herring._core.sequence.kinds.floats cimport float_rank
-
-cdef extern from "Python.h":
-    int Py_nb_subtract
-    void* PyType_GetSlot(PyTypeObject* kind, int slot)
+from herring._core.sequence.nan_keys cimport compares_as_tuple, is_nan
 
 cdef enum:
     # The key types. A NaN has no place in any order.
@@ -74,13 +70,8 @@ cdef inline uint64_t bytes_word(bytes text) except? 0:
     return word
 
 
-cdef inline bint compares_as_tuple(object key) noexcept:
-    """A named tuple does."""
-    return isinstance(key, tuple) and Py_TYPE(key).tp_richcompare == (<PyTypeObject*>tuple).tp_richcompare
-
-
 cdef inline int64_t abbreviate(object key, uint64_t* word) except -2:
-    """Returns the key type. It can run the `!=` of what can be subtracted, such as a number or a date."""
+    """Returns the key type. It can run the key's `!=`."""
     cdef int64_t nesting = 0
     while compares_as_tuple(key) and PyTuple_GET_SIZE(key):
         key, nesting = <object>PyTuple_GET_ITEM(key, 0), nesting + IN_TUPLE
@@ -97,12 +88,16 @@ cdef inline int64_t abbreviate(object key, uint64_t* word) except -2:
         word[0] = bytes_word(<bytes>key)
         return nesting + BYTES
     word[0] = 0
-    return NAN_KEY if PyType_GetSlot(Py_TYPE(key), Py_nb_subtract) != NULL and key != key else NO_WORD
+    return NAN_KEY if is_nan(key) else NO_WORD
 
 
 cdef inline bint is_exact(int64_t key_type, uint64_t word) noexcept:
     """Whether all keys with this word are equal."""
     return key_type == NUMBER and number_word(-EXACT_LIMIT) < word < number_word(EXACT_LIMIT)
+
+
+cdef inline bint may_have_parts(int64_t key_type) noexcept:
+    return key_type == NO_WORD or key_type > IN_TUPLE
 
 
 cdef inline int64_t common_type(int64_t key_type, int64_t other) noexcept:

@@ -12,10 +12,11 @@ from libc.stdint cimport UINT64_MAX, int32_t, int64_t, uint64_t
 from herring._core.base.arguments cimport Range, allow_interrupt
 from herring._core.base.arrays cimport Item
 from herring._core.base.portable cimport highest_bit, prefetch, prefetch_line_from, unlikely
-from herring._core.sequence.abbreviations cimport IN_TUPLE, NO_WORD, TEXT, is_exact
+from herring._core.sequence.abbreviations cimport IN_TUPLE, NO_WORD, TEXT, is_exact, may_have_parts
 from herring._core.sequence.edits cimport Sequence, element_at
 from herring._core.sequence.kind cimport Kind, stored_summary
 from herring._core.sequence.kinds.entries cimport Entry, read_entry
+from herring._core.sequence.nan_keys cimport are_unordered, check_ordered
 from herring._core.sequence.node cimport BLOCK_STALE, Node, column_of, slots
 from herring._core.sequence.shared cimport treap_lock
 from herring._core.sequence.summaries cimport block_summary
@@ -143,6 +144,21 @@ cdef inline int32_t bisect(Sequence* sequence, Probe* probe, bint is_after_equal
     return last_start + bisect_block(last, probe, is_after_equals)
 
 
+cdef inline object possible_tie(Sequence* sequence, Probe* probe, int32_t index):
+    """The key at the index, if it could tie with the probe's in its first parts; or else None."""
+    if not may_have_parts(probe.key_type) or not 0 <= index < sequence.size:
+        return None
+    cdef Entry entry = entry_at(sequence, index)
+    return <object>entry.key if probe.key_type == NO_WORD or entry.word == probe.entry.word else None
+
+
+cdef inline int32_t checked_bisect(Sequence* sequence, Probe* probe, bint is_after_equals) except -1:
+    """`bisect` takes the keys that have no order with the probe's for its equals, so one is a neighbour."""
+    cdef int32_t index = bisect(sequence, probe, is_after_equals)
+    check_ordered(<object>probe.entry.key, possible_tie(sequence, probe, index - is_after_equals))
+    return index
+
+
 cdef inline int32_t find_among_ties(Sequence* sequence, Probe* probe, Range span) except -2:
     """The first item there that equals the probe's and ties with it, or -1. No key there is less."""
     cdef bint has_keys = sequence.kind.reference_columns > 1
@@ -176,6 +192,8 @@ cdef inline int32_t find(Sequence* sequence, Probe* probe, Range span) except -2
 cdef inline int32_t count_equal(Sequence* sequence, Probe* probe) except -1:
     """Items that are their own keys are taken to be equal if they tie."""
     cdef int32_t count = 0, index = bisect(sequence, probe, False)
+    if are_unordered(<object>probe.entry.key, possible_tie(sequence, probe, index)):
+        return 0
     if sequence.kind.reference_columns == 1:
         return max(0, bisect(sequence, probe, True) - index)
     index = find_among_ties(sequence, probe, Range(index, sequence.size))

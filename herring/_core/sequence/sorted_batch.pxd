@@ -6,10 +6,12 @@ from libc.stdint cimport int32_t, int64_t, uint64_t
 from herring._core.base.arguments cimport allow_interrupt
 from herring._core.base.arrays cimport Array, Item, append_reference, new_array, new_references, object_at
 from herring._core.base.sorting cimport SortKey, radix_sort, sort_key, sort_key_at
-from herring._core.sequence.abbreviations cimport NO_WORD, abbreviate, check_has_place, common_type, is_exact
+from herring._core.sequence.abbreviations cimport NO_WORD, abbreviate, check_has_place, common_type
+from herring._core.sequence.abbreviations cimport is_exact, may_have_parts
 from herring._core.sequence.elements cimport room_for
 from herring._core.sequence.kind cimport Kind
 from herring._core.sequence.kinds.entries cimport Entry, read_entry, write_entry
+from herring._core.sequence.nan_keys cimport check_ordered
 from herring._core.sequence.node cimport Span, column_of, part_of
 
 
@@ -79,6 +81,16 @@ cdef inline uint64_t word_at(Span entries, int columns, int32_t index) noexcept:
     return read_entry(entries, columns, index).word
 
 
+cdef inline int check_neighbours(Span ties, int columns) except -1:
+    """Sorting leaves together the keys that tie up to a NaN, so two with no order are then side by side."""
+    cdef Item* keys = column_of(ties, columns - 2)
+    cdef int32_t index
+    for index in range(1, ties.count):
+        check_ordered(<object>keys[index - 1].reference, <object>keys[index].reference)
+        allow_interrupt(index)
+    return 0
+
+
 cdef inline int break_ties(Batch batch, int columns) except -1:
     cdef int32_t index, start = 0
     cdef uint64_t word
@@ -86,7 +98,10 @@ cdef inline int break_ties(Batch batch, int columns) except -1:
         word = word_at(batch.entries, columns, index)
         if index + 1 == batch.entries.count or word_at(batch.entries, columns, index + 1) != word:
             if index > start and not is_exact(batch.key_type, word):
-                sort_ties(part_of(batch.entries, start, index + 1 - start), columns)
+                ties = part_of(batch.entries, start, index + 1 - start)
+                sort_ties(ties, columns)
+                if may_have_parts(batch.key_type):
+                    check_neighbours(ties, columns)
             start = index + 1
         allow_interrupt(index)
     return 0

@@ -8,7 +8,7 @@ from herring._core.base.arrays cimport Array, Item, new_integers
 from herring._core.base.memory cimport require
 from herring._core.sequence.edits cimport Sequence, element_at, insert_span, replace_in_block
 from herring._core.sequence.elements cimport no_elements, one_element, retain
-from herring._core.sequence.key_search cimport Probe, bisect
+from herring._core.sequence.key_search cimport Probe, checked_bisect
 from herring._core.sequence.kind cimport MOST_COLUMNS
 from herring._core.sequence.kinds.entries cimport read_entry, write_entry
 from herring._core.sequence.node cimport Span, column_of, part_of
@@ -18,7 +18,7 @@ from herring._core.sequence.shared cimport treap_lock
 cdef inline int insert_entry(Sequence* sequence, Probe* probe) except -1:
     """After its equals. It retains the references."""
     cdef Item row[MOST_COLUMNS]
-    cdef int32_t index = bisect(sequence, probe, True)
+    cdef int32_t index = checked_bisect(sequence, probe, True)
     check_size(<int64_t>sequence.size + 1)
     write_entry(one_element(row), sequence.kind.columns, 0, probe.entry)
     with cython.critical_section(treap_lock):
@@ -45,7 +45,7 @@ cdef inline Array places_of(Sequence* sequence, Span entries, int64_t key_type):
     for index in range(entries.count):
         probe = Probe(read_entry(entries, sequence.kind.columns, index), key_type)
         if place < sequence.size:
-            place = max(place, bisect(sequence, &probe, True))
+            place = max(place, checked_bisect(sequence, &probe, True))
         places.items[index] = place
         allow_interrupt(index)
     return places

@@ -62,7 +62,8 @@ cdef class SortedTreapCore:
     def add(self, value):
         """Adds an item, after any whose keys equal its own. O(log n).
 
-        A key that is NaN or NaT, or a tuple that begins with one, is a ValueError.
+        A key that is NaN or NaT, or a tuple that begins with one, is a ValueError. So is a tuple or a list
+        whose order with another key would be decided by a NaN, as that of `(1, nan)` with `(1, 2.0)`.
         """
         cdef Probe probe
         function = function_of(self)
@@ -307,7 +308,7 @@ cdef int32_t bisect_probe(SortedTreapCore treap, Probe* probe, bint is_after_equ
     """Under the lock."""
     check_has_place(probe.key_type)
     probe.key_type = shared_type(treap, probe.key_type)
-    return key_search.bisect(&treap.sequence, probe, is_after_equals)
+    return key_search.checked_bisect(&treap.sequence, probe, is_after_equals)
 
 
 cdef int32_t place_of(SortedTreapCore treap, object value, object function, bint is_after_equals) except -1:

@@ -84,6 +84,44 @@ def test_nan_has_no_place(nan):
     assert (list(seq), nan in seq, seq.count(nan)) == ([1.0], False, 0)
 
 
+@pytest.mark.parametrize("nan", [math.nan, np.float32("nan")])
+@pytest.mark.parametrize(
+    "row",
+    [
+        lambda a, b: (a, b),
+        lambda a, b: [a, b],
+        lambda a, b: ((str(a), b), 0),
+        lambda a, b: (Decimal(a), 0, b),
+    ],
+)
+@pytest.mark.parametrize("key", [None, lambda row: row])
+def test_a_nan_that_would_decide_an_order_is_refused(nan, row, key):
+    rng = Random(1)
+    rows = [row(league, rng.random()) for league in range(0, 12, 2) for _ in range(150)]
+    for league in range(0, 12, 2):
+        seq, bad = SortedTreap(rows, key=key), row(league, nan)
+        for call in seq.add, seq.bisect_left, seq.bisect_right, seq.irange:
+            with pytest.raises(ValueError, match="no order"):
+                call(bad)
+        with pytest.raises(ValueError, match="no order"):
+            seq.update([row(-1, 0.0), bad])
+        with pytest.raises(ValueError, match="no order"):
+            SortedTreap(rng.sample([*rows, bad], len(rows) + 1), key=key)
+        assert (bad in seq, seq.count(bad), seq == sorted(rows)) == (False, 0, True)
+
+        seq.add(row(league + 1, nan))
+        with pytest.raises(ValueError, match="no order"):
+            seq.add(row(league + 1, 0.5))
+
+
+def test_a_nan_that_decides_nothing_is_kept():
+    rows = [(1, 1, math.nan), (1, 1, math.nan), (1, 2, 0.5), (1, 3, np.zeros(2)), (2, math.nan)]
+    seq = SortedTreap(rows[::2])
+    seq.update(rows[1::2])
+    assert [seq.bisect_left(row) for row in rows] == [0, 0, 2, 3, 4]
+    assert repr(list(round_trip(seq))) == repr(rows)
+
+
 def test_a_missing_date_has_no_place():
     pd = pytest.importorskip("pandas")
     for column in pd.to_datetime(["2020-03-01", None]), pd.to_timedelta(["1 day", None]):
