@@ -8,6 +8,11 @@ from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint64_t
 
 from herring._core.base.portable cimport read_small_int
 
+cdef extern from "Python.h":
+    int Py_EnterRecursiveCall(const char* where) except *  # its error is any number but 0
+    void Py_LeaveRecursiveCall()
+
+
 cdef enum:
     # Items between two looks at Ctrl-C; a power of two.
     SIGNAL_INTERVAL = 4096

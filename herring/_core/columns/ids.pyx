@@ -10,7 +10,8 @@ from libc.math cimport INFINITY, fabs, isnan
 from libc.stdint cimport int64_t
 from libc.string cimport strcmp
 
-from herring._core.base.arguments cimport lazy_import, is_from, subscripted
+from herring._core.base.arguments cimport Py_EnterRecursiveCall, Py_LeaveRecursiveCall
+from herring._core.base.arguments cimport is_from, lazy_import, subscripted
 from herring._core.base.arrays cimport Array, append_reference, new_references
 from herring._core.base.gil cimport checkpoint, release_gil_to_scan, retake_gil
 from herring._core.base.ordered cimport FLOAT, FLOAT32
@@ -28,11 +29,6 @@ from herring._core.columns.column cimport (
     whole,
     with_room,
 )
-
-
-cdef extern from "Python.h":
-    int Py_EnterRecursiveCall(const char* where) except *  # its error is any number but 0
-    void Py_LeaveRecursiveCall()
 
 
 missing_id = object()

@@ -152,10 +152,13 @@ cdef inline object possible_tie(Sequence* sequence, Probe* probe, int32_t index)
     return <object>entry.key if probe.key_type == NO_WORD or entry.word == probe.entry.word else None
 
 
-cdef inline int32_t checked_bisect(Sequence* sequence, Probe* probe, bint is_after_equals) except -1:
-    """`bisect` takes the keys that have no order with the probe's for its equals, so one is a neighbour."""
-    cdef int32_t index = bisect(sequence, probe, is_after_equals)
-    check_ordered(<object>probe.entry.key, possible_tie(sequence, probe, index - is_after_equals))
+cdef inline int32_t checked_bisect(
+    Sequence* sequence, Probe* probe, bint is_after_equals, bint is_to_store
+) except -1:
+    """Keys that tie up to a NaN lie together, so only the place's two neighbours need a check."""
+    cdef int32_t neighbour, index = bisect(sequence, probe, is_after_equals)
+    for neighbour in range(index - 1, index + 1):
+        check_ordered(<object>probe.entry.key, possible_tie(sequence, probe, neighbour), is_to_store)
     return index
 
 
@@ -192,9 +195,9 @@ cdef inline int32_t find(Sequence* sequence, Probe* probe, Range span) except -2
 cdef inline int32_t count_equal(Sequence* sequence, Probe* probe) except -1:
     """Items that are their own keys are taken to be equal if they tie."""
     cdef int32_t count = 0, index = bisect(sequence, probe, False)
-    if are_unordered(<object>probe.entry.key, possible_tie(sequence, probe, index)):
-        return 0
     if sequence.kind.reference_columns == 1:
+        if are_unordered(<object>probe.entry.key, possible_tie(sequence, probe, index), False):
+            return 0
         return max(0, bisect(sequence, probe, True) - index)
     index = find_among_ties(sequence, probe, Range(index, sequence.size))
     while index >= 0:

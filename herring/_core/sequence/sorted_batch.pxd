@@ -86,7 +86,7 @@ cdef inline int check_neighbours(Span ties, int columns) except -1:
     cdef Item* keys = column_of(ties, columns - 2)
     cdef int32_t index
     for index in range(1, ties.count):
-        check_ordered(<object>keys[index - 1].reference, <object>keys[index].reference)
+        check_ordered(<object>keys[index - 1].reference, <object>keys[index].reference, are_stored=True)
         allow_interrupt(index)
     return 0
 

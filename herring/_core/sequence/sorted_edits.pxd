@@ -18,7 +18,7 @@ from herring._core.sequence.shared cimport treap_lock
 cdef inline int insert_entry(Sequence* sequence, Probe* probe) except -1:
     """After its equals. It retains the references."""
     cdef Item row[MOST_COLUMNS]
-    cdef int32_t index = checked_bisect(sequence, probe, True)
+    cdef int32_t index = checked_bisect(sequence, probe, is_after_equals=True, is_to_store=True)
     check_size(<int64_t>sequence.size + 1)
     write_entry(one_element(row), sequence.kind.columns, 0, probe.entry)
     with cython.critical_section(treap_lock):
@@ -45,7 +45,7 @@ cdef inline Array places_of(Sequence* sequence, Span entries, int64_t key_type):
     for index in range(entries.count):
         probe = Probe(read_entry(entries, sequence.kind.columns, index), key_type)
         if place < sequence.size:
-            place = max(place, checked_bisect(sequence, &probe, True))
+            place = max(place, checked_bisect(sequence, &probe, is_after_equals=True, is_to_store=True))
         places.items[index] = place
         allow_interrupt(index)
     return places

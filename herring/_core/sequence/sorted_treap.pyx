@@ -308,7 +308,7 @@ cdef int32_t bisect_probe(SortedTreapCore treap, Probe* probe, bint is_after_equ
     """Under the lock."""
     check_has_place(probe.key_type)
     probe.key_type = shared_type(treap, probe.key_type)
-    return key_search.checked_bisect(&treap.sequence, probe, is_after_equals)
+    return key_search.checked_bisect(&treap.sequence, probe, is_after_equals, is_to_store=False)
 
 
 cdef int32_t place_of(SortedTreapCore treap, object value, object function, bint is_after_equals) except -1:

@@ -84,12 +84,17 @@ def test_nan_has_no_place(nan):
     assert (list(seq), nan in seq, seq.count(nan)) == ([1.0], False, 0)
 
 
+class Row(list):
+    pass
+
+
 @pytest.mark.parametrize("nan", [math.nan, np.float32("nan")])
 @pytest.mark.parametrize(
     "row",
     [
         lambda a, b: (a, b),
         lambda a, b: [a, b],
+        lambda a, b: Row([a, b]),
         lambda a, b: ((str(a), b), 0),
         lambda a, b: (Decimal(a), 0, b),
     ],
@@ -114,12 +119,35 @@ def test_a_nan_that_would_decide_an_order_is_refused(nan, row, key):
             seq.add(row(league + 1, 0.5))
 
 
-def test_a_nan_that_decides_nothing_is_kept():
-    rows = [(1, 1, math.nan), (1, 1, math.nan), (1, 2, 0.5), (1, 3, np.zeros(2)), (2, math.nan)]
-    seq = SortedTreap(rows[::2])
+@pytest.mark.parametrize("second", [math.nan, float("nan")])
+@pytest.mark.parametrize("row", [lambda nan, name: (1, nan, name), lambda nan, name: ((1, nan), name)])
+def test_two_keys_that_tie_up_to_a_nan_in_each_are_refused(second, row):
+    seq = SortedTreap([row(math.nan, "b")])
+    calls = seq.add, lambda new: seq.update([new]), lambda new: SortedTreap([*seq, new])
+    for call, name in itertools.product(calls, "abc"):
+        with pytest.raises(ValueError, match="no order"):
+            call(row(second, name))
+    assert seq.count(row(second, "b")) == list(seq).count(row(second, "b"))
+
+
+@pytest.mark.parametrize("key", [None, lambda row: (*row,)])
+def test_a_nan_that_decides_nothing_is_kept(key):
+    rows = [(1, 1, math.nan), (1, 2, 0.5), (1, 3, np.zeros(2)), (2, math.nan)]
+    seq = SortedTreap(rows[::2], key=key)
     seq.update(rows[1::2])
-    assert [seq.bisect_left(row) for row in rows] == [0, 0, 2, 3, 4]
-    assert repr(list(round_trip(seq))) == repr(rows)
+    assert [(seq.bisect_left(row), seq.count(row)) for row in rows] == [(0, 1), (1, 1), (2, 1), (3, 1)]
+    assert repr(list(round_trip(SortedTreap(seq)))) == repr(rows)
+
+
+def test_a_bound_that_is_above_even_nan_is_searched_for():
+    class Top:
+        def __lt__(self, other):
+            return False
+
+        def __gt__(self, other):
+            return True
+
+    assert SortedTreap([(1, 2.0), (2, math.nan), (3, 1.0)]).bisect_right((2, Top())) == 2
 
 
 def test_a_missing_date_has_no_place():
